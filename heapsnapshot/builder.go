@@ -1,0 +1,232 @@
+package heapsnapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
+)
+
+// Builder is how a decoder makes a Graph. Objects are added in the order of
+// their ids, starting with Root, and references in the order of their holders.
+type Builder struct {
+	g Graph
+	// objects counts None too. The per-object columns are longer, to save appends.
+	objects int
+	// holder is the object whose references are being added.
+	holder                  ObjectID
+	wantObjects, wantRefs   int
+	totalBytes              int64
+	highestClass            ClassID
+	tooManyBytes, arenaFull bool
+}
+
+// NewBuilder starts an empty graph.
+func NewBuilder() *Builder {
+	b := &Builder{objects: 1}
+	b.g.fields = []Field{{}}
+	b.g.class.wide = map[ObjectID]int64{}
+	b.g.bytes.wide = map[ObjectID]int64{}
+	b.g.external = map[ObjectID]int64{}
+	b.resize(2)
+	return b
+}
+
+// Expect tells how many objects and references the input claims to hold. A claim
+// costs nothing to make, so only as many as backed are allocated ahead; beyond
+// that the columns grow as the data arrives.
+func (b *Builder) Expect(objects, refs, backed int) {
+	b.wantObjects, b.wantRefs = objects+1, refs
+	b.resize(max(b.objects, min(objects, backed)+1))
+	b.g.refs = bulk.Grow(b.g.refs, min(refs, backed), refs)
+}
+
+func (b *Builder) resize(n int) {
+	g := &b.g
+	g.class.narrow = resized(g.class.narrow, n)
+	g.bytes.narrow = resized(g.bytes.narrow, n)
+	g.value = resized(g.value, n)
+	g.identity = resized(g.identity, n)
+	g.firstRef = resized(g.firstRef, n+1)
+}
+
+func resized[T bulk.Word](column []T, n int) []T {
+	return bulk.Grow(column, n-len(column), n)[:n]
+}
+
+// AddField names a reference, for Class.Fields or SetRefFields.
+func (b *Builder) AddField(f Field) FieldID {
+	b.g.fields = append(b.g.fields, f)
+	return FieldID(len(b.g.fields) - 1)
+}
+
+// AddClass adds a class. None belongs to the first, which should be a blank.
+func (b *Builder) AddClass(c Class) ClassID {
+	b.g.classes = append(b.g.classes, c)
+	return ClassID(len(b.g.classes) - 1)
+}
+
+// AddObject adds an object of the given shallow size.
+func (b *Builder) AddObject(class ClassID, size uint64) ObjectID {
+	o := ObjectID(b.objects)
+	if b.objects == len(b.g.value) {
+		n := 2 * b.objects
+		if b.objects < b.wantObjects {
+			n = min(n, b.wantObjects)
+		}
+		b.resize(n)
+	}
+	b.objects++
+	b.highestClass = max(b.highestClass, class)
+	b.g.class.set(o, int64(class))
+	b.g.bytes.set(o, b.count(size))
+	return o
+}
+
+// SetClass moves o to another class, for formats that name a class after its objects.
+func (b *Builder) SetClass(o ObjectID, class ClassID) {
+	b.highestClass = max(b.highestClass, class)
+	b.g.class.set(o, int64(class))
+}
+
+func (b *Builder) count(size uint64) int64 {
+	if size > uint64(MaxHeapBytes-b.totalBytes) {
+		b.tooManyBytes = true
+		return 0
+	}
+	b.totalBytes += int64(size)
+	return int64(size)
+}
+
+// AddExternal charges o with bytes that lie outside the managed heap.
+func (b *Builder) AddExternal(o ObjectID, size uint64) {
+	bytes := b.count(size)
+	b.g.external[o] += bytes
+	b.g.bytes.set(o, b.g.bytes.at(o)+bytes)
+}
+
+// AddRefs gives holder n more references, which the caller fills in before the
+// next call. Holders must come in ascending order.
+func (b *Builder) AddRefs(holder ObjectID, n int) []Ref {
+	g := &b.g
+	first := len(g.refs)
+	for b.holder < holder {
+		b.holder++
+		g.firstRef[b.holder] = uint32(first)
+	}
+	if first+n > cap(g.refs) {
+		g.refs = bulk.Grow(g.refs, n, b.wantRefs)
+	}
+	g.refs = g.refs[:first+n]
+	return g.refs[first:]
+}
+
+// Refs lists the references added to o so far. The caller may change them.
+func (b *Builder) Refs(o ObjectID) []Ref {
+	switch {
+	case o < b.holder:
+		return b.g.Refs(o)
+	case o == b.holder:
+		return b.g.refs[b.g.firstRef[o]:]
+	}
+	return nil
+}
+
+// SetRefFields names every reference, in the order in which they were added.
+func (b *Builder) SetRefFields(fields []FieldID) { b.g.refFields = fields }
+
+// MakeEphemeron makes a reference that was added conditional on key.
+func (b *Builder) MakeEphemeron(holder ObjectID, slot int, key ObjectID) {
+	ref := &b.Refs(holder)[slot]
+	if key != None && ref.Target() != None && !ref.IsConditional() {
+		*ref = StrongRef(ref.Target()) | conditionalBit
+		b.g.ephemerons = append(b.g.ephemerons, Ephemeron{Holder: holder, Key: key, Value: ref.Target(), Slot: slot})
+	}
+}
+
+// SetIdentity gives o its identity.
+func (b *Builder) SetIdentity(o ObjectID, identity uint32) { b.g.identity[o] = identity }
+
+// SetNumber gives o a value of type ValueNull, ValueBool, ValueInt or ValueLength.
+func (b *Builder) SetNumber(o ObjectID, t ValueType, n int64) {
+	switch small := uint64(n) <= maxInline; {
+	case small && t == ValueLength:
+		b.g.value[o] = inlineBit | valueHandle(n)
+	case small && t == ValueInt:
+		b.g.value[o] = inlineBit | inlineIntBit | valueHandle(n)
+	default:
+		b.store(o, t, uint64(n), nil, false)
+	}
+}
+
+// SetFloat gives o a ValueFloat.
+func (b *Builder) SetFloat(o ObjectID, f float64) {
+	b.store(o, ValueFloat, math.Float64bits(f), nil, false)
+}
+
+// SetString gives o a ValueString. The text is UTF-8, and is copied.
+func (b *Builder) SetString(o ObjectID, text []byte, length int64, truncated bool) {
+	b.store(o, ValueString, uint64(length), text, truncated)
+}
+
+// SetName gives o a ValueName. The name is UTF-8, and is copied.
+func (b *Builder) SetName(o ObjectID, name []byte) { b.store(o, ValueName, 0, name, false) }
+
+func (b *Builder) store(o ObjectID, t ValueType, number uint64, text []byte, truncated bool) {
+	handle := b.g.values.add(t, number, text, truncated)
+	b.g.value[o] = handle
+	b.arenaFull = b.arenaFull || handle == 0
+}
+
+// Build checks the graph and returns it. newRuntime sees it complete but for
+// its Runtime, and may still fill in info and the entries of Graph.Fields.
+func (b *Builder) Build(ctx context.Context, info Info, newRuntime func(*Graph, *Info) Runtime) (*Graph, error) {
+	g := &b.g
+	b.resize(b.objects)
+	b.AddRefs(ObjectID(b.objects), 0)
+	if err := b.check(ctx); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(g.ephemerons, byHolder)
+	g.info = info
+	g.runtime = newRuntime(g, &g.info)
+	return g, nil
+}
+
+func (b *Builder) check(ctx context.Context) error {
+	g := &b.g
+	switch {
+	case g.Len() == 0:
+		return errors.New("the snapshot has no objects")
+	case g.Len() > MaxObjects || len(g.refs) > MaxReferences:
+		return fmt.Errorf("the snapshot is past the limit of %d objects or %d references", MaxObjects, MaxReferences)
+	case b.tooManyBytes:
+		return errors.New("the sizes of the objects add up to more than any machine holds")
+	case b.arenaFull:
+		return errors.New("the snapshot is past the limit of 8 GiB of text and numbers")
+	case int(b.highestClass) >= len(g.classes):
+		return fmt.Errorf("an object has class %d, which does not exist", b.highestClass)
+	case g.refFields != nil && len(g.refFields) != len(g.refs):
+		return errors.New("the references and their names differ in number")
+	case slices.ContainsFunc(g.ephemerons, func(e Ephemeron) bool { return int(e.Key) > g.Len() }):
+		return errors.New("the key of a weak entry does not exist")
+	}
+	var stray atomic.Bool
+	err := parallel.Each(ctx, len(g.refs), func(from, to int) {
+		last := ObjectID(g.Len())
+		for _, ref := range g.refs[from:to] {
+			if ref.Target() > last {
+				stray.Store(true)
+			}
+		}
+	})
+	if stray.Load() {
+		return errors.New("a reference points to an object that does not exist")
+	}
+	return err
+}

@@ -1,0 +1,99 @@
+package heapsnapshot
+
+// ClassID is an index into Graph.Classes.
+type ClassID uint32
+
+// FieldID is an index into Graph.Fields. The zero FieldID is a slot without a name.
+type FieldID uint32
+
+// Class is what objects of one type share.
+type Class struct {
+	Name string
+	// Library is the URI of the code that declares the class. It is empty for
+	// the runtime's own.
+	Library string
+	// Package is the unit that Library ships in, such as "package:flutter".
+	Package string
+	Kind    Kind
+	Origin  Origin
+	// Fields names the first references of each instance, by slot.
+	Fields []FieldID
+}
+
+// Field is the name of a reference.
+type Field struct {
+	Name string
+	// Alias is a second name that the file gives to the same slot.
+	Alias string
+	// Owner is the class that declares a static field.
+	Owner string
+}
+
+// Kind is what a class is to a programmer, whatever the runtime calls it.
+type Kind uint8
+
+// The kinds of class.
+const (
+	KindOther Kind = iota
+	KindString
+	KindList
+	KindMap
+	KindSet
+	// KindBytes is typed data, its views and its backing stores.
+	KindBytes
+	// KindScalar is null, the booleans and the numbers.
+	KindScalar
+)
+
+// IsCollection reports whether objects of the kind hold elements or entries.
+func (k Kind) IsCollection() bool { return k == KindList || k == KindMap || k == KindSet }
+
+// Origin is who declared a class.
+type Origin uint8
+
+// The origins of a class.
+const (
+	// OriginApp is the program and the packages that it uses.
+	OriginApp Origin = iota
+	// OriginSDK is the language's standard library.
+	OriginSDK
+	// OriginRuntime is plumbing that holds the program's data, such as roots and contexts.
+	OriginRuntime
+	// OriginMetadata is the runtime's description of the program: code, classes and types.
+	OriginMetadata
+)
+
+// Fields lists the names of references by FieldID.
+func (g *Graph) Fields() []Field { return g.fields }
+
+// FieldsVary reports whether objects of one class can differ in their fields,
+// so that Class.Fields says nothing and each reference has its own name.
+func (g *Graph) FieldsVary() bool { return g.refFields != nil }
+
+// FieldID identifies the name of one reference of o.
+func (g *Graph) FieldID(o ObjectID, slot int) FieldID {
+	if g.refFields != nil {
+		return g.refFields[int(g.firstRef[o])+slot]
+	}
+	if fields := g.Class(o).Fields; slot < len(fields) {
+		return fields[slot]
+	}
+	return 0
+}
+
+// FieldName is the name of one reference of o, or "".
+func (g *Graph) FieldName(o ObjectID, slot int) string { return g.fields[g.FieldID(o, slot)].Name }
+
+// Follow is what the named field of o points to, or None.
+func (g *Graph) Follow(o ObjectID, field string) ObjectID {
+	refs := g.Refs(o)
+	if g.refFields == nil {
+		refs = refs[:min(len(refs), len(g.Class(o).Fields))]
+	}
+	for slot, ref := range refs {
+		if g.FieldName(o, slot) == field {
+			return ref.Target()
+		}
+	}
+	return None
+}

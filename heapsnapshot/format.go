@@ -1,0 +1,29 @@
+package heapsnapshot
+
+import "fmt"
+
+// DecodeOptions is what every decoder is told about its input.
+type DecodeOptions struct {
+	// SizeHint is about how many bytes the input has, or 0 if that is unknown.
+	// It bounds what is allocated on the strength of the input's own counts.
+	SizeHint int64
+	// OnCounts, if set, hears the counts that the input states, before the
+	// objects are read. An error from it ends the decoding.
+	OnCounts func(objects, references int64) error
+}
+
+// FormatError says why a file is no valid snapshot.
+type FormatError struct {
+	// Offset is the position in the uncompressed data.
+	Offset int64
+	// Cut says that the data ends too early; Problem is then the part being read.
+	Cut     bool
+	Problem string
+}
+
+func (e *FormatError) Error() string {
+	if e.Cut {
+		return fmt.Sprintf("the snapshot is cut short: it ends at byte %d, in %s (is it still being written?)", e.Offset, e.Problem)
+	}
+	return fmt.Sprintf("the snapshot is damaged at byte %d: %s", e.Offset, e.Problem)
+}

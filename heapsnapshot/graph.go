@@ -1,0 +1,131 @@
+// Package heapsnapshot holds a heap as an immutable object graph, and sets of
+// its objects. The decoders that make graphs and the analyses that read them are
+// its sub-packages.
+package heapsnapshot
+
+import (
+	"slices"
+	"sync"
+)
+
+// ObjectID numbers the objects of one graph, from Root to Graph.Len.
+type ObjectID uint32
+
+const (
+	// None is no object: an unboxed field, or one that the file leaves out.
+	None ObjectID = 0
+	// Root is the object from which all that is alive can be reached.
+	Root ObjectID = 1
+)
+
+// The limits of a graph.
+const (
+	MaxObjects    = 1<<30 - 1
+	MaxReferences = 1<<32 - 1
+	// MaxHeapBytes bounds the sum of all sizes, so that no total overflows.
+	MaxHeapBytes = 1 << 56
+)
+
+// Info holds what a file says about the snapshot as a whole.
+type Info struct {
+	// Runtime names the kind of heap, such as "Dart".
+	Runtime string
+	// Name is the isolate or page that was dumped, if known.
+	Name string
+	// Run holds marks that stay the same within one run of a program and
+	// differ between runs. It is empty if the file has none.
+	Run []string
+	// IdentitiesAreIDs says that every object has a unique identity, which is
+	// also the number that users know it by.
+	IdentitiesAreIDs bool
+	// NoValues says that the file lacks the text of strings, numbers and lengths.
+	NoValues bool
+	// NoStack says that the file lacks stack frames, so that locals look dead.
+	NoStack bool
+}
+
+// Graph is one snapshot. It is safe for concurrent use, and does not depend on
+// the file that it came from. The slices that it returns must not be changed.
+type Graph struct {
+	info    Info
+	runtime Runtime
+	classes []Class
+	fields  []Field
+
+	// One entry per object, and an unused one for None.
+	class    narrowColumn
+	bytes    narrowColumn
+	value    []valueHandle
+	identity []uint32
+	// The references of o are refs[firstRef[o]:firstRef[o+1]].
+	firstRef []uint32
+	refs     []Ref
+	// refFields names each reference, in runtimes whose classes have no fixed fields.
+	refFields []FieldID
+
+	values     valueArena
+	external   map[ObjectID]int64
+	ephemerons []Ephemeron
+
+	indexes sync.Map
+}
+
+// Info describes the snapshot.
+func (g *Graph) Info() Info { return g.info }
+
+// Runtime tells what the objects mean.
+func (g *Graph) Runtime() Runtime { return g.runtime }
+
+// Len is the number of objects, which is also the highest ObjectID.
+func (g *Graph) Len() int { return len(g.value) - 1 }
+
+// RefCount is the number of references of all objects.
+func (g *Graph) RefCount() int { return len(g.refs) }
+
+// Classes lists the classes by ClassID.
+func (g *Graph) Classes() []Class { return g.classes }
+
+// ClassID is the index of o's class in Classes.
+func (g *Graph) ClassID(o ObjectID) ClassID { return ClassID(g.class.at(o)) }
+
+// Class is o's class.
+func (g *Graph) Class(o ObjectID) *Class { return &g.classes[g.class.at(o)] }
+
+// Bytes is o's shallow size plus its external bytes.
+func (g *Graph) Bytes(o ObjectID) int64 { return g.bytes.at(o) }
+
+// ExternalBytes is the part of Bytes that lies outside the managed heap.
+func (g *Graph) ExternalBytes(o ObjectID) int64 { return g.external[o] }
+
+// ExternalBytesOf sums ExternalBytes over a set.
+func (g *Graph) ExternalBytesOf(set Set) (sum int64) {
+	for o, bytes := range g.external {
+		if set.Has(o) {
+			sum += bytes
+		}
+	}
+	return sum
+}
+
+// Identity is a number that o keeps through one run of the program, or 0 if it
+// has none. Unless Info.IdentitiesAreIDs, two objects can share one.
+func (g *Graph) Identity(o ObjectID) uint32 { return g.identity[o] }
+
+// PublicID is the number that users see for o, and type after "@".
+func (g *Graph) PublicID(o ObjectID) uint32 {
+	if g.info.IdentitiesAreIDs {
+		return g.identity[o]
+	}
+	return uint32(o)
+}
+
+// Lookup is the object with a PublicID, or None.
+func (g *Graph) Lookup(id uint32) ObjectID {
+	if g.info.IdentitiesAreIDs {
+		return ObjectID(slices.Index(g.identity[1:], id) + 1)
+	}
+	if int64(id) > int64(g.Len()) {
+		return None
+	}
+	return ObjectID(id)
+}

@@ -1,0 +1,55 @@
+// Package bulk allocates the large pointer-free arrays that columns and indexes
+// are made of.
+package bulk
+
+import "unsafe"
+
+// Word is an element type that holds no pointer.
+type Word interface {
+	~uint8 | ~uint16 | ~uint32 | ~uint64
+}
+
+// adviseFrom is the size below which a system call is not worth its cost.
+const adviseFrom = 4 << 20
+
+// Make is make([]T, n) on huge pages where the system has them. Graph walks
+// jump all over these arrays, and with 4 kB pages most of their time goes to
+// page faults and TLB misses.
+func Make[T Word](n int) []T {
+	s := make([]T, n)
+	if b := bytesOf(s); len(b) >= adviseFrom {
+		preferHugePages(b)
+	}
+	return s
+}
+
+// Release hands the memory of a scratch array back at once, so that the next
+// phase does not stack on top of it while the collector waits. The array must
+// not be used afterwards.
+func Release[T Word](s []T) {
+	if b := bytesOf(s); len(b) >= adviseFrom {
+		dropPages(b)
+	}
+}
+
+// Grow returns s with room for n more elements. It at least doubles, but stops
+// at limit, the final length if the input's own count is true.
+func Grow[T Word](s []T, n, limit int) []T {
+	need := len(s) + n
+	if need <= cap(s) {
+		return s
+	}
+	size := max(need, 2*cap(s), 1024)
+	if need <= limit {
+		size = min(size, limit)
+	}
+	grown := Make[T](size)[:len(s)]
+	copy(grown, s)
+	Release(s)
+	return grown
+}
+
+func bytesOf[T Word](s []T) []byte {
+	var zero T
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), cap(s)*int(unsafe.Sizeof(zero)))
+}

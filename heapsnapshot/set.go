@@ -1,0 +1,151 @@
+package heapsnapshot
+
+import (
+	"context"
+	"iter"
+	"math/bits"
+	"slices"
+	"sync/atomic"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
+)
+
+// Set is a set of objects of one graph, at one bit per object. Copies share
+// their bits, and sets that come from an analysis or a query are shared too:
+// Clone before you Add or Remove.
+type Set struct {
+	words []uint64
+}
+
+// NewSet returns a set that holds the given objects.
+func (g *Graph) NewSet(objects ...ObjectID) Set {
+	s := Set{words: make([]uint64, g.Len()/64+1)}
+	for _, o := range objects {
+		s.Add(o)
+	}
+	return s
+}
+
+// Everything returns the set of all objects, live and dead.
+func (g *Graph) Everything() Set {
+	s := g.NewSet()
+	s.bits().FlipRange(1, uint(g.Len())+1)
+	return s
+}
+
+func (s Set) bits() *bitset.BitSet { return bitset.From(s.words) }
+
+// Has reports whether o is in the set.
+func (s Set) Has(o ObjectID) bool { return s.words[o/64]&(1<<(o%64)) != 0 }
+
+// Add puts o into the set.
+func (s Set) Add(o ObjectID) { s.words[o/64] |= 1 << (o % 64) }
+
+// Remove takes o out of the set.
+func (s Set) Remove(o ObjectID) { s.words[o/64] &^= 1 << (o % 64) }
+
+// Claim is Add for several goroutines at once. It reports whether o was new.
+func (s Set) Claim(o ObjectID) bool {
+	word, bit := &s.words[o/64], uint64(1)<<(o%64)
+	return atomic.LoadUint64(word)&bit == 0 && atomic.OrUint64(word, bit)&bit == 0
+}
+
+// Len is the number of objects in the set.
+func (s Set) Len() int { return int(s.bits().Count()) }
+
+// First is the lowest object in the set, or None.
+func (s Set) First() ObjectID {
+	first, _ := s.bits().NextSet(0)
+	return ObjectID(first)
+}
+
+// Equal reports whether both sets hold the same objects.
+func (s Set) Equal(t Set) bool { return slices.Equal(s.words, t.words) }
+
+// Clone returns a copy that shares nothing.
+func (s Set) Clone() Set { return Set{slices.Clone(s.words)} }
+
+// Union returns the objects that are in s or t.
+func (s Set) Union(t Set) Set { return Set{s.bits().Union(t.bits()).Words()} }
+
+// Intersect returns the objects that are in both s and t.
+func (s Set) Intersect(t Set) Set { return Set{s.bits().Intersection(t.bits()).Words()} }
+
+// Minus returns the objects of s that are not in t.
+func (s Set) Minus(t Set) Set { return Set{s.bits().Difference(t.bits()).Words()} }
+
+// All yields the objects in ascending order.
+func (s Set) All() iter.Seq[ObjectID] { return s.Between(0, 64*len(s.words)) }
+
+// Between yields the objects in [from, to), both rounded up to a multiple of 64.
+func (s Set) Between(from, to int) iter.Seq[ObjectID] {
+	return func(yield func(ObjectID) bool) {
+		for i := (from + 63) / 64; i < (to+63)/64; i++ {
+			for word := s.words[i]; word != 0; word &= word - 1 {
+				if !yield(ObjectID(i*64 + bits.TrailingZeros64(word))) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Select returns the objects of set for which keep is true. It calls keep from
+// several goroutines.
+func (g *Graph) Select(ctx context.Context, set Set, keep func(ObjectID) bool) (Set, error) {
+	kept := g.NewSet()
+	return kept, parallel.Each(ctx, g.Len()+1, func(from, to int) {
+		for o := range set.Between(from, to) {
+			if keep(o) {
+				kept.Add(o)
+			}
+		}
+	})
+}
+
+// SelectClasses returns the objects of set whose class passes keep, which is
+// asked once per class.
+func (g *Graph) SelectClasses(ctx context.Context, set Set, keep func(*Class) bool) (Set, error) {
+	passes := make([]bool, len(g.classes))
+	for id := range g.classes {
+		passes[id] = keep(&g.classes[id])
+	}
+	if !slices.Contains(passes, true) {
+		return g.NewSet(), nil
+	}
+	return g.Select(ctx, set, func(o ObjectID) bool { return passes[g.ClassID(o)] })
+}
+
+// Total is a number of objects and their bytes.
+type Total struct {
+	Count int64 `json:"count"`
+	Bytes int64 `json:"bytes"`
+}
+
+// Add counts one more object.
+func (t *Total) Add(bytes int64) {
+	t.Count++
+	t.Bytes += bytes
+}
+
+// Plus is the sum of two totals.
+func (t Total) Plus(u Total) Total { return Total{t.Count + u.Count, t.Bytes + u.Bytes} }
+
+// Minus is the difference of two totals.
+func (t Total) Minus(u Total) Total { return Total{t.Count - u.Count, t.Bytes - u.Bytes} }
+
+// Total counts the objects of a set and their bytes.
+func (g *Graph) Total(set Set) Total {
+	var bytes atomic.Int64
+	// Too quick to be worth cancelling, and so it cannot fail.
+	_ = parallel.Each(context.Background(), g.Len()+1, func(from, to int) {
+		var sum int64
+		for o := range set.Between(from, to) {
+			sum += g.Bytes(o)
+		}
+		bytes.Add(sum)
+	})
+	return Total{Count: int64(set.Len()), Bytes: bytes.Load()}
+}
