@@ -1,0 +1,175 @@
+package census
+
+import (
+	"cmp"
+	"context"
+	"hash/maphash"
+	"math/bits"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
+)
+
+// Content is the objects of one class that have the same length and, for
+// strings, the same text as far as the file has it.
+type Content struct {
+	Class   string `json:"class"`
+	Library string `json:"library"`
+	Length  int64  `json:"length"`
+	Text    string `json:"text"`
+	// HasText tells an empty string from an object that has only a length.
+	HasText bool `json:"has_text"`
+	// Truncated says that only a prefix is known, so the strings may differ.
+	Truncated bool `json:"truncated"`
+	Estimated bool `json:"length_estimated"`
+	hs.Total
+	// Wasted is the bytes of all copies of a string but one.
+	Wasted int64       `json:"wasted_bytes"`
+	First  hs.ObjectID `json:"-"`
+}
+
+// Contents is a census by content of the objects that have a length.
+type Contents struct {
+	hs.Total
+	Distinct int64 `json:"distinct"`
+	// Wasted covers all rows, and WastedIfEqual the part of it that rests on a prefix.
+	Wasted        int64     `json:"wasted_bytes"`
+	WastedIfEqual int64     `json:"wasted_bytes_prefix_only"`
+	Rows          []Content `json:"rows"`
+	// Copies is all objects but the first of each row, listed or not.
+	Copies hs.Set `json:"-"`
+}
+
+// Ranking is the order of the rows of Contents.
+type Ranking uint8
+
+// The rankings.
+const (
+	MostBytes Ranking = iota
+	MostObjects
+	MostWaste
+)
+
+type contentKey struct {
+	class  hs.ClassID
+	length int64
+	text   string
+}
+
+func contentOf(g *hs.Graph, o hs.ObjectID) (contentKey, hs.Certainty) {
+	key := contentKey{class: g.ClassID(o)}
+	if v := g.Value(o); v.Type == hs.ValueString {
+		key.length, key.text = v.Int, v.Text
+		return key, hs.Exact
+	}
+	var certainty hs.Certainty
+	key.length, certainty = g.Runtime().Length(o)
+	return key, certainty
+}
+
+type group struct {
+	first hs.ObjectID
+	count uint32
+	bytes int64
+}
+
+// contentTable is a hash table of groups that stores no keys, since the first
+// object of a group has them. Most strings are distinct, and a Go map of
+// millions of them takes several times the time and the memory.
+type contentTable struct {
+	g    *hs.Graph
+	seed maphash.Seed
+	// A slot has the top of the hash, and below it the group's index plus one.
+	slots  []uint64
+	groups []group
+	copies hs.Set
+}
+
+func (t *contentTable) add(o hs.ObjectID, key contentKey) {
+	const spread = 0x9e3779b97f4a7c15
+	high, low := bits.Mul64(maphash.String(t.seed, key.text)^uint64(key.length)^uint64(key.class)<<40, spread)
+	hash := high ^ low
+	for i := int(uint64(uint32(hash)) * uint64(len(t.slots)) >> 32); ; i++ {
+		if i == len(t.slots) {
+			i = 0
+		}
+		slot := t.slots[i]
+		if slot == 0 {
+			t.groups = append(t.groups, group{first: o, count: 1, bytes: t.g.Bytes(o)})
+			t.slots[i] = hash>>32<<32 | uint64(len(t.groups))
+			return
+		}
+		if slot>>32 != hash>>32 {
+			continue
+		}
+		found := &t.groups[uint32(slot)-1]
+		if other, _ := contentOf(t.g, found.first); other == key {
+			t.copies.Add(o)
+			found.count++
+			found.bytes += t.g.Bytes(o)
+			return
+		}
+	}
+}
+
+// CountContents groups a set by content, and returns the first limit rows.
+func CountContents(ctx context.Context, g *hs.Graph, set hs.Set, limit int, ranking Ranking) (*Contents, error) {
+	size := set.Len()
+	table := contentTable{g: g, seed: maphash.MakeSeed(), slots: bulk.Make[uint64](size + size/2 + 1), groups: make([]group, 0, size), copies: g.NewSet()}
+	defer bulk.Release(table.slots)
+	pulse := parallel.NewPulse(ctx)
+	for o := range set.All() {
+		if key, certainty := contentOf(g, o); certainty >= hs.Estimated {
+			table.add(o, key)
+		}
+		if pulse.Stopped() {
+			return nil, pulse.Err()
+		}
+	}
+
+	best := top.New(limit, func(a, b group) int {
+		if ranking == MostWaste && a.waste(g) != b.waste(g) {
+			return cmp.Compare(b.waste(g), a.waste(g))
+		}
+		return cmp.Or(Order(a.total(), b.total(), ranking == MostObjects), cmp.Compare(a.first, b.first))
+	})
+	contents := &Contents{Distinct: int64(len(table.groups)), Rows: []Content{}, Copies: table.copies}
+	for _, group := range table.groups {
+		best.Offer(group)
+		contents.Total = contents.Plus(group.total())
+		if waste := group.waste(g); waste > 0 {
+			if contents.Wasted += waste; g.Value(group.first).Truncated {
+				contents.WastedIfEqual += waste
+			}
+		}
+	}
+	for _, group := range best.Sorted() {
+		contents.Rows = append(contents.Rows, group.row(g))
+	}
+	return contents, nil
+}
+
+func (c group) total() hs.Total { return hs.Total{Count: int64(c.count), Bytes: c.bytes} }
+
+// waste is 0 for anything but strings: nothing says that equal lengths hold equal data.
+func (c group) waste(g *hs.Graph) int64 {
+	if c.count == 1 || g.Value(c.first).Type != hs.ValueString {
+		return 0
+	}
+	return c.bytes - c.bytes/int64(c.count)
+}
+
+func (c group) row(g *hs.Graph) Content {
+	class, value := g.Class(c.first), g.Value(c.first)
+	length, certainty := g.Runtime().Length(c.first)
+	row := Content{
+		Class: class.Name, Library: class.Library, Length: length, Estimated: certainty == hs.Estimated,
+		Total: c.total(), Wasted: c.waste(g), First: c.first,
+	}
+	if value.Type == hs.ValueString {
+		row.HasText, row.Text, row.Truncated = true, value.Text, value.Truncated
+	}
+	return row
+}

@@ -1,0 +1,154 @@
+package dominator
+
+import (
+	"context"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
+)
+
+// vertex is an object's number in depth-first order. The root is 1, and 0 is none.
+type vertex = uint32
+
+// solver runs Semi-NCA (Georgiadis, "Linear-Time Algorithms for Dominators and
+// Related Problems", 2005). It needs just five arrays, because each step takes
+// over those that the step before is done with, and they end up as the Tree.
+type solver struct {
+	g     *hs.Graph
+	pulse *parallel.Pulse
+	// count is the highest vertex.
+	count  vertex
+	object []uint32
+	// parent is the depth-first tree at first, and the dominator tree in the end.
+	parent []vertex
+	// semi is the head of a vertex's list in edges, until its semidominator is known.
+	semi  []vertex
+	edges edgeLists
+	spare [2][]uint32
+}
+
+func build(ctx context.Context, g *hs.Graph) (*Tree, error) {
+	entries, err := reach.EntriesOf(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	s := &solver{g: g, pulse: parallel.NewPulse(ctx)}
+	for _, array := range []*[]uint32{&s.object, &s.parent, &s.semi, &s.spare[0]} {
+		*array = bulk.Make[uint32](g.Len() + 2)
+	}
+	s.search(entries)
+	s.spare[1] = bulk.Make[uint32](g.Len() + 2)
+	s.findSemidominators()
+	s.edges.release()
+	s.findDominators()
+	if s.pulse.Err() != nil {
+		return nil, s.pulse.Err()
+	}
+	return s.layOut(ctx)
+}
+
+// Step 2: for each vertex w from last to first, its semidominator is the lowest
+// vertex from which a path leads to w through higher vertices only.
+func (s *solver) findSemidominators() {
+	// The forest of finished vertices, with compressed paths. lowest[v] is the
+	// least semidominator between v and ancestor[v].
+	ancestor, lowest := s.spare[0], s.spare[1]
+	var path []vertex
+	for w := s.count; w > 1 && !s.pulse.Stopped(); w-- {
+		semi := s.parent[w]
+		for next := s.semi[w]; next != 0; {
+			var v vertex
+			if v, next = s.edges.at(next); v > w {
+				for ; ancestor[v] > w; v = ancestor[v] {
+					path = append(path, v)
+				}
+				top, least := ancestor[v], lowest[v]
+				for i := len(path) - 1; i >= 0; i-- {
+					least = min(least, lowest[path[i]])
+					ancestor[path[i]], lowest[path[i]] = top, least
+				}
+				v, path = least, path[:0]
+			}
+			semi = min(semi, v)
+		}
+		s.semi[w], lowest[w], ancestor[w] = semi, semi, s.parent[w]
+	}
+}
+
+// Step 3: the dominator of w is the nearest ancestor of its parent, in the
+// dominator tree so far, that is no higher than its semidominator. Climbing there
+// one by one is quadratic on some graphs, so each vertex also gets a longer
+// jump, in the skew-binary scheme that reaches any ancestor in O(log n).
+func (s *solver) findDominators() {
+	idom, jump, depth := s.parent, s.spare[0], s.spare[1]
+	jump[1], depth[1] = 1, 0
+	for w := vertex(2); w <= s.count && !s.pulse.Stopped(); w++ {
+		d, semi := idom[w], s.semi[w]
+		if semi == 1 {
+			d = 1
+		}
+		for d > semi {
+			if jump[d] >= semi {
+				d = jump[d]
+			} else {
+				d = idom[d]
+			}
+		}
+		idom[w], jump[w], depth[w] = d, d, depth[d]+1
+		if far := jump[d]; depth[d]-depth[far] == depth[far]-depth[jump[far]] {
+			jump[w] = jump[far]
+		}
+	}
+}
+
+// Step 4: renumber the vertices in the preorder of the dominator tree.
+func (s *solver) layOut(ctx context.Context) (*Tree, error) {
+	idom, size, position := s.parent, s.semi, s.spare[0]
+	clear(size)
+	for v := s.count; v >= 1; v-- {
+		size[v]++
+		size[idom[v]] += size[v]
+	}
+	// next[v] is the first free position below v, and in the end where its span ends.
+	next := size
+	next[0] = 1
+	for v := vertex(1); v <= s.count; v++ {
+		position[v] = next[idom[v]]
+		next[idom[v]] += size[v]
+		next[v] = position[v] + 1
+	}
+	position[0] = 0
+
+	// Each permutation frees the array that the next one writes to.
+	count, t := int(s.count), &Tree{object: s.spare[1], end: s.object, parent: next, position: idom, before: position}
+	for _, move := range []func(v int){
+		func(v int) { t.object[position[v]] = s.object[v] },
+		func(v int) { t.end[position[v]] = next[v] },
+		func(v int) { t.parent[position[v]] = position[idom[v]] },
+	} {
+		err := parallel.Each(ctx, count, func(from, to int) {
+			for v := from + 1; v <= to; v++ {
+				move(v)
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	t.object[0], t.end[0], t.parent[0] = 0, 0, 0
+	clear(t.position)
+	var bytes int64
+	for p := uint32(1); p <= s.count; p++ {
+		o := t.object[p]
+		t.position[o], t.before[p] = p, uint32(bytes)
+		sum := bytes + s.g.Bytes(hs.ObjectID(o))
+		if sum>>32 != bytes>>32 {
+			t.carries = append(t.carries, carry{from: p + 1, high: sum >> 32})
+		}
+		bytes = sum
+	}
+	t.before[s.count+1] = uint32(bytes)
+	return t, ctx.Err()
+}

@@ -1,0 +1,133 @@
+// Package dominator finds, for each live object, the nearest object through which
+// every path from the roots to it leads, and from that the retained sizes. The
+// value of a live ephemeron hangs from its key.
+package dominator
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"sort"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+)
+
+// Tree is the dominator tree, laid out in preorder: an object and all that it
+// dominates have consecutive positions. Root is at 1, and garbage has position 0.
+type Tree struct {
+	position []uint32 // by object
+	// The rest is by position.
+	object []uint32
+	end    []uint32
+	parent []uint32
+	// before is the bytes at all lower positions, so that a retained size is a
+	// difference. It holds the low 32 bits; the rest changes rarely, at the carries.
+	before  []uint32
+	carries []carry
+}
+
+type carry struct {
+	from uint32
+	high int64
+}
+
+var treeIndex = hs.NewIndex(build)
+
+// Of returns the dominator tree of g.
+func Of(ctx context.Context, g *hs.Graph) (*Tree, error) { return treeIndex.Of(ctx, g) }
+
+// Span is the positions [from, to) of o and all that it dominates. It is empty for garbage.
+func (t *Tree) Span(o hs.ObjectID) (from, to int) {
+	from = int(t.position[o])
+	return from, int(t.end[from])
+}
+
+// At is the object at a position, and the end of its span.
+func (t *Tree) At(position int) (o hs.ObjectID, end int) {
+	return hs.ObjectID(t.object[position]), int(t.end[position])
+}
+
+// Bytes is the size of the objects at the positions [from, to).
+func (t *Tree) Bytes(from, to int) int64 {
+	bytes := int64(t.before[to]) - int64(t.before[from])
+	if len(t.carries) > 0 {
+		bytes += t.carried(to) - t.carried(from)
+	}
+	return bytes
+}
+
+func (t *Tree) carried(position int) int64 {
+	i := sort.Search(len(t.carries), func(i int) bool { return int(t.carries[i].from) > position })
+	if i == 0 {
+		return 0
+	}
+	return t.carries[i-1].high << 32
+}
+
+// Retained is the bytes of o and all that it dominates. It is 0 for garbage.
+func (t *Tree) Retained(o hs.ObjectID) int64 { return t.Bytes(t.Span(o)) }
+
+// Owner is the immediate dominator of o. It is None for Root and for garbage.
+func (t *Tree) Owner(o hs.ObjectID) hs.ObjectID {
+	return hs.ObjectID(t.object[t.parent[t.position[o]]])
+}
+
+// Dominates reports whether o is a, or can be reached only through a.
+func (t *Tree) Dominates(a, o hs.ObjectID) bool {
+	from, to := t.Span(a)
+	return from <= int(t.position[o]) && int(t.position[o]) < to
+}
+
+// Children yields the objects whose owner is o.
+func (t *Tree) Children(o hs.ObjectID) iter.Seq[hs.ObjectID] {
+	return func(yield func(hs.ObjectID) bool) {
+		from, to := t.Span(o)
+		for at := from + 1; at < to && yield(hs.ObjectID(t.object[at])); {
+			at = int(t.end[at])
+		}
+	}
+}
+
+// Outermost yields the live objects of set that no other object of it dominates,
+// in the order of their positions.
+func (t *Tree) Outermost(g *hs.Graph, set hs.Set) iter.Seq[hs.ObjectID] {
+	return func(yield func(hs.ObjectID) bool) {
+		// A set of positions sorts them for free.
+		positions := g.NewSet()
+		for o := range set.All() {
+			positions.Add(hs.ObjectID(t.position[o]))
+		}
+		covered := 1
+		for position := range positions.All() {
+			if int(position) >= covered {
+				var o hs.ObjectID
+				if o, covered = t.At(int(position)); !yield(o) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Shares yields each live one of some objects with the bytes that it adds to what
+// they retain together: 0 if another of them dominates it.
+func (t *Tree) Shares(objects []hs.ObjectID) iter.Seq2[hs.ObjectID, int64] {
+	return func(yield func(hs.ObjectID, int64) bool) {
+		positions := make([]uint32, len(objects))
+		for i, o := range objects {
+			positions[i] = t.position[o]
+		}
+		slices.Sort(positions)
+		covered := 0
+		for _, position := range positions {
+			o, end := t.At(int(position))
+			var share int64
+			if int(position) >= covered {
+				share, covered = t.Bytes(int(position), end), end
+			}
+			if o != hs.None && !yield(o, share) {
+				return
+			}
+		}
+	}
+}
