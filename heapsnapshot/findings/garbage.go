@@ -1,0 +1,62 @@
+package findings
+
+import (
+	"fmt"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
+)
+
+// garbage reports a heap that is at least a third dead. Any heap has some: no
+// collection precedes a snapshot.
+func garbage(h *Heap) error {
+	g := h.Graph
+	dead, err := reach.Dead(h.Ctx, g)
+	if err != nil {
+		return err
+	}
+	total := g.Total(dead)
+	whole := total.Bytes + h.Tree.Retained(hs.Root)
+	if total.Bytes < h.MinBytes || total.Bytes < whole/3 {
+		return nil
+	}
+	totals, example := make([]hs.Total, len(g.Classes())), make([]hs.ObjectID, len(g.Classes()))
+	var programs int64
+	for o := range dead.All() {
+		if g.Class(o).Origin != hs.OriginMetadata {
+			totals[g.ClassID(o)].Add(g.Bytes(o))
+			example[g.ClassID(o)], programs = o, programs+g.Bytes(o)
+		}
+	}
+	if programs < h.MinBytes || programs < total.Bytes/2 {
+		return nil
+	}
+	message := fmt.Sprintf("%s of the heap is garbage, mostly %s", words.Percent(total.Bytes, whole), h.mostly(totals, example))
+	if g.Info().NoStack {
+		message += "; some may be locals, which this snapshot cannot show"
+	}
+	h.findings = append(h.findings, Finding{
+		Kind: h.kind, Signature: h.kind, Bytes: total.Bytes, Count: total.Count, Message: message, Holder: h.largestRemains(dead),
+		Advice: "This is no leak, but it was all allocated lately and raises the peak: make fewer temporary copies.",
+		Select: Selector{Dead: true},
+	})
+	return nil
+}
+
+// largestRemains names the kind of dead structure with the most bytes.
+func (h *Heap) largestRemains(dead hs.Set) string {
+	bytes := map[paths.RouteID]int64{}
+	var most paths.RouteID
+	for o := range dead.All() {
+		route := h.Of(o)
+		if bytes[route] += h.Graph.Bytes(o); bytes[route] > bytes[most] {
+			most = route
+		}
+	}
+	if most == 0 {
+		return "nothing"
+	}
+	return fmt.Sprintf("nothing; %s of it was %s", words.Bytes(bytes[most]), h.Forest().PathTo(h.Reader, h.Route(most).Example, true))
+}

@@ -1,0 +1,49 @@
+package findings
+
+import (
+	"regexp"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
+)
+
+func giantObjects(h *Heap) error {
+	g := h.Graph
+	data := h.Instances(func(c *hs.Class) bool { return c.Kind == hs.KindString || c.Kind == hs.KindBytes })
+	for _, c := range h.Clusters(data.All(), func(o hs.ObjectID) int64 {
+		// A map's hash index is as large as the map makes it.
+		if g.Bytes(o) < h.MinBytes || g.Class(h.Owner(o)).Kind.IsCollection() {
+			return 0
+		}
+		return g.Bytes(o)
+	}) {
+		if g.Class(c.Worst).Kind == hs.KindString {
+			h.Report(c, "A giant "+h.Brief(c.Worst)+c.Others(), "Write it out in pieces instead of building it whole, and let go of it once it is used.")
+		} else {
+			h.Report(c, "A giant "+h.Brief(c.Worst)+c.Others(), "Let go of the buffer once it is used, or work on it in chunks.")
+		}
+	}
+	return nil
+}
+
+// byteList is a JSON array of numbers up to 255 that runs on to the end of what
+// is known of a string.
+var byteList = regexp.MustCompile(`\[(\s*(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\s*,){8,}\s*\d{0,3}$`)
+
+func bytesAsJSON(h *Heap) error {
+	g := h.Graph
+	// A number and its comma average 3.6 characters, and base64 takes 1.33 a byte.
+	const base64Share = 1.33 / 3.6
+	const shortest = 1024
+	strings := h.Instances(func(c *hs.Class) bool { return c.Kind == hs.KindString })
+	for _, c := range h.Clusters(strings.All(), func(o hs.ObjectID) int64 {
+		if g.Bytes(o) < shortest || !byteList.MatchString(g.Value(o).Text) {
+			return 0
+		}
+		return g.Bytes(o)
+	}) {
+		h.Report(c, "Binary data spelled as JSON numbers in a "+h.Brief(c.Worst)+c.Others(),
+			"Encode the bytes as base64, which would take about "+words.Bytes(int64(base64Share*float64(c.Bytes)))+", or keep them out of the JSON.")
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+package paths
+
+import (
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+)
+
+// climb moves a bundle's cut from its references to those that hold their
+// holders, again and again, and returns the holds with any that fork off on the way.
+//
+// It keeps this promise: breaking every hold, each anywhere between its cut and
+// the target, frees the targets. So it stops below an object that lies on the path
+// of another hold too, and below one whose other referrers cannot all be listed.
+func (f *holdFinder) climb(b *bundle, holds []*bundle, limit int) []*bundle {
+	if limit < 0 {
+		limit = max(len(holds), maxForks)
+	}
+	passed, holders := f.Graph.NewSet(), []hs.ObjectID(nil)
+	for _, h := range b.hops[b.at:] {
+		passed.Add(h.target)
+	}
+	for !b.detour && f.Owner(b.cut[0].holder) != hs.Root && !f.pulse.Stopped() {
+		var next, others []hop
+		holders = holders[:0]
+		for _, h := range b.cut {
+			switch {
+			case f.Owner(h.holder) == hs.Root:
+				next = append(next, h)
+			case !passed.Has(h.holder):
+				passed.Add(h.holder)
+				holders = append(holders, h.holder)
+				next = append(next, f.forest.hopTo(h.holder))
+			}
+		}
+		if len(holders) == 0 || holders[0] != b.cut[0].holder {
+			break
+		}
+		for _, o := range holders {
+			if slices.ContainsFunc(holds, func(other *bundle) bool { return other != b && other.above.Has(o) }) {
+				return holds
+			}
+			if f.referrers.Count(o) == 1 && len(f.forest.entries.WithValue(o)) == 0 {
+				continue
+			}
+			for h := range f.into(o) {
+				if h == f.forest.hopTo(o) || passed.Has(h.holder) {
+					continue
+				}
+				if others = append(others, h); len(next) > 1 || len(others) > maxForkReferences {
+					return holds
+				}
+			}
+		}
+		if len(others) > 0 {
+			// Each fork checks whole paths, and a ladder has one on every rung.
+			if f.forks++; f.forks > maxForks {
+				return holds
+			}
+			forks := f.fork(b, next[0], others, limit-len(holds))
+			if forks == nil {
+				return holds
+			}
+			holds, next = append(holds, forks[1:]...), forks[0].cut
+		}
+		for _, o := range holders {
+			f.inside.Add(o)
+		}
+		if len(next) > 1 {
+			b.generalFrom = b.at - 1
+		}
+		b.cut = next
+		b.at--
+	}
+	return holds
+}
+
+// maxForkReferences is how many referrers an object may have for climb to pass
+// it. One with more is a fixture of the program, not a part of the leak.
+const maxForkReferences = 1000
+
+const maxForks = 32
+
+// fork bundles the references to b's one holder. The first bundle is the one
+// that b goes on with. It returns nil if the others are more than room or cannot
+// be told from b.
+func (f *holdFinder) fork(b *bundle, own hop, others []hop, room int) []*bundle {
+	f.inside.Add(own.target)
+	f.clear = f.Graph.NewSet() // inside has grown since it was last used
+	allClear := !slices.ContainsFunc(others, func(h hop) bool { return !f.isClear(h.holder) })
+	var forks []*bundle
+	if allClear {
+		forks = f.bundles(append([]hop{own}, others...))
+	}
+	f.inside.Remove(own.target)
+	if !allClear || len(forks)-1 > room {
+		f.tainted = f.Graph.NewSet()
+		return nil
+	}
+	mine := slices.IndexFunc(forks, func(fork *bundle) bool { return slices.Contains(fork.cut, own) })
+	if mine < 0 {
+		return nil // cancelled
+	}
+	forks[0], forks[mine] = forks[mine], forks[0]
+	for _, fork := range forks {
+		f.start(fork, b)
+	}
+	// Its path may now start at another frame, and other holders may have joined it.
+	b.hops, b.at, b.above, b.rank = forks[0].hops, forks[0].at+1, forks[0].above, forks[0].rank
+	b.generalFrom = forks[0].generalFrom
+	return forks
+}

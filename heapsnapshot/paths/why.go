@@ -1,0 +1,182 @@
+package paths
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/dominator"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
+)
+
+// Explanation says why a set of objects is alive.
+type Explanation struct {
+	hs.Total
+	Groups []Reason `json:"groups"`
+	// Omitted is the objects in the OmittedGroups that were not explained.
+	Omitted       hs.Total `json:"omitted"`
+	OmittedGroups int      `json:"omitted_groups"`
+}
+
+// Reason explains objects that are held in the same way.
+type Reason struct {
+	hs.Total
+	// Object is the largest of them.
+	Object Object `json:"object"`
+	Dead   bool   `json:"dead"`
+	// Structure is what dead objects were part of, if anything.
+	Structure Path `json:"structure,omitempty"`
+	// Holds must all let go, along with MoreHolds that are not listed, to free FreedBytes.
+	Holds      []Hold `json:"holds"`
+	MoreHolds  int    `json:"more_holds"`
+	FreedBytes int64  `json:"freed_bytes"`
+	// Shortcut is a step that all holds share, so that clearing it alone is enough.
+	Shortcut string `json:"shortcut,omitempty"`
+}
+
+// Hold is one way in which objects are kept alive.
+type Hold struct {
+	Path  string `json:"path"`
+	Steps Path   `json:"steps"`
+	// CutFrom is the first of the Steps at which the hold can be broken. Any later
+	// one does as well. An earlier one does not, because other paths join before it.
+	CutFrom int `json:"cut_from"`
+	// References counts the references that the hold stands for.
+	References int `json:"references"`
+	// Cut is the references at CutFrom, for programs that check or act on the answer.
+	Cut []reach.Edge `json:"-"`
+}
+
+// WhyOptions limits Why. A negative limit is none.
+type WhyOptions struct {
+	Groups, Holds int
+}
+
+// Why explains what holds a set of objects, and what would free them.
+func Why(ctx context.Context, r Reader, set hs.Set, options WhyOptions) (*Explanation, error) {
+	g := r.Graph
+	forest, err := Preferred(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := dominator.Of(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	routes := NewRoutes(r, forest)
+	defer routes.Close()
+	groups, err := routes.Group(ctx, set, 0)
+	if err != nil {
+		return nil, err
+	}
+	groups = mergeNested(routes, set, groups)
+	weight := weigh(tree, groups)
+	slices.SortStableFunc(groups, func(a, b *Group) int { return cmp.Compare(weight[b], weight[a]) })
+
+	answer := &Explanation{Total: g.Total(set), Groups: []Reason{}}
+	answer.Omitted = answer.Total
+	for _, group := range top.Cut(groups, options.Groups) {
+		reason, err := explain(ctx, routes, tree, group, options.Holds)
+		if err != nil {
+			return nil, err
+		}
+		answer.Groups = append(answer.Groups, reason)
+		answer.Omitted = answer.Omitted.Minus(group.Total)
+	}
+	answer.OmittedGroups = len(groups) - len(answer.Groups)
+	return answer, nil
+}
+
+// mergeNested joins the groups of one of the program's classes that lie below or
+// refer to each other, so that all nodes of a list, a tree or a graph get one explanation.
+func mergeNested(routes *Routes, set hs.Set, groups []*Group) []*Group {
+	g := routes.Graph
+	byRoute, leader := map[RouteID]int{}, make([]int, len(groups))
+	for i, group := range groups {
+		byRoute[routes.Of(group.Largest)], leader[i] = i, i
+	}
+	find := func(i int) int {
+		for ; leader[i] != i; i = leader[i] {
+			leader[i] = leader[leader[i]]
+		}
+		return i
+	}
+	for i, group := range groups {
+		class, own, isLive := g.ClassID(group.Largest), routes.Of(group.Largest), routes.forest.live.Has(group.Largest)
+		if g.Class(group.Largest).Origin != hs.OriginApp {
+			continue
+		}
+		join := func(route RouteID) {
+			if j, found := byRoute[route]; found && g.ClassID(groups[j].Largest) == class && routes.forest.live.Has(groups[j].Largest) == isLive {
+				a, b := find(i), find(j)
+				leader[max(a, b)] = min(a, b)
+			}
+		}
+		for id := own; id != 0; id = routes.Route(id).Parent {
+			join(id)
+		}
+		for _, o := range group.Objects {
+			for _, ref := range g.Refs(o) {
+				if target := ref.Target(); ref.IsStrong() && set.Has(target) && routes.route[target] != own {
+					join(routes.route[target])
+				}
+			}
+		}
+	}
+	var merged []*Group
+	for i, group := range groups {
+		into := groups[find(i)]
+		if into == group {
+			merged = append(merged, group)
+			continue
+		}
+		into.Total, into.Objects = into.Plus(group.Total), append(into.Objects, group.Objects...)
+		if g.Bytes(group.Largest) > g.Bytes(into.Largest) {
+			into.Largest = group.Largest
+		}
+	}
+	return merged
+}
+
+// weigh ranks groups by what they retain: a small screen that holds a large image matters.
+func weigh(tree *dominator.Tree, groups []*Group) map[*Group]int64 {
+	weight := map[*Group]int64{}
+	for _, group := range groups {
+		var sum int64
+		for _, retained := range tree.Shares(group.Objects) {
+			sum += retained
+		}
+		weight[group] = max(group.Bytes, sum)
+	}
+	return weight
+}
+
+func explain(ctx context.Context, routes *Routes, tree *dominator.Tree, group *Group, limit int) (Reason, error) {
+	g, forest := routes.Graph, routes.forest
+	reason := Reason{Total: group.Total, Object: routes.Object(group.Largest), Holds: []Hold{}}
+	if !forest.live.Has(group.Largest) {
+		if reason.Dead = true; forest.parent[group.Largest] != hs.None {
+			reason.Structure = forest.PathTo(routes.Reader, group.Largest, group.Count > 1)
+		}
+		return reason, nil
+	}
+	finder, err := newHoldFinder(ctx, routes, tree, g.NewSet(group.Objects...))
+	if err != nil {
+		return reason, err
+	}
+	if reason.FreedBytes, err = finder.freedBytes(ctx); err != nil {
+		return reason, err
+	}
+	holds, all := finder.find(limit)
+	for _, h := range holds {
+		reason.Holds = append(reason.Holds, finder.spell(h))
+	}
+	reason.MoreHolds = all - len(holds)
+	if finder.direct == 1 && len(holds) > 1 {
+		steps := reason.Holds[0].Steps
+		reason.Shortcut = steps[len(steps)-1].Text
+	}
+	return reason, ctx.Err()
+}

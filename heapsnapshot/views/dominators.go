@@ -1,0 +1,193 @@
+package views
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
+)
+
+// RuntimeHeading is the Title of the row that gathers what only the runtime holds.
+const RuntimeHeading = "the runtime's own (code, classes, constants)"
+
+// Dominators is the dominator tree with siblings of one class grouped. It starts
+// at the outermost objects of set or, if that holds Root, at the roots. A node
+// retains its own bytes, its children's and what it omits, exactly.
+func Dominators(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*Node, error) {
+	d, root, err := groupDominators(ctx, r, set, options)
+	if err != nil {
+		return nil, err
+	}
+	return d.node(root), nil
+}
+
+// flatDepth is how deep FlatDominators looks, unless it is told.
+const flatDepth = 64
+
+// FlatDominators has the groups of Dominators, from all levels, as one list of children.
+func FlatDominators(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*Node, error) {
+	if options.Depth < 0 {
+		options.Depth = flatDepth
+	}
+	d, root, err := groupDominators(ctx, r, set, options)
+	if err != nil {
+		return nil, err
+	}
+	all := slices.Clone(root.children)
+	for i := 0; i < len(all); i++ {
+		if all[i].largest.object != hs.None {
+			all = append(all, all[i].children...)
+		}
+		all[i].children, all[i].deeper, all[i].flat = nil, hs.Total{}, true
+	}
+	root.children = all
+	flat := d.node(root)
+	if flat.Omitted != nil {
+		flat.Omitted.Retained = 0 // the rows overlap, so they have no sum
+	}
+	return flat, nil
+}
+
+type dominators struct {
+	*view
+	// roots has the most telling root that points at an object.
+	roots   map[hs.ObjectID]hs.Link
+	program hs.Set
+	// runtime and named are the children of the root that are not found by class.
+	runtime *group
+	named   []*group
+}
+
+func groupDominators(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*dominators, *group, error) {
+	v, err := newView(ctx, r, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	d := &dominators{view: v, roots: map[hs.ObjectID]hs.Link{}}
+	for m := range r.Members(hs.Root) {
+		known, found := d.roots[m.Ref.Target()]
+		if m.Kind.IsRoot() && m.Ref.IsStrong() && (!found || m.Kind < known.Kind || m.Kind == known.Kind && m.App) {
+			d.roots[m.Ref.Target()] = m.Link
+		}
+	}
+	root := &group{class: noClass}
+	if !set.Has(hs.Root) {
+		for o := range v.tree.Outermost(r.Graph, set) {
+			from, to := v.tree.Span(o)
+			root.retained += v.tree.Bytes(from, to)
+			d.gather(root, hs.None, from, to)
+		}
+		return d, root, v.pulse.Err()
+	}
+	if d.program, err = reach.Program(ctx, r.Graph); err != nil {
+		return nil, nil, err
+	}
+	from, to := v.tree.Span(hs.Root)
+	root.Bytes, root.retained = r.Graph.Bytes(hs.Root), v.tree.Bytes(from, to)
+	d.gather(root, hs.Root, from+1, to)
+	root.children = append(root.children, d.named...)
+	return d, root, v.pulse.Err()
+}
+
+// gather sorts the objects at the positions [from, to) into the groups below into.
+func (d *dominators) gather(into *group, owner hs.ObjectID, from, to int) {
+	type level struct {
+		group *group
+		owner hs.ObjectID
+		end   int
+	}
+	g := d.Graph
+	levels := append(make([]level, 0, 16), level{into, owner, to})
+	for at := from; at < to && !d.pulse.Stopped(); at++ {
+		for levels[len(levels)-1].end <= at {
+			levels = levels[:len(levels)-1]
+		}
+		above := &levels[len(levels)-1]
+		o, end := d.tree.At(at)
+		class, bytes, target := g.ClassID(o), d.tree.Bytes(at, at+1), above.group
+		switch {
+		case d.hides(o) || d.IsPart(above.owner, o) || bytes == 0 && end == at+1 && above.owner != hs.None:
+			target.Bytes += bytes
+			continue
+		case class == target.class && !g.Class(o).Kind.IsCollection():
+			target.nested = true // a linked list is one row, not a staircase
+		case target.depth >= d.Depth:
+			target.deeper.Add(d.tree.Bytes(at, end))
+			at = end - 1
+			continue
+		default:
+			retained := d.tree.Bytes(at, end)
+			if above.owner == hs.Root && !d.Raw {
+				target = d.belowRoot(target, o, retained)
+			} else {
+				target = target.child(class)
+			}
+			target.admit(member{o, above.owner}, retained)
+		}
+		if target.Add(bytes); end == above.end {
+			above.group, above.owner = target, o
+		} else if end > at+1 {
+			levels = append(levels, level{target, o, end})
+		}
+	}
+}
+
+// belowRoot gives each static and local a row of its own, since two lists have
+// nothing to do with each other for being lists, and sets the runtime's objects aside.
+func (d *dominators) belowRoot(root *group, o hs.ObjectID, retained int64) *group {
+	class := d.Graph.ClassID(o)
+	if !d.program.Has(o) {
+		if d.runtime == nil {
+			d.runtime = root.adopt(noClass)
+			d.runtime.depth = d.Depth - 1
+		}
+		d.runtime.retained += retained
+		return d.runtime.child(class)
+	}
+	if kind := d.roots[o].Kind; (kind == hs.LinkStatic || kind == hs.LinkLocal) && d.Graph.Class(o).Kind != hs.KindScalar {
+		d.named = append(d.named, &group{class: class, depth: 1})
+		return d.named[len(d.named)-1]
+	}
+	return root.child(class)
+}
+
+func (d *dominators) node(g *group) *Node {
+	node := &Node{Total: g.Total, Retained: g.retained}
+	if o := g.largest.object; o != hs.None {
+		d.describe(node, o).Label = d.label(g)
+	} else if g == d.runtime {
+		node.Title = RuntimeHeading
+		// Its rows are of interest only to whoever asks for more.
+		if d.Rows >= 0 && d.Rows <= 10 || d.Depth == 1 {
+			node.omit(len(g.children), g.retained, false)
+			return node
+		}
+	}
+	if g.nested {
+		node.Mark = MarkNested
+	}
+	for _, child := range g.children {
+		child.name = d.Title(child.largest.object)
+	}
+	slices.SortStableFunc(g.children, func(a, b *group) int {
+		return cmp.Or(d.Order.compare(a.figures, b.figures), cmp.Compare(a.name, b.name))
+	})
+	// The runtime's row goes last, and takes no row from the program.
+	if i := slices.Index(g.children, d.runtime); i >= 0 {
+		g.children = append(slices.Delete(g.children, i, i+1), d.runtime)
+	}
+	shown := len(top.Cut(g.children, d.Rows))
+	for i, child := range g.children {
+		if (i < shown || child == d.runtime) && child.retained >= d.MinBytes {
+			node.Children = append(node.Children, d.node(child))
+		} else {
+			node.omit(1, child.retained, false)
+		}
+	}
+	node.omit(int(g.deeper.Count), g.deeper.Bytes, true)
+	return node
+}

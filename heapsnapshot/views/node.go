@@ -1,0 +1,188 @@
+// Package views lays a heap out as a browser's memory panel does: by type, down
+// from the roots, along the dominator tree, and up through the referrers.
+package views
+
+import (
+	"cmp"
+	"context"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/dominator"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
+)
+
+// Order is the column that rows are sorted by.
+type Order string
+
+// The orders. All but ByName put the largest first.
+const (
+	ByRetained Order = "retained"
+	ByBytes    Order = "bytes"
+	ByCount    Order = "count"
+	ByName     Order = "name"
+)
+
+// Options shapes a view. A negative limit is none.
+type Options struct {
+	// Rows is the most children that a node shows, and Depth the most levels.
+	Rows, Depth int
+	Order       Order
+	// App hides the runtime's and the SDK's objects, and gives their bytes to the
+	// nearest object of the program above them.
+	App bool
+	// MinBytes leaves out the rows of a tree that retain less.
+	MinBytes int64
+}
+
+// MaxDepth bounds the levels of a tree, whatever Options.Depth says.
+const MaxDepth = 200
+
+// Node is one row of a tree: an object, a group of objects, or a heading.
+type Node struct {
+	// Label says how the row above holds it or, among referrers, how it holds that row.
+	Label string `json:"label"`
+	Title string `json:"title"`
+	// Detail is the length or value of a single object.
+	Detail  string `json:"detail,omitempty"`
+	Class   string `json:"class"`
+	Library string `json:"library"`
+	Package string `json:"package"`
+	// ID is the object or, in a group, the one that retains most. A heading has 0.
+	ID uint32 `json:"id"`
+	// Bytes includes the hidden objects that it retains, such as a list's storage.
+	hs.Total
+	Retained int64 `json:"retained_bytes"`
+	// Mark is one of the Mark constants, or "".
+	Mark     string   `json:"mark,omitempty"`
+	Children []*Node  `json:"children,omitempty"`
+	Omitted  *Omitted `json:"omitted,omitempty"`
+}
+
+// The marks of a Node.
+const (
+	// MarkNested is a group that includes the objects of its class below its own.
+	MarkNested = "nested"
+	// MarkSeen is an object that is expanded in an earlier row.
+	MarkSeen = "seen"
+	// MarkCycle is an object that is also a row above this one.
+	MarkCycle = "cycle"
+	MarkWeak  = "weak"
+	MarkDead  = "dead"
+)
+
+// Omitted sums up the children of a node that are not shown.
+type Omitted struct {
+	// Rows counts objects if TooDeep, since they were never grouped.
+	Rows     int   `json:"rows"`
+	Retained int64 `json:"retained_bytes"`
+	TooDeep  bool  `json:"too_deep"`
+}
+
+func (n *Node) omit(rows int, retained int64, tooDeep bool) {
+	if rows > 0 {
+		if n.Omitted == nil {
+			n.Omitted = &Omitted{TooDeep: tooDeep}
+		}
+		n.Omitted.Rows += rows
+		n.Omitted.Retained += retained
+	}
+}
+
+// figures is what an Order compares.
+type figures struct {
+	hs.Total
+	retained int64
+	name     string
+}
+
+func (order Order) compare(a, b figures) int {
+	var first int
+	switch order {
+	case ByBytes:
+		first = cmp.Compare(b.Bytes, a.Bytes)
+	case ByCount:
+		first = cmp.Compare(b.Count, a.Count)
+	case ByName:
+		first = cmp.Compare(a.name, b.name)
+	default:
+	}
+	return cmp.Or(first, cmp.Compare(b.retained, a.retained))
+}
+
+// view is what all views work with.
+type view struct {
+	paths.Reader
+	Options
+	tree    *dominator.Tree
+	entries *reach.Entries
+	pulse   *parallel.Pulse
+}
+
+func newView(ctx context.Context, r paths.Reader, options Options) (*view, error) {
+	if options.Depth < 0 || options.Depth > MaxDepth {
+		options.Depth = MaxDepth
+	}
+	tree, err := dominator.Of(ctx, r.Graph)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := reach.EntriesOf(ctx, r.Graph)
+	return &view{Reader: r, Options: options, tree: tree, entries: entries, pulse: parallel.NewPulse(ctx)}, err
+}
+
+func (v *view) hides(o hs.ObjectID) bool { return v.App && v.Graph.Class(o).Origin != hs.OriginApp }
+
+// ownBytes is the size of o and of the parts and hidden objects that it retains.
+func (v *view) ownBytes(o hs.ObjectID) int64 {
+	bytes := v.Graph.Bytes(o)
+	from, to := v.tree.Span(o)
+	for at := from + 1; at < to; {
+		if below, end := v.tree.At(at); v.hides(below) || v.IsPart(o, below) {
+			bytes += v.Graph.Bytes(below)
+			at++
+		} else {
+			at = end
+		}
+	}
+	return bytes
+}
+
+const detailWidth = 40
+
+// describe fills in what a node says about its object.
+func (v *view) describe(node *Node, o hs.ObjectID) *Node {
+	class := v.Graph.Class(o)
+	node.ID, node.Class, node.Library, node.Package = v.Graph.PublicID(o), class.Name, class.Library, class.Package
+	if node.Count > 1 {
+		node.Title = v.BareTitle(o)
+		return node
+	}
+	object := v.Object(o)
+	node.Title, node.Detail = object.Title, object.Detail(detailWidth)
+	return node
+}
+
+func (v *view) objectNode(o hs.ObjectID, label string) *Node {
+	return v.describe(&Node{Label: label, Total: hs.Total{Count: 1, Bytes: v.ownBytes(o)}, Retained: v.tree.Retained(o)}, o)
+}
+
+// figuresOf works out only what the order needs, since it may be asked a million times.
+func (v *view) figuresOf(o hs.ObjectID) figures {
+	f := figures{retained: v.tree.Retained(o)}
+	switch v.Order {
+	case ByBytes:
+		f.Bytes = v.ownBytes(o)
+	case ByCount:
+		from, to := v.tree.Span(o)
+		f.Count = int64(to - from)
+	case ByName:
+		f.name = v.Title(o)
+	default:
+	}
+	return f
+}
+
+// thread labels a step that goes on through hidden objects.
+func thread(label string) string { return label + " → …" }

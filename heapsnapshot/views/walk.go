@@ -1,0 +1,136 @@
+package views
+
+import (
+	"cmp"
+	"iter"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
+)
+
+// neighbour is an object one visible step away, downward or upward.
+type neighbour struct {
+	object hs.ObjectID
+	// owner is the end of the step that holds link.
+	owner hs.ObjectID
+	link  hs.Link
+	weak  bool
+	// indirect says that hidden objects lie between.
+	indirect bool
+}
+
+// walker expands objects into rows, in either direction.
+type walker struct {
+	*view
+	neighbours func(o hs.ObjectID) iter.Seq[neighbour]
+	label      func(n neighbour) string
+	// rank orders neighbours before their figures do.
+	rank func(n neighbour) int
+	// expanded has the objects that got their rows already, and open those above the current one.
+	expanded, open hs.Set
+}
+
+// visible replaces each hidden neighbour with the nearest visible ones beyond it.
+func (w *walker) visible(direct iter.Seq[neighbour]) iter.Seq[neighbour] {
+	if !w.App {
+		return direct
+	}
+	return func(yield func(neighbour) bool) {
+		var hidden []neighbour
+		offer := func(n neighbour) bool {
+			if n.object == hs.Root || !w.hides(n.object) {
+				return yield(n)
+			}
+			if !n.weak && !w.expanded.Has(n.object) && w.Graph.Class(n.object).Origin != hs.OriginMetadata {
+				w.expanded.Add(n.object)
+				hidden = append(hidden, n)
+			}
+			return !w.pulse.Stopped()
+		}
+		for n := range direct {
+			if !offer(n) {
+				return
+			}
+		}
+		for ; len(hidden) > 0; hidden = hidden[1:] {
+			for beyond := range w.neighbours(hidden[0].object) {
+				// The step that is worth naming is the one that a visible object holds.
+				if beyond.owner == hidden[0].object {
+					beyond.owner, beyond.link = hidden[0].owner, hidden[0].link
+				}
+				if beyond.indirect = true; !offer(beyond) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// expand gives a node its visible neighbours as children, down to the depth that is left.
+func (w *walker) expand(node *Node, neighbours iter.Seq[neighbour], depth int) {
+	w.list(node, w.visible(neighbours), depth)
+}
+
+func (w *walker) list(node *Node, neighbours iter.Seq[neighbour], depth int) {
+	type ranked struct {
+		neighbour
+		figures
+		rank, arrival int
+	}
+	rows := w.Rows
+	if depth == 0 {
+		rows = 0
+	}
+	best := top.New(rows, func(a, b ranked) int {
+		if a.rank != b.rank {
+			return a.rank - b.rank
+		}
+		return cmp.Or(w.Order.compare(a.figures, b.figures), a.arrival-b.arrival)
+	})
+	count := 0
+	for n := range neighbours {
+		if count++; w.pulse.Stopped() {
+			return
+		}
+		if rows != 0 && w.tree.Retained(n.object) >= w.MinBytes {
+			best.Offer(ranked{n, w.figuresOf(n.object), w.rank(n), count})
+		}
+	}
+	for _, n := range best.Sorted() {
+		node.Children = append(node.Children, w.row(n.neighbour, depth-1))
+	}
+	node.omit(count-len(node.Children), 0, depth == 0)
+}
+
+func (w *walker) row(n neighbour, depth int) *Node {
+	label := w.label(n)
+	if n.indirect {
+		label = thread(label)
+	}
+	if n.object == hs.Root && n.link.Kind.IsRoot() {
+		node := &Node{Label: label}
+		if n.weak {
+			node.Mark = MarkWeak
+		}
+		return node
+	}
+	node := w.objectNode(n.object, label)
+	switch {
+	case n.weak:
+		node.Mark = MarkWeak
+	case w.open.Has(n.object):
+		node.Mark = MarkCycle
+	case w.expanded.Has(n.object):
+		node.Mark = MarkSeen
+	default:
+		if from, _ := w.tree.Span(n.object); from == 0 {
+			node.Mark = MarkDead
+		}
+		w.open.Add(n.object)
+		if w.expand(node, w.neighbours(n.object), depth); len(node.Children) > 0 {
+			w.expanded.Add(n.object)
+		}
+		w.open.Remove(n.object)
+	}
+	return node
+}
