@@ -1,0 +1,163 @@
+// Package dart decodes the heap snapshots of the Dart VM, versions 2.17 to 3.12,
+// and knows what their objects mean.
+package dart
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/window"
+)
+
+// Magic is how every Dart snapshot starts.
+const Magic = "dartheap"
+
+// maxSlots bounds the slots that all classes name together. A field states its
+// own slot, so that one damaged number could otherwise ask for gigabytes.
+const maxSlots = 1 << 26
+
+type decoder struct {
+	input
+	builder *hs.Builder
+	options hs.DecodeOptions
+	info    hs.Info
+	layouts []layout
+	objects uint64
+	slots   uint64
+	// lengthsLost says that the lengths of long strings are estimates.
+	lengthsLost bool
+	// text is scratch space for converting a string to UTF-8.
+	text []byte
+}
+
+// Decode reads a snapshot. A fault in the data is a *heapsnapshot.FormatError.
+func Decode(ctx context.Context, r io.Reader, options hs.DecodeOptions) (*hs.Graph, error) {
+	d := &decoder{input: input{Window: window.New(ctx, r)}, builder: hs.NewBuilder(), options: options}
+	defer d.Close()
+	for _, section := range []struct {
+		name string
+		read func()
+	}{
+		{"the header", d.readHeader},
+		{"the classes", d.readClasses},
+		{"the objects", d.readObjects},
+		{"the external sizes", d.readExternals},
+		{"the identity hashes", d.readHashes},
+		{"the last block", d.readPadding},
+	} {
+		d.section = section.name
+		if section.read(); !d.ok() {
+			return nil, d.err
+		}
+	}
+	return d.builder.Build(ctx, d.info, func(g *hs.Graph, info *hs.Info) hs.Runtime {
+		return newRuntime(g, info, d.layouts, d.lengthsLost)
+	})
+}
+
+func (d *decoder) readHeader() {
+	if string(d.bytes(uint64(len(Magic)))) != Magic {
+		d.damaged("it does not start with %q", Magic)
+	}
+	d.number() // flags
+	d.info = hs.Info{Runtime: "Dart", Name: d.string(), NoValues: true, NoStack: true}
+	for range 3 {
+		d.number() // used, capacity and external, which only approximate the sums over the objects
+	}
+}
+
+func (d *decoder) readClasses() {
+	d.builder.AddClass(hs.Class{Origin: hs.OriginRuntime})
+	d.layouts = []layout{{}}
+	for left := d.number(); left > 0 && d.ok(); left-- {
+		d.number() // flags
+		class := hs.Class{Name: d.string()}
+		d.string() // the library's name
+		class.Library = d.string()
+		d.string() // reserved
+		fields := d.readFields()
+		class.Fields = make([]hs.FieldID, len(fields))
+		for slot, field := range fields {
+			if field.Name != "" {
+				class.Fields[slot] = d.builder.AddField(field)
+			}
+		}
+		layout := classify(&class, fields)
+		d.builder.AddClass(class)
+		d.layouts = append(d.layouts, layout)
+		// Stack frames came with the version that splits the root into slices.
+		if layout.role == roleRootSlice && class.Name == "Root slice" {
+			d.info.NoStack = false
+		}
+	}
+}
+
+// readFields returns a class's fields by slot.
+func (d *decoder) readFields() (fields []hs.Field) {
+	for left := d.number(); left > 0 && d.ok(); left-- {
+		d.number() // flags, which call every field strong
+		slot, name := d.number(), d.string()
+		d.string() // reserved
+		if have := uint64(len(fields)); slot >= have {
+			if slot >= 1<<20 || d.slots+slot-have >= maxSlots {
+				d.damaged("field %q is said to be reference %d of its class", name, slot)
+				return nil
+			}
+			d.slots += slot - have + 1
+			fields = append(fields, make([]hs.Field, slot-have+1)...)
+		}
+		if field := &fields[slot]; field.Name == "" {
+			field.Name = name
+		} else if field.Name != name {
+			field.Alias = name
+		}
+	}
+	return fields
+}
+
+func (d *decoder) readExternals() {
+	for left := d.number(); left > 0 && d.ok(); left-- {
+		o, size := d.number(), d.number()
+		d.string() // the finalizer's name
+		if o > d.objects {
+			d.damaged("external bytes belong to object %d, but there are only %d", o, d.objects)
+		} else if o != 0 {
+			d.builder.AddExternal(hs.ObjectID(o), size)
+		}
+	}
+}
+
+func (d *decoder) readHashes() {
+	// Old VMs stop here. A new one that does was cut.
+	if len(d.Rest()) == 0 && d.info.NoStack {
+		return
+	}
+	last := hs.ObjectID(d.objects)
+	for o := hs.Root; o <= last && d.ok(); {
+		buf, pos, safe := d.Buf, d.Pos, d.Safe
+		for ; o <= last && pos <= safe; o++ {
+			var hash uint64
+			hash, pos = uvarint(buf, pos)
+			d.builder.SetIdentity(o, uint32(hash))
+		}
+		d.Pos = pos
+	}
+}
+
+// readPadding accepts the zeros that DevTools appends. Reading to the very end
+// also makes a decompressor check its checksum.
+func (d *decoder) readPadding() {
+	for rest := d.Rest(); len(rest) > 0; rest = d.Rest() {
+		if i := slices.IndexFunc(rest, func(b byte) bool { return b != 0 }); i >= 0 {
+			d.Pos += i
+			d.damaged("more data follows the end of the snapshot")
+			return
+		}
+		d.Pos += len(rest)
+	}
+	if d.Err() != nil {
+		d.cut()
+	}
+}

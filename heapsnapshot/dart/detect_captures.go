@@ -1,0 +1,75 @@
+package dart
+
+import (
+	"fmt"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/findings"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
+)
+
+// unusedCaptures finds large variables that live only in a context, although no
+// live closure uses them. The closures of one scope share one context, so a
+// small callback keeps whatever a short-lived sibling captured.
+func (r *runtime) unusedCaptures(h *findings.Heap) error {
+	if r.lacksIntegers(h) {
+		return nil
+	}
+	g, contexts, large := r.g, r.g.NewSet(), r.g.NewSet()
+	for context := range r.withRole(h, roleContext).All() {
+		for value := range h.Tree.Children(context) {
+			if r.role(value) != roleContext && h.Tree.Retained(value) >= leastSlack {
+				contexts.Add(context)
+				large.Add(value)
+			}
+		}
+	}
+	if large.First() == hs.None {
+		return nil
+	}
+	holder := map[hs.ObjectID]hs.ObjectID{}
+	for closure := range r.withRole(h, roleClosure).All() {
+		if !r.leadsTo(r.store(closure), contexts.Has) {
+			continue
+		}
+		for m := range g.Members(closure) {
+			if value := m.Ref.Target(); m.Kind == hs.LinkCaptured && !m.Idle {
+				large.Remove(value)
+			} else if m.Idle && large.Has(value) {
+				holder[value] = closure
+			}
+		}
+	}
+	// A function that is still running, or suspended, may yet use any of its variables.
+	running, err := reach.Follow(h.Ctx, g, r.withRole(h, roleSuspendState), nil)
+	if err != nil {
+		return err
+	}
+	for context := range running.Union(reach.Roots(g, hs.LinkLocal)).All() {
+		r.leadsTo(context, func(inUse hs.ObjectID) bool {
+			contexts.Remove(inUse)
+			return false
+		})
+	}
+	for _, c := range h.Clusters(large.All(), func(value hs.ObjectID) int64 {
+		if holder[value] == hs.None || !contexts.Has(h.Tree.Owner(value)) {
+			return 0
+		}
+		return h.Tree.Retained(value)
+	}) {
+		h.Report(c, fmt.Sprintf("A %s holds a variable that it does not use: %s%s", r.closureTitle(holder[c.Worst]), h.Brief(c.Worst), c.Others()),
+			"Closures of one scope share their variables. Make this one in a function of its own, or set the variable to null when done.")
+	}
+	return nil
+}
+
+// leadsTo reports whether a context or one of its parents passes found.
+func (r *runtime) leadsTo(context hs.ObjectID, found func(hs.ObjectID) bool) bool {
+	for depth := 0; r.role(context) == roleContext && depth <= maxNesting; depth++ {
+		if found(context) {
+			return true
+		}
+		context = r.g.Target(context, 0)
+	}
+	return false
+}

@@ -1,0 +1,50 @@
+package dart
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/findings"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
+)
+
+// The file has no class hierarchy, so a State or an Element is known by the
+// private fields that it inherits.
+
+func (r *runtime) unmountedStates(h *findings.Heap) error {
+	r.unmounted(h, "State", []string{"_widget", "_element"}, func(o hs.ObjectID) bool {
+		// One that has never been mounted has no widget yet.
+		return r.isNull(r.g.Follow(o, "_element")) && !r.isNull(r.g.Follow(o, "_widget"))
+	})
+	return nil
+}
+
+func (r *runtime) unmountedElements(h *findings.Heap) error {
+	r.unmounted(h, "Element", []string{"_lifecycleState"}, func(o hs.ObjectID) bool {
+		return r.g.Value(r.g.Follow(r.g.Follow(o, "_lifecycleState"), "_name")).Text == "defunct"
+	})
+	return nil
+}
+
+func (r *runtime) unmounted(h *findings.Heap, base string, fields []string, isUnmounted func(hs.ObjectID) bool) {
+	g := r.g
+	candidates := h.Instances(func(c *hs.Class) bool {
+		return c.Origin == hs.OriginApp && !slices.ContainsFunc(fields, func(name string) bool {
+			return !slices.ContainsFunc(c.Fields, func(id hs.FieldID) bool { return g.Fields()[id].Name == name })
+		})
+	})
+	byClass := map[hs.ClassID][]hs.ObjectID{}
+	for o := range candidates.All() {
+		if isUnmounted(o) {
+			byClass[g.ClassID(o)] = append(byClass[g.ClassID(o)], o)
+		}
+	}
+	for _, class := range slices.Sorted(maps.Keys(byClass)) {
+		if c := h.Retaining(byClass[class]); c.Bytes >= h.MinBytes {
+			h.Report(c, fmt.Sprintf("%s still alive: %s", words.Count(c.Count(), "unmounted "+base), h.Title(c.Worst)),
+				"Its widget has left the tree. Undo the hold in dispose(): remove the listener, cancel the timer, or drop the BuildContext.")
+		}
+	}
+}

@@ -1,0 +1,45 @@
+package dart
+
+import (
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/findings"
+)
+
+// Detectors implements findings.Source.
+func (r *runtime) Detectors() []findings.Detector {
+	return []findings.Detector{
+		{Kind: "pinned-buffer", NeedsValues: true, Find: r.pinnedBuffers},
+		{Kind: "spare-capacity", NeedsValues: true, Find: r.spareCapacity},
+		{Kind: "bytes-as-ints", NeedsValues: true, Find: r.bytesAsInts},
+		{Kind: "string-buffer", Find: r.stringBuffers},
+		{Kind: "listener-pile", Find: r.listenerPiles},
+		{Kind: "subscription-pile", Find: r.subscriptionPiles},
+		{Kind: "timer-pile", Find: r.timerPiles},
+		{Kind: "suspended-calls", Find: r.suspendedCalls},
+		{Kind: "buffered-events", Find: r.bufferedEvents},
+		{Kind: "unused-capture", NeedsValues: true, Find: r.unusedCaptures},
+		{Kind: "unmounted-state", Find: r.unmountedStates},
+		{Kind: "unmounted-element", NeedsValues: true, Find: r.unmountedElements},
+	}
+}
+
+// withRole is the program's objects that have one of the roles.
+func (r *runtime) withRole(h *findings.Heap, roles ...role) hs.Set {
+	set, _ := r.g.Select(h.Ctx, h.Program, func(o hs.ObjectID) bool { return slices.Contains(roles, r.role(o)) })
+	return set
+}
+
+// named is the program's objects of the SDK's classes with one of the names.
+func named(h *findings.Heap, names ...string) hs.Set {
+	return h.Instances(func(c *hs.Class) bool { return c.Origin == hs.OriginSDK && slices.Contains(names, c.Name) })
+}
+
+// lacksIntegers skips the current check on Dart 2, which leaves small integers out.
+func (r *runtime) lacksIntegers(h *findings.Heap) bool {
+	if r.g.Info().NoStack {
+		h.Skip("Dart 2 leaves small integers out of its snapshots")
+	}
+	return r.g.Info().NoStack
+}

@@ -1,0 +1,165 @@
+package dart
+
+import (
+	"strconv"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+)
+
+var unused = hs.Link{Kind: hs.LinkUnused}
+
+// Link implements heapsnapshot.Runtime.
+func (r *runtime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
+	l, target := r.layout(holder), r.g.Target(holder, slot)
+	if target == holder && holder != owner {
+		return unused // how a hash table marks a deleted entry
+	}
+	if r.IsPart(owner, target) {
+		return hs.Link{Kind: hs.LinkPart, Name: r.g.FieldName(holder, slot)}
+	}
+	switch l.role {
+	case roleRoot, roleRootSlice, roleIsolate:
+		return r.rootLink(holder, slot)
+	case roleArray:
+		if slot >= firstElement {
+			return r.elementLink(owner, holder, slot-firstElement)
+		}
+	case roleHashEntry, roleSplayNode:
+		return r.entryLink(owner, holder, slot)
+	case roleClosure, roleContext:
+		return r.closureLink(owner, holder, slot)
+	case roleSuspendState:
+		return r.suspendedLink(holder, slot)
+	case roleWeakProperty:
+		if slot == 1 {
+			return hs.Link{Kind: hs.LinkEntry, Key: r.g.Target(holder, 0)}
+		}
+		return hs.Link{Kind: hs.LinkKey}
+	case roleView:
+		if slot == viewBacking {
+			return hs.Link{Kind: hs.LinkField, Name: "buffer"}
+		}
+	case roleRecord:
+		if slot > 0 {
+			return hs.Link{Kind: hs.LinkField, Name: "$" + strconv.Itoa(slot)}
+		}
+	case roleFutureListener:
+		return r.listenerLink(holder, slot)
+	case roleGrowable, roleQueue, roleLinked, roleHashed, roleSplay:
+		// Of their own fields, only a custom comparison is the program's.
+		if r.role(target) == roleClosure {
+			return r.fieldLink(holder, slot)
+		}
+	default:
+		return r.fieldLink(holder, slot)
+	}
+	return r.internalLink(holder, slot)
+}
+
+func (r *runtime) internalLink(holder hs.ObjectID, slot int) hs.Link {
+	return hs.Link{Kind: hs.LinkInternal, Name: r.g.FieldName(holder, slot), Index: slot}
+}
+
+func (r *runtime) fieldLink(holder hs.ObjectID, slot int) hs.Link {
+	name := r.g.FieldName(holder, slot)
+	switch {
+	case slot == r.layout(holder).typeArgs:
+		return r.internalLink(holder, slot)
+	case name == "":
+		return hs.Link{Kind: hs.LinkElement, Index: slot}
+	}
+	return hs.Link{Kind: hs.LinkField, Name: name}
+}
+
+// elementLink reads element i of an array according to the collection that owns it.
+func (r *runtime) elementLink(owner, array hs.ObjectID, i int) hs.Link {
+	empty := r.isNull(r.g.Target(array, firstElement+i))
+	switch l := r.layout(owner); l.role {
+	case roleGrowable:
+		if empty && !r.within(owner, i) {
+			return unused
+		}
+	case roleQueue:
+		if empty {
+			return unused
+		}
+		if head, ok := r.intField(owner, "_head"); ok && head >= 0 && head < r.capacity(array) {
+			i = int((int64(i) - head + r.capacity(array)) % r.capacity(array))
+		}
+	case roleLinked:
+		keySlot := i
+		if l.kind == hs.KindMap {
+			keySlot &^= 1
+		}
+		key := r.g.Target(array, firstElement+keySlot)
+		switch {
+		case r.isNull(key) && empty && !r.within(owner, i):
+			return unused
+		case l.kind == hs.KindSet:
+			return hs.Link{Kind: hs.LinkMember}
+		case keySlot == i:
+			return hs.Link{Kind: hs.LinkKey}
+		}
+		return hs.Link{Kind: hs.LinkValue, Key: key}
+	case roleHashed, roleExpando:
+		return unused // an empty bucket: the others are parts
+	default:
+	}
+	return hs.Link{Kind: hs.LinkElement, Index: i}
+}
+
+// within reports whether slot i of owner's array is known to be in use.
+func (r *runtime) within(owner hs.ObjectID, i int) bool {
+	used, known := r.usedSlots(owner)
+	return known && int64(i) < used
+}
+
+func (r *runtime) entryLink(owner, entry hs.ObjectID, slot int) hs.Link {
+	if owner == entry {
+		return r.fieldLink(entry, slot)
+	}
+	switch name := r.g.FieldName(entry, slot); {
+	case name == "value":
+		return hs.Link{Kind: hs.LinkValue, Key: r.g.Follow(entry, "key")}
+	case name == "key" && r.layout(owner).kind == hs.KindSet:
+		return hs.Link{Kind: hs.LinkMember}
+	case name == "key":
+		return hs.Link{Kind: hs.LinkKey}
+	}
+	return r.internalLink(entry, slot)
+}
+
+func (r *runtime) listenerLink(listener hs.ObjectID, slot int) hs.Link {
+	if r.g.Class(r.g.Target(listener, slot)).Kind == hs.KindScalar {
+		return r.internalLink(listener, slot)
+	}
+	switch r.g.FieldName(listener, slot) {
+	case "callback", "errorCallback":
+		return hs.Link{Kind: hs.LinkPhrase, Name: "a callback waiting for the Future"}
+	case "result":
+		return hs.Link{Kind: hs.LinkPhrase, Name: "a Future chained to it"}
+	}
+	return r.internalLink(listener, slot)
+}
+
+// suspendedCode is the slot of a _SuspendState's code. Its frame follows, but
+// only while the function is suspended.
+const suspendedCode = 3
+
+func (r *runtime) suspendedLink(state hs.ObjectID, slot int) hs.Link {
+	target := r.g.Target(state, slot)
+	switch {
+	case slot == 0:
+		return hs.Link{Kind: hs.LinkPhrase, Name: "the result that it owes"}
+	case slot <= suspendedCode || target == state || r.g.Class(target).Origin == hs.OriginMetadata:
+		return r.internalLink(state, slot)
+	case r.isNull(target):
+		return unused
+	}
+	return hs.Link{Kind: hs.LinkSuspended, Scope: r.suspendedIn(state)}
+}
+
+// suspendedIn names the function that a _SuspendState belongs to, or is "".
+func (r *runtime) suspendedIn(state hs.ObjectID) string {
+	return r.codeName(r.g.Target(state, suspendedCode))
+}

@@ -1,0 +1,176 @@
+package dart
+
+import (
+	"context"
+	"sort"
+	"strconv"
+	"strings"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+)
+
+// isolate is what follows the static fields among an Isolate's references.
+type isolate struct {
+	name string
+	// frames is the stack, innermost first.
+	frames []frame
+}
+
+// frame covers the slots [first, end) of an Isolate.
+type frame struct {
+	first, end int
+	function   string
+	callers    string
+	app        bool
+}
+
+// shownCallers is how many of the program's functions are named above a frame.
+const shownCallers = 2
+
+func (r *runtime) readIsolates(info *hs.Info) {
+	r.isolates = map[hs.ObjectID]*isolate{}
+	var found []hs.ObjectID
+	for _, ref := range r.g.Refs(hs.Root) {
+		if o := ref.Target(); r.role(o) == roleIsolate && r.isolates[o] == nil {
+			found = append(found, o)
+			r.isolates[o] = &isolate{frames: r.readFrames(o)}
+			// Its name is its port number, which is constant within a run.
+			if port := r.g.Value(o).Text; port != "" {
+				info.Run = append(info.Run, port)
+			}
+		}
+	}
+	// The header names the isolate that asked for the snapshot, but not which one that is.
+	for i, o := range found {
+		r.isolates[o].name = "#" + strconv.Itoa(i+1)
+		if len(found) == 1 {
+			r.isolates[o].name = info.Name
+		}
+	}
+	if len(found) > 0 {
+		r.nameStatics(r.g.Class(found[0]).Fields)
+	}
+}
+
+// readFrames finds the frames among an isolate's handles. A frame is its Code,
+// its slots, the caller's ObjectPool and its Code again. Stray handles do not
+// form the sequence "pool, Code, the Code that owns that pool".
+func (r *runtime) readFrames(o hs.ObjectID) (frames []frame) {
+	g := r.g
+	slots := len(g.Refs(o))
+	startsFrame := func(slot int) bool {
+		pool, code := g.Target(o, slot-2), g.Target(o, slot)
+		return r.role(code) == roleCode && r.role(g.Target(o, slot-1)) == roleCode &&
+			r.role(pool) == roleObjectPool && g.Target(code, 0) == pool
+	}
+	for slot := len(g.Class(o).Fields) + 2; slot < slots; slot++ {
+		if !startsFrame(slot) {
+			continue
+		}
+		code, end := g.Target(o, slot), slot+1
+		for end < slots && g.Target(o, end) != code && !startsFrame(end+1) {
+			end++
+		}
+		frames = append(frames, frame{first: slot + 1, end: end, function: r.codeName(code), app: r.codeNames(code).app})
+		slot = end
+	}
+	nameCallers(frames)
+	return frames
+}
+
+// nameCallers leaves out the SDK's frames, which a deep call has hundreds of.
+func nameCallers(frames []frame) {
+	var above []string
+	for i := len(frames) - 1; i >= 0; i-- {
+		f := &frames[i]
+		if len(above) > 0 {
+			if f.callers = strings.Join(above, " ← "); !frames[i+1].app {
+				f.callers = "… ← " + f.callers
+			}
+		}
+		if f.app && f.function != "" && (len(above) == 0 || above[0] != f.function) {
+			above = append([]string{f.function}, above[:min(len(above), shownCallers-1)]...)
+		}
+	}
+	for i := range frames {
+		// A forwarder or a recursive call is no news.
+		if f := &frames[i]; f.callers == f.function {
+			f.callers = ""
+		}
+	}
+}
+
+// nameStatics finds the class of each static field. Names repeat, so a Field
+// object counts if it has the slot for its id or, in a file without integers,
+// if no other has its name.
+func (r *runtime) nameStatics(statics []hs.FieldID) {
+	g := r.g
+	type key struct {
+		name string
+		id   int64
+	}
+	declared := map[key][]hs.ObjectID{}
+	fields, _ := g.SelectClasses(context.Background(), g.Everything(), func(c *hs.Class) bool {
+		return c.Library == "" && vmClasses[c.Name] == roleField
+	})
+	for o := range fields.All() {
+		k := key{r.memberName(o), -1}
+		if id, ok := r.intField(o, "host_offset_or_field_id_"); ok {
+			k.id = id
+		}
+		declared[k] = append(declared[k], o)
+	}
+	r.sdkStatics = map[int]bool{}
+	for slot, id := range statics {
+		field := &g.Fields()[id]
+		candidates := declared[key{field.Name, int64(slot)}]
+		if candidates == nil {
+			candidates = declared[key{field.Name, -1}]
+		}
+		if id != 0 && len(candidates) == 1 {
+			class, app := r.declarer(candidates[0])
+			field.Owner, r.sdkStatics[slot] = class, !app
+		}
+	}
+}
+
+// rootLink reads a reference of the root, of a slice of it, or of an isolate.
+func (r *runtime) rootLink(holder hs.ObjectID, slot int) hs.Link {
+	g := r.g
+	target := g.Target(holder, slot)
+	if target == hs.None || r.role(target) == roleSentinel {
+		return unused
+	}
+	if in := r.isolates[holder]; in != nil {
+		return r.isolateLink(holder, in, slot)
+	}
+	switch name := g.Value(holder).Text; name {
+	case "object id zones", "debugger":
+		return hs.Link{Kind: hs.LinkDebugger}
+	case "api state":
+		return hs.Link{Kind: hs.LinkHandle, Name: "a persistent handle of native code"}
+	default:
+		return hs.Link{Kind: hs.LinkTable, Name: name}
+	}
+}
+
+func (r *runtime) isolateLink(holder hs.ObjectID, in *isolate, slot int) hs.Link {
+	g := r.g
+	if slot < len(g.Class(holder).Fields) {
+		field := g.Fields()[g.FieldID(holder, slot)]
+		link := hs.Link{Kind: hs.LinkStatic, Name: field.Name, Scope: field.Owner, App: !r.sdkStatics[slot]}
+		if len(r.isolates) > 1 {
+			link.Thread = in.name
+		}
+		return link
+	}
+	i := sort.Search(len(in.frames), func(i int) bool { return in.frames[i].end > slot })
+	if i == len(in.frames) || slot < in.frames[i].first {
+		return hs.Link{Kind: hs.LinkHandle, Name: "a handle of the VM", Thread: in.name}
+	}
+	if g.Class(g.Target(holder, slot)).Origin == hs.OriginMetadata {
+		return hs.Link{Kind: hs.LinkTable, Name: "running code"}
+	}
+	f := in.frames[i]
+	return hs.Link{Kind: hs.LinkLocal, Name: f.function, Scope: f.callers, App: f.app, Thread: in.name}
+}

@@ -1,0 +1,110 @@
+package dart
+
+import (
+	"sync"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+)
+
+// runtime implements heapsnapshot.Runtime. It trusts no layout: a slot that is
+// missing reads as None, which has no class, no value and no references.
+type runtime struct {
+	g           *hs.Graph
+	layouts     []layout
+	lengthsLost bool
+	// integers holds the small integers whose values could be worked out in a
+	// file that has none.
+	integers map[hs.ObjectID]int64
+	isolates map[hs.ObjectID]*isolate
+	// sdkStatics holds the slots of an isolate that are the SDK's static fields.
+	sdkStatics map[int]bool
+	// functions maps a Function to its *functionNames.
+	functions sync.Map
+}
+
+func newRuntime(g *hs.Graph, info *hs.Info, layouts []layout, lengthsLost bool) *runtime {
+	r := &runtime{g: g, layouts: layouts, lengthsLost: lengthsLost}
+	if info.NoValues {
+		r.deriveIntegers()
+	}
+	r.readIsolates(info)
+	return r
+}
+
+func (r *runtime) layout(o hs.ObjectID) *layout { return &r.layouts[r.g.ClassID(o)] }
+
+func (r *runtime) role(o hs.ObjectID) role { return r.layout(o).role }
+
+// store is the array, node or context in which o keeps its contents.
+func (r *runtime) store(o hs.ObjectID) hs.ObjectID { return r.g.Target(o, r.layout(o).store) }
+
+func (r *runtime) isNull(o hs.ObjectID) bool { return r.role(o) == roleNull }
+
+// integer is the value of o, if it is an integer that the file reveals.
+func (r *runtime) integer(o hs.ObjectID) (int64, bool) {
+	if v := r.g.Value(o); v.Type == hs.ValueInt {
+		return v.Int, true
+	}
+	n, ok := r.integers[o]
+	return n, ok
+}
+
+func (r *runtime) intField(o hs.ObjectID, field string) (int64, bool) {
+	return r.integer(r.g.Follow(o, field))
+}
+
+// deriveIntegers recovers integers from a DevTools export. Equal integers are
+// one object, and each array points to its length, which its references reveal.
+func (r *runtime) deriveIntegers() {
+	r.integers = map[hs.ObjectID]int64{}
+	for o := hs.Root; int(o) <= r.g.Len(); o++ {
+		if r.role(o) != roleArray {
+			continue
+		}
+		if length := r.g.Target(o, firstElement-1); r.role(length) == roleSmi {
+			r.integers[length] = r.capacity(o)
+		}
+	}
+}
+
+// elements lists all slots of an array, used or not.
+func (r *runtime) elements(array hs.ObjectID) []hs.Ref {
+	if refs := r.g.Refs(array); r.role(array) == roleArray && len(refs) > firstElement {
+		return refs[firstElement:]
+	}
+	return nil
+}
+
+func (r *runtime) capacity(array hs.ObjectID) int64 { return int64(len(r.elements(array))) }
+
+// IsPart implements heapsnapshot.Runtime.
+func (r *runtime) IsPart(owner, o hs.ObjectID) bool {
+	l, part := r.layout(owner), r.role(o)
+	switch l.role {
+	case roleRoot:
+		return part == roleRootSlice || part == roleIsolate
+	case roleGrowable, roleQueue:
+		return part == roleArray && o == r.store(owner)
+	case roleLinked:
+		return part == roleArray && o == r.store(owner) || part == roleTypedData && o == r.g.Target(owner, l.index)
+	case roleHashed:
+		return part == roleHashEntry || part == roleArray && o == r.store(owner)
+	case roleSplay:
+		return part == roleSplayNode
+	case roleExpando:
+		return part == roleWeakProperty || part == roleArray && o == r.store(owner)
+	case roleClosure, roleContext:
+		return part == roleContext
+	case roleFuture:
+		return part == roleFutureListener || r.resumes(o) || part == roleClosure && r.resumes(r.store(o))
+	default:
+		return false
+	}
+}
+
+// resumes reports whether o is the context of the callbacks that an await
+// leaves on a future. No code of the program can capture a _SuspendState.
+func (r *runtime) resumes(o hs.ObjectID) bool {
+	return r.role(o) == roleContext &&
+		(r.role(r.g.Target(o, 1)) == roleSuspendState || r.role(r.g.Target(o, 2)) == roleSuspendState)
+}

@@ -1,0 +1,87 @@
+package loader
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/heapsh/heapsh/heapsnapshot/words"
+)
+
+const (
+	// compressionRatio is a generous guess. Past it, the columns have to grow and copy.
+	compressionRatio = 16
+	// MaxDecompressed is the most that a compressed file may unpack to.
+	MaxDecompressed = 64 << 30
+	maxZstdWindow   = 1 << 28
+)
+
+type compression struct {
+	name   string
+	magic  string
+	unpack func(io.Reader) (io.ReadCloser, error)
+}
+
+var compressions = []compression{
+	{"gzip", "\x1f\x8b", func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(bufio.NewReaderSize(r, 1<<18)) }},
+	{"zstd", "\x28\xb5\x2f\xfd", func(r io.Reader) (io.ReadCloser, error) {
+		decoder, err := zstd.NewReader(r, zstd.WithDecoderMaxWindow(maxZstdWindow), zstd.WithDecoderConcurrency(1))
+		if err != nil {
+			return nil, err
+		}
+		return decoder.IOReadCloser(), nil
+	}},
+}
+
+func compressionOf(head []byte) *compression {
+	for i, c := range compressions {
+		if bytes.HasPrefix(head, []byte(c.magic)) {
+			return &compressions[i]
+		}
+	}
+	return nil
+}
+
+// unpacker decompresses, and words its faults for the user.
+type unpacker struct {
+	name   string
+	stream io.ReadCloser
+	size   int64
+	err    error
+}
+
+func (c *compression) open(r io.Reader) (*unpacker, error) {
+	u := &unpacker{name: c.name}
+	var err error
+	if u.stream, err = c.unpack(r); err != nil {
+		return nil, u.explain(err)
+	}
+	return u, nil
+}
+
+func (u *unpacker) Read(b []byte) (n int, err error) {
+	if u.err != nil {
+		return 0, u.err
+	}
+	n, err = u.stream.Read(b)
+	if u.size += int64(n); u.size > MaxDecompressed {
+		u.err = fmt.Errorf("it unpacks to more than the limit of %s", words.Bytes(MaxDecompressed))
+	} else if u.err = err; err != nil && !errors.Is(err, io.EOF) {
+		u.err = u.explain(err)
+	}
+	return n, u.err
+}
+
+func (u *unpacker) explain(err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return fmt.Errorf("the %s data is cut short: it unpacks only to byte %d (is it still being written?)", u.name, u.size)
+	}
+	return fmt.Errorf("the %s data is damaged at unpacked byte %d (%v); was it sent in text mode?", u.name, u.size, err) //nolint:errorlint // the cause must not pass for the end of the input
+}
+
+func (u *unpacker) close() { _ = u.stream.Close() }
