@@ -1,0 +1,68 @@
+package query
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Error is a fault at one place of a line.
+type Error struct {
+	// Offset counts bytes from the start of the text that was parsed.
+	Offset  int
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Errorf makes an Error.
+func Errorf(offset int, format string, args ...any) *Error {
+	return &Error{Offset: offset, Message: fmt.Sprintf(format, args...)}
+}
+
+// longestTypo keeps a pasted megabyte from being compared with every class.
+const longestTypo = 200
+
+// Nearest lists up to n candidates that word may be a slip for, the closest first.
+func Nearest(word string, candidates []string, n int) []string {
+	if len(word) > longestTypo {
+		return nil
+	}
+	word = strings.ToLower(word)
+	allowed := 1 + utf8.RuneCountInString(word)/4
+	distance := map[string]int{}
+	var near []string
+	for _, candidate := range candidates {
+		if _, seen := distance[candidate]; seen || candidate == "" || len(candidate) > longestTypo {
+			continue
+		}
+		lower := strings.ToLower(candidate)
+		d := min(levenshtein.ComputeDistance(word, lower), levenshtein.ComputeDistance(word, strings.TrimPrefix(lower, "_")))
+		if d > allowed && len(word) > 2 && strings.Contains(lower, word) {
+			d = allowed
+		}
+		if distance[candidate] = d; d <= allowed && d < len(word) {
+			near = append(near, candidate)
+		}
+	}
+	slices.SortFunc(near, func(a, b string) int {
+		return cmp.Or(cmp.Compare(distance[a], distance[b]), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+	})
+	return near[:min(n, len(near))]
+}
+
+// Suggest is like "; did you mean retainers?", or "" if nothing is near.
+func Suggest(word string, candidates []string) string {
+	return suggestion(Nearest(word, candidates, 1))
+}
+
+func suggestion(near []string) string {
+	if len(near) == 0 {
+		return ""
+	}
+	return "; did you mean " + strings.Join(near, " or ") + "?"
+}

@@ -1,0 +1,92 @@
+package query
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+)
+
+// Env is what an expression is evaluated in. Only Graph is required.
+type Env struct {
+	Graph *hs.Graph
+	// Sets holds the named sets. Assignments add to it.
+	Sets map[string]hs.Set
+	// Warn hears of what may make an answer misleading, such as a pattern that matches nothing.
+	Warn func(message string)
+	// Snapshot finds another snapshot by name, for added and kept.
+	Snapshot func(name string) (*hs.Graph, error)
+}
+
+// Query parses and evaluates an expression.
+func (env *Env) Query(ctx context.Context, text string) (hs.Set, error) {
+	e, err := Parse(text, slices.Collect(maps.Keys(env.Sets)))
+	if err != nil {
+		return hs.Set{}, err
+	}
+	return env.Eval(ctx, e)
+}
+
+// Eval evaluates an expression. Its assignments take effect only if all of it succeeds.
+func (env *Env) Eval(ctx context.Context, e *Expr) (hs.Set, error) {
+	ev := &evaluator{Env: env, ctx: ctx, assigned: map[string]hs.Set{}}
+	set, err := ev.eval(e)
+	if err != nil {
+		return hs.Set{}, err
+	}
+	if env.Sets == nil {
+		env.Sets = map[string]hs.Set{}
+	}
+	maps.Copy(env.Sets, ev.assigned)
+	return set, nil
+}
+
+type evaluator struct {
+	*Env
+	ctx      context.Context
+	assigned map[string]hs.Set
+	warned   []string
+}
+
+func (ev *evaluator) warn(message string) {
+	if ev.Warn != nil && !slices.Contains(ev.warned, message) {
+		ev.warned = append(ev.warned, message)
+		ev.Warn(message)
+	}
+}
+
+func (ev *evaluator) eval(e *Expr) (hs.Set, error) {
+	if err := ev.ctx.Err(); err != nil {
+		return hs.Set{}, err
+	}
+	var operands []hs.Set
+	for _, operand := range e.operands {
+		set, err := ev.eval(operand)
+		if err != nil {
+			return set, err
+		}
+		// Folding as it goes keeps a long list of operands from holding a set each.
+		if operands = append(operands, set); len(operands) == 2 {
+			operands = []hs.Set{e.operator.fold(operands[0], operands[1])}
+		}
+	}
+	switch {
+	case e.assign != "":
+		ev.assigned[e.assign] = operands[0]
+		return operands[0], nil
+	case e.object != nil:
+		if o := ev.Graph.Lookup(*e.object); o != hs.None {
+			return ev.Graph.NewSet(o), nil
+		}
+		return hs.Set{}, Errorf(e.offset, "this snapshot has no object @%d", *e.object)
+	case e.operator != nil:
+		return e.operator.eval(ev, e, operands)
+	}
+	for _, sets := range []map[string]hs.Set{ev.assigned, ev.Sets} {
+		if set, ok := sets[e.set]; ok {
+			return set, nil
+		}
+	}
+	return hs.Set{}, Errorf(e.offset, "there is no set named %s", e.set)
+}

@@ -1,0 +1,176 @@
+package query
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// isBlank also covers what editors and web pages put in for a space.
+func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' }
+
+func skipBlanks(text string, i int) int {
+	return len(text) - len(strings.TrimLeftFunc(text[i:], isBlank))
+}
+
+func blankAt(text string, i int) bool {
+	r, _ := utf8.DecodeRuneInString(text[i:])
+	return i == len(text) || isBlank(r)
+}
+
+// opensQuote reports whether text[i] starts a quotation. In the middle of a word,
+// as in don't or {"key", a quote is just a character.
+func opensQuote(text string, i int) bool {
+	if text[i] != '"' && text[i] != '\'' {
+		return false
+	}
+	before, _ := utf8.DecodeLastRuneInString(text[:i])
+	return i == 0 || isBlank(before) || strings.ContainsRune("(^:=", before)
+}
+
+// quoteEnd is the index after the quote that closes the one at i, or -1. A doubled
+// quote stands for itself. So does one after a backslash, unless no other could
+// close the quotation: a Windows folder ends in a backslash.
+func quoteEnd(text string, i int) int {
+	quote, escaped := text[i], -1
+	for i++; i < len(text); i++ {
+		switch next := text[min(i+1, len(text)):]; {
+		case text[i] == '\\' && strings.HasPrefix(next, `\`):
+			i++
+		case text[i] == '\\' && strings.HasPrefix(next, string(quote)):
+			i++
+			escaped = i + 1
+		case text[i] == quote && strings.HasPrefix(next, string(quote)):
+			i++
+		case text[i] == quote:
+			return i + 1
+		}
+	}
+	return escaped
+}
+
+// unquote reports whether all of word is one quotation, and returns what is in it.
+func unquote(word string) (text string, quote byte) {
+	if word == "" || !opensQuote(word, 0) || quoteEnd(word, 0) != len(word) {
+		return word, 0
+	}
+	q := word[:1]
+	return strings.NewReplacer(q+q, q, `\\`, `\\`, `\`+q, q).Replace(word[1 : len(word)-1]), word[0]
+}
+
+// Quote spells text as a literal: one word that stands for exactly that text.
+func Quote(text string) string { return `"` + strings.ReplaceAll(text, `"`, `""`) + `"` }
+
+// QuoteIfNeeded spells a path or a name as one word of a command.
+func QuoteIfNeeded(text string) string {
+	if text == "" || strings.ContainsFunc(text, isBlank) || strings.ContainsAny(text, `"'#=`) || text[0] == '-' {
+		return Quote(text)
+	}
+	return text
+}
+
+// Word is one blank-separated word of a command.
+type Word struct {
+	// Text is without its quotes.
+	Text   string
+	Quoted bool
+	// Offset and End are its place in the line.
+	Offset, End int
+}
+
+// wordEnd is where the blank-separated word at i ends.
+func wordEnd(line string, i int) int {
+	for !blankAt(line, i) {
+		if end := 0; opensQuote(line, i) {
+			if end = quoteEnd(line, i); end > 0 {
+				i = end
+				continue
+			}
+		}
+		i++
+	}
+	return i
+}
+
+// Words splits a line at blanks outside quotes. Backslashes and parentheses mean
+// nothing here, so that any path is a word.
+func Words(line string) (words []Word) {
+	for i := skipBlanks(line, 0); i < len(line); i = skipBlanks(line, i) {
+		end := wordEnd(line, i)
+		text, quote := unquote(line[i:end])
+		words = append(words, Word{Text: text, Quoted: quote != 0, Offset: i, End: end})
+		i = end
+	}
+	return words
+}
+
+var variable = regexp.MustCompile(`\$\{([^{}\s]*)\}`)
+
+// Clean takes the comment off a line and puts in the value of each ${NAME}.
+func Clean(line string, variables map[string]string) (string, error) {
+	var out strings.Builder
+	copied := 0
+	for i, word := range Words(line) {
+		raw := line[word.Offset:word.End]
+		if raw == "#" || i == 0 && raw[0] == '#' {
+			line = line[:word.Offset]
+			break
+		}
+		expanded, err := expand(raw, variables)
+		if err != nil {
+			err.Offset += word.Offset
+			return "", err
+		}
+		out.WriteString(line[copied:word.Offset] + expanded)
+		copied = word.End
+	}
+	return strings.TrimRightFunc(out.String()+line[copied:], isBlank), nil
+}
+
+// expand fills in the variables of one word, and keeps it one word.
+func expand(word string, variables map[string]string) (string, *Error) {
+	var out strings.Builder
+	copied, needsQuotes := 0, false
+	for _, at := range variable.FindAllStringSubmatchIndex(word, -1) {
+		name := word[at[2]:at[3]]
+		value, isSet := variables[name]
+		if !isSet {
+			return "", Errorf(at[0], "${%s} is not set; pass --set %s=VALUE%s", name, name, Suggest(name, slices.Collect(maps.Keys(variables))))
+		}
+		if quote := quoteAround(word, at[0]); quote != "" {
+			value = strings.ReplaceAll(value, quote, quote+quote)
+		} else if value == "" && len(word) == at[1]-at[0] || value == "#" || strings.ContainsFunc(value, isBlank) || strings.ContainsAny(value, `"'`) {
+			needsQuotes = true
+		}
+		out.WriteString(word[copied:at[0]] + value)
+		copied = at[1]
+	}
+	expanded := out.String() + word[copied:]
+	if !needsQuotes {
+		return expanded, nil
+	}
+	// Parentheses that close an expression, and the name of an option, stay outside.
+	closing := word[max(copied, len(strings.TrimRight(word, ")"))):]
+	option := optionName.FindString(word)
+	inner := expanded[len(option) : len(expanded)-len(closing)]
+	return option + "'" + strings.ReplaceAll(inner, "'", "''") + "'" + closing, nil
+}
+
+var optionName = regexp.MustCompile(`^--[a-z-]+=`)
+
+// quoteAround is the quote that word[at] lies within, or "".
+func quoteAround(word string, at int) string {
+	for i := 0; i < at; i++ {
+		if opensQuote(word, i) {
+			end := quoteEnd(word, i)
+			if end > at {
+				return word[i : i+1]
+			}
+			i = max(i, end-1)
+		}
+	}
+	return ""
+}

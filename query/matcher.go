@@ -1,0 +1,168 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
+)
+
+// maxFieldPatterns is the bits in a mask.
+const maxFieldPatterns = 64
+
+// matcher is a list of patterns resolved against the classes and fields of one
+// graph, so that testing an object or a reference takes a few lookups.
+type matcher struct {
+	g *hs.Graph
+	// passes says, by class, whether the class patterns let it through.
+	passes []bool
+	// Each field pattern is a bit. A reference matches those that are set for its
+	// field and either for its holder's class or, as a static, for its owner.
+	byClass, byField, byOwner []uint64
+	wanted, unwanted          uint64
+}
+
+func (ev *evaluator) matcher(patterns []pattern) (*matcher, error) {
+	g := ev.Graph
+	m := &matcher{
+		g: g, passes: make([]bool, len(g.Classes())), byClass: make([]uint64, len(g.Classes())),
+		byField: make([]uint64, len(g.Fields())), byOwner: make([]uint64, len(g.Fields())),
+	}
+	anyClass := !slices.ContainsFunc(patterns, func(p pattern) bool { return p.field == nil && !p.negated })
+	banned := make([]bool, len(m.passes))
+	fieldPatterns := 0
+	for _, p := range patterns {
+		var found bool
+		switch {
+		case p.field != nil && fieldPatterns == maxFieldPatterns:
+			return nil, Errorf(p.Offset, "more than %d field patterns; join them, as in :(a|b)", maxFieldPatterns)
+		case p.field != nil:
+			found = m.addField(&p, 1<<fieldPatterns)
+			fieldPatterns++
+		case p.negated:
+			found = m.addClass(&p, banned)
+		default:
+			found = m.addClass(&p, m.passes)
+		}
+		if err := p.class.check(p.Offset); err != nil {
+			return nil, err
+		}
+		if p.field != nil && p.field.check(p.Offset) != nil {
+			return nil, p.field.check(p.Offset)
+		}
+		if !found && p.kind == hs.KindOther {
+			ev.warn(nearMisses(g, &p))
+		}
+	}
+	for class := range m.passes {
+		m.passes[class] = (anyClass || m.passes[class]) && !banned[class]
+	}
+	return m, nil
+}
+
+func (m *matcher) addClass(p *pattern, matched []bool) (found bool) {
+	for id := range m.g.Classes() {
+		if id > 0 && p.matchesClass(&m.g.Classes()[id]) {
+			matched[id], found = true, true
+		}
+	}
+	return found
+}
+
+func (m *matcher) addField(p *pattern, bit uint64) (found bool) {
+	if p.negated {
+		m.unwanted |= bit
+	} else {
+		m.wanted |= bit
+	}
+	anyField := false
+	for id, field := range m.g.Fields() {
+		if p.matchesField(field) {
+			m.byField[id], anyField = m.byField[id]|bit, true
+			if p.matchesOwner(field) {
+				m.byOwner[id] |= bit
+			}
+		}
+	}
+	for id := range m.g.Classes() {
+		if p.matchesClass(&m.g.Classes()[id]) {
+			m.byClass[id] |= bit
+			found = found || anyField && m.g.FieldsVary()
+		}
+		found = found || m.declared(hs.ClassID(id))&bit != 0
+	}
+	return found
+}
+
+func (m *matcher) hits(class hs.ClassID, field hs.FieldID) uint64 {
+	return m.byField[field] & (m.byClass[class] | m.byOwner[field])
+}
+
+// declared is the field patterns that match any field of a class.
+func (m *matcher) declared(class hs.ClassID) (hits uint64) {
+	for _, field := range m.g.Classes()[class].Fields {
+		hits |= m.hits(class, field)
+	}
+	return hits
+}
+
+func (m *matcher) accepts(hits uint64) bool {
+	return hits&m.unwanted == 0 && (m.wanted == 0 || hits&m.wanted != 0)
+}
+
+func (m *matcher) hasFields() bool { return m.wanted|m.unwanted != 0 }
+
+func (m *matcher) crosses(holder hs.ObjectID, slot int) bool {
+	return !m.hasFields() || m.accepts(m.hits(m.g.ClassID(holder), m.g.FieldID(holder, slot)))
+}
+
+// outward tests a reference and the class of its target.
+func (m *matcher) outward() reach.Rule {
+	return func(holder hs.ObjectID, slot int, target hs.ObjectID) bool {
+		return m.crosses(holder, slot) && m.passes[m.g.ClassID(target)]
+	}
+}
+
+// inward tests a reference and the class of its holder.
+func (m *matcher) inward() reach.Rule {
+	return func(holder hs.ObjectID, slot int, _ hs.ObjectID) bool {
+		return m.passes[m.g.ClassID(holder)] && m.crosses(holder, slot)
+	}
+}
+
+// filter keeps the objects whose class passes and has the fields asked for.
+func (m *matcher) filter(ctx context.Context, set hs.Set) (hs.Set, error) {
+	g := m.g
+	if m.hasFields() && g.FieldsVary() {
+		return g.Select(ctx, set, func(o hs.ObjectID) bool {
+			var hits uint64
+			for slot := range g.Refs(o) {
+				hits |= m.hits(g.ClassID(o), g.FieldID(o, slot))
+			}
+			return m.passes[g.ClassID(o)] && m.accepts(hits)
+		})
+	}
+	keep := make([]bool, len(m.passes))
+	for class := range keep {
+		keep[class] = m.passes[class] && m.accepts(m.declared(hs.ClassID(class)))
+	}
+	return g.Select(ctx, set, func(o hs.ObjectID) bool { return keep[g.ClassID(o)] })
+}
+
+func nearMisses(g *hs.Graph, p *pattern) string {
+	var classes, fields []string
+	classFound := false
+	for i := range g.Classes() {
+		class := &g.Classes()[i]
+		classes, classFound = append(classes, class.Name), classFound || p.matchesClass(class)
+	}
+	for _, field := range g.Fields() {
+		fields, classFound = append(fields, field.Name), classFound || p.matchesOwner(field)
+	}
+	if p.field == nil || !classFound {
+		return fmt.Sprintf("%s matches no class%s", p.Text, suggestion(Nearest(p.class.source, classes, 3)))
+	}
+	return fmt.Sprintf("%s matches no field%s", p.Text, suggestion(Nearest(p.field.source, fields, 3)))
+}

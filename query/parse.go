@@ -1,0 +1,226 @@
+// Package query turns the text of an expression into a syntax tree, and that
+// into a set of objects. docs/language.md describes the language.
+package query
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Expr is a parsed expression.
+type Expr struct {
+	offset int
+	// Exactly one of these is set.
+	operator *Operator
+	set      string
+	assign   string
+	object   *uint32
+
+	operands []*Expr
+	// What follows the operands, as the operator's tail says.
+	patterns   []pattern
+	conditions []condition
+	bounds     []Bound
+	count      int
+	word       Word
+}
+
+// Name is the name that the whole expression is assigned to, or "".
+func (e *Expr) Name() string { return e.assign }
+
+type parser struct {
+	// sets holds the names that are assigned, those earlier in the line included.
+	sets  []string
+	depth int
+}
+
+// Parse reads an expression. sets lists the names that are assigned, because
+// they hide operators. A fault is an *Error.
+func Parse(text string, sets []string) (*Expr, error) {
+	items, err := parseItems(text)
+	if err != nil {
+		return nil, err
+	}
+	p := &parser{sets: slices.Clone(sets)}
+	return p.whole(&cursor{text: text, items: items, end: len(text)})
+}
+
+func (p *parser) whole(c *cursor) (*Expr, error) {
+	e, err := p.expression(c)
+	if err != nil || c.done() {
+		return e, err
+	}
+	extra := c.takeWord()
+	if err := misplacedOption(extra); err != nil {
+		return nil, err
+	}
+	for e.assign != "" {
+		e = e.operands[0]
+	}
+	hint := ""
+	if e.set != "" && LookupOperator(e.set) != nil {
+		hint = "; your set " + e.set + " hides the operator until you clear it"
+	} else if e.operator == nil || e.operator.operands == 0 {
+		hint = "; to select by class, put filter in front"
+	}
+	return nil, Errorf(extra.Offset, "the expression is complete before %q%s", extra.Text, hint)
+}
+
+func (p *parser) expression(c *cursor) (*Expr, error) {
+	if c.done() {
+		return nil, Errorf(c.end, "an expression is missing here, such as live")
+	}
+	it := c.take()
+	e := &Expr{offset: it.Pos.Offset}
+	if p.depth++; p.depth > 2*MaxNesting {
+		return nil, Errorf(e.offset, "operators nest deeper than the limit of %d", MaxNesting)
+	}
+	defer func() { p.depth-- }()
+	op := LookupOperator(it.Word)
+	switch {
+	case it.Group != nil:
+		return p.whole(&cursor{text: c.text, items: it.Group.Items, end: it.end() - 1})
+	case it.Assign:
+		return nil, Errorf(e.offset, `a name is missing before "="`)
+	case !c.done() && c.items[0].Assign:
+		c.take()
+		return e, p.assignment(c, e, it.Word)
+	case slices.Contains(p.sets, it.Word):
+		e.set = it.Word
+	case op != nil:
+		e.operator = op
+		return e, p.arguments(c, e)
+	case it.Word[0] == '@':
+		id, err := strconv.ParseUint(it.Word[1:], 10, 32)
+		if err != nil {
+			return nil, Errorf(e.offset, "%q is no object id, such as @123", it.Word)
+		}
+		e.object = new(uint32(id))
+	default:
+		return nil, p.unknown(Word{Text: it.Word, Offset: e.offset})
+	}
+	return e, nil
+}
+
+func (p *parser) unknown(word Word) error {
+	if err := misplacedOption(word); err != nil {
+		return err
+	}
+	hint := Suggest(word.Text, append(OperatorNames(), p.sets...))
+	if first := strings.TrimLeft(word.Text, `_"`); hint == "" && first != "" && first[0] >= 'A' && first[0] <= 'Z' {
+		hint = "; for the objects of a class, write: filter live " + word.Text
+	}
+	return Errorf(word.Offset, "%q is no set or operator%s", word.Text, hint)
+}
+
+func (p *parser) assignment(c *cursor, e *Expr, name string) error {
+	if op := LookupOperator(name); op != nil && op.reserved {
+		return Errorf(e.offset, "%s is an operator, and cannot name a set", name)
+	}
+	if strings.ContainsAny(name[:1], `@-^"'`) {
+		return Errorf(e.offset, "the name of a set cannot start with %s", name[:1])
+	}
+	value, err := p.expression(c)
+	e.assign, e.operands, p.sets = name, []*Expr{value}, append(p.sets, name)
+	return err
+}
+
+func (p *parser) arguments(c *cursor, e *Expr) error {
+	op := e.operator
+	for len(e.operands) < op.operands || op.tail == tailSets && !c.done() {
+		if c.done() {
+			return Errorf(c.end, "an expression is missing here: %s", op.Usage())
+		}
+		operand, err := p.expression(c)
+		if err != nil {
+			return err
+		}
+		e.operands = append(e.operands, operand)
+	}
+	switch op.tail {
+	case tailNone, tailSets:
+		return nil
+	case tailCount:
+		return e.parseCount(c)
+	case tailSnapshot, tailSignature:
+		if c.done() {
+			return Errorf(c.end, "a name is missing here: %s", op.Usage())
+		}
+		e.word = c.takeWord()
+		e.word.Text, _ = unquote(e.word.Text)
+		return nil
+	default:
+		if c.done() && op.needsTail {
+			return Errorf(c.end, "something is missing here: %s", op.Usage())
+		}
+		return e.parseTail(c, op.tail)
+	}
+}
+
+var integer = regexp.MustCompile(`^-?[0-9]+$`)
+
+func (e *Expr) parseCount(c *cursor) (err error) {
+	if e.count = 1; c.done() || !integer.MatchString(c.items[0].Word) {
+		return nil
+	}
+	it := c.take()
+	if e.count, err = strconv.Atoi(it.Word); err != nil || e.count < 0 {
+		return Errorf(it.Pos.Offset, "%s is no number of objects", it.Word)
+	}
+	return nil
+}
+
+// parseTail reads the words that run to the end of the line or the group.
+func (e *Expr) parseTail(c *cursor, tail tail) error {
+	for !c.done() {
+		word := c.takeWord()
+		err := misplacedOption(word)
+		switch {
+		case err != nil:
+		case wordEnd(word.Text, 0) < len(word.Text):
+			err = Errorf(word.Offset, "a pattern is expected here, and one with a blank needs quotes: '%s'", word.Text)
+		case tail == tailPatterns:
+			err = appendParsed(&e.patterns, parsePattern, word)
+		case tail == tailBounds:
+			err = appendParsed(&e.bounds, func(w Word) (Bound, error) { return ParseBound(w, figureBytes, figureRetained) }, word)
+		case slices.Contains(comparators, word.Text) && !c.done() && integer.MatchString(c.items[0].Word):
+			err = Errorf(word.Offset, "write a length without a blank: %s%s", word.Text, c.items[0].Word)
+		default:
+			err = appendParsed(&e.conditions, parseCondition, word)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func appendParsed[T any](list *[]T, parse func(Word) (T, error), word Word) error {
+	parsed, err := parse(word)
+	*list = append(*list, parsed)
+	return err
+}
+
+var option = regexp.MustCompile(`^--?[A-Za-z]`)
+
+func misplacedOption(word Word) error {
+	if option.MatchString(word.Text) {
+		return Errorf(word.Offset, "options go before the expression; if %s is a pattern, put it in quotes", word.Text)
+	}
+	return nil
+}
+
+// IsAssignment reports whether a line starts with a name and "=".
+func IsAssignment(line string) bool {
+	s := scanner{text: line}
+	name, _ := s.Next()
+	next, _ := s.Next()
+	return name.Type == tokenWord && next.Type == tokenAssign
+}
+
+// Assigns reports whether evaluating the expression names any set.
+func (e *Expr) Assigns() bool {
+	return e.assign != "" || slices.ContainsFunc(e.operands, (*Expr).Assigns)
+}

@@ -1,0 +1,84 @@
+package query
+
+import (
+	"regexp"
+	"strings"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+)
+
+// Kinds are the patterns that stand for all of a runtime's classes of one kind.
+var kinds = map[string]hs.Kind{"String": hs.KindString, "List": hs.KindList, "Map": hs.KindMap, "Set": hs.KindSet, "Bytes": hs.KindBytes}
+
+// pattern selects classes or, if it has a field, references.
+type pattern struct {
+	Word
+	negated bool
+	kind    hs.Kind
+	class   textTest
+	// exact says that class is a literal, which is not tried on libraries.
+	exact bool
+	field *textTest
+}
+
+func equal(text, literal string) bool { return text == literal }
+
+func parsePattern(word Word) (p pattern, err error) {
+	p.Word = word
+	class, negated := strings.CutPrefix(word.Text, "^")
+	if p.negated = negated; class == "" {
+		return p, Errorf(word.Offset, "a pattern is missing after ^")
+	}
+	if colon := fieldColon(class); colon >= 0 {
+		field, err := parseTextTest(class[colon+1:], word.End-len(class)+colon+1, equal)
+		if err != nil {
+			return p, err
+		}
+		class, p.field = class[:colon], &field
+	}
+	_, quote := unquote(class)
+	p.kind, p.exact = kinds[class], quote == '"'
+	p.class, err = parseTextTest(class, word.Offset, equal)
+	return p, err
+}
+
+var scheme = regexp.MustCompile(`(^|\|)(dart|package|file|node|https?|org-dartlang-[a-z]+)$`)
+
+// fieldColon finds the colon between a class and a field. That of a URI, or one
+// in quotes, brackets or parentheses, is none.
+func fieldColon(text string) int {
+	depth := 0
+	for i := 0; i < len(text)-1; i++ {
+		switch c := text[i]; {
+		case i == 0 && opensQuote(text, i):
+			i = max(i, quoteEnd(text, i)-1)
+		case c == '\\':
+			i++
+		case c == '[':
+			i += bracketLength(text[i:]) - 1
+		case c == '(':
+			depth++
+		case c == ')':
+			depth--
+		case c == ':' && depth == 0 && text[i+1] != '/' && !scheme.MatchString(text[max(0, i-32):i]):
+			return i
+		}
+	}
+	return -1
+}
+
+func (p *pattern) matchesClass(class *hs.Class) bool {
+	if p.kind != hs.KindOther {
+		return class.Kind == p.kind
+	}
+	return p.class.matches(class.Name) || !p.exact && p.class.matches(class.Library)
+}
+
+func (p *pattern) matchesField(field hs.Field) bool {
+	return field.Name != "" && p.field.matches(field.Name) || field.Alias != "" && p.field.matches(field.Alias)
+}
+
+// matchesOwner reports whether the class part names the class that declares a static.
+func (p *pattern) matchesOwner(field hs.Field) bool {
+	return field.Owner != "" && p.kind == hs.KindOther && p.class.matches(field.Owner)
+}

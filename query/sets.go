@@ -1,0 +1,131 @@
+package query
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/census"
+	"github.com/heapsh/heapsh/heapsnapshot/dominator"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
+)
+
+const noStack = "this snapshot has no stack frames, so objects that only a local holds look dead"
+
+func dead(ev *evaluator, _ *Expr, _ []hs.Set) (hs.Set, error) {
+	if ev.Graph.Info().NoStack {
+		ev.warn(noStack)
+	}
+	return reach.Dead(ev.ctx, ev.Graph)
+}
+
+func statics(ev *evaluator, _ *Expr, _ []hs.Set) (hs.Set, error) {
+	return reach.Roots(ev.Graph, hs.LinkStatic), nil
+}
+
+func stack(ev *evaluator, _ *Expr, _ []hs.Set) (hs.Set, error) {
+	if ev.Graph.Info().NoStack {
+		ev.warn(noStack)
+	}
+	return reach.Roots(ev.Graph, hs.LinkLocal), nil
+}
+
+func filter(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
+	m, err := ev.matcher(e.patterns)
+	if err != nil {
+		return hs.Set{}, err
+	}
+	return m.filter(ev.ctx, in[0])
+}
+
+func walk(
+	traverse func(context.Context, *hs.Graph, hs.Set, reach.Rule) (hs.Set, error),
+	rule func(*matcher) reach.Rule,
+) evalFunc {
+	return func(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
+		if len(e.patterns) == 0 {
+			return traverse(ev.ctx, ev.Graph, in[0], nil)
+		}
+		m, err := ev.matcher(e.patterns)
+		if err != nil {
+			return hs.Set{}, err
+		}
+		return traverse(ev.ctx, ev.Graph, in[0], rule(m))
+	}
+}
+
+func freed(ev *evaluator, e *Expr, _ []hs.Set) (hs.Set, error) {
+	m, err := ev.matcher(e.patterns)
+	if err != nil {
+		return hs.Set{}, err
+	}
+	if m.wanted == 0 {
+		ev.warn("no pattern names a field, as Cache:entries does, so this clears every reference to the matching classes")
+	}
+	return reach.Freed(ev.ctx, ev.Graph, m.outward())
+}
+
+func app(ev *evaluator, _ *Expr, in []hs.Set) (hs.Set, error) {
+	return ev.Graph.SelectClasses(ev.ctx, in[0], func(class *hs.Class) bool { return class.Origin == hs.OriginApp })
+}
+
+func largest(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
+	objects, err := census.Largest(ev.ctx, ev.Graph, in[0], e.count)
+	return ev.Graph.NewSet(objects...), err
+}
+
+// sample takes each object with the chance that leaves all choices equally likely.
+func sample(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
+	chosen, random := ev.Graph.NewSet(), rand.NewPCG(1, 1)
+	left, wanted := uint64(in[0].Len()), uint64(e.count)
+	for o := range in[0].All() {
+		if wanted == 0 {
+			break
+		}
+		if random.Uint64()%left < wanted {
+			chosen.Add(o)
+			wanted--
+		}
+		left--
+	}
+	return chosen, nil
+}
+
+func where(ev *evaluator, e *Expr, in []hs.Set) (_ hs.Set, err error) {
+	var tree *dominator.Tree
+	if slices.ContainsFunc(e.bounds, func(b Bound) bool { return b.Figure == figureRetained }) {
+		if tree, err = dominator.Of(ev.ctx, ev.Graph); err != nil {
+			return hs.Set{}, err
+		}
+	}
+	return ev.Graph.Select(ev.ctx, in[0], func(o hs.ObjectID) bool {
+		return !slices.ContainsFunc(e.bounds, func(b Bound) bool {
+			if b.Figure == figureRetained {
+				return !b.Holds(tree.Retained(o))
+			}
+			return !b.Holds(ev.Graph.Bytes(o))
+		})
+	})
+}
+
+func owners(ev *evaluator, _ *Expr, in []hs.Set) (hs.Set, error) {
+	tree, err := dominator.Of(ev.ctx, ev.Graph)
+	if err != nil {
+		return hs.Set{}, err
+	}
+	found := ev.Graph.NewSet()
+	for o := range in[0].All() {
+		found.Add(tree.Owner(o))
+	}
+	found.Remove(hs.None)
+	return found, nil
+}
+
+// folded is for operators whose fold has done the work already.
+func folded(ev *evaluator, _ *Expr, in []hs.Set) (hs.Set, error) {
+	if len(in) == 0 {
+		return ev.Graph.NewSet(), nil
+	}
+	return in[0], nil
+}

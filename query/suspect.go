@@ -1,0 +1,56 @@
+package query
+
+import (
+	"strconv"
+	"strings"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/findings"
+)
+
+// SpellSuspect is an expression that selects the objects of a finding of
+// suspects, which was run with the given threshold.
+func SpellSuspect(finding findings.Finding, minBytes int64) string {
+	if simple := spellSelector(finding.Select); simple != "" {
+		return simple
+	}
+	if minBytes != findings.DefaultMinBytes {
+		return "suspect " + finding.Signature + "/" + strconv.FormatInt(minBytes, 10)
+	}
+	return "suspect " + finding.Signature
+}
+
+// spellSelector is "" if the objects are too many to list.
+func spellSelector(selector findings.Selector) string {
+	if selector.Dead {
+		return "dead"
+	}
+	ids := make([]string, len(selector.IDs))
+	for i, id := range selector.IDs {
+		ids[i] = "@" + strconv.FormatUint(uint64(id), 10)
+	}
+	if len(ids) > 1 {
+		return "or " + strings.Join(ids, " ")
+	}
+	return strings.Join(ids, "")
+}
+
+func suspect(ev *evaluator, e *Expr, _ []hs.Set) (_ hs.Set, err error) {
+	signature, threshold, hasThreshold := strings.Cut(e.word.Text, "/")
+	minBytes := int64(findings.DefaultMinBytes)
+	if hasThreshold {
+		if minBytes, err = ParseSize(threshold); err != nil {
+			return hs.Set{}, Errorf(e.word.Offset, "%v", err)
+		}
+	}
+	selector, found, err := findings.Lookup(ev.ctx, ev.Graph, signature, minBytes)
+	switch {
+	case err != nil:
+		return hs.Set{}, err
+	case !found:
+		ev.warn("this snapshot has no suspect " + signature)
+	case selector.Dead:
+		return dead(ev, e, nil)
+	}
+	return ev.Graph.NewSet(selector.Objects...), nil
+}
