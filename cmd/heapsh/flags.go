@@ -1,0 +1,86 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/heapsh/heapsh/repl"
+)
+
+// commandLine is what the arguments ask for.
+type commandLine struct {
+	config  repl.Config
+	sources []string
+	// steps is the commands and scripts, in the order given.
+	steps   []step
+	version bool
+}
+
+type step struct {
+	text   string
+	isFile bool
+}
+
+func (line *commandLine) flags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("heapsh", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.SortFlags = false
+	addStep := func(isFile bool) func(string) error {
+		return func(text string) error {
+			line.steps = append(line.steps, step{text, isFile})
+			return nil
+		}
+	}
+	flags.FuncP("command", "c", "run this `COMMAND`, then exit; may be repeated", addStep(false))
+	flags.FuncP("file", "f", "run this `SCRIPT`, then exit; may be repeated", addStep(true))
+	flags.Func("set", "put VALUE in for ${NAME}, given as `NAME=VALUE`", func(text string) error {
+		name, value, found := strings.Cut(text, "=")
+		if !found || name == "" {
+			return errors.New("write NAME=VALUE")
+		}
+		line.config.Variables[name] = value
+		return nil
+	})
+	flags.Func("format", "write results in this `FORMAT`: text, json or csv", func(text string) error {
+		if line.config.Format = repl.Format(text); !slices.Contains([]repl.Format{repl.Text, repl.JSON, repl.CSV}, line.config.Format) {
+			return errors.New("the formats are text, json and csv")
+		}
+		return nil
+	})
+	flags.BoolVar(&line.config.KeepGoing, "keep-going", false, "go on after an error; the exit status is still 2")
+	flags.BoolVar(&line.version, "version", false, "print the version")
+	return flags
+}
+
+func parseCommandLine(args []string) (*commandLine, error) {
+	line := &commandLine{config: repl.Config{Stdout: os.Stdout, Stderr: os.Stderr, Variables: map[string]string{}}}
+	flags := line.flags()
+	err := flags.Parse(args)
+	line.sources = flags.Args()
+	return line, err
+}
+
+func usage() string {
+	return `heapsh finds what retains memory in a heap snapshot.
+
+Usage:
+  heapsh [SOURCE...] [OPTION...]
+
+Each SOURCE is loaded in order, and the last is current. Without -c or -f,
+heapsh opens its shell, or runs the script on its standard input.
+
+Options:
+` + new(commandLine).flags().FlagUsages() + `
+Examples:
+  heapsh app.heapsnapshot -c suspects
+  heapsh before.heapsnapshot after.heapsnapshot -c 'diff before after'
+  heapsh -c help
+
+Exit status: 0 all went well, 1 a check failed, 2 an error, 130 interrupted.
+`
+}

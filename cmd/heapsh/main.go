@@ -1,0 +1,87 @@
+// Command heapsh is a shell for finding what retains memory in heap snapshots.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"github.com/heapsh/heapsh/heapsnapshot/words"
+	"github.com/heapsh/heapsh/repl"
+)
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+// gcPercent keeps the peak near what is in use. The heap is a few huge arrays
+// without pointers, so collecting often costs next to nothing.
+const gcPercent = 20
+
+func run(args []string) int {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+	// With a handler, a closed pipe is an error to end on, and files get cleaned up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+
+	line, err := parseCommandLine(args)
+	switch {
+	case errors.Is(err, pflag.ErrHelp):
+		return show(usage())
+	case err != nil:
+		fmt.Fprintf(os.Stderr, "error: %s (see heapsh --help)\n", words.Printable(err.Error()))
+		return repl.StatusError
+	case line.version:
+		return show("heapsh " + version() + "\n")
+	}
+	session := repl.New(line.config)
+	defer session.Close()
+	if line.runSteps(ctx, session) && len(line.steps) == 0 {
+		session.Shell(ctx)
+	}
+	return session.Status()
+}
+
+// runSteps loads the sources and runs the commands and scripts. It reports whether to go on.
+func (line *commandLine) runSteps(ctx context.Context, session *repl.Session) bool {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
+	for _, source := range line.sources {
+		if !session.Load(ctx, source) {
+			return false
+		}
+	}
+	commands := 0
+	for _, step := range line.steps {
+		var goOn bool
+		switch {
+		case step.isFile && step.text == "-":
+			goOn = session.Run(ctx, "<stdin>", os.Stdin)
+		case step.isFile:
+			goOn = session.RunFile(ctx, step.text)
+		default:
+			commands++
+			goOn = session.Run(ctx, fmt.Sprintf("<command %d>", commands), strings.NewReader(step.text))
+		}
+		if !goOn {
+			return false
+		}
+	}
+	return true
+}
+
+func show(text string) int {
+	if _, err := os.Stdout.WriteString(text); err != nil && !errors.Is(err, syscall.EPIPE) {
+		fmt.Fprintln(os.Stderr, "error:", err)
+		return repl.StatusError
+	}
+	return repl.StatusOK
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"os/exec"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files in testdata/scripts")
+
+// TestMain puts this test binary on the PATH as heapsh.
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"heapsh": main})
+}
+
+// TestScripts runs the program as a user would. $TESTDATA is the testdata folder,
+// and "status N heapsh …" runs it and checks the exact exit status.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:           heaptest.Testdata("scripts"),
+		UpdateScripts: *update,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("TESTDATA", heaptest.Testdata())
+			env.Setenv("GORACE", os.Getenv("GORACE")+" atexit_sleep_ms=0")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": func(ts *testscript.TestScript, _ bool, args []string) {
+			status := 0
+			err := ts.Exec(args[1], args[2:]...)
+			if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+				status = exit.ExitCode()
+			} else {
+				ts.Check(err)
+			}
+			if strconv.Itoa(status) != args[0] {
+				ts.Fatalf("exit status %d, want %s", status, args[0])
+			}
+		}},
+	})
+}

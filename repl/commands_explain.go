@@ -1,0 +1,128 @@
+package repl
+
+import (
+	"context"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
+	"github.com/heapsh/heapsh/heapsnapshot/views"
+	"github.com/heapsh/heapsh/repl/internal/result"
+)
+
+// defaultHolds is how many holds are listed for one object.
+const defaultHolds = 5
+
+func treeOptions(rows, depth int) []option {
+	return []option{
+		maxOption(rows, "rows below each row"),
+		numberOption("depth", "d", depth, "The most levels to show; -1 for all"),
+		sizeOption("min", "", "Leave out the rows that retain less"),
+		sortOption, byCountOption, appOption, rawOption,
+	}
+}
+
+func explainCommands() []command {
+	return []command{
+		suspectsCommand(),
+		{
+			name: "why", arguments: "E", args: expression, least: 1,
+			options: []option{maxOption(5, "groups of objects"), numberOption("holds", "", defaultHolds, "The most holds to list for each; -1 for all"), rawOption},
+			summary: "What holds these objects, and what would free them",
+			details: "It lists every independent hold. Breaking each at any step frees the objects, unless it says from which step on. " +
+				"Objects that are held alike share one answer.",
+			example: "why largest (filter live String)", run: runWhy,
+		},
+		{
+			name: "retainers", aliases: []string{"retain"}, arguments: "E", args: expression, least: 1, classic: true,
+			options: []option{maxOption(5, "paths"), numberOption("depth", "d", -1, "Merge by, and show, only this many steps before the objects"), byCountOption, rawOption},
+			summary: "A shortest path from a root to each object, merged where they agree",
+			details: "Each step says whether it is the only reference to what it leads to. Paths that differ only in how often they go round a loop agree.",
+			example: "retainers dfilter live >=1MB", run: runRetainers,
+		},
+		{
+			name: "dominators", arguments: "[E]", args: expression,
+			options: append(treeOptions(6, 4), option{long: "flat", help: "List the rows of all levels together"}),
+			summary: "The dominator tree: what would go along with what",
+			details: "Siblings of one class share a row. With E, the tree starts at the objects of E.",
+			example: "dominators --app", run: runDominators,
+		},
+		{
+			name: "tree", arguments: "[E]", args: expression, options: treeOptions(5, 2),
+			summary: "The references down from the roots, the largest retained size first",
+			details: "With E, it shows only the paths to the objects of E, and goes deeper.",
+			example: "tree filter live Download", run: runTree,
+		},
+		{
+			name: "refs", arguments: "E", args: expression, least: 1, options: treeOptions(8, 3),
+			summary: "Every referrer, upward, with cycles and weak references marked", example: "refs filter live Download",
+			run: func(c *call) (result.Result, error) {
+				tree, err := c.view(views.Refs, c.viewOptions())
+				if err == nil {
+					tree.Upward = true
+				}
+				return tree, err
+			},
+		},
+	}
+}
+
+func runWhy(c *call) (result.Result, error) {
+	explanation, err := paths.Why(c.ctx, c.reader(), c.set, paths.WhyOptions{Groups: c.number("max"), Holds: c.number("holds")})
+	if err != nil {
+		return nil, err
+	}
+	for _, group := range explanation.Groups {
+		if group.Dead && c.graph().Info().NoStack {
+			c.out.warn("this snapshot has no stack frames, so an object that only a local holds looks dead")
+			break
+		}
+	}
+	return &result.Why{Explanation: explanation}, nil
+}
+
+func runRetainers(c *call) (result.Result, error) {
+	found, all, err := paths.Retainers(c.ctx, c.reader(), c.set, paths.RetainerOptions{Paths: c.number("max"), Depth: c.number("depth"), ByCount: c.has("sort-by-count")})
+	answer := &result.Retainers{Total: c.graph().Total(c.set), Paths: found}
+	answer.Omitted = result.Omitted{Rows: int64(all - len(found)), Total: answer.Total}
+	for _, path := range found {
+		answer.Omitted.Total = answer.Omitted.Minus(path.Total)
+	}
+	return answer, err
+}
+
+type viewFunc func(context.Context, paths.Reader, hs.Set, views.Options) (*views.Node, error)
+
+func (c *call) view(build viewFunc, options views.Options) (*result.Tree, error) {
+	top, err := build(c.ctx, c.reader(), c.set, options)
+	if err != nil {
+		return nil, err
+	}
+	return result.NewTree(c.graph().Total(c.set), top), nil
+}
+
+func runDominators(c *call) (result.Result, error) {
+	options := c.viewOptions()
+	if !c.has("flat") {
+		return c.view(views.Dominators, options)
+	}
+	const flatRows = 20
+	if !c.has("depth") {
+		options.Depth = -1
+	}
+	if !c.has("max") {
+		options.Rows = flatRows
+	}
+	return c.view(views.FlatDominators, options)
+}
+
+func runTree(c *call) (result.Result, error) {
+	options := c.viewOptions()
+	// Deep enough for any path that a person would read, yet bounded for a large set.
+	const filteredDepth, fewObjects = 30, 1000
+	if !c.has("depth") && !c.set.Has(hs.Root) {
+		if options.Depth = 4; c.set.Len() <= fewObjects {
+			options.Depth = filteredDepth
+		}
+	}
+	return c.view(views.Tree, options)
+}

@@ -1,0 +1,170 @@
+package result
+
+import (
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/census"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
+	"github.com/heapsh/heapsh/repl/internal/render"
+)
+
+// Snapshot identifies a loaded snapshot.
+type Snapshot struct {
+	Name    string `json:"name"`
+	Runtime string `json:"runtime"`
+}
+
+// LoadedSnapshot is a snapshot with all of its objects, live and dead.
+type LoadedSnapshot struct {
+	Snapshot
+	hs.Total
+}
+
+// Loaded is the result of load. It describes the snapshot that is now current,
+// and lists all that the file held.
+type Loaded struct {
+	LoadedSnapshot
+	Snapshots []LoadedSnapshot `json:"snapshots"`
+}
+
+// Draw implements Result.
+func (r *Loaded) Draw(p *render.Page) {
+	for _, s := range r.Snapshots {
+		p.Line(render.Plain.Of("Loaded "), render.Accent.Of(s.Name), render.Plain.Of(": "+amount(s.Total)+", garbage included"))
+	}
+	p.Hint("Try suspects, summary or dominators.")
+}
+
+// Current is the result of use and unload.
+type Current struct {
+	Unloaded string `json:"unloaded,omitempty"`
+	// Name is "" if no snapshot is left.
+	Name string `json:"name"`
+}
+
+// Draw implements Result.
+func (r *Current) Draw(p *render.Page) {
+	text := "No snapshot is left."
+	if r.Name != "" {
+		text = "The current snapshot is " + r.Name + "."
+	}
+	if r.Unloaded != "" {
+		text = "Unloaded " + r.Unloaded + ". " + text
+	}
+	p.Text(text)
+}
+
+// Snapshots is the result of snapshots.
+type Snapshots struct {
+	Snapshots []Listed `json:"snapshots"`
+}
+
+// Listed is a snapshot with its live objects.
+type Listed struct {
+	Snapshot
+	Current bool `json:"current"`
+	hs.Total
+	// BytesDelta is the change from the snapshot before, if that has the same runtime.
+	BytesDelta *int64 `json:"bytes_delta,omitempty"`
+	// Added and Removed are set if both are of one run.
+	Added   *hs.Total `json:"added,omitempty"`
+	Removed *hs.Total `json:"removed,omitempty"`
+	// Note says why they are not.
+	Note string `json:"note,omitempty"`
+}
+
+// Table implements Tabular.
+func (r *Snapshots) Table() *render.Table {
+	t := &render.Table{Columns: []render.Column{
+		{Title: " "},
+		{Title: "snapshot", Key: "name", Squeeze: render.CutEnd},
+		{Title: "live", Key: "bytes"},
+		{Title: "objects", Key: "count"},
+		{Title: "change", Key: "bytes_delta"},
+		{Title: "added", Key: "added_count"},
+		{Title: "removed", Key: "removed_count"},
+		{Key: "added_bytes"},
+		{Key: "removed_bytes"},
+		{Title: " ", Key: "note", Squeeze: render.CutEnd},
+	}}
+	for _, s := range r.Snapshots {
+		none := render.NoFigure()
+		row := []render.Cell{{}, render.Text(s.Name), render.Bytes(s.Bytes), render.Number(s.Count), none, none, none, none, none, render.Text(s.Note).Styled(render.Faint)}
+		if s.Current {
+			row[0], row[1] = render.Text("*"), row[1].Styled(render.Accent)
+		}
+		if s.BytesDelta != nil {
+			row[4] = render.Change(*s.BytesDelta, words.Bytes)
+		}
+		if s.Added != nil {
+			row[5] = render.Figure(s.Added.Count, "+"+words.Number(s.Added.Count)+" ("+words.Bytes(s.Added.Bytes)+")")
+			row[6] = render.Figure(s.Removed.Count, "-"+words.Number(s.Removed.Count)+" ("+words.Bytes(s.Removed.Bytes)+")")
+			row[7], row[8] = render.Bytes(s.Added.Bytes), render.Bytes(s.Removed.Bytes)
+		}
+		t.Add(row...)
+	}
+	return t
+}
+
+// Draw implements Result.
+func (r *Snapshots) Draw(p *render.Page) {
+	if len(r.Snapshots) == 0 {
+		p.Text("No snapshot is loaded. Type load and a file's name.")
+		return
+	}
+	p.Table(r.Table())
+}
+
+// Summary is the result of summary.
+type Summary struct {
+	Snapshot
+	Isolate string `json:"isolate,omitempty"`
+	*census.Summary
+}
+
+var rootTitles = map[string]string{
+	"statics": "static fields", "stack": "only the stack", "handles": "only native handles",
+	"debugger": "only the debugger", "runtime": "the runtime (code, classes, constants)",
+}
+
+// Table implements Tabular.
+func (r *Summary) Table() *render.Table {
+	t := &render.Table{Headless: true, Columns: []render.Column{{Key: "bytes"}, {Key: "count"}, {Key: "part", Squeeze: render.CutEnd}}}
+	add := func(total hs.Total, name string) {
+		t.Add(render.Bytes(total.Bytes), render.Figure(total.Count, words.Count(total.Count, "object")), render.Text(name))
+	}
+	add(r.Live, "live")
+	add(r.Dead, "dead: garbage that was not collected yet")
+	t.Add(render.Bytes(r.ExternalBytes), render.NoFigure(), render.Text("external, included in live"))
+	if r.DeadExternalBytes > 0 {
+		t.Add(render.Bytes(r.DeadExternalBytes), render.NoFigure(), render.Text("external, included in dead"))
+	}
+	for _, root := range r.Roots {
+		if root.Count > 0 {
+			add(root.Total, "held by "+rootTitles[root.Kind])
+		}
+	}
+	for _, row := range r.Packages {
+		add(row.Total, "classes of "+row.Package)
+	}
+	return t
+}
+
+// Draw implements Result.
+func (r *Summary) Draw(p *render.Page) {
+	kind := "a " + r.Runtime + " heap"
+	if r.Isolate != "" {
+		kind += ", isolate " + r.Isolate
+	}
+	p.Line(render.Accent.Of(r.Name), render.Plain.Of(": "+kind))
+	// An empty row parts the memory, the roots and the packages.
+	t := r.Table()
+	memory, roots := 3, len(t.Rows)-len(r.Packages)
+	if r.DeadExternalBytes > 0 {
+		memory++
+	}
+	t.Rows = slices.Insert(slices.Insert(t.Rows, roots, nil), memory, nil)
+	p.Table(t)
+	p.Hint("suspects looks for waste, and dominators shows what holds the most.")
+}
