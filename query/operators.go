@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/match"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
@@ -129,6 +130,18 @@ var operators = []Operator{
 		tail: tailPatterns, needsTail: true, eval: freed,
 	},
 	{Name: "owners", Summary: "The immediate dominators of E", Example: "stats owners (filter live Bytes)", operands: 1, eval: owners},
+	{
+		Name: "added", Summary: "Live objects that have no counterpart in that snapshot", Example: "why largest added unfixed-before",
+		tail: tailSnapshot, eval: paired(func(p *match.Pairing) hs.Set { return p.Added }),
+	},
+	{
+		Name: "kept", Summary: "Live objects that have a counterpart in that snapshot", Example: "stats app kept unfixed-before",
+		tail: tailSnapshot, eval: paired(func(p *match.Pairing) hs.Set { return p.Kept }),
+	},
+	{
+		Name: "leak", Summary: "The objects at the holder that a finding of leaks with this signature names", Example: "stats leak leak-b9890662",
+		tail: tailSignature, eval: leak,
+	},
 	{
 		Name: "suspect", Summary: "The objects of the finding of suspects that has this signature", Example: "stats suspect garbage",
 		tail: tailSignature, eval: suspect,

@@ -74,6 +74,7 @@ func sections() []section {
 		{"Snapshots", snapshotCommands()},
 		{"What is there", censusCommands()},
 		{"Why it is alive", explainCommands()},
+		{"What changed", compareCommands()},
 		{"Sets and scripts", slices.Concat(setCommands(), scriptCommands())},
 	}
 }
@@ -146,8 +147,10 @@ type call struct {
 
 func (c *call) graph() *hs.Graph { return c.current.graph }
 
-func (c *call) reader() paths.Reader {
-	return paths.Reader{Graph: c.graph(), Raw: c.has("raw"), Redact: c.has("redact")}
+func (c *call) reader() paths.Reader { return c.readerOf(c.current) }
+
+func (c *call) readerOf(s *snapshot) paths.Reader {
+	return paths.Reader{Graph: s.graph, Raw: c.has("raw"), Redact: c.has("redact")}
 }
 
 // snapshotAt is the snapshot that an argument names.

@@ -5,6 +5,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/query"
@@ -34,15 +36,11 @@ func suspectsCommand() command {
 }
 
 func (c *call) suspects(s *snapshot, minBytes int64) (*result.Findings, error) {
-	reader := c.reader()
-	reader.Graph, minBytes = s.graph, max(minBytes, findings.LowestMinBytes)
-	found, skipped, err := findings.Suspects(c.ctx, reader, minBytes)
+	minBytes = max(minBytes, findings.LowestMinBytes)
+	found, skipped, err := findings.Suspects(c.ctx, c.readerOf(s), minBytes)
 	answer := &result.Findings{
 		Snapshot: s.name, Findings: []result.Finding{}, Accepted: []result.Finding{}, Skipped: skipped, Shown: -1,
-		AllClear: "No suspects: nothing that was checked wastes " + c.text("min") + " or more.",
-	}
-	if !c.has("min") {
-		answer.AllClear = "No suspects: nothing that was checked wastes 1 MB or more."
+		AllClear: "No suspects: nothing that was checked wastes " + humanize.Bytes(uint64(minBytes)) + " or more.",
 	}
 	for _, finding := range found {
 		answer.Findings = append(answer.Findings, result.Finding{Finding: finding, Query: query.SpellSuspect(finding, minBytes)})

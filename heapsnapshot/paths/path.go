@@ -40,6 +40,14 @@ func (p Path) String() string {
 	return strings.Join(texts, " → ")
 }
 
+// Name spells one step so that it can be understood alone: "[3]" needs its list.
+func (p Path) Name(i int) string {
+	if i > 0 && strings.HasPrefix(p[i].Text, "[") {
+		return p[i].Text + " of the " + p[i-1].Title
+	}
+	return p[i].Text
+}
+
 const (
 	// longestCycle is the most steps that a folded run may repeat.
 	longestCycle = 4

@@ -52,6 +52,8 @@ type Hold struct {
 // WhyOptions limits Why. A negative limit is none.
 type WhyOptions struct {
 	Groups, Holds int
+	// ByBytes ranks groups by their own bytes, not by what they retain.
+	ByBytes bool
 }
 
 // Why explains what holds a set of objects, and what would free them.
@@ -72,7 +74,15 @@ func Why(ctx context.Context, r Reader, set hs.Set, options WhyOptions) (*Explan
 		return nil, err
 	}
 	groups = mergeNested(routes, set, groups)
-	weight := weigh(tree, groups)
+	weight := map[*Group]int64{}
+	for _, group := range groups {
+		// The storage of a collection that is asked about too would only repeat its answer.
+		if owner := routes.Owner(group.Largest); options.ByBytes || !forest.live.Has(owner) {
+			weight[group] = group.Bytes
+		} else if owner == group.Largest || !set.Has(owner) {
+			weight[group] = retainedBy(tree, group)
+		}
+	}
 	slices.SortStableFunc(groups, func(a, b *Group) int { return cmp.Compare(weight[b], weight[a]) })
 
 	answer := &Explanation{Total: g.Total(set), Groups: []Reason{}}
@@ -140,17 +150,12 @@ func mergeNested(routes *Routes, set hs.Set, groups []*Group) []*Group {
 	return merged
 }
 
-// weigh ranks groups by what they retain: a small screen that holds a large image matters.
-func weigh(tree *dominator.Tree, groups []*Group) map[*Group]int64 {
-	weight := map[*Group]int64{}
-	for _, group := range groups {
-		var sum int64
-		for _, retained := range tree.Shares(group.Objects) {
-			sum += retained
-		}
-		weight[group] = max(group.Bytes, sum)
+// retainedBy ranks a group: a small screen that holds a large image matters.
+func retainedBy(tree *dominator.Tree, group *Group) (sum int64) {
+	for _, share := range tree.Shares(group.Objects) {
+		sum += share
 	}
-	return weight
+	return sum
 }
 
 func explain(ctx context.Context, routes *Routes, tree *dominator.Tree, group *Group, limit int) (Reason, error) {
@@ -176,7 +181,7 @@ func explain(ctx context.Context, routes *Routes, tree *dominator.Tree, group *G
 	reason.MoreHolds = all - len(holds)
 	if finder.direct == 1 && len(holds) > 1 {
 		steps := reason.Holds[0].Steps
-		reason.Shortcut = steps[len(steps)-1].Text
+		reason.Shortcut = steps.Name(len(steps) - 1)
 	}
 	return reason, ctx.Err()
 }

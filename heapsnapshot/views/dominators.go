@@ -148,8 +148,11 @@ func (d *dominators) belowRoot(root *group, o hs.ObjectID, retained int64) *grou
 		d.runtime.retained += retained
 		return d.runtime.child(class)
 	}
-	if kind := d.roots[o].Kind; (kind == hs.LinkStatic || kind == hs.LinkLocal) && d.Graph.Class(o).Kind != hs.KindScalar {
-		d.named = append(d.named, &group{class: class, depth: 1})
+	if link := d.roots[o]; (link.Kind == hs.LinkStatic || link.Kind == hs.LinkLocal) && d.Graph.Class(o).Kind != hs.KindScalar {
+		if link.Kind == hs.LinkLocal {
+			link.Scope = "" // who called does not make it another variable
+		}
+		d.named = append(d.named, &group{class: class, depth: 1, root: d.ShortLabel(link, true)})
 		return d.named[len(d.named)-1]
 	}
 	return root.child(class)
@@ -159,6 +162,7 @@ func (d *dominators) node(g *group) *Node {
 	node := &Node{Total: g.Total, Retained: g.retained}
 	if o := g.largest.object; o != hs.None {
 		d.describe(node, o).Label = d.label(g)
+		node.Root = g.root
 	} else if g == d.runtime {
 		node.Title = RuntimeHeading
 		// Its rows are of interest only to whoever asks for more.

@@ -8,6 +8,8 @@ type group struct {
 	figures
 	depth  int
 	nested bool
+	// root names the static or the local that holds the one object.
+	root string
 	// flat says that the row above is not the owner, so the label has to name it.
 	flat bool
 	// largest retains most, and is None in a heading. samples is the first few.

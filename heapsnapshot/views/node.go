@@ -54,6 +54,8 @@ type Node struct {
 	// Bytes includes the hidden objects that it retains, such as a list's storage.
 	hs.Total
 	Retained int64 `json:"retained_bytes"`
+	// Root tells the row of a static or a local from others of its class.
+	Root string `json:"-"`
 	// Mark is one of the Mark constants, or "".
 	Mark     string   `json:"mark,omitempty"`
 	Children []*Node  `json:"children,omitempty"`

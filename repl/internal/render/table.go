@@ -23,7 +23,9 @@ const (
 	Never Squeeze = iota
 	// CutEnd keeps the start, as for a name.
 	CutEnd
-	// CutStart keeps the end, as for a URI or a path. Such columns give way first.
+	// CutMiddle keeps both ends, as for a retaining path.
+	CutMiddle
+	// CutStart keeps the end, as for a URI. Such columns give way first.
 	CutStart
 )
 
@@ -134,7 +136,7 @@ func (p *Page) fit(t *Table, widths []int) {
 	for _, stage := range []struct {
 		squeeze Squeeze
 		floor   int
-	}{{CutStart, 2 * narrowest}, {CutEnd, 3 * narrowest}, {CutStart, narrowest}, {CutEnd, narrowest}, {CutStart, 0}, {CutEnd, 4}} {
+	}{{CutStart, 2 * narrowest}, {CutEnd, 3 * narrowest}, {CutMiddle, narrowest}, {CutStart, narrowest}, {CutEnd, narrowest}, {CutStart, 0}, {CutEnd, 4}} {
 		for i := len(widths) - 1; i >= 0 && excess > 0 && p.Width > 0; i-- {
 			if t.Columns[i].Squeeze == stage.squeeze && widths[i] > stage.floor {
 				cut := min(excess, widths[i]-stage.floor)
@@ -144,6 +146,20 @@ func (p *Page) fit(t *Table, widths []int) {
 	}
 }
 
+func (s Squeeze) apply(text string, width int) string {
+	excess := Width(text) - width
+	switch {
+	case excess <= 0:
+		return text
+	case s == CutStart:
+		return measure.TruncateLeft(text, excess+1, "…")
+	case s == CutMiddle:
+		start := measure.Truncate(text, width/2, "")
+		return start + CutStart.apply(text[len(start):], width-Width(start))
+	}
+	return measure.Truncate(text, width, "…")
+}
+
 func (p *Page) row(t *Table, row []Cell, widths []int) {
 	// Padding is written only when text follows, so that no line ends in blanks.
 	pending := t.Indent
@@ -151,12 +167,7 @@ func (p *Page) row(t *Table, row []Cell, widths []int) {
 		if widths[i] == 0 {
 			continue
 		}
-		text := cell.Text
-		if excess := Width(text) - widths[i]; excess > 0 && t.Columns[i].Squeeze == CutStart {
-			text = measure.TruncateLeft(text, excess+1, "…")
-		} else if excess > 0 {
-			text = measure.Truncate(text, widths[i], "…")
-		}
+		text := t.Columns[i].Squeeze.apply(cell.Text, widths[i])
 		padding := strings.Repeat(" ", max(0, widths[i]-Width(text)))
 		if cell.isNumber {
 			pending, padding = pending+padding, ""

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/repl/internal/render"
@@ -21,8 +22,7 @@ type Finding struct {
 // Step is what a holder held in one snapshot.
 type Step struct {
 	Snapshot string `json:"snapshot"`
-	Count    int64  `json:"count"`
-	Bytes    int64  `json:"bytes"`
+	hs.Total
 }
 
 // Findings is the result of suspects and leaks.

@@ -75,7 +75,7 @@ func (r *Why) Table() *render.Table {
 				render.Bytes(group.FreedBytes), render.Text(path), render.Text(cut))
 		}
 		for _, hold := range group.Holds {
-			add(hold.Path, hold.Steps[hold.CutFrom].Text)
+			add(hold.Path, hold.Steps.Name(hold.CutFrom))
 		}
 		if len(group.Holds) == 0 {
 			add(group.Structure.String(), "")
@@ -148,7 +148,7 @@ func drawReason(p *render.Page, reason paths.Reason) {
 }
 
 func cutAdvice(hold paths.Hold) string {
-	advice := "let go at " + hold.Steps[hold.CutFrom].Text
+	advice := "let go at " + hold.Steps.Name(hold.CutFrom)
 	if hold.CutFrom < len(hold.Steps)-1 {
 		advice += " or later"
 	}

@@ -1,0 +1,88 @@
+package match
+
+import (
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
+)
+
+// identityTable is a hash table of objects by identity. A slot is the identity
+// and the object, so that a probe touches nothing else.
+type identityTable []uint64
+
+func (t identityTable) start(identity uint32) int {
+	return int(uint64(identity*0x9e3779b1) * uint64(len(t)) >> 32)
+}
+
+// find returns the object with an identity and a class, or else the free slot for it.
+func (t identityTable) find(s *side, identity, class uint32) (found hs.ObjectID, free int, otherClass bool) {
+	for i := t.start(identity); ; i++ {
+		if i == len(t) {
+			i = 0
+		}
+		switch o := hs.ObjectID(t[i]); {
+		case o == hs.None:
+			return hs.None, i, otherClass
+		case uint32(t[i]>>32) != identity:
+		case s.class(o) == class:
+			return o, 0, false
+		default:
+			otherClass = true
+		}
+	}
+}
+
+// pairByIdentity pairs the objects whose class and identity are unique on both
+// sides. It reports whether the identities agree as they do within one run.
+func (m *matcher) pairByIdentity() (agree bool) {
+	a, b := &m.a, &m.b
+	table := identityTable(bulk.Make[uint64](a.all.Len()*3/2 + 1))
+	defer bulk.Release(table)
+	// Objects whose hashes collide are left for their owners to tell apart.
+	ambiguous := a.NewSet()
+	for o := range a.all.All() {
+		if identity := a.Identity(o); identity != 0 && !m.pulse.Stopped() {
+			if twin, free, _ := table.find(a, identity, a.class(o)); twin != hs.None {
+				ambiguous.Add(twin)
+			} else {
+				table[free] = uint64(identity)<<32 | uint64(o)
+			}
+		}
+	}
+	var found, clashes, metadata, metadataFound int
+	for o := range b.all.All() {
+		identity := b.Identity(o)
+		if identity == 0 || m.pulse.Stopped() {
+			continue
+		}
+		twin, _, clash := table.find(a, identity, b.class(o))
+		isMetadata := b.Class(o).Origin == hs.OriginMetadata
+		found, clashes = found+count(twin != hs.None), clashes+count(clash)
+		metadata, metadataFound = metadata+count(isMetadata), metadataFound+count(isMetadata && twin != hs.None)
+		switch {
+		case twin == hs.None:
+		case a.open.Has(twin):
+			m.join(twin, o)
+		default:
+			ambiguous.Add(twin)
+		}
+	}
+	for o := range b.all.Minus(b.open).All() {
+		if twin := m.partner[o]; ambiguous.Has(twin) {
+			a.open.Add(twin)
+			b.open.Add(o)
+		}
+	}
+	// Another run hands out the same ids to other things, but has other hashes even
+	// for its code, most of which lasts as long as a run does.
+	if b.Info().IdentitiesAreIDs {
+		return clashes*50 <= found
+	}
+	return metadataFound*5 >= metadata
+}
+
+func count(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}

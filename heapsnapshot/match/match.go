@@ -1,0 +1,147 @@
+// Package match pairs the objects of two snapshots of one run of a program: by
+// identity where they have one, and otherwise through their owners and content.
+package match
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"weak"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
+)
+
+// Pairing is the outcome of matching two snapshots one to one.
+type Pairing struct {
+	// SameRun is false for snapshots of different runs, in which nothing is paired.
+	SameRun bool
+	// Kept and Added are objects of the later snapshot, and Removed of the earlier.
+	Kept, Added, Removed hs.Set
+	// ByIdentity and ByStructure count the pairs.
+	ByIdentity, ByStructure int64
+}
+
+type cacheKey struct {
+	// A weak pointer lets the other snapshot be unloaded.
+	before  weak.Pointer[hs.Graph]
+	garbage bool
+}
+
+// cacheIndex maps a cacheKey to its *Pairing.
+var cacheIndex = hs.NewIndex(func(context.Context, *hs.Graph) (*sync.Map, error) { return &sync.Map{}, nil })
+
+// Comparable fails for snapshots of different runtimes.
+func Comparable(a, b *hs.Graph) error {
+	if a.Info().Runtime != b.Info().Runtime {
+		return fmt.Errorf("a %s heap and a %s heap cannot be compared", a.Info().Runtime, b.Info().Runtime)
+	}
+	return nil
+}
+
+// Pair matches the live objects of two snapshots or, with garbage, all of them.
+func Pair(ctx context.Context, before, after *hs.Graph, garbage bool) (*Pairing, error) {
+	if err := Comparable(before, after); err != nil {
+		return nil, err
+	}
+	cache, err := cacheIndex.Of(ctx, after)
+	if err != nil {
+		return nil, err
+	}
+	key := cacheKey{weak.Make(before), garbage}
+	if known, ok := cache.Load(key); ok {
+		return known.(*Pairing), nil
+	}
+	m := &matcher{pulse: parallel.NewPulse(ctx), compareValues: !before.Info().NoValues && !after.Info().NoValues}
+	classes := map[[2]string]uint32{}
+	if m.a, err = newSide(ctx, before, garbage, classes); err != nil {
+		return nil, err
+	}
+	if m.b, err = newSide(ctx, after, garbage, classes); err != nil {
+		return nil, err
+	}
+	pairing := m.run()
+	if err := m.pulse.Err(); err != nil {
+		return nil, err
+	}
+	cache.Store(key, pairing)
+	return pairing, nil
+}
+
+// side is one of the two snapshots.
+type side struct {
+	*hs.Graph
+	// all is the objects that take part, and open those of them without a partner yet.
+	all, open hs.Set
+	// classKey numbers classes by name, the same on both sides.
+	classKey []uint32
+}
+
+func newSide(ctx context.Context, g *hs.Graph, garbage bool, classes map[[2]string]uint32) (s side, err error) {
+	s = side{Graph: g, all: g.Everything()}
+	if !garbage {
+		if s.all, err = reach.Live(ctx, g); err != nil {
+			return s, err
+		}
+	}
+	s.open = s.all.Clone()
+	for _, class := range g.Classes() {
+		name := [2]string{class.Name, class.Library}
+		if classes[name] == 0 {
+			classes[name] = uint32(len(classes) + 1)
+		}
+		s.classKey = append(s.classKey, classes[name])
+	}
+	return s, nil
+}
+
+func (s *side) class(o hs.ObjectID) uint32 { return s.classKey[s.ClassID(o)] }
+
+// matcher pairs the objects of a, the earlier snapshot, with those of b.
+type matcher struct {
+	a, b  side
+	pulse *parallel.Pulse
+	// compareValues is false if one side has none.
+	compareValues bool
+	// partner is by object of b.
+	partner []hs.ObjectID
+	// pending is the objects of b whose references are still to be compared.
+	pending []hs.ObjectID
+	// inA and inB are scratch space for the members of a collection.
+	inA, inB []member
+}
+
+func (m *matcher) run() *Pairing {
+	a, b := &m.a, &m.b
+	if a.Graph == b.Graph {
+		return &Pairing{SameRun: true, Kept: b.all, Added: b.NewSet(), Removed: a.NewSet(), ByIdentity: int64(b.all.Len())}
+	}
+	unrelated := &Pairing{Kept: b.NewSet(), Added: b.all, Removed: a.all}
+	runsKnown := len(a.Info().Run) > 0 && len(b.Info().Run) > 0
+	if runsKnown && !slices.ContainsFunc(a.Info().Run, func(mark string) bool { return slices.Contains(b.Info().Run, mark) }) {
+		return unrelated
+	}
+	m.partner = bulk.Make[hs.ObjectID](b.Len() + 1)
+	defer bulk.Release(m.partner)
+	if agree := m.pairByIdentity(); !runsKnown && !agree {
+		return unrelated
+	}
+	identified := b.all.Minus(b.open)
+	if !b.Info().IdentitiesAreIDs {
+		m.pairByStructure(identified)
+	}
+	kept := b.all.Minus(b.open)
+	return &Pairing{
+		SameRun: true, Kept: kept, Added: b.open, Removed: a.open,
+		ByIdentity: int64(identified.Len()), ByStructure: int64(kept.Len() - identified.Len()),
+	}
+}
+
+func (m *matcher) join(a, b hs.ObjectID) {
+	m.a.open.Remove(a)
+	m.b.open.Remove(b)
+	m.partner[b] = a
+}

@@ -1,0 +1,62 @@
+package query
+
+import (
+	"strings"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/compare"
+	"github.com/heapsh/heapsh/heapsnapshot/match"
+)
+
+func paired(choose func(*match.Pairing) hs.Set) evalFunc {
+	return func(ev *evaluator, e *Expr, _ []hs.Set) (hs.Set, error) {
+		if ev.Snapshot == nil {
+			return hs.Set{}, Errorf(e.word.Offset, "there are no other snapshots")
+		}
+		other, err := ev.Snapshot(e.word.Text)
+		if err == nil {
+			err = match.Comparable(other, ev.Graph)
+		}
+		if err != nil {
+			return hs.Set{}, Errorf(e.word.Offset, "%v", err)
+		}
+		pairing, err := match.Pair(ev.ctx, other, ev.Graph, false)
+		if err != nil {
+			return hs.Set{}, err
+		}
+		if other == ev.Graph {
+			ev.warn(e.word.Text + " is the current snapshot itself, so all of it is kept")
+		} else if !pairing.SameRun {
+			ev.warn(e.word.Text + " is of another run of the program, so no object has a counterpart in it; diff compares them by class and path")
+		}
+		return choose(pairing), nil
+	}
+}
+
+func leak(ev *evaluator, e *Expr, _ []hs.Set) (hs.Set, error) {
+	held, err := compare.Held(ev.ctx, ev.Graph, e.word.Text)
+	if err == nil && held.First() == hs.None {
+		ev.warn("this snapshot has nothing at the holder of " + e.word.Text)
+	}
+	return held, err
+}
+
+// SpellLeak is an expression that selects the objects of a leak in the last of
+// the snapshots, which are given by name.
+func SpellLeak(found compare.Leak, snapshots []string) string {
+	held := "leak " + found.Signature
+	if !found.Survivors {
+		return held
+	}
+	name := func(i int) string {
+		if strings.ContainsAny(snapshots[i], "()") {
+			return Quote(snapshots[i])
+		}
+		return QuoteIfNeeded(snapshots[i])
+	}
+	query := "and (" + held + ") (added " + name(0) + ")"
+	if len(snapshots) > 2 {
+		query += " (kept " + name(1) + ")"
+	}
+	return query
+}
