@@ -31,34 +31,38 @@ func opensQuote(text string, i int) bool {
 	return i == 0 || isBlank(before) || strings.ContainsRune("(^:=", before)
 }
 
-// quoteEnd is the index after the quote that closes the one at i, or -1. A doubled
-// quote stands for itself. So does one after a backslash, unless no other could
-// close the quotation: a Windows folder ends in a backslash.
-func quoteEnd(text string, i int) int {
-	quote, escaped := text[i], -1
+// readQuote returns what the quotation at i holds, and the index after it, or -1.
+// A doubled quote stands for itself. So does one after a backslash, unless it could
+// be the closing one: a Windows folder ends in a backslash.
+func readQuote(text string, i int) (content string, end int) {
+	var out strings.Builder
+	quote := text[i]
+	isQuote := func(at int) bool { return at < len(text) && text[at] == quote }
 	for i++; i < len(text); i++ {
-		switch next := text[min(i+1, len(text)):]; {
-		case text[i] == '\\' && strings.HasPrefix(next, `\`):
+		switch {
+		case isQuote(i) && !isQuote(i+1):
+			return out.String(), i + 1
+		case isQuote(i), text[i] == '\\' && isQuote(i+1) && !isQuote(i+2) && !blankAt(text, i+2) && text[i+2] != ')':
 			i++
-		case text[i] == '\\' && strings.HasPrefix(next, string(quote)):
-			i++
-			escaped = i + 1
-		case text[i] == quote && strings.HasPrefix(next, string(quote)):
-			i++
-		case text[i] == quote:
-			return i + 1
 		}
+		out.WriteByte(text[i])
 	}
-	return escaped
+	return "", -1
 }
 
-// unquote reports whether all of word is one quotation, and returns what is in it.
+func quoteEnd(text string, i int) int {
+	_, end := readQuote(text, i)
+	return end
+}
+
+// unquote returns what is in word, and its quote, if all of word is one quotation.
 func unquote(word string) (text string, quote byte) {
-	if word == "" || !opensQuote(word, 0) || quoteEnd(word, 0) != len(word) {
-		return word, 0
+	if word != "" && opensQuote(word, 0) {
+		if content, end := readQuote(word, 0); end == len(word) {
+			return content, word[0]
+		}
 	}
-	q := word[:1]
-	return strings.NewReplacer(q+q, q, `\\`, `\\`, `\`+q, q).Replace(word[1 : len(word)-1]), word[0]
+	return word, 0
 }
 
 // Quote spells text as a literal: one word that stands for exactly that text.
@@ -142,7 +146,7 @@ func expand(word string, variables map[string]string) (string, *Error) {
 		}
 		if quote := quoteAround(word, at[0]); quote != "" {
 			value = strings.ReplaceAll(value, quote, quote+quote)
-		} else if value == "" && len(word) == at[1]-at[0] || value == "#" || strings.ContainsFunc(value, isBlank) || strings.ContainsAny(value, `"'`) {
+		} else if value == "" && len(strings.TrimRight(word, ")")) == at[1]-at[0] || value == "#" || strings.ContainsFunc(value, isBlank) || strings.ContainsAny(value, `"'`) {
 			needsQuotes = true
 		}
 		out.WriteString(word[copied:at[0]] + value)

@@ -43,7 +43,8 @@ func explainCommands() []command {
 			name: "dominators", arguments: "[E]", args: expression,
 			options: append(treeOptions(6, 4), option{long: "flat", help: "List the rows of all levels together"}),
 			summary: "The dominator tree: what would go along with what",
-			details: "Siblings of one class share a row. With E, the tree starts at the objects of E.",
+			details: "Siblings of one class share a row. With E, the tree starts at the objects of E. " +
+				"Unless a limit is given, rows below half a percent are left out.",
 			example: "dominators --app", run: runDominators,
 		},
 		{
@@ -103,6 +104,9 @@ func (c *call) view(build viewFunc, options views.Options) (*result.Tree, error)
 func runDominators(c *call) (result.Result, error) {
 	options := c.viewOptions()
 	if !c.has("flat") {
+		if !c.has("max") && !c.has("min") && !c.has("depth") {
+			options.MinShare = 0.005
+		}
 		return c.view(views.Dominators, options)
 	}
 	const flatRows = 20

@@ -12,6 +12,8 @@ import (
 // isolate is what follows the static fields among an Isolate's references.
 type isolate struct {
 	name string
+	// first is as a rule the main isolate, which goes without saying for a static.
+	first bool
 	// frames is the stack, innermost first.
 	frames []frame
 }
@@ -33,7 +35,7 @@ func (r *runtime) readIsolates(info *hs.Info) {
 	for _, ref := range r.g.Refs(hs.Root) {
 		if o := ref.Target(); r.role(o) == roleIsolate && r.isolates[o] == nil {
 			found = append(found, o)
-			r.isolates[o] = &isolate{frames: r.readFrames(o)}
+			r.isolates[o] = &isolate{frames: r.readFrames(o), first: len(found) == 1}
 			// Its name is its port number, which is constant within a run.
 			if port := r.g.Value(o).Text; port != "" {
 				info.Run = append(info.Run, port)
@@ -159,7 +161,7 @@ func (r *runtime) isolateLink(holder hs.ObjectID, in *isolate, slot int) hs.Link
 	if slot < len(g.Class(holder).Fields) {
 		field := g.Fields()[g.FieldID(holder, slot)]
 		link := hs.Link{Kind: hs.LinkStatic, Name: field.Name, Scope: field.Owner, App: !r.sdkStatics[slot]}
-		if len(r.isolates) > 1 {
+		if !in.first {
 			link.Thread = in.name
 		}
 		return link

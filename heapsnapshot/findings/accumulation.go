@@ -8,6 +8,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
@@ -106,7 +107,7 @@ func (h *Heap) contents(o hs.ObjectID) string {
 			example[g.ClassID(below)], count = below, count+1
 		}
 	}
-	return words.Count(count, "object") + ", mostly " + h.mostly(totals, example)
+	return words.Count(count, "object") + ", " + h.mostly(totals, example)
 }
 
 // mostly names the few classes that make up most of some totals.
@@ -125,10 +126,14 @@ func (h *Heap) mostly(totals []hs.Total, example []hs.ObjectID) string {
 	}
 	slices.SortStableFunc(names, func(a, b string) int { return census.Order(byName[a], byName[b], false) })
 	var parts []string
-	for i, name := range names {
-		if total := byName[name]; i == 0 || i < 3 && total.Bytes >= sum/10 {
-			parts = append(parts, fmt.Sprintf("%s %s (%s)", words.Number(total.Count), name, words.Bytes(total.Bytes)))
+	var named int64
+	for i, name := range top.Cut(names, 3) {
+		if total := byName[name]; i == 0 || total.Bytes >= sum/20 {
+			parts, named = append(parts, fmt.Sprintf("%s %s (%s)", words.Number(total.Count), name, words.Bytes(total.Bytes))), named+total.Bytes
 		}
 	}
-	return strings.Join(parts, ", ")
+	if named < sum/2 {
+		return "among them " + strings.Join(parts, ", ")
+	}
+	return "mostly " + strings.Join(parts, ", ")
 }

@@ -39,8 +39,8 @@ func (h *Heap) reportCopies(c *Cluster, where string) error {
 		return err
 	}
 	c.Worst = commonest.Rows[0].First
-	message := fmt.Sprintf("%s of other strings%s, such as %s of %s",
-		words.Count(c.Count(), "duplicate"), where, words.Number(commonest.Rows[0].Count), h.Brief(c.Worst))
+	message := fmt.Sprintf("%s%s, such as %s of one %s",
+		words.Count(c.Count(), "duplicate string"), where, words.Number(commonest.Rows[0].Count), h.Brief(c.Worst))
 	if slices.ContainsFunc(c.Objects, func(o hs.ObjectID) bool { return g.Value(o).Truncated }) {
 		message += "; of the long ones only the length and a prefix are known, so they may differ"
 	}

@@ -33,7 +33,7 @@ func garbage(h *Heap) error {
 	if programs < h.MinBytes || programs < total.Bytes/2 {
 		return nil
 	}
-	message := fmt.Sprintf("%s of the heap is garbage, mostly %s", words.Percent(total.Bytes, whole), h.mostly(totals, example))
+	message := fmt.Sprintf("%s of the heap is garbage, %s", words.Percent(total.Bytes, whole), h.mostly(totals, example))
 	if g.Info().NoStack {
 		message += "; some may be locals, which this snapshot cannot show"
 	}

@@ -3,14 +3,12 @@
 package heaptest
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/dart"
 )
 
 // AppLibrary is where the classes of Object are declared.
@@ -177,10 +175,5 @@ func (h *Heap) Ephemeron(key, value hs.ObjectID) hs.ObjectID {
 // Graph encodes the heap and decodes it again.
 func (h *Heap) Graph(t testing.TB) *hs.Graph {
 	t.Helper()
-	data := h.Encode()
-	g, err := dart.Decode(t.Context(), bytes.NewReader(data), hs.DecodeOptions{SizeHint: int64(len(data))})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return g
+	return Decode(t, h.Encode())
 }

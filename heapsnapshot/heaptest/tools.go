@@ -3,12 +3,19 @@ package heaptest
 import (
 	"bytes"
 	"cmp"
+	"compress/gzip"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/klauspost/compress/zstd"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/dart"
 )
 
 // Tool finds a program: in the variable HEAPSH_<NAME>, or else on the PATH.
@@ -42,4 +49,41 @@ func RunDart(t testing.TB, program string, args ...string) string {
 		t.Fatalf("dart %s: %v\n%s", program, err, &stderr)
 	}
 	return strings.TrimSpace(string(out))
+}
+
+// Read returns the contents of a snapshot file, unpacked if its name says so.
+func Read(t testing.TB, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	var unpacker io.Reader
+	switch {
+	case err != nil:
+	case filepath.Ext(path) == ".gz":
+		unpacker, err = gzip.NewReader(bytes.NewReader(data))
+	case filepath.Ext(path) == ".zst":
+		unpacker, err = zstd.NewReader(bytes.NewReader(data), zstd.WithDecoderConcurrency(1))
+	}
+	if err == nil && unpacker != nil {
+		data, err = io.ReadAll(unpacker)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// Load decodes a Dart snapshot file.
+func Load(t testing.TB, path string) *hs.Graph {
+	t.Helper()
+	return Decode(t, Read(t, path))
+}
+
+// Decode decodes a Dart snapshot.
+func Decode(t testing.TB, data []byte) *hs.Graph {
+	t.Helper()
+	g, err := dart.Decode(t.Context(), bytes.NewReader(data), hs.DecodeOptions{SizeHint: int64(len(data))})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return g
 }

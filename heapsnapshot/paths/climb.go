@@ -67,7 +67,7 @@ func (f *holdFinder) climb(b *bundle, holds []*bundle, limit int) []*bundle {
 			f.inside.Add(o)
 		}
 		if len(next) > 1 {
-			b.generalFrom = b.at - 1
+			b.generalFrom, b.references = b.at-1, max(b.references, len(next))
 		}
 		b.cut = next
 		b.at--

@@ -67,9 +67,9 @@ func newHoldFinder(ctx context.Context, routes *Routes, tree *dominator.Tree, ta
 }
 
 // freedBytes is the exact retained size of the targets. For one object the tree
-// has it, unless that object holds the table of an ephemeron.
+// has it, as long as no table of ephemerons can go along with that object.
 func (f *holdFinder) freedBytes(ctx context.Context) (int64, error) {
-	if len(f.outermost) == 1 && !slices.ContainsFunc(f.Graph.Ephemerons(), func(e hs.Ephemeron) bool { return f.belowTarget(e.Holder) }) {
+	if len(f.outermost) == 1 && f.tablesSurvive() {
 		return f.tree.Retained(f.outermost[0]), nil
 	}
 	freed, err := reach.Retained(ctx, f.Graph, f.targets)
@@ -77,6 +77,20 @@ func (f *holdFinder) freedBytes(ctx context.Context) (int64, error) {
 		return 0, err
 	}
 	return f.Graph.Total(freed).Bytes, nil
+}
+
+// tablesSurvive reports whether the path to the holder of each ephemeron depends
+// neither on a target nor on an ephemeron.
+func (f *holdFinder) tablesSurvive() bool {
+	checked := f.Graph.NewSet(hs.None)
+	for _, entry := range f.Graph.Ephemerons() {
+		for o := entry.Holder; !checked.Has(o) && f.forest.live.Has(o); o = f.forest.parent[o] {
+			if checked.Add(o); f.targets.Has(o) || f.forest.slot[o]&fromKey != 0 {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (f *holdFinder) belowTarget(o hs.ObjectID) bool {

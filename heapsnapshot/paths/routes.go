@@ -3,6 +3,7 @@ package paths
 import (
 	"fmt"
 	"hash/fnv"
+	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
@@ -67,6 +68,8 @@ type Routes struct {
 	forest *Forest
 	routes []Route
 	others map[departure]RouteID
+	// classes is what each class counts as: one emoji must not make a string another thing.
+	classes []hs.ClassID
 	// By object: its route, and for a part its owner.
 	route   []RouteID
 	owner   []hs.ObjectID
@@ -81,6 +84,13 @@ func NewRoutes(r Reader, f *Forest) *Routes {
 		route: bulk.Make[RouteID](n), owner: bulk.Make[hs.ObjectID](n),
 	}
 	routes.route[hs.Root] = RootRoute
+	text := slices.IndexFunc(f.g.Classes(), func(c hs.Class) bool { return c.Kind == hs.KindString })
+	for id, class := range f.g.Classes() {
+		if class.Kind == hs.KindString && !r.Raw {
+			id = text
+		}
+		routes.classes = append(routes.classes, hs.ClassID(id))
+	}
 	return routes
 }
 
@@ -106,7 +116,7 @@ func (s *Routes) Of(o hs.ObjectID) RouteID {
 	}
 	for i := len(s.pending) - 1; i >= 0; i-- {
 		at := s.pending[i]
-		h, class := s.forest.hopTo(at), s.Graph.ClassID(at)
+		h, class := s.forest.hopTo(at), s.classes[s.Graph.ClassID(at)]
 		if h.holder == hs.None {
 			s.route[at] = s.advance(GarbageRoute, stepKey{class: class}, at)
 			continue
@@ -167,7 +177,7 @@ func (s *Routes) Identity(id RouteID) string {
 	}
 	name := class.Name
 	if class.Kind == hs.KindString {
-		name = "String" // one emoji must not make it another class
+		name = "String"
 	}
 	return key.kind.String() + " " + key.scope + "." + key.name + " " + name
 }

@@ -22,6 +22,11 @@ func Dominators(ctx context.Context, r paths.Reader, set hs.Set, options Options
 	if err != nil {
 		return nil, err
 	}
+	program := root.retained
+	if d.runtime != nil {
+		program -= d.runtime.retained
+	}
+	d.smallest = int64(options.MinShare * float64(program))
 	return d.node(root), nil
 }
 
@@ -57,6 +62,8 @@ type dominators struct {
 	// roots has the most telling root that points at an object.
 	roots   map[hs.ObjectID]hs.Link
 	program hs.Set
+	// smallest is MinShare in bytes.
+	smallest int64
 	// runtime and named are the children of the root that are not found by class.
 	runtime *group
 	named   []*group
@@ -186,7 +193,7 @@ func (d *dominators) node(g *group) *Node {
 	}
 	shown := len(top.Cut(g.children, d.Rows))
 	for i, child := range g.children {
-		if (i < shown || child == d.runtime) && child.retained >= d.MinBytes {
+		if (i < shown || child == d.runtime) && child.retained >= d.MinBytes && (g.depth == 0 || child.retained >= d.smallest) {
 			node.Children = append(node.Children, d.node(child))
 		} else {
 			node.omit(1, child.retained, false)

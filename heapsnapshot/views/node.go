@@ -34,6 +34,8 @@ type Options struct {
 	App bool
 	// MinBytes leaves out the rows of a tree that retain less.
 	MinBytes int64
+	// MinShare does so below the top level of Dominators, as a part of all that the program retains.
+	MinShare float64
 }
 
 // MaxDepth bounds the levels of a tree, whatever Options.Depth says.

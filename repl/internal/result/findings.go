@@ -98,7 +98,7 @@ func drawFinding(p *render.Page, number int, f Finding) {
 	detail := func(name string, text render.Span) {
 		p.Wrap(render.Faint.Of(fmt.Sprintf("%*s%-9s", len(lead), "", name)), text)
 	}
-	detail("held by", render.Accent.Of(f.Holder))
+	detail("held by", render.Accent.Of(shortPath(f.Holder)))
 	if len(f.Steps) > 0 {
 		steps := make([]string, len(f.Steps))
 		for i, step := range f.Steps {
@@ -114,4 +114,15 @@ func drawFinding(p *render.Page, number int, f Finding) {
 		query += "  # " + f.Signature
 	}
 	detail("query", render.Plain.Of(query))
+}
+
+// shortPath keeps the root and the last steps. In a large program the middle is
+// the same for most findings, and why has it.
+func shortPath(path string) string {
+	const arrow, lastSteps = " → ", 5
+	steps := strings.Split(path, arrow)
+	if len(steps) <= lastSteps+2 {
+		return path
+	}
+	return steps[0] + arrow + "…" + arrow + strings.Join(steps[len(steps)-lastSteps:], arrow)
 }
