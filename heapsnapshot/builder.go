@@ -183,12 +183,21 @@ func (b *Builder) store(o ObjectID, t ValueType, number uint64, text []byte, tru
 	b.arenaFull = b.arenaFull || handle == 0
 }
 
+// MarkExternal says that all of o's bytes lie outside the managed heap.
+func (b *Builder) MarkExternal(o ObjectID) { b.g.external[o] = b.g.bytes.at(o) }
+
+// Draft ends the adding of objects and references, and lets a decoder read them
+// while it still sets classes and values. It is unchecked, and has no Runtime.
+func (b *Builder) Draft() *Graph {
+	b.resize(b.objects)
+	b.AddRefs(ObjectID(b.objects), 0)
+	return &b.g
+}
+
 // Build checks the graph and returns it. newRuntime sees it complete but for
 // its Runtime, and may still fill in info and the entries of Graph.Fields.
 func (b *Builder) Build(ctx context.Context, info Info, newRuntime func(*Graph, *Info) Runtime) (*Graph, error) {
-	g := &b.g
-	b.resize(b.objects)
-	b.AddRefs(ObjectID(b.objects), 0)
+	g := b.Draft()
 	if err := b.check(ctx); err != nil {
 		return nil, err
 	}

@@ -1,10 +1,40 @@
 package heapsnapshot
 
+import "strconv"
+
 // ClassID is an index into Graph.Classes.
 type ClassID uint32
 
-// FieldID is an index into Graph.Fields. The zero FieldID is a slot without a name.
+// FieldID is an index into Graph.Fields or, so that a long array needs no names,
+// a number of its own. The zero FieldID is a slot without a name.
 type FieldID uint32
+
+// MaxFieldNumber is the highest number that a FieldID can hold.
+const MaxFieldNumber = 1<<30 - 1
+
+const (
+	elementField FieldID = 2 << 30
+	slotField    FieldID = 3 << 30
+)
+
+// ElementField is the field whose name is an array index.
+func ElementField(index int) FieldID { return elementField | FieldID(index) }
+
+// SlotField is a field without a name, whose number only the runtime knows of.
+func SlotField(number int) FieldID { return slotField | FieldID(number) }
+
+// IsListed reports whether f is an index into Graph.Fields.
+func (f FieldID) IsListed() bool { return f < elementField }
+
+// Element undoes ElementField.
+func (f FieldID) Element() (index int, ok bool) {
+	return int(f & MaxFieldNumber), f&^MaxFieldNumber == elementField
+}
+
+// Slot undoes SlotField.
+func (f FieldID) Slot() (number int, ok bool) {
+	return int(f & MaxFieldNumber), f&^MaxFieldNumber == slotField
+}
 
 // Class is what objects of one type share.
 type Class struct {
@@ -66,6 +96,17 @@ const (
 // Fields lists the names of references by FieldID.
 func (g *Graph) Fields() []Field { return g.fields }
 
+// Field looks up any FieldID, listed or not.
+func (g *Graph) Field(id FieldID) Field {
+	if id.IsListed() {
+		return g.fields[id]
+	}
+	if index, ok := id.Element(); ok {
+		return Field{Name: strconv.Itoa(index)}
+	}
+	return Field{}
+}
+
 // FieldsVary reports whether objects of one class can differ in their fields,
 // so that Class.Fields says nothing and each reference has its own name.
 func (g *Graph) FieldsVary() bool { return g.refFields != nil }
@@ -82,7 +123,7 @@ func (g *Graph) FieldID(o ObjectID, slot int) FieldID {
 }
 
 // FieldName is the name of one reference of o, or "".
-func (g *Graph) FieldName(o ObjectID, slot int) string { return g.fields[g.FieldID(o, slot)].Name }
+func (g *Graph) FieldName(o ObjectID, slot int) string { return g.Field(g.FieldID(o, slot)).Name }
 
 // Follow is what the named field of o points to, or None.
 func (g *Graph) Follow(o ObjectID, field string) ObjectID {

@@ -44,7 +44,7 @@ func (env *Env) Describe(ctx context.Context, text string) ([]ClassMatch, error)
 		}
 		match.Selected = match.Selected && !match.Excluded
 		for _, field := range fields {
-			name := m.g.Fields()[field].Name
+			name := m.g.Field(field).Name
 			if hits := m.hits(hs.ClassID(id), field); hits&m.unwanted != 0 {
 				match.ExcludedFields = append(match.ExcludedFields, name)
 			} else if hits != 0 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
@@ -22,6 +23,13 @@ type matcher struct {
 	// field and either for its holder's class or, as a static, for its owner.
 	byClass, byField, byOwner []uint64
 	wanted, unwanted          uint64
+	// byIndex is the field patterns that could match an array index.
+	byIndex []indexPattern
+}
+
+type indexPattern struct {
+	*textTest
+	bit uint64
 }
 
 func (ev *evaluator) matcher(patterns []pattern) (*matcher, error) {
@@ -77,7 +85,10 @@ func (m *matcher) addField(p *pattern, bit uint64) (found bool) {
 	} else {
 		m.wanted |= bit
 	}
-	anyField := false
+	anyField := m.g.FieldsVary() && p.field.canMatchNumber()
+	if anyField {
+		m.byIndex = append(m.byIndex, indexPattern{p.field, bit})
+	}
 	for id, field := range m.g.Fields() {
 		if p.matchesField(field) {
 			m.byField[id], anyField = m.byField[id]|bit, true
@@ -96,8 +107,16 @@ func (m *matcher) addField(p *pattern, bit uint64) (found bool) {
 	return found
 }
 
-func (m *matcher) hits(class hs.ClassID, field hs.FieldID) uint64 {
-	return m.byField[field] & (m.byClass[class] | m.byOwner[field])
+func (m *matcher) hits(class hs.ClassID, field hs.FieldID) (hits uint64) {
+	if field.IsListed() {
+		return m.byField[field] & (m.byClass[class] | m.byOwner[field])
+	}
+	for _, p := range m.byIndex {
+		if index, ok := field.Element(); ok && m.byClass[class]&p.bit != 0 && p.matches(strconv.Itoa(index)) {
+			hits |= p.bit
+		}
+	}
+	return hits
 }
 
 // declared is the field patterns that match any field of a class.

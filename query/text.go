@@ -60,6 +60,11 @@ func parseTextTest(word string, offset int, literal func(text, literal string) b
 	return test, Errorf(offset, "%s is no regular expression (%s); for plain text write %s", word, reason, Quote(source))
 }
 
+var plainName = regexp.MustCompile(`^\^?[A-Za-z_]\w*\$?$`)
+
+// canMatchNumber is false only if the test is sure to fail on any string of digits.
+func (t textTest) canMatchNumber() bool { return !plainName.MatchString(t.source) }
+
 // check reports a match that was abandoned, since its answer is then unknown.
 func (t textTest) check(offset int) error {
 	if t.gaveUp != nil && t.gaveUp.Load() {

@@ -42,7 +42,10 @@ func (r Reader) Object(o hs.ObjectID) Object {
 		object.Length, object.Unit, object.Estimated = &length, unitOf(class.Kind), certainty == hs.Estimated
 	}
 	if value := g.Value(o); value.Type == hs.ValueName {
-		object.Value = value.Text
+		// A title such as "function main" has said it already.
+		if !strings.HasSuffix(object.Title, " "+value.Text) {
+			object.Value = value.Text
+		}
 	} else if !r.Redact {
 		object.Value = r.literal(o, valueWidth)
 	}

@@ -33,7 +33,11 @@ func Refs(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*No
 		return func(yield func(neighbour) bool) {
 			for in := range referrers.To(o) {
 				owner := routes.Owner(in.Holder)
-				if !yield(neighbour{object: owner, owner: owner, link: r.Link(owner, in.Holder, in.Slot), weak: !referrers.Keeps(in)}) {
+				n := neighbour{object: owner, owner: owner, link: r.Link(owner, in.Holder, in.Slot), weak: !referrers.Keeps(in)}
+				if n.weak && n.link.Kind == hs.LinkUnused {
+					continue // the file lists the same reference twice
+				}
+				if !yield(n) {
 					return
 				}
 			}
