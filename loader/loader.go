@@ -1,5 +1,6 @@
 // Package loader gets from a path to a graph. It goes by content, not by name:
-// it undoes gzip and zstd, and reads what Flutter DevTools exports.
+// it undoes gzip and zstd, tells Dart's snapshots from V8's, and reads what
+// Flutter DevTools exports.
 package loader
 
 import (
@@ -16,6 +17,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dart"
+	v8 "github.com/heapsh/heapsh/heapsnapshot/v8"
 )
 
 // Snapshot is one heap out of a file.
@@ -103,6 +105,10 @@ func read(ctx context.Context, r io.Reader, name string, options hs.DecodeOption
 	case len(head) > 0 && bytes.HasPrefix(head, []byte(dart.Magic[:min(len(head), len(dart.Magic))])):
 		if graph, err = dart.Decode(ctx, buffered, options); err != nil {
 			return nil, explainDamage(head, err)
+		}
+	case v8.Recognizes(head):
+		if graph, err = v8.Decode(ctx, buffered, options); err != nil {
+			return nil, err
 		}
 	case isJSON(head):
 		return readDevTools(ctx, buffered, name, options)

@@ -1,0 +1,66 @@
+package v8
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+)
+
+// domState is a node's detachedness, as the file numbers it.
+type domState uint8
+
+const (
+	stateUnknown domState = iota
+	stateAttached
+	stateDetached
+)
+
+const detachedPrefix = "Detached "
+
+var domNodes = []string{"Text", "Comment", "DocumentFragment", "ShadowRoot", "DocumentType", "Document", "HTMLDocument", "XMLDocument"}
+
+// domName is the class of a DOM node: "<div>" for `<div id="a">`. An older Chrome
+// calls that "HTMLDivElement", and says itself that it is detached.
+func domName(name string) (class string, ok bool) {
+	name = strings.TrimPrefix(name, detachedPrefix)
+	if strings.HasPrefix(name, "<") {
+		tag, _, _ := strings.Cut(strings.TrimSuffix(name, ">"), " ")
+		return tag + ">", true
+	}
+	isElement := strings.HasSuffix(name, "Element") && (strings.HasPrefix(name, "HTML") || strings.HasPrefix(name, "SVG"))
+	return name, isElement || slices.Contains(domNodes, name)
+}
+
+// markDetached moves detached DOM nodes to classes of their own. The file has the
+// state only of nodes that a script has touched, and the others share their neighbours'.
+func (m *interpreter) markDetached() {
+	g := m.g
+	m.detached = g.NewSet()
+	var reached [stateDetached + 1][]hs.ObjectID
+	for o := hs.Root; int(o) <= g.Len(); o++ {
+		if m.roles[o] != roleDOM {
+			continue
+		}
+		if bytes.HasPrefix(m.name(o), []byte(detachedPrefix)) {
+			m.states[o] = stateDetached
+		}
+		reached[m.states[o]] = append(reached[m.states[o]], o)
+	}
+	for _, state := range []domState{stateAttached, stateDetached} {
+		for i := 0; i < len(reached[state]); i++ {
+			for _, ref := range g.Refs(reached[state][i]) {
+				// Every node points to its document, whether it is in it or not.
+				next := ref.Target()
+				if ref.IsStrong() && m.roles[next] == roleDOM && m.states[next] == stateUnknown && !strings.HasSuffix(g.Class(next).Name, "Document") {
+					m.states[next], reached[state] = state, append(reached[state], next)
+				}
+			}
+		}
+	}
+	for _, o := range reached[stateDetached] {
+		m.detached.Add(o)
+		m.setClass(o, m.class(classKey{name: detachedPrefix + g.Class(o).Name, origin: hs.OriginSDK, role: roleDOM}))
+	}
+}

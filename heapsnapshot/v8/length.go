@@ -1,0 +1,95 @@
+package v8
+
+import hs "github.com/heapsh/heapsh/heapsnapshot"
+
+// arrayHeader is the words before the slots of an internal array.
+const arrayHeader = 2
+
+// Length implements heapsnapshot.Runtime. The file states no length but, in a
+// recent V8, that of a string. It has sizes, and edges to all but small integers.
+func (r *runtime) Length(o hs.ObjectID) (int64, hs.Certainty) {
+	switch role := r.roles[o]; role {
+	case roleString, roleRope, roleSlice:
+		if r.unmeasured.Has(o) {
+			return 0, hs.Unknown
+		}
+		if r.estimated.Has(o) {
+			return r.g.Value(o).Int, hs.Estimated
+		}
+		return r.g.Value(o).Int, hs.Exact
+	case roleArray:
+		return r.arrayLength(o)
+	case roleMap, roleSet:
+		return r.tableLength(r.internal(o, "table"), role)
+	case roleDartMap, roleDartSet:
+		return r.dartLength(o), hs.Exact
+	case roleBacking:
+		return r.g.Bytes(o), hs.Exact
+	case roleBuffer:
+		if backing := r.internal(o, "backing_store"); backing != hs.None {
+			return r.g.Bytes(backing), hs.Exact
+		}
+		return 0, hs.Unknown
+	case roleView:
+		return 0, hs.Unknown
+	default:
+		return 0, hs.Absent
+	}
+}
+
+func (r *runtime) arrayLength(array hs.ObjectID) (int64, hs.Certainty) {
+	var seen int64
+	for slot := range r.g.Refs(array) {
+		if index, ok := r.g.FieldID(array, slot).Element(); ok {
+			seen = max(seen, int64(index)+1)
+		}
+	}
+	slotSize := r.wordSize()
+	if seen == 0 && r.hasNumbers {
+		slotSize = 8 // only floating-point numbers have no edges in such a file
+	}
+	switch capacity := max(0, r.g.Bytes(r.internal(array, "elements"))-arrayHeader*r.wordSize()) / slotSize; {
+	case seen == capacity:
+		return seen, hs.Exact
+	case seen == 0:
+		return capacity, hs.Estimated
+	}
+	return seen, hs.Estimated
+}
+
+// tableShape is the layout of an ordered hash table: three counts, the buckets,
+// and two entries for each bucket. An entry is a key, in a Map a value, and a link.
+type tableShape struct{ first, stride, capacity int }
+
+func (r *runtime) tableShape(table hs.ObjectID, collection role) (_ tableShape, ok bool) {
+	const counts = 3
+	stride := 2
+	if collection == roleMap {
+		stride = 3
+	}
+	slots := int(min(r.g.Bytes(table)/r.wordSize(), hs.MaxFieldNumber)) - arrayHeader - counts
+	buckets := slots / (1 + 2*stride)
+	return tableShape{first: counts + buckets, stride: stride, capacity: 2 * buckets}, buckets > 0 && slots%(1+2*stride) == 0
+}
+
+func (r *runtime) tableLength(table hs.ObjectID, collection role) (int64, hs.Certainty) {
+	shape, ok := r.tableShape(table, collection)
+	if !ok {
+		return 0, hs.Unknown
+	}
+	seen, last := 0, -1
+	for slot := range r.g.Refs(table) {
+		if number, ok := r.g.FieldID(table, slot).Slot(); ok && number >= shape.first && (number-shape.first)/shape.stride != last {
+			seen, last = seen+1, (number-shape.first)/shape.stride
+		}
+	}
+	const smallest = 4
+	switch {
+	case seen == shape.capacity:
+		return int64(seen), hs.Exact
+	case shape.capacity > smallest && seen < shape.capacity/4:
+		// It would have shrunk, were it not filled with what the file leaves out.
+		return int64(shape.capacity / 4 * 3), hs.Estimated
+	}
+	return int64(seen), hs.Estimated
+}

@@ -1,0 +1,144 @@
+package v8
+
+import (
+	"iter"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+)
+
+// findParts gives V8's internal objects the roles that their holders imply.
+func (m *interpreter) findParts() {
+	g := m.g
+	m.builtins, m.suspendedIn = g.NewSet(), map[hs.ObjectID]string{}
+	statics := map[hs.Field]hs.FieldID{}
+	for o := hs.Root; int(o) <= g.Len(); o++ {
+		switch m.roles[o] {
+		case roleNativeContext:
+			m.findGlobal(o)
+		case roleScriptTable:
+			for _, ref := range g.Refs(o) {
+				m.recast(ref.Target(), roleContext, roleScriptContext)
+			}
+		case roleContext, roleScriptContext:
+			m.readContext(o)
+		case roleMap, roleSet, roleWeakMap:
+			m.recast(m.internal(o, "table"), roleNone, roleTable)
+		case roleGenerator:
+			m.recast(m.internal(o, "parameters_and_registers"), roleNone, roleFrame)
+			m.suspendedIn[o] = string(m.name(m.internal(o, "function")))
+		case roleClosure:
+			m.recast(m.internal(o, "bindings"), roleNone, roleFrame)
+			m.nameStatics(o, statics)
+		case roleDartMap, roleDartSet:
+			m.findDartBuckets(o)
+		default:
+		}
+		for store := range m.storesOf(o) {
+			m.recast(store, roleNone, roleStore)
+		}
+	}
+	for o := hs.Root; int(o) <= g.Len(); o++ {
+		if m.roles[o] == roleClosure && m.roles[m.internal(o, "context")] == roleAwaitContext {
+			m.roles[o] = roleAwaitCallback
+		}
+	}
+}
+
+func (m *interpreter) recast(o hs.ObjectID, from, to role) {
+	if o > hs.Root && m.roles[o] == from {
+		m.roles[o] = to
+	}
+}
+
+// storesOf yields the arrays in which an object keeps properties and elements.
+func (m *interpreter) storesOf(o hs.ObjectID) iter.Seq[hs.ObjectID] {
+	return func(yield func(hs.ObjectID) bool) {
+		if part := m.roles[o]; !part.hasProperties() && part != roleDartBuckets && part != roleDartCell {
+			return
+		}
+		for slot, ref := range m.g.Refs(o) {
+			if kind, name := m.edge(o, slot); kind == edgeInternal && (name == "elements" || name == "properties") && !yield(ref.Target()) {
+				return
+			}
+		}
+	}
+}
+
+// readContext names the value in a variable's cell after the variable, and knows
+// the contexts that an await and that dart2js make.
+func (m *interpreter) readContext(context hs.ObjectID) {
+	for slot, ref := range m.g.Refs(context) {
+		switch kind, name := m.edge(context, slot); {
+		case kind == edgeInternal && name == "extension" && m.roles[ref.Target()] == roleGenerator:
+			m.recast(context, roleContext, roleAwaitContext)
+		case kind != edgeContext:
+		case m.roles[ref.Target()] == roleVariableCell:
+			cell := ref.Target()
+			for inner := range min(len(m.g.Refs(cell)), cellEdges) {
+				if m.g.FieldID(cell, inner) == hs.SlotField(0) {
+					m.rename(cell, inner, m.g.FieldID(context, slot))
+				}
+			}
+		case name == dartStaticsVariable:
+			m.findDartStatics(context, ref.Target())
+		}
+	}
+}
+
+// cellEdges is more edges than any cell has.
+const cellEdges = 8
+
+// nameStatics lets Owner:name select the static fields of the program's classes.
+func (m *interpreter) nameStatics(closure hs.ObjectID, known map[hs.Field]hs.FieldID) {
+	if len(m.name(closure)) == 0 {
+		return
+	}
+	var owner string
+	for slot := range m.g.Refs(closure) {
+		kind, name := m.edge(closure, slot)
+		if kind != edgeProperty || name == "__proto__" || name == "prototype" {
+			continue
+		}
+		if owner == "" {
+			if script, _ := m.scriptOf(closure); !isAppScript(script) {
+				return
+			}
+			owner = string(m.name(closure))
+		}
+		field := hs.Field{Name: name, Owner: owner}
+		if known[field] == 0 {
+			known[field] = m.addField(edgeProperty, field)
+		}
+		m.rename(closure, slot, known[field])
+	}
+}
+
+// hostGlobals are the objects that Node and browsers put on the global object.
+var hostGlobals = []string{"process", "console", "performance", "document", "chrome", "global", "globalThis", "__proto__"}
+
+// findGlobal makes the global object of a realm a part of the root.
+func (m *interpreter) findGlobal(nativeContext hs.ObjectID) {
+	global := m.internal(nativeContext, "global_object")
+	if global == hs.None {
+		global = m.internal(nativeContext, "extension")
+	}
+	if m.roles[global] != roleObject && m.roles[global] != roleNative {
+		return
+	}
+	m.roles[global] = roleGlobal
+	if store := m.internal(global, "properties"); m.roles[store] == roleStore {
+		m.roles[store] = roleGlobalStore
+	} else {
+		m.recast(store, roleNone, roleGlobalStore)
+	}
+	for slot, ref := range m.g.Refs(global) {
+		kind, name := m.edge(global, slot)
+		target := ref.Target()
+		script, _ := m.scriptOf(target)
+		if kind != edgeProperty || slices.Contains(hostGlobals, name) || m.g.Class(target).Origin >= hs.OriginRuntime ||
+			m.types[target] == nodeClosure && !isAppScript(script) {
+			m.builtins.Add(target)
+		}
+	}
+}

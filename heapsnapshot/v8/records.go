@@ -1,0 +1,182 @@
+package v8
+
+import (
+	"math"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
+)
+
+// backed is how many records of a width the input has room for, at a digit and a
+// comma for each field. No more are allocated before they arrive.
+func (d *decoder) backed(claimed, width int) int {
+	return int(min(int64(claimed), d.options.SizeHint/int64(2*width)))
+}
+
+func push[T bulk.Word](column []T, value T, limit int) []T {
+	if len(column) == cap(column) {
+		column = bulk.Grow(column, 1, limit)
+	}
+	return append(column, value)
+}
+
+func (d *decoder) readNodes() {
+	if d.expect('['); d.err != nil {
+		return
+	}
+	l := &d.layout
+	d.builder.Expect(l.nodes, l.edges, max(d.backed(l.nodes, l.node.width), d.backed(l.edges, l.edge.width)))
+	ahead, limit := d.backed(l.nodes, l.node.width)+1, l.nodes+1
+	d.types, d.states = bulk.Make[nodeType](ahead)[:1], bulk.Make[domState](ahead)[:1]
+	d.names, d.edgeCounts = bulk.Make[uint32](ahead)[:1], bulk.Make[uint32](ahead)[:1]
+
+	record, edges := make([]uint64, l.node.width), uint64(0)
+	for i := range l.nodes {
+		if !d.record(record, i == 0) {
+			d.damaged("the nodes end after %d, but node_count is %d", i, l.nodes)
+			return
+		}
+		kind, id, count := record[l.node.kind], record[l.node.id], record[l.node.edgeCount]
+		switch edges += count; {
+		case kind >= uint64(len(l.nodeTypes)):
+			d.damaged("node @%d has type %d, but the header lists only %d", id, kind, len(l.nodeTypes))
+		case id > math.MaxUint32:
+			d.damaged("a node has the id %d, which is past 32 bits", id)
+		case edges > uint64(l.edges):
+			d.damaged("the nodes up to @%d have %d edges, but edge_count is %d", id, edges, l.edges)
+		}
+		if d.err != nil {
+			return
+		}
+		state := stateUnknown
+		if l.node.state >= 0 && record[l.node.state] <= uint64(stateDetached) {
+			state = domState(record[l.node.state])
+		}
+		d.builder.SetIdentity(d.builder.AddObject(0, record[l.node.size]), uint32(id))
+		d.types, d.states = push(d.types, l.nodeTypes[kind], limit), push(d.states, state, limit)
+		d.names = push(d.names, d.useString(record[l.node.name]), limit)
+		d.edgeCounts = push(d.edgeCounts, uint32(count), limit)
+	}
+	if d.more(']', false) {
+		d.damaged("there are more nodes than the %d of node_count", l.nodes)
+	} else if edges < uint64(l.edges) {
+		d.damaged("the nodes have %d edges, but edge_count is %d", edges, l.edges)
+	}
+}
+
+// useString notes an index for checking once the strings are read.
+func (d *decoder) useString(index uint64) uint32 {
+	if int64(index) >= d.highestName.count {
+		d.highestName.count, d.highestName.offset = int64(index)+1, d.Offset()
+	}
+	return uint32(index)
+}
+
+// edgeBatch is the most references that are allocated on the word of one node.
+const edgeBatch = 4096
+
+func (d *decoder) readEdges() {
+	if d.expect('['); d.err != nil {
+		return
+	}
+	l := &d.layout
+	ahead := d.backed(l.edges, l.edge.width)
+	d.edgeTypes, d.fields = bulk.Make[edgeType](ahead)[:0], bulk.Make[hs.FieldID](ahead)[:0]
+	record := make([]uint64, l.edge.width)
+	for o := hs.Root; int(o) <= l.nodes; o++ {
+		for left := int(d.edgeCounts[o]); left > 0; left -= edgeBatch {
+			if !d.readEdgesOf(o, min(left, edgeBatch), record) {
+				return
+			}
+		}
+	}
+	if d.more(']', l.edges == 0) {
+		d.damaged("there are more edges than the %d of edge_count", l.edges)
+	}
+	bulk.Release(d.edgeCounts)
+}
+
+func (d *decoder) readEdgesOf(holder hs.ObjectID, n int, record []uint64) bool {
+	l, done := &d.layout, len(d.fields)
+	if done+n > cap(d.fields) {
+		d.edgeTypes, d.fields = bulk.Grow(d.edgeTypes, n, l.edges), bulk.Grow(d.fields, n, l.edges)
+	}
+	d.edgeTypes, d.fields = d.edgeTypes[:done+n], d.fields[:done+n]
+	refs, width := d.builder.AddRefs(holder, n), uint64(l.node.width)
+	for i := range refs {
+		if !d.record(record, done+i == 0) {
+			d.damaged("the edges end after %d, but edge_count is %d", done+i, l.edges)
+			return false
+		}
+		name, place := record[l.edge.name], record[l.edge.target]
+		node := place / width
+		switch {
+		case record[l.edge.kind] >= uint64(len(l.edgeTypes)):
+			d.damaged("an edge has type %d, but the header lists only %d", record[l.edge.kind], len(l.edgeTypes))
+			return false
+		case node >= uint64(l.nodes) || node*width != place:
+			d.damaged("an edge points to place %d in the nodes, where none of the %d starts", place, l.nodes)
+			return false
+		case name > math.MaxUint32:
+			d.damaged("an edge has the name or index %d, which is past 32 bits", name)
+			return false
+		}
+		kind := l.edgeTypes[record[l.edge.kind]]
+		if kind < edgeElement {
+			d.useString(name)
+		}
+		refs[i] = hs.StrongRef(hs.ObjectID(node + 1))
+		// A shortcut repeats a longer path, except that the root's are roots.
+		if kind == edgeWeak || kind == edgeShortcut && holder != hs.Root {
+			refs[i] = refs[i].Weakened()
+		}
+		d.edgeTypes[done+i], d.fields[done+i] = kind, hs.FieldID(name)
+	}
+	return true
+}
+
+// stringTable packs the file's strings into blocks, so that growing never copies them.
+type stringTable struct {
+	blocks [][]byte
+	// A place is a string's block, its start in that, and its size.
+	places []uint64
+}
+
+const (
+	firstStringBlock = 1 << 16
+	stringBlock      = 4 << 20
+)
+
+func (t *stringTable) add(text []byte) {
+	last := len(t.blocks) - 1
+	if last < 0 || len(t.blocks[last])+len(text) > cap(t.blocks[last]) {
+		size := min(firstStringBlock<<min(len(t.blocks), 10), stringBlock)
+		t.blocks, last = append(t.blocks, bulk.Make[byte](size)[:0]), last+1
+	}
+	t.places = push(t.places, uint64(last)<<40|uint64(len(t.blocks[last]))<<16|uint64(len(text)), 0)
+	t.blocks[last] = append(t.blocks[last], text...)
+}
+
+func (t *stringTable) at(index uint32) []byte {
+	place := t.places[index]
+	return t.blocks[place>>40][place>>16&(1<<24-1):][:uint16(place)]
+}
+
+func (t *stringTable) release() {
+	for _, block := range t.blocks {
+		bulk.Release(block)
+	}
+	bulk.Release(t.places)
+}
+
+func (d *decoder) readStringTable() {
+	d.expect('[')
+	var text []byte
+	for first := true; d.more(']', first); first = false {
+		text = d.string(text[:0])
+		d.strings.add(text)
+	}
+	if used := d.highestName; used.count > int64(len(d.strings.places)) {
+		d.damagedAt(used.offset, "a name is string %d, but there are only %d", used.count-1, len(d.strings.places))
+	}
+}
