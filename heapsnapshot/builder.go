@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
@@ -29,7 +30,7 @@ type Builder struct {
 // NewBuilder starts an empty graph.
 func NewBuilder() *Builder {
 	b := &Builder{objects: 1}
-	b.g.fields = []Field{{}}
+	b.g.fields, b.g.fillIdentities = []Field{{}}, func() {}
 	b.g.class.wide = map[ObjectID]int64{}
 	b.g.bytes.wide = map[ObjectID]int64{}
 	b.g.external = map[ObjectID]int64{}
@@ -152,6 +153,13 @@ func (b *Builder) MakeEphemeron(holder ObjectID, slot int, key ObjectID) {
 // SetIdentity gives o its identity.
 func (b *Builder) SetIdentity(o ObjectID, identity uint32) { b.g.identity[o] = identity }
 
+// DeferIdentities has fill set the identities, by object, when one is first asked
+// for. Until then their column takes no memory. It does not go with IdentitiesAreIDs.
+func (b *Builder) DeferIdentities(fill func(identities []uint32)) {
+	g := &b.g
+	g.fillIdentities = sync.OnceFunc(func() { fill(g.identity) })
+}
+
 // SetNumber gives o a value of type ValueNull, ValueBool, ValueInt or ValueLength.
 func (b *Builder) SetNumber(o ObjectID, t ValueType, n int64) {
 	switch small := uint64(n) <= maxInline; {
@@ -202,7 +210,7 @@ func (b *Builder) Build(ctx context.Context, info Info, newRuntime func(*Graph, 
 		return nil, err
 	}
 	slices.SortFunc(g.ephemerons, byHolder)
-	g.info = info
+	g.info, g.totalBytes = info, b.totalBytes
 	g.runtime = newRuntime(g, &g.info)
 	return g, nil
 }

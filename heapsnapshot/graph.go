@@ -67,6 +67,10 @@ type Graph struct {
 	external   map[ObjectID]int64
 	ephemerons []Ephemeron
 
+	totalBytes int64
+	// fillIdentities makes identity complete. It does its work once.
+	fillIdentities func()
+
 	indexes sync.Map
 }
 
@@ -78,6 +82,9 @@ func (g *Graph) Runtime() Runtime { return g.runtime }
 
 // Len is the number of objects, which is also the highest ObjectID.
 func (g *Graph) Len() int { return len(g.value) - 1 }
+
+// TotalBytes is the size of all objects, live and dead.
+func (g *Graph) TotalBytes() int64 { return g.totalBytes }
 
 // RefCount is the number of references of all objects.
 func (g *Graph) RefCount() int { return len(g.refs) }
@@ -109,7 +116,10 @@ func (g *Graph) ExternalBytesOf(set Set) (sum int64) {
 
 // Identity is a number that o keeps through one run of the program, or 0 if it
 // has none. Unless Info.IdentitiesAreIDs, two objects can share one.
-func (g *Graph) Identity(o ObjectID) uint32 { return g.identity[o] }
+func (g *Graph) Identity(o ObjectID) uint32 {
+	g.fillIdentities()
+	return g.identity[o]
+}
 
 // PublicID is the number that users see for o, and type after "@".
 func (g *Graph) PublicID(o ObjectID) uint32 {

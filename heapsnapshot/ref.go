@@ -3,6 +3,8 @@ package heapsnapshot
 import (
 	"cmp"
 	"slices"
+
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 )
 
 // Ref is a reference: its target, and in the top two bits its strength. Keeping
@@ -41,6 +43,19 @@ type Ephemeron struct {
 
 // Refs lists the references of o. A reference's index is its slot.
 func (g *Graph) Refs(o ObjectID) []Ref { return g.refs[g.firstRef[o]:g.firstRef[o+1]] }
+
+// Prefetch gets the references of some objects into the processor's cache. A walk
+// that calls it for a batch waits for memory once, not once for each object,
+// because these loads depend on no branch and so all run at the same time.
+func (g *Graph) Prefetch(objects []ObjectID) {
+	var sum Ref
+	if last := uint32(len(g.refs) - 1); len(g.refs) > 0 {
+		for _, o := range objects {
+			sum += g.refs[min(g.firstRef[o], last)]
+		}
+	}
+	bulk.Consume(sum)
+}
 
 // FirstRef is the number of references that the objects before o have, which
 // numbers every reference of the graph. o may be one past the last object.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/loader"
@@ -66,7 +67,7 @@ func (c *call) loadFile(from *origin) (*result.Loaded, error) {
 		if added.name != name && from.name != "" {
 			c.out.warn(name + " is taken, so this snapshot is named " + added.name)
 		}
-		loaded.LoadedSnapshot = result.LoadedSnapshot{Snapshot: added.identify(), Total: one.Graph.Total(one.Graph.Everything())}
+		loaded.LoadedSnapshot = result.LoadedSnapshot{Snapshot: added.identify(), Total: hs.Total{Count: int64(one.Graph.Len()), Bytes: one.Graph.TotalBytes()}}
 		loaded.Snapshots = append(loaded.Snapshots, loaded.LoadedSnapshot)
 	}
 	if slices.ContainsFunc(found, func(one loader.Snapshot) bool { return one.Graph.Info().NoValues }) {

@@ -3,8 +3,11 @@
 package dart
 
 import (
+	"bytes"
 	"context"
+	"encoding/binary"
 	"io"
+	"math/bits"
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -28,6 +31,8 @@ type decoder struct {
 	slots   uint64
 	// lengthsLost says that the lengths of long strings are estimates.
 	lengthsLost bool
+	// declarations is the Field objects, which know the classes of the statics.
+	declarations []hs.ObjectID
 	// text is scratch space for converting a string to UTF-8.
 	text []byte
 }
@@ -53,7 +58,7 @@ func Decode(ctx context.Context, r io.Reader, options hs.DecodeOptions) (*hs.Gra
 		}
 	}
 	return d.builder.Build(ctx, d.info, func(g *hs.Graph, info *hs.Info) hs.Runtime {
-		return newRuntime(g, info, d.layouts, d.lengthsLost)
+		return newRuntime(g, info, d)
 	})
 }
 
@@ -134,15 +139,38 @@ func (d *decoder) readHashes() {
 	if len(d.Rest()) == 0 && d.info.NoStack {
 		return
 	}
-	last := hs.ObjectID(d.objects)
-	for o := hs.Root; o <= last && d.ok(); {
-		buf, pos, safe := d.Buf, d.Pos, d.Safe
-		for ; o <= last && pos <= safe; o++ {
-			var hash uint64
-			hash, pos = uvarint(buf, pos)
-			d.builder.SetIdentity(o, uint32(hash))
+	// Only a comparison needs them, so they stay packed until then. Each ends with
+	// its first byte below 0x80, and counting those is all the check that they need.
+	var packed [][]byte
+	for left := d.objects; left > 0; {
+		rest := d.Rest()
+		if len(rest) == 0 {
+			d.cut()
+			return
 		}
-		d.Pos = pos
+		n := 0
+		for ; left >= 8 && n+8 <= len(rest); n += 8 {
+			left -= uint64(bits.OnesCount64(^binary.LittleEndian.Uint64(rest[n:]) & 0x8080808080808080))
+		}
+		for ; left > 0 && n < len(rest); n++ {
+			left -= uint64(^rest[n] >> 7)
+		}
+		packed, d.Pos = append(packed, bytes.Clone(rest[:n])), d.Pos+n
+	}
+	d.builder.DeferIdentities(func(identities []uint32) { unpackHashes(packed, identities[hs.Root:]) })
+}
+
+func unpackHashes(packed [][]byte, hashes []uint32) {
+	i, shift := 0, 0
+	for _, block := range packed {
+		for _, b := range block {
+			if i < len(hashes) {
+				hashes[i] |= uint32(b&0x7f) << shift
+			}
+			if shift += 7; b < 0x80 {
+				i, shift = i+1, 0
+			}
+		}
 	}
 }
 

@@ -13,15 +13,15 @@ func (r *runtime) Detectors() []findings.Detector {
 		{Kind: "pinned-buffer", NeedsValues: true, Find: r.pinnedBuffers},
 		{Kind: "spare-capacity", NeedsValues: true, Find: r.spareCapacity},
 		{Kind: "bytes-as-ints", NeedsValues: true, Find: r.bytesAsInts},
-		{Kind: "string-buffer", Find: r.stringBuffers},
-		{Kind: "listener-pile", Find: r.listenerPiles},
-		{Kind: "subscription-pile", Find: r.subscriptionPiles},
-		{Kind: "timer-pile", Find: r.timerPiles},
-		{Kind: "suspended-calls", Find: r.suspendedCalls},
-		{Kind: "buffered-events", Find: r.bufferedEvents},
+		{Kind: "string-buffer", Accumulates: true, Find: r.stringBuffers},
+		{Kind: "listener-pile", Accumulates: true, Find: r.listenerPiles},
+		{Kind: "subscription-pile", Accumulates: true, Find: r.subscriptionPiles},
+		{Kind: "timer-pile", Accumulates: true, Find: r.timerPiles},
+		{Kind: "suspended-calls", Accumulates: true, Find: r.suspendedCalls},
+		{Kind: "buffered-events", Accumulates: true, Find: r.bufferedEvents},
 		{Kind: "unused-capture", NeedsValues: true, Find: r.unusedCaptures},
-		{Kind: "unmounted-state", Find: r.unmountedStates},
-		{Kind: "unmounted-element", NeedsValues: true, Find: r.unmountedElements},
+		{Kind: "unmounted-state", Accumulates: true, Find: r.unmountedStates},
+		{Kind: "unmounted-element", Accumulates: true, NeedsValues: true, Find: r.unmountedElements},
 	}
 }
 

@@ -157,6 +157,10 @@ func classify(class *hs.Class, fields []hs.Field) layout {
 	case roleGrowable, roleQueue, roleLinked, roleHashed, roleSplay, roleExpando:
 		l.store = slotOf("data_", "_data", "_table", "_buckets", "_root")
 		l.index = slotOf("index_", "_index", "_indexNullable")
+		// Dart 2 names no field of a constant map or set, but lays it out like any other.
+		if l.role == roleLinked && len(fields) == 0 {
+			l.typeArgs, l.store, l.index = 0, 2, 5
+		}
 	case roleClosure:
 		// Newer VMs leave the context unnamed, right after the named fields.
 		if l.store = slotOf("context_"); l.store < 0 {

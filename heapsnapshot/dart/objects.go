@@ -3,8 +3,7 @@ package dart
 import (
 	"encoding/binary"
 	"math"
-	"unicode/utf16"
-	"unicode/utf8"
+	"math/bits"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/window"
@@ -28,7 +27,7 @@ const keptUnits = 128
 
 // refBatch is how many references fit in the window's margin along with the
 // numbers that precede them.
-const refBatch = window.Margin/maxVarint - 8
+const refBatch = (window.Margin-keptUnits)/maxVarint - 8
 
 // readObjects is where loading spends its time. It keeps the window in locals
 // and leans on its margin, so that a number costs no check and no call.
@@ -55,11 +54,19 @@ func (d *decoder) readObjects() {
 			return
 		}
 		o, role := b.AddObject(hs.ClassID(class), size), layouts[class].role
-		if tag == tagLength {
+		switch {
+		case tag == tagNone:
+		case tag == tagLength:
 			var length uint64
 			length, pos = uvarint(buf, pos)
 			b.SetNumber(o, hs.ValueLength, int64(length&math.MaxInt64))
-		} else if tag != tagNone {
+		case tag == tagLatin1 && buf[pos] < keptUnits && buf[pos] == buf[pos+1]:
+			// A short string: its length and its number of units are one equal byte each.
+			length := int(buf[pos])
+			pos += 2 + length
+			b.SetString(o, d.fromLatin1(buf[pos-length:pos]), int64(length), false)
+			d.info.NoValues = false
+		default:
 			d.Pos = pos
 			if d.readData(o, role, tag, size); !d.ok() {
 				return
@@ -68,14 +75,11 @@ func (d *decoder) readObjects() {
 		}
 		for left, pos = uvarint(buf, pos); left > 0; {
 			refs := b.AddRefs(o, int(min(left, refBatch)))
-			for i := range refs {
-				var target uint64
-				if target, pos = uvarint(buf, pos); target > objects {
-					d.Pos = pos
-					d.damaged("object %d refers to object %d, but there are only %d", o, target, objects)
-					return
-				}
-				refs[i] = hs.Ref(target)
+			var highest uint64
+			if pos, highest = readRefs(buf, pos, refs); highest > objects {
+				d.Pos = pos
+				d.damaged("object %d refers to object %d, but there are only %d", o, highest, objects)
+				return
 			}
 			if left -= uint64(len(refs)); left > 0 {
 				if d.Pos = pos; !d.ok() {
@@ -86,9 +90,31 @@ func (d *decoder) readObjects() {
 		}
 		if role >= firstWeakRole {
 			d.weaken(o, role)
+		} else if role == roleField {
+			d.declarations = append(d.declarations, o)
 		}
 	}
 	d.Pos = pos
+}
+
+// readRefs fills refs, and returns the position after them and the highest. Ids
+// have one to four bytes in no order that a processor could predict, so it finds
+// each one's end without a branch.
+func readRefs(buf []byte, pos int, refs []hs.Ref) (next int, highest uint64) {
+	for i := range refs {
+		word := binary.LittleEndian.Uint32(buf[pos : pos+4])
+		var target uint64
+		if last := ^word & 0x80808080; last != 0 {
+			pos += bits.TrailingZeros32(last)/8 + 1
+			word &= last ^ (last - 1)
+			word = word&0x007f007f | word&0x7f007f00>>1
+			target = uint64(word&0x3fff | word>>16<<14)
+		} else {
+			target, pos = uvarint(buf, pos)
+		}
+		refs[i], highest = hs.Ref(target), max(highest, target)
+	}
+	return pos, highest
 }
 
 func (d *decoder) readCounts() bool {
@@ -106,91 +132,6 @@ func (d *decoder) readCounts() bool {
 	// Objects and references take about four bytes each, at the least.
 	d.builder.Expect(int(d.objects), int(refs), int(d.options.SizeHint/4))
 	return true
-}
-
-func (d *decoder) readData(o hs.ObjectID, role role, tag, size uint64) {
-	b := d.builder
-	d.info.NoValues = false
-	switch tag {
-	case tagNull:
-		b.SetNumber(o, hs.ValueNull, 0)
-	case tagBool:
-		b.SetNumber(o, hs.ValueBool, int64(min(d.number(), 1)))
-	case tagInt:
-		b.SetNumber(o, hs.ValueInt, d.integer(role == roleMint))
-	case tagDouble:
-		if bits := d.bytes(8); bits != nil {
-			b.SetFloat(o, math.Float64frombits(binary.LittleEndian.Uint64(bits)))
-		}
-	case tagLatin1:
-		length, units := d.number()&math.MaxInt64, d.number()
-		b.SetString(o, d.fromLatin1(d.bytes(units)), int64(length), units < length)
-	case tagUTF16:
-		length, units := d.number()&math.MaxInt64, min(d.number(), maxString)
-		b.SetString(o, d.fromUTF16(d.bytes(2*units), units < length), int64(length), units < length)
-	case tagName:
-		name := d.bytes(d.number())
-		if role != roleOneByteString && role != roleTwoByteString {
-			b.SetName(o, name)
-			return
-		}
-		// DevTools writes a string that it imported as a name, and loses its length.
-		units := int64(len(utf16.Encode([]rune(string(name)))))
-		if units < keptUnits {
-			b.SetString(o, name, units, false)
-		} else {
-			d.lengthsLost = true
-			b.SetString(o, name, max(units, stringCapacity(role, int64(size&math.MaxInt64))), true)
-		}
-	default:
-		d.damaged("object %d has the data tag %d, which no known VM writes", o, tag)
-	}
-}
-
-// integer reads a _Mint as signed LEB128, and a _Smi as its two's complement.
-func (d *decoder) integer(signed bool) int64 {
-	if !d.ok() {
-		return 0
-	}
-	start := d.Pos
-	n := int64(d.number())
-	if unused := 64 - 7*(d.Pos-start); signed && unused > 0 {
-		return n << unused >> unused
-	}
-	return n
-}
-
-func (d *decoder) fromLatin1(units []byte) []byte {
-	var all byte
-	for _, unit := range units {
-		all |= unit
-	}
-	if all < utf8.RuneSelf {
-		return units
-	}
-	d.text = d.text[:0]
-	for _, unit := range units {
-		d.text = utf8.AppendRune(d.text, rune(unit))
-	}
-	return d.text
-}
-
-// fromUTF16 turns a lone surrogate into U+FFFD, but drops one that the cut made.
-func (d *decoder) fromUTF16(units []byte, truncated bool) []byte {
-	d.text = d.text[:0]
-	for len(units) >= 2 {
-		r := rune(binary.LittleEndian.Uint16(units))
-		units = units[2:]
-		if utf16.IsSurrogate(r) && len(units) >= 2 {
-			if pair := utf16.DecodeRune(r, rune(binary.LittleEndian.Uint16(units))); pair != utf8.RuneError {
-				r, units = pair, units[2:]
-			}
-		} else if utf16.IsSurrogate(r) && truncated {
-			break
-		}
-		d.text = utf8.AppendRune(d.text, r)
-	}
-	return d.text
 }
 
 // weaken marks the weak references of o. The file flags every field as strong,

@@ -1,7 +1,6 @@
 package dart
 
 import (
-	"context"
 	"sort"
 	"strconv"
 	"strings"
@@ -29,7 +28,7 @@ type frame struct {
 // shownCallers is how many of the program's functions are named above a frame.
 const shownCallers = 2
 
-func (r *runtime) readIsolates(info *hs.Info) {
+func (r *runtime) readIsolates(info *hs.Info, declarations []hs.ObjectID) {
 	r.isolates = map[hs.ObjectID]*isolate{}
 	var found []hs.ObjectID
 	for _, ref := range r.g.Refs(hs.Root) {
@@ -50,7 +49,7 @@ func (r *runtime) readIsolates(info *hs.Info) {
 		}
 	}
 	if len(found) > 0 {
-		r.nameStatics(r.g.Class(found[0]).Fields)
+		r.nameStatics(r.g.Class(found[0]).Fields, declarations)
 	}
 }
 
@@ -105,17 +104,14 @@ func nameCallers(frames []frame) {
 // nameStatics finds the class of each static field. Names repeat, so a Field
 // object counts if it has the slot for its id or, in a file without integers,
 // if no other has its name.
-func (r *runtime) nameStatics(statics []hs.FieldID) {
+func (r *runtime) nameStatics(statics []hs.FieldID, declarations []hs.ObjectID) {
 	g := r.g
 	type key struct {
 		name string
 		id   int64
 	}
 	declared := map[key][]hs.ObjectID{}
-	fields, _ := g.SelectClasses(context.Background(), g.Everything(), func(c *hs.Class) bool {
-		return c.Library == "" && vmClasses[c.Name] == roleField
-	})
-	for o := range fields.All() {
+	for _, o := range declarations {
 		k := key{r.memberName(o), -1}
 		if id, ok := r.intField(o, "host_offset_or_field_id_"); ok {
 			k.id = id

@@ -22,12 +22,12 @@ type runtime struct {
 	functions sync.Map
 }
 
-func newRuntime(g *hs.Graph, info *hs.Info, layouts []layout, lengthsLost bool) *runtime {
-	r := &runtime{g: g, layouts: layouts, lengthsLost: lengthsLost}
+func newRuntime(g *hs.Graph, info *hs.Info, d *decoder) *runtime {
+	r := &runtime{g: g, layouts: d.layouts, lengthsLost: d.lengthsLost}
 	if info.NoValues {
 		r.deriveIntegers()
 	}
-	r.readIsolates(info)
+	r.readIsolates(info, d.declarations)
 	return r
 }
 

@@ -2,6 +2,7 @@ package dominator
 
 import (
 	"context"
+	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
@@ -23,10 +24,8 @@ type solver struct {
 	object []uint32
 	// parent is the depth-first tree at first, and the dominator tree in the end.
 	parent []vertex
-	// semi is the head of a vertex's list in edges, until its semidominator is known.
-	semi  []vertex
-	edges edgeLists
-	spare [2][]uint32
+	semi   []vertex
+	spare  [2][]uint32
 }
 
 func build(ctx context.Context, g *hs.Graph) (*Tree, error) {
@@ -35,13 +34,15 @@ func build(ctx context.Context, g *hs.Graph) (*Tree, error) {
 		return nil, err
 	}
 	s := &solver{g: g, pulse: parallel.NewPulse(ctx)}
-	for _, array := range []*[]uint32{&s.object, &s.parent, &s.semi, &s.spare[0]} {
+	for _, array := range []*[]uint32{&s.object, &s.parent, &s.semi, &s.spare[0], &s.spare[1]} {
 		*array = bulk.Make[uint32](g.Len() + 2)
 	}
-	s.search(entries)
-	s.spare[1] = bulk.Make[uint32](g.Len() + 2)
-	s.findSemidominators()
-	s.edges.release()
+	predecessors, err := s.search(ctx, entries)
+	if err != nil {
+		return nil, err
+	}
+	s.findSemidominators(predecessors)
+	bulk.Release(predecessors)
 	s.findDominators()
 	if s.pulse.Err() != nil {
 		return nil, s.pulse.Err()
@@ -50,30 +51,42 @@ func build(ctx context.Context, g *hs.Graph) (*Tree, error) {
 }
 
 // Step 2: for each vertex w from last to first, its semidominator is the lowest
-// vertex from which a path leads to w through higher vertices only.
-func (s *solver) findSemidominators() {
+// vertex from which a path leads to w through higher vertices only. semi starts
+// as the lowest direct predecessor, and the higher ones come from the search.
+func (s *solver) findSemidominators(predecessors []vertex) {
 	// The forest of finished vertices, with compressed paths. lowest[v] is the
-	// least semidominator between v and ancestor[v].
+	// least semidominator between v and ancestor[v]. Until v is finished, it says
+	// where its predecessors start.
 	ancestor, lowest := s.spare[0], s.spare[1]
-	var path []vertex
+	// dips holds the finished vertices whose semidominator is below that of all
+	// lower ones. No predecessor before the nearest dip can improve on what w has,
+	// and skipping those saves most of the walks, each of which misses the cache.
+	var path, dips []vertex
 	for w := s.count; w > 1 && !s.pulse.Stopped(); w-- {
-		semi := s.parent[w]
-		for next := s.semi[w]; next != 0; {
-			var v vertex
-			if v, next = s.edges.at(next); v > w {
-				for ; ancestor[v] > w; v = ancestor[v] {
-					path = append(path, v)
-				}
-				top, least := ancestor[v], lowest[v]
-				for i := len(path) - 1; i >= 0; i-- {
-					least = min(least, lowest[path[i]])
-					ancestor[path[i]], lowest[path[i]] = top, least
-				}
-				v, path = least, path[:0]
+		semi, first := s.semi[w], lowest[w]
+		for i := first; ; i++ {
+			for len(dips) > 0 && s.semi[dips[len(dips)-1]] >= semi {
+				dips = dips[:len(dips)-1]
 			}
-			semi = min(semi, v)
+			if int(i) == len(predecessors) || len(dips) == 0 {
+				break
+			}
+			v := predecessors[i]
+			if v < dips[len(dips)-1] {
+				continue
+			}
+			for ; ancestor[v] > w; v = ancestor[v] {
+				path = append(path, v)
+			}
+			top, least := ancestor[v], lowest[v]
+			for _, below := range slices.Backward(path) {
+				least = min(least, lowest[below])
+				ancestor[below], lowest[below] = top, least
+			}
+			semi, path = min(semi, least), path[:0]
 		}
 		s.semi[w], lowest[w], ancestor[w] = semi, semi, s.parent[w]
+		dips, predecessors = append(dips, w), predecessors[:first]
 	}
 }
 

@@ -1,128 +1,78 @@
 package dominator
 
 import (
+	"context"
+	"slices"
+
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
-// Step 1: number the objects depth first. Each edge that is not in the search
-// tree is noted with its target right away, which saves building the reverse graph.
-func (s *solver) search(entries *reach.Entries) {
+// Step 1: number the objects depth first, and find the predecessors of each
+// vertex. It returns the higher ones, by vertex, and puts the lowest into semi.
+//
+// The search waits for memory at every step, so it does the least that it can:
+// it only logs the edges that are not in its tree, for another core to sort out.
+func (s *solver) search(ctx context.Context, entries *reach.Entries) ([]vertex, error) {
+	log := newEdgeLog(s)
+	rootOwned := s.walk(entries, log)
+	log.close()
+	if s.pulse.Err() != nil {
+		return nil, s.pulse.Err()
+	}
+	for o := range rootOwned.All() {
+		s.semi[s.spare[0][o]] = 1
+	}
+	return log.sort(ctx)
+}
+
+// walk also returns some of the objects that only the root dominates: those that
+// two of its subtrees lead to. Further edges into them change nothing, and half of
+// all edges go to null, types and their like, which are such objects.
+func (s *solver) walk(entries *reach.Entries, log *edgeLog) (rootOwned hs.Set) {
 	g, number := s.g, s.spare[0]
-	s.count = 1
-	s.object[1], number[hs.Root] = uint32(hs.Root), 1
+	rootOwned = g.NewSet()
+	// finished is what the earlier subtrees of the root hold.
+	seen, finished, finishedUntil := g.NewSet(hs.None), g.NewSet(hs.None, hs.Root), vertex(1)
+	// All edges of an object go on the stack at once. Coming back for them one by
+	// one would fetch the object from memory again.
+	stack := []edge{newEdge(0, hs.Root)}
+	for len(stack) > 0 && !s.pulse.Stopped() {
+		e := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		parent, o := vertex(e), hs.ObjectID(e>>32)
+		if seen.Has(o) {
+			log.add(e)
+			continue
+		}
+		for ; parent == 1 && finishedUntil < s.count; finishedUntil++ {
+			finished.Add(hs.ObjectID(s.object[finishedUntil+1]))
+		}
+		seen.Add(o)
+		s.count++
+		v := s.count
+		s.object[v], s.parent[v], s.semi[v], number[o] = uint32(o), parent, parent, v
 
-	// An edge into an object that only the root dominates changes nothing. A third
-	// of all references go to null and its like, which are such objects.
-	settled := rootOwned(g)
-	settled.Add(hs.None)
-	settled.Add(hs.Root)
-	seen := g.NewSet(hs.None, hs.Root)
-
-	// The stack holds only how far each open vertex has got: parent leads back up.
-	var resume []uint32
-	v, next := vertex(1), 0
-	for v != 0 && !s.pulse.Stopped() {
-		o := hs.ObjectID(s.object[v])
 		refs, hung := g.Refs(o), entries.WithKey(o)
-		for next < len(refs)+len(hung) {
-			var target hs.ObjectID
-			if next >= len(refs) {
-				target = hung[next-len(refs)].Value
-			} else if refs[next].IsStrong() {
-				target = refs[next].Target()
-			}
-			next++
-			if seen.Has(target) {
-				if !settled.Has(target) {
-					s.edges.push(&s.semi[number[target]], v)
-				}
-				continue
-			}
-			seen.Add(target)
-			s.count++
-			s.object[s.count], s.parent[s.count], number[target] = uint32(target), v, s.count
-			if settled.Has(target) {
-				s.edges.push(&s.semi[s.count], 1)
-			}
-			resume = append(resume, uint32(next))
-			v, next, o = s.count, 0, target
-			refs, hung = g.Refs(o), entries.WithKey(o)
+		if room := len(refs) + len(hung); len(stack)+room > cap(stack) {
+			stack = bulk.Grow(stack, room, 0)
 		}
-		if v = s.parent[v]; v != 0 {
-			next, resume = int(resume[len(resume)-1]), resume[:len(resume)-1]
+		for _, entry := range hung {
+			stack = append(stack, newEdge(v, entry.Value))
 		}
-	}
-}
-
-// rootOwned finds some of the objects that only the root dominates: its direct
-// targets, and whatever two different ones of those refer to.
-func rootOwned(g *hs.Graph) hs.Set {
-	owned := g.NewSet()
-	for _, ref := range g.Refs(hs.Root) {
-		if ref.IsStrong() {
-			owned.Add(ref.Target())
-		}
-	}
-	earlier := g.NewSet()
-	for child := range owned.Clone().All() {
-		for _, ref := range g.Refs(child) {
-			if ref.IsStrong() && earlier.Has(ref.Target()) {
-				owned.Add(ref.Target())
-			}
-		}
-		for _, ref := range g.Refs(child) {
-			if ref.IsStrong() {
-				earlier.Add(ref.Target())
+		for _, ref := range slices.Backward(refs) {
+			switch target := ref.Target(); {
+			case !ref.IsStrong():
+			case !seen.Has(target):
+				stack = append(stack, newEdge(v, target))
+			case !finished.Has(target):
+				log.add(newEdge(v, target))
+			case !rootOwned.Has(target):
+				rootOwned.Add(target)
 			}
 		}
 	}
-	return owned
-}
-
-// edgeLists holds a linked list of predecessors for each vertex, in blocks, so
-// that growing never copies. An entry is a vertex and the number of the next.
-type edgeLists struct {
-	blocks [][]uint64
-	count  uint32
-}
-
-const (
-	firstBlock = 1 << 12
-	edgeBlock  = 1 << 20
-)
-
-func (e *edgeLists) push(head *uint32, from vertex) {
-	e.count++
-	block, i := e.count/edgeBlock, int(e.count%edgeBlock)
-	if int(block) == len(e.blocks) || i == len(e.blocks[block]) {
-		e.grow(block, i)
-	}
-	e.blocks[block][i] = uint64(from)<<32 | uint64(*head)
-	*head = e.count
-}
-
-// grow lets the first block start small, for small heaps.
-func (e *edgeLists) grow(block uint32, used int) {
-	switch {
-	case block > 0:
-		e.blocks = append(e.blocks, bulk.Make[uint64](edgeBlock))
-	case len(e.blocks) == 0:
-		e.blocks = append(e.blocks, make([]uint64, firstBlock))
-	default:
-		e.blocks[0] = bulk.Grow(e.blocks[0], used, edgeBlock)[:2*used]
-	}
-}
-
-func (e *edgeLists) at(i uint32) (from vertex, next uint32) {
-	entry := e.blocks[i/edgeBlock][i%edgeBlock]
-	return vertex(entry >> 32), uint32(entry)
-}
-
-func (e *edgeLists) release() {
-	for _, block := range e.blocks {
-		bulk.Release(block)
-	}
-	e.blocks = nil
+	bulk.Release(stack)
+	return rootOwned
 }

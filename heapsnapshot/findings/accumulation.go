@@ -12,6 +12,14 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
+const kindAccumulation = "accumulation"
+
+// repeats reports whether an accumulation is about much the same bytes as another finding.
+func (h *Heap) repeats(accumulation, other Finding) bool {
+	a, b := accumulation.Select.Objects[0], other.Select.Objects[0]
+	return other.Bytes >= accumulation.Bytes/5*4 && (h.Tree.Dominates(a, b) || h.Tree.Dominates(b, a))
+}
+
 // accumulations finds where many objects hang from one: it goes down the
 // dominator tree for as long as single children explain the bytes.
 func accumulations(h *Heap) error {
@@ -99,7 +107,7 @@ func (h *Heap) contents(o hs.ObjectID) string {
 		below, _ := h.Tree.At(at)
 		// The storage of a map counts for the map.
 		switch owner := h.Tree.Owner(below); {
-		case h.IsPart(o, below):
+		case h.IsPart(o, below) || g.Bytes(below) == 0:
 		case h.IsPart(owner, below):
 			totals[g.ClassID(owner)].Bytes += g.Bytes(below)
 		default:

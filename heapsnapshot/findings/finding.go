@@ -55,6 +55,8 @@ type Detector struct {
 	Kind string
 	// NeedsValues says that it cannot work without text, numbers and lengths.
 	NeedsValues bool
+	// Accumulates says that its findings are accumulations, better explained.
+	Accumulates bool
 	// Find reports through Heap.Report.
 	Find func(h *Heap) error
 }
@@ -74,7 +76,7 @@ func detectors(g *hs.Graph) []Detector {
 	all := []Detector{
 		{Kind: "bytes-as-json", NeedsValues: true, Find: bytesAsJSON},
 		{Kind: "giant-object", Find: giantObjects},
-		{Kind: "accumulation", Find: accumulations},
+		{Kind: kindAccumulation, Find: accumulations},
 		{Kind: "garbage", Find: garbage},
 		{Kind: "duplicate-strings", NeedsValues: true, Find: duplicateStrings},
 	}
@@ -109,13 +111,21 @@ func run(ctx context.Context, r paths.Reader, minBytes int64, detectors []Detect
 		return nil, nil, err
 	}
 	defer h.Close()
+	var explained []Finding
 	for _, detector := range detectors {
+		before := len(h.findings)
 		if h.kind = detector.Kind; detector.NeedsValues && r.Graph.Info().NoValues {
 			h.Skip("the snapshot has no text, numbers or lengths")
 		} else if err := cmp.Or(detector.Find(h), ctx.Err()); err != nil {
 			return nil, nil, err
 		}
+		if detector.Accumulates {
+			explained = append(explained, h.findings[before:]...)
+		}
 	}
+	h.findings = slices.DeleteFunc(h.findings, func(f Finding) bool {
+		return f.Kind == kindAccumulation && slices.ContainsFunc(explained, func(better Finding) bool { return h.repeats(f, better) })
+	})
 	slices.SortStableFunc(h.findings, func(a, b Finding) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	return h.findings, h.skipped, nil
 }

@@ -87,3 +87,12 @@ func Decode(t testing.TB, data []byte) *hs.Graph {
 	}
 	return g
 }
+
+// Allocated is how many bytes the process allocates while work runs.
+func Allocated(work func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	work()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
+}

@@ -22,6 +22,8 @@ type Forest struct {
 	slot    []uint32
 	// program is what the roots before the runtime's tables lead to.
 	program hs.Set
+	// shared is the live objects that more than one reference keeps alive.
+	shared hs.Set
 }
 
 // fromKey marks a slot as an index into the ephemerons that hang from the holder.
@@ -118,11 +120,13 @@ func plant(ctx context.Context, g *hs.Graph, preferred bool) (*Forest, error) {
 		return nil, err
 	}
 	p := &planter{
-		Forest: &Forest{g: g, live: live, entries: entries, parent: bulk.Make[hs.ObjectID](g.Len() + 1), slot: bulk.Make[uint32](g.Len() + 1)},
+		Forest: &Forest{g: g, live: live, entries: entries, shared: g.NewSet(), parent: bulk.Make[hs.ObjectID](g.Len() + 1), slot: bulk.Make[uint32](g.Len() + 1)},
 		pulse:  parallel.NewPulse(ctx), preferred: preferred, seen: g.NewSet(hs.None, hs.Root),
 	}
 	p.plantLive()
+	shared := p.shared.Clone() // references from garbage do not count
 	p.plantGarbage()
+	p.shared = shared
 	return p.Forest, p.pulse.Err()
 }
 
@@ -157,9 +161,12 @@ func (p *planter) plantLive() {
 			p.spread()
 		}
 	}
+	p.spread()
 	// Whatever the root's own parts hold in a way that Members does not list.
+	shared := p.shared.Clone()
 	p.frontier = append(p.frontier, holders...)
 	p.spread()
+	p.shared = shared
 }
 
 // crosses reports whether a path may take a reference from its holder.
@@ -172,6 +179,7 @@ func (p *planter) crosses(holder hs.ObjectID, slot int, ref hs.Ref) bool {
 
 func (p *planter) attach(h hop) bool {
 	if p.seen.Has(h.target) {
+		p.shared.Add(h.target)
 		return false
 	}
 	if p.avoided != nil && p.avoided[p.g.ClassID(h.target)] {
@@ -192,27 +200,40 @@ func (p *planter) postpone(h hop) {
 	}
 }
 
+// prefetched is how many objects of a level are fetched together.
+const prefetched = 256
+
 // spread attaches all that the frontier leads to, level by level.
 func (p *planter) spread() {
-	g, seen := p.g, p.seen
 	var level []hs.ObjectID
 	for len(p.frontier) > 0 {
 		level, p.frontier = p.frontier, level[:0]
-		for _, o := range level {
-			for slot, ref := range g.Refs(o) {
-				if !seen.Has(ref.Target()) && (ref.IsStrong() || p.crosses(o, slot, ref)) {
-					p.attach(hop{holder: o, slot: uint32(slot), target: ref.Target()})
+		for objects := range slices.Chunk(level, prefetched) {
+			p.g.Prefetch(objects)
+			for _, o := range objects {
+				if p.visit(o); p.pulse.Stopped() {
+					p.frontier = nil
+					return
 				}
 			}
-			if p.preferred {
-				for i, entry := range p.entries.WithKey(o) {
-					p.attach(hop{holder: o, slot: fromKey | uint32(i), target: entry.Value})
-				}
-			}
-			if p.pulse.Stopped() {
-				p.frontier = nil
-				return
-			}
+		}
+	}
+}
+
+func (p *planter) visit(o hs.ObjectID) {
+	seen, shared := p.seen, p.shared
+	for slot, ref := range p.g.Refs(o) {
+		switch target := ref.Target(); {
+		case !ref.IsStrong() && !p.crosses(o, slot, ref):
+		case !seen.Has(target):
+			p.attach(hop{holder: o, slot: uint32(slot), target: target})
+		case !shared.Has(target):
+			shared.Add(target)
+		}
+	}
+	if p.preferred {
+		for i, entry := range p.entries.WithKey(o) {
+			p.attach(hop{holder: o, slot: fromKey | uint32(i), target: entry.Value})
 		}
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
-	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
 // Group is objects whose paths agree.
@@ -93,10 +92,6 @@ func Retainers(ctx context.Context, r Reader, set hs.Set, options RetainerOption
 	if err != nil {
 		return nil, 0, err
 	}
-	shared, err := reach.Shared(ctx, r.Graph)
-	if err != nil {
-		return nil, 0, err
-	}
 	routes := NewRoutes(r, forest)
 	defer routes.Close()
 	groups, err := routes.Group(ctx, set, options.Depth)
@@ -112,19 +107,19 @@ func Retainers(ctx context.Context, r Reader, set hs.Set, options RetainerOption
 		if ctx.Err() != nil {
 			return nil, 0, ctx.Err()
 		}
-		paths = append(paths, routes.retained(group, options.Depth, routes.sharedSteps(group, shared, seen)))
+		paths = append(paths, routes.retained(group, options.Depth, routes.sharedSteps(group, seen)))
 	}
 	return paths, len(groups), nil
 }
 
 // sharedSteps finds the steps that, on the path of any object of the group, lead
 // to something with a second reference. It leaves seen empty again.
-func (s *Routes) sharedSteps(group *Group, shared, seen hs.Set) map[stepKey]bool {
+func (s *Routes) sharedSteps(group *Group, seen hs.Set) map[stepKey]bool {
 	steps := map[stepKey]bool{}
 	var last RouteID
 	for _, o := range group.Objects {
 		for ; o != hs.None && !seen.Has(o); o = s.forest.parent[o] {
-			if seen.Add(o); shared.Has(o) && s.route[o] != last {
+			if seen.Add(o); s.forest.shared.Has(o) && s.route[o] != last {
 				last = s.route[o]
 				steps[s.routes[last].key] = true
 			}

@@ -16,11 +16,14 @@ type Entries struct {
 }
 
 var entriesIndex = hs.NewIndex(func(ctx context.Context, g *hs.Graph) (*Entries, error) {
+	entries := &Entries{keys: g.NewSet(), byKey: map[hs.ObjectID][]hs.Ephemeron{}, byValue: map[hs.ObjectID][]hs.Ephemeron{}}
+	if len(g.Ephemerons()) == 0 {
+		return entries, nil // without waiting for the marking
+	}
 	live, err := Live(ctx, g)
 	if err != nil {
 		return nil, err
 	}
-	entries := &Entries{keys: g.NewSet(), byKey: map[hs.ObjectID][]hs.Ephemeron{}, byValue: map[hs.ObjectID][]hs.Ephemeron{}}
 	for _, e := range g.Ephemerons() {
 		if live.Has(e.Holder) && live.Has(e.Key) {
 			entries.keys.Add(e.Key)
@@ -36,7 +39,7 @@ func EntriesOf(ctx context.Context, g *hs.Graph) (*Entries, error) { return entr
 
 // WithKey lists the entries that hang from key.
 func (e *Entries) WithKey(key hs.ObjectID) []hs.Ephemeron {
-	if !e.keys.Has(key) {
+	if len(e.byKey) == 0 || !e.keys.Has(key) {
 		return nil
 	}
 	return e.byKey[key]

@@ -7,13 +7,47 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
 
-var liveIndex = hs.NewIndex(func(ctx context.Context, g *hs.Graph) (hs.Set, error) {
-	m := &marker{g: g, marked: g.NewSet(hs.Root)}
-	return m.marked, m.run(ctx, []hs.ObjectID{hs.Root})
+// liveness is what one marking finds.
+type liveness struct {
+	live, program hs.Set
+}
+
+// The program's part is marked first, so that telling it apart costs no second walk.
+var livenessIndex = hs.NewIndex(func(ctx context.Context, g *hs.Graph) (l liveness, err error) {
+	start := Roots(g, hs.LinkStatic, hs.LinkLocal, hs.LinkHandle)
+	m := &marker{g: g, marked: start, avoided: metadataClasses(g)}
+	if err := m.run(ctx, slices.Collect(start.All())); err != nil {
+		return l, err
+	}
+	l.program, m.avoided = m.marked.Minus(g.NewSet(m.postponed...)), nil
+	m.marked.Add(hs.Root)
+	if err := m.run(ctx, append(m.postponed, hs.Root)); err != nil {
+		return l, err
+	}
+	l.live = m.marked
+
+	// An entry of the program's tables is the program's, even if its key is a constant.
+	var tables []hs.ObjectID
+	for _, e := range g.Ephemerons() {
+		if l.program.Has(e.Holder) && !l.program.Has(e.Value) && (len(tables) == 0 || tables[len(tables)-1] != e.Holder) {
+			tables = append(tables, e.Holder)
+		}
+	}
+	return l, markOwn(ctx, g, l.program, tables, l.live)
 })
 
 // Live is what a full collection would keep.
-func Live(ctx context.Context, g *hs.Graph) (hs.Set, error) { return liveIndex.Of(ctx, g) }
+func Live(ctx context.Context, g *hs.Graph) (hs.Set, error) {
+	l, err := livenessIndex.Of(ctx, g)
+	return l.live, err
+}
+
+// Program is what statics, the stack and native handles hold, as HeldBy has it.
+// The rest of Live is the runtime's own affair.
+func Program(ctx context.Context, g *hs.Graph) (hs.Set, error) {
+	l, err := livenessIndex.Of(ctx, g)
+	return l.program, err
+}
 
 // Dead is the garbage that the snapshot still holds.
 func Dead(ctx context.Context, g *hs.Graph) (hs.Set, error) {
@@ -43,7 +77,7 @@ func Retained(ctx context.Context, g *hs.Graph, set hs.Set) (hs.Set, error) {
 		return live, err
 	}
 	// An object that is marked in advance is never visited, so it holds nothing.
-	m := &marker{g: g, marked: set.Clone()}
+	m := &marker{g: g, marked: set.Clone(), removed: set.Has}
 	m.marked.Add(hs.Root)
 	err = m.run(ctx, []hs.ObjectID{hs.Root})
 	return live.Minus(m.marked.Minus(set)), err

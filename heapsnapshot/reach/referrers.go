@@ -107,5 +107,5 @@ func (r *Referrers) edgeAt(place int) Edge {
 // target were not garbage.
 func (r *Referrers) Keeps(e Edge) bool {
 	ref := r.g.Refs(e.Holder)[e.Slot]
-	return keeps(r.g, r.live, e.Holder, e.Slot, ref) || ref.IsConditional() && !r.live.Has(e.Holder)
+	return ref.IsStrong() || ref.IsConditional() && (!r.live.Has(e.Holder) || r.live.Has(r.g.EphemeronKey(e.Holder, e.Slot)))
 }

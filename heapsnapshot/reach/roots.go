@@ -22,21 +22,28 @@ func Roots(g *hs.Graph, kinds ...hs.LinkKind) hs.Set {
 // HeldBy is what the roots of the given kinds keep alive, other than through
 // code, classes and types, which lead to everything.
 func HeldBy(ctx context.Context, g *hs.Graph, kinds ...hs.LinkKind) (hs.Set, error) {
-	own := make([]bool, len(g.Classes()))
-	for id, class := range g.Classes() {
-		own[id] = class.Origin != hs.OriginMetadata
-	}
-	start, err := g.Select(ctx, Roots(g, kinds...), func(o hs.ObjectID) bool { return own[g.ClassID(o)] })
+	live, err := Live(ctx, g)
 	if err != nil {
-		return start, err
+		return live, err
 	}
-	return Closure(ctx, g, start, func(_ hs.ObjectID, _ int, target hs.ObjectID) bool { return own[g.ClassID(target)] })
+	held := Roots(g, kinds...)
+	return held, markOwn(ctx, g, held, slices.Collect(held.All()), live)
 }
 
-var programIndex = hs.NewIndex(func(ctx context.Context, g *hs.Graph) (hs.Set, error) {
-	return HeldBy(ctx, g, hs.LinkStatic, hs.LinkLocal, hs.LinkHandle)
-})
+// markOwn adds to marked what the pending objects keep alive, short of metadata.
+func markOwn(ctx context.Context, g *hs.Graph, marked hs.Set, pending []hs.ObjectID, live hs.Set) error {
+	m := &marker{g: g, marked: marked, avoided: metadataClasses(g), aliveAnyway: live.Has}
+	err := m.run(ctx, pending)
+	for _, o := range m.postponed {
+		marked.Remove(o)
+	}
+	return err
+}
 
-// Program is what statics, the stack and native handles hold. The rest of Live
-// is the runtime's own affair.
-func Program(ctx context.Context, g *hs.Graph) (hs.Set, error) { return programIndex.Of(ctx, g) }
+func metadataClasses(g *hs.Graph) []bool {
+	isMetadata := make([]bool, len(g.Classes()))
+	for id, class := range g.Classes() {
+		isMetadata[id] = class.Origin == hs.OriginMetadata
+	}
+	return isMetadata
+}

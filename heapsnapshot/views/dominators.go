@@ -60,7 +60,9 @@ func FlatDominators(ctx context.Context, r paths.Reader, set hs.Set, options Opt
 type dominators struct {
 	*view
 	// roots has the most telling root that points at an object.
-	roots   map[hs.ObjectID]hs.Link
+	roots map[hs.ObjectID]hs.Link
+	// held is those of them that a static or a local points at.
+	held    hs.Set
 	program hs.Set
 	// smallest is MinShare in bytes.
 	smallest int64
@@ -70,11 +72,13 @@ type dominators struct {
 }
 
 func groupDominators(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*dominators, *group, error) {
+	// It is needed below, and another core can mark while this one searches.
+	go func() { _, _ = reach.Program(ctx, r.Graph) }()
 	v, err := newView(ctx, r, options)
 	if err != nil {
 		return nil, nil, err
 	}
-	d := &dominators{view: v, roots: map[hs.ObjectID]hs.Link{}}
+	d := &dominators{view: v, roots: map[hs.ObjectID]hs.Link{}, held: reach.Roots(r.Graph, hs.LinkStatic, hs.LinkLocal)}
 	for m := range r.Members(hs.Root) {
 		known, found := d.roots[m.Ref.Target()]
 		if m.Kind.IsRoot() && m.Ref.IsStrong() && (!found || m.Kind < known.Kind || m.Kind == known.Kind && m.App) {
@@ -155,7 +159,8 @@ func (d *dominators) belowRoot(root *group, o hs.ObjectID, retained int64) *grou
 		d.runtime.retained += retained
 		return d.runtime.child(class)
 	}
-	if link := d.roots[o]; (link.Kind == hs.LinkStatic || link.Kind == hs.LinkLocal) && d.Graph.Class(o).Kind != hs.KindScalar {
+	if d.held.Has(o) && d.Graph.Class(o).Kind != hs.KindScalar {
+		link := d.roots[o]
 		if link.Kind == hs.LinkLocal {
 			link.Scope = "" // who called does not make it another variable
 		}

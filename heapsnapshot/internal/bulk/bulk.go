@@ -53,3 +53,9 @@ func bytesOf[T Word](s []T) []byte {
 	var zero T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), cap(s)*int(unsafe.Sizeof(zero)))
 }
+
+// Consume keeps the compiler from dropping loads whose only purpose is to warm the
+// cache. Go has no prefetch instruction.
+//
+//go:noinline
+func Consume[T Word](T) {}
