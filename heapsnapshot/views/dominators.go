@@ -59,7 +59,6 @@ func FlatDominators(ctx context.Context, r paths.Reader, set hs.Set, options Opt
 
 type dominators struct {
 	*view
-	// roots has the most telling root that points at an object.
 	roots map[hs.ObjectID]hs.Link
 	// held is those of them that a static or a local points at.
 	held    hs.Set
@@ -78,13 +77,7 @@ func groupDominators(ctx context.Context, r paths.Reader, set hs.Set, options Op
 	if err != nil {
 		return nil, nil, err
 	}
-	d := &dominators{view: v, roots: map[hs.ObjectID]hs.Link{}, held: reach.Roots(r.Graph, hs.LinkStatic, hs.LinkLocal)}
-	for m := range r.Members(hs.Root) {
-		known, found := d.roots[m.Ref.Target()]
-		if m.Kind.IsRoot() && m.Ref.IsStrong() && (!found || m.Kind < known.Kind || m.Kind == known.Kind && m.App) {
-			d.roots[m.Ref.Target()] = m.Link
-		}
-	}
+	d := &dominators{view: v, roots: tellingRoots(r), held: reach.Roots(r.Graph, hs.LinkStatic, hs.LinkLocal)}
 	root := &group{class: noClass}
 	if !set.Has(hs.Root) {
 		for o := range v.tree.Outermost(r.Graph, set) {
@@ -102,6 +95,18 @@ func groupDominators(ctx context.Context, r paths.Reader, set hs.Set, options Op
 	d.gather(root, hs.Root, from+1, to)
 	root.children = append(root.children, d.named...)
 	return d, root, v.pulse.Err()
+}
+
+// tellingRoots has, for each object that roots point at, the most telling of them.
+func tellingRoots(r paths.Reader) map[hs.ObjectID]hs.Link {
+	roots := map[hs.ObjectID]hs.Link{}
+	for m := range r.Members(hs.Root) {
+		known, found := roots[m.Ref.Target()]
+		if m.Kind.IsRoot() && m.Ref.IsStrong() && (!found || m.Kind < known.Kind || m.Kind == known.Kind && m.App) {
+			roots[m.Ref.Target()] = m.Link
+		}
+	}
+	return roots
 }
 
 // gather sorts the objects at the positions [from, to) into the groups below into.

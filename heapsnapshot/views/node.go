@@ -36,6 +36,9 @@ type Options struct {
 	MinBytes int64
 	// MinShare does so below the top level of Dominators, as a part of all that the program retains.
 	MinShare float64
+	// Budget, unless 0, is about the most rows of Tree, References and Retaining
+	// in all. Tree then spends them where most is retained.
+	Budget int
 }
 
 // MaxDepth bounds the levels of a tree, whatever Options.Depth says.
@@ -52,7 +55,8 @@ type Node struct {
 	Library string `json:"library"`
 	Package string `json:"package"`
 	// ID is the object or, in a group, the one that retains most. A heading has 0.
-	ID uint32 `json:"id"`
+	ID     uint32      `json:"id"`
+	Object hs.ObjectID `json:"-"`
 	// Bytes includes the hidden objects that it retains, such as a list's storage.
 	hs.Total
 	Retained int64 `json:"retained_bytes"`
@@ -159,7 +163,7 @@ const detailWidth = 40
 func (v *view) describe(node *Node, o hs.ObjectID) *Node {
 	class := v.Graph.Class(o)
 	node.ID, node.Class, node.Library, node.Package = v.Graph.PublicID(o), class.Name, class.Library, class.Package
-	if node.Count > 1 {
+	if node.Object = o; node.Count > 1 {
 		node.Title = v.BareTitle(o)
 		return node
 	}

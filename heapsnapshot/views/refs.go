@@ -12,42 +12,12 @@ import (
 // Refs has the objects of set for its children, and below each row its referrers.
 // Garbage that refers to a live object is left out.
 func Refs(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*Node, error) {
-	v, err := newView(ctx, r, options)
+	v, err := newClimber(ctx, r, options)
 	if err != nil {
 		return nil, err
 	}
-	g := r.Graph
-	referrers, err := reach.ReferrersOf(ctx, g)
-	if err != nil {
-		return nil, err
-	}
-	forest, err := paths.Preferred(ctx, g)
-	if err != nil {
-		return nil, err
-	}
-	routes := paths.NewRoutes(r, forest)
-	defer routes.Close()
-
-	w := &walker{view: v, expanded: g.NewSet(), open: g.NewSet(), rank: referrerRank}
-	w.neighbours = func(o hs.ObjectID) iter.Seq[neighbour] {
-		return func(yield func(neighbour) bool) {
-			for in := range referrers.To(o) {
-				owner := routes.Owner(in.Holder)
-				n := neighbour{object: owner, owner: owner, link: r.Link(owner, in.Holder, in.Slot), weak: !referrers.Keeps(in)}
-				if n.weak && n.link.Kind == hs.LinkUnused {
-					continue // the file lists the same reference twice
-				}
-				if !yield(n) {
-					return
-				}
-			}
-			for _, entry := range v.entries.WithValue(o) {
-				if !yield(neighbour{object: entry.Key, owner: entry.Key, link: hs.Link{Kind: hs.LinkPhrase, Name: "the weak entry"}}) {
-					return
-				}
-			}
-		}
-	}
+	defer v.routes.Close()
+	w := &walker{view: v.view, expanded: r.Graph.NewSet(), open: r.Graph.NewSet(), neighbours: v.above, rank: referrerRank}
 	w.label = func(n neighbour) string {
 		if n.owner == hs.None {
 			return ""
@@ -64,6 +34,50 @@ func Refs(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*No
 		}
 	}, v.Depth+1)
 	return top, v.pulse.Err()
+}
+
+// climber is a view that goes up through the referrers. Close its routes when done.
+type climber struct {
+	*view
+	referrers *reach.Referrers
+	routes    *paths.Routes
+}
+
+func newClimber(ctx context.Context, r paths.Reader, options Options) (*climber, error) {
+	v, err := newView(ctx, r, options)
+	if err != nil {
+		return nil, err
+	}
+	referrers, err := reach.ReferrersOf(ctx, r.Graph)
+	if err != nil {
+		return nil, err
+	}
+	forest, err := paths.Preferred(ctx, r.Graph)
+	if err != nil {
+		return nil, err
+	}
+	return &climber{view: v, referrers: referrers, routes: paths.NewRoutes(r, forest)}, nil
+}
+
+// above yields all that refers to o.
+func (c *climber) above(o hs.ObjectID) iter.Seq[neighbour] {
+	return func(yield func(neighbour) bool) {
+		for in := range c.referrers.To(o) {
+			owner := c.routes.Owner(in.Holder)
+			n := neighbour{object: owner, owner: owner, link: c.Link(owner, in.Holder, in.Slot), weak: !c.referrers.Keeps(in)}
+			if n.weak && n.link.Kind == hs.LinkUnused {
+				continue // the file lists the same reference twice
+			}
+			if !yield(n) {
+				return
+			}
+		}
+		for _, entry := range c.entries.WithValue(o) {
+			if !yield(neighbour{object: entry.Key, owner: entry.Key, link: hs.Link{Kind: hs.LinkPhrase, Name: "the weak entry"}}) {
+				return
+			}
+		}
+	}
 }
 
 // referrerRank puts the program's references first, and the weak ones last.

@@ -42,8 +42,12 @@ func Tree(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*No
 		rank:       func(neighbour) int { return 0 },
 	}
 	top := &Node{Retained: v.tree.Retained(hs.Root)}
+	if v.Budget > 0 {
+		w.queue = &rowQueue{above: &waitingRow{node: top, urgency: top.Retained}}
+	}
 	if r.Raw {
 		w.expand(top, w.neighbours(hs.Root), v.Depth)
+		w.spendBudget()
 		return top, v.pulse.Err()
 	}
 	roots := slices.Collect(w.neighbours(hs.Root))
@@ -59,11 +63,15 @@ func Tree(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*No
 		depth := v.Depth
 		if heading.kind >= hs.LinkHandle && set.Has(hs.Root) {
 			depth -= 2 // what lies below these is rarely the program's
+			if w.queue != nil {
+				w.queue.above = &waitingRow{node: top}
+			}
 		}
 		if w.expand(node, slices.Values(held), max(0, depth)); len(node.Children) > 0 || node.Omitted != nil {
 			top.Children = append(top.Children, node)
 		}
 	}
+	w.spendBudget()
 	return top, v.pulse.Err()
 }
 

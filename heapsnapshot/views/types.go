@@ -14,6 +14,9 @@ import (
 type Type struct {
 	census.Row
 	Retained int64 `json:"retained_bytes"`
+	// Largest is the live object that retains most, or None.
+	Largest hs.ObjectID `json:"-"`
+	most    int64
 }
 
 // Unowned is the Class of the row for hidden objects with none of the program's above them.
@@ -63,7 +66,10 @@ func (v *view) addRetained(rows []Type, rowOf []int, set hs.Set) {
 		o, end := v.tree.At(at)
 		row := rowOf[g.ClassID(o)]
 		if row != 0 && at >= coveredUntil[row] && set.Has(o) {
-			rows[row].Retained += v.tree.Bytes(at, end)
+			retained := v.tree.Bytes(at, end)
+			if rows[row].Retained += retained; retained > rows[row].most {
+				rows[row].Largest, rows[row].most = o, retained
+			}
 			coveredUntil[row] = end
 		}
 		if !v.App {

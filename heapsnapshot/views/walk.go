@@ -28,6 +28,8 @@ type walker struct {
 	rank func(n neighbour) int
 	// expanded has the objects that got their rows already, and open those above the current one.
 	expanded, open hs.Set
+	// queue, if set, takes the rows that would be expanded at once.
+	queue *rowQueue
 }
 
 // visible replaces each hidden neighbour with the nearest visible ones beyond it.
@@ -122,6 +124,8 @@ func (w *walker) row(n neighbour, depth int) *Node {
 		node.Mark = MarkCycle
 	case w.expanded.Has(n.object):
 		node.Mark = MarkSeen
+	case w.queue != nil:
+		w.queue.add(node, depth)
 	default:
 		if from, _ := w.tree.Span(n.object); from == 0 {
 			node.Mark = MarkDead

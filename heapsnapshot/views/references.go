@@ -1,0 +1,97 @@
+package views
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
+)
+
+// References is one level of Refs for many objects at once, the most important
+// first. The first child of each is the next step towards a root, and has an entry
+// too, for Options.Depth steps. The rows have no own Bytes.
+func References(ctx context.Context, r paths.Reader, objects []hs.ObjectID, options Options) (map[hs.ObjectID]*Node, error) {
+	c, err := newClimber(ctx, r, options)
+	if err != nil {
+		return nil, err
+	}
+	defer c.routes.Close()
+	found, rows := map[hs.ObjectID]*Node{}, 0
+	for _, o := range objects {
+		if c.Budget > 0 && rows >= c.Budget || c.pulse.Stopped() {
+			break
+		}
+		for step := 0; step <= c.Depth && o > hs.Root && found[o] == nil; step++ {
+			found[o] = c.referred(o)
+			rows, o = rows+len(found[o].Children), c.routes.Above(o)
+		}
+	}
+	return found, c.pulse.Err()
+}
+
+func (c *climber) referred(o hs.ObjectID) *Node {
+	node := c.describe(&Node{Retained: c.tree.Retained(o)}, o)
+	listed, unread := c.ranked(o)
+	shown := top.Cut(listed, c.Rows)
+	for _, n := range shown {
+		child := &Node{Label: c.ShortLabel(n.link, false)}
+		if n.object != hs.Root || !n.link.Kind.IsRoot() {
+			c.describe(child, n.object).Retained = c.tree.Retained(n.object)
+		}
+		if n.weak {
+			child.Mark = MarkWeak
+		}
+		node.Children = append(node.Children, child)
+	}
+	node.omit(len(listed)-len(shown)+unread, 0, false)
+	return node
+}
+
+// mostRead bounds the references to one object that are ranked. A constant can have millions.
+const mostRead = 200
+
+// ranked lists what refers to o: the last step of its path, then the most telling.
+func (c *climber) ranked(o hs.ObjectID) (listed []neighbour, unread int) {
+	var path neighbour
+	if path.owner = c.routes.Above(o); path.owner != hs.None {
+		path.object, path.link = path.owner, c.routes.LinkTo(o)
+	}
+	seenPath := path.owner == hs.None
+	for n := range c.above(o) {
+		if !seenPath && n.owner == path.owner && !n.weak && (n.link == path.link || path.link.Kind == hs.LinkEntry) {
+			seenPath = true
+		} else if listed = append(listed, n); len(listed) == mostRead {
+			unread = c.referrers.Count(o) + len(c.entries.WithValue(o)) - mostRead
+			break
+		}
+	}
+	slices.SortStableFunc(listed, func(a, b neighbour) int {
+		return cmp.Or(referrerRank(a)-referrerRank(b), cmp.Compare(c.tree.Retained(b.object), c.tree.Retained(a.object)))
+	})
+	if path.owner != hs.None {
+		listed, unread = slices.Insert(listed, 0, path), max(0, unread-1)
+	}
+	return c.variedFirst(listed), unread
+}
+
+// variedFirst moves to the end each reference that is like an earlier one, so
+// that the entries of one map do not hide the other holders.
+func (c *climber) variedFirst(listed []neighbour) []neighbour {
+	type likeness struct {
+		class       hs.ClassID
+		name, scope string
+	}
+	var first, repeats []neighbour
+	seen := map[likeness]bool{}
+	for _, n := range listed {
+		if like := (likeness{c.Graph.ClassID(n.object), n.link.Name, n.link.Scope}); seen[like] {
+			repeats = append(repeats, n)
+		} else {
+			first, seen[like] = append(first, n), true
+		}
+	}
+	return append(first, repeats...)
+}
