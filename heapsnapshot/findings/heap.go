@@ -154,6 +154,9 @@ const previewWidth = 40
 // Brief is like `List<int> of 3 elements` or `String "text"`, for use in a sentence.
 func (h *Heap) Brief(o hs.ObjectID) string {
 	object := h.Object(o)
+	if h.Redact {
+		object.Value = ""
+	}
 	detail := object.Detail(previewWidth)
 	if object.Length != nil && strings.HasPrefix(detail, object.Extent()) {
 		detail = "of " + detail

@@ -59,7 +59,7 @@ func (r *runtime) detachedTrees(h *findings.Heap) error {
 			size += int64(len(trees[entry]))
 		}
 		name := r.g.Value(c.Worst).Text
-		if name == "" {
+		if name == "" || h.Redact {
 			name = r.g.Class(c.Worst).Name[len(detachedPrefix):]
 		}
 		h.Report(c, fmt.Sprintf("%s with %s, held at %s", words.Count(c.Count(), "detached DOM tree"), words.Count(size, "node"), name),
