@@ -63,12 +63,13 @@ func Tree(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*No
 		depth := v.Depth
 		if heading.kind >= hs.LinkHandle && set.Has(hs.Root) {
 			depth -= 2 // what lies below these is rarely the program's
-			if w.queue != nil {
-				w.queue.above = &waitingRow{node: top}
-			}
 		}
 		if w.expand(node, slices.Values(held), max(0, depth)); len(node.Children) > 0 || node.Omitted != nil {
 			top.Children = append(top.Children, node)
+		}
+		if w.queue != nil {
+			// What a static leads to is better shown there than below a local.
+			w.queue.above = &waitingRow{node: top, urgency: w.queue.above.urgency / (fading * fading * fading)}
 		}
 	}
 	w.spendBudget()

@@ -146,7 +146,7 @@ class Grid {
 
   drawFigure(row, column, i) {
     const figure = row.figures[i];
-    const cell = element("td", "", figure === 0 && (column.isChange || !row.id) ? "–" : column.spell(figure));
+    const cell = element("td", "", figure === 0 && (column.isChange || !(row.id || this.isFlat)) ? "–" : column.spell(figure));
     if (column.isChange) {
       cell.className = figure === 0 ? "aside" : figure > 0 ? "up" : "down";
     } else if (i === 0) {

@@ -1,0 +1,289 @@
+package repl_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
+)
+
+func startChromium(t *testing.T) context.Context {
+	if testing.Short() {
+		t.Skip("runs Chromium")
+	}
+	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(heaptest.Tool(t, "chromium")), chromedp.Flag("no-sandbox", os.Geteuid() == 0)}
+	for _, flag := range []string{"headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-component-update", "disable-sync"} {
+		options = append(options, chromedp.Flag(flag, true))
+	}
+	const patience = 3 * time.Minute
+	ctx, giveUp := context.WithTimeout(context.Background(), patience)
+	t.Cleanup(giveUp)
+	ctx, stop := chromedp.NewExecAllocator(ctx, append(options, chromedp.StartTimeout(patience))...)
+	t.Cleanup(stop)
+	ctx, closeBrowser := chromedp.NewContext(ctx)
+	t.Cleanup(closeBrowser)
+	require.NoError(t, chromedp.Do(ctx))
+	return ctx
+}
+
+// reportTab is a report in a browser. The test fails if the page logs anything,
+// throws, opens a dialog or requests more than its own file.
+type reportTab struct {
+	*testing.T
+	ctx context.Context
+}
+
+func openReport(browser context.Context, t *testing.T, path string) reportTab {
+	ctx, stopListening := context.WithCancel(browser)
+	address := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
+	var lock sync.Mutex
+	var events []string
+	require.NoError(t, chromedp.Listen(ctx, func(event any) {
+		lock.Lock()
+		defer lock.Unlock()
+		if ctx.Err() != nil {
+			return
+		}
+		switch event := event.(type) {
+		case *network.EventRequestWillBeSent:
+			events = append(events, event.Request.URL)
+		case *runtime.EventConsoleAPICalled, *runtime.EventExceptionThrown, *log.EventEntryAdded, *page.EventJavascriptDialogOpening:
+			spelled, _ := json.Marshal(event)
+			events = append(events, string(spelled))
+		}
+	}))
+	tab := reportTab{t, ctx}
+	t.Cleanup(func() {
+		stopListening()
+		lock.Lock()
+		defer lock.Unlock()
+		assert.Equal(t, []string{address}, events)
+	})
+	tab.do(chromedp.EmulateViewport(1366, 900), chromedp.Navigate(address))
+	return tab
+}
+
+func (tab reportTab) do(steps ...chromedp.Action[chromedp.Void]) {
+	tab.Helper()
+	require.NoError(tab, chromedp.Do(tab.ctx, steps...))
+}
+
+func inPage[T any](tab reportTab, format string, args ...any) T {
+	tab.Helper()
+	value, err := chromedp.Run(tab.ctx, chromedp.Evaluate[T](fmt.Sprintf(format, args...)))
+	require.NoError(tab, err)
+	return value
+}
+
+func (tab reportTab) texts(selector string) []string {
+	tab.Helper()
+	return inPage[[]string](tab, "[...document.querySelectorAll(%q)].map((e) => e.textContent)", selector)
+}
+
+func (tab reportTab) text(selector string) string { return strings.Join(tab.texts(selector), "\n") }
+
+// column counts from 1, and leaves out the lines for pruned rows.
+func (tab reportTab) column(n int) []string {
+	return tab.texts(fmt.Sprintf("#grid tbody tr:not(.more) td:nth-child(%d)", n))
+}
+
+// click uses the mouse on the first match that holds text.
+func (tab reportTab) click(selector, text string) {
+	tab.Helper()
+	at := inPage[[]float64](tab, `{
+		const found = [...document.querySelectorAll(%q)].find((e) => e.textContent.includes(%q));
+		found.scrollIntoView({ block: "center" });
+		const box = found.getBoundingClientRect();
+		[box.x + box.width / 2, box.y + box.height / 2];
+	}`, selector, text)
+	tab.do(chromedp.MouseClickXY(at[0], at[1]))
+}
+
+func (tab reportTab) press(keys ...string) { tab.do(chromedp.KeyEvent(strings.Join(keys, ""))) }
+
+// filter has a backspace because chromedp types the slash even though the page takes the key.
+func (tab reportTab) filter(text string) { tab.press("/", kb.Backspace, text) }
+
+func (tab reportTab) choose(id, value string) {
+	inPage[bool](tab, `{ const e = document.getElementById(%q); e.value = %q; e.dispatchEvent(new Event("change")) }`, id, value)
+}
+
+func (tab reportTab) boxWidth(text string) float64 {
+	return inPage[float64](tab, `[...document.querySelectorAll(".box")].find((e) => e.textContent.includes(%q)).offsetWidth / document.getElementById("icicle").offsetWidth`, text)
+}
+
+// shellRows is the rows of a table as the shell has them.
+func shellRows(s *sharer, command string) (rows []struct {
+	Class         string
+	Count, Bytes  int64
+	Retained      int64 `json:"retained_bytes"`
+	RetainedDelta int64 `json:"retained_bytes_delta"`
+},
+) {
+	answer := struct{ Rows any }{&rows}
+	require.NoError(s, json.Unmarshal(s.run(command), &answer))
+	require.NotEmpty(s, rows)
+	return rows
+}
+
+func TestReportInChromium(t *testing.T) {
+	browser := startChromium(t)
+	s := newSharer(t, spikeFile("unfixed-before"), spikeFile("unfixed-peak"))
+	spike := s.write("spike.html", "report %s")
+
+	t.Run("verdict and tiles", func(t *testing.T) {
+		tab := openReport(browser, t, spike)
+		assert.Contains(t, tab.text(".finding h3"), "Binary data spelled as JSON numbers")
+		assert.Contains(t, tab.text(".finding .path code"), "static Exporter.pending\n[\"trace.json\"]\nDownload.content")
+		commands := tab.texts(".finding .command")
+		require.NotEmpty(t, commands)
+		for _, command := range commands {
+			s.run(command)
+		}
+		assert.Contains(t, tab.text(".tile.current"), "23.0 MiB live +16.3 MiB")
+		assert.Contains(t, tab.text(".tile.current"), "Garbage24.8 MiB")
+	})
+
+	t.Run("sorts as the shell does", func(t *testing.T) {
+		tab := openReport(browser, t, spike)
+		tab.click("[role=tab]", "Types")
+		var retained, counts []string
+		for _, row := range shellRows(s, "types -n -1") {
+			retained = append(retained, words.Bytes(row.Retained))
+		}
+		for _, row := range shellRows(s, "types -n -1 --sort count") {
+			counts = append(counts, words.Number(row.Count))
+		}
+		assert.Equal(t, retained, tab.column(2))
+		tab.click("th button", "Count")
+		assert.Equal(t, counts, tab.column(4))
+		tab.press(kb.Enter)
+		slices.Reverse(counts)
+		assert.Equal(t, counts, tab.column(4))
+	})
+
+	t.Run("filters and switches", func(t *testing.T) {
+		tab := openReport(browser, t, spike)
+		tab.click("[role=tab]", "Types")
+		tab.filter("e_exp")
+		assert.Equal(t, []string{"TraceRing", "Download"}, tab.texts("#grid .title"))
+		tab.click("[role=tab]", "Roots")
+		assert.Contains(t, tab.text("#grid"), "stack frames", "each view has its own filter")
+		tab.filter("e.json down")
+		assert.Equal(t, []string{"statics", "Map<String, Download>", "Download"}, tab.texts("#grid .title"))
+		tab.click("[role=tab]", "Types")
+		assert.Len(t, tab.column(1), 2)
+		tab.click("label", "Ids")
+		require.Len(t, tab.column(5), 2)
+		id := tab.column(5)[1]
+		assert.EqualValues(t, 1, s.total(`filter `+id+` "Download"`).Count)
+
+		tab.click("[role=tab]", "Dominators")
+		assert.Contains(t, tab.text("#grid"), "Uint8List")
+		tab.click("label", "Built-ins")
+		assert.NotContains(t, tab.text("#grid")+tab.text("#icicle"), "Uint8List")
+		assert.Contains(t, tab.text("#grid"), "TraceRing")
+	})
+
+	t.Run("zooms", func(t *testing.T) {
+		tab := openReport(browser, t, spike)
+		assert.InDelta(t, 2.25/23, tab.boxWidth("TraceRing"), 0.005)
+		tab.click(".box", "TraceRing")
+		assert.InDelta(t, 1, tab.boxWidth("TraceRing"), 0.005)
+		assert.NotContains(t, tab.text("#icicle"), "String")
+		tab.press(kb.ArrowDown, kb.Enter)
+		assert.Equal(t, []string{"All live memory", "TraceRing", "ListQueue<Uint8List>"}, tab.texts("#breadcrumb button"))
+		tab.click("#reveal", "")
+		assert.Contains(t, tab.text("#grid [aria-selected=true]"), "ListQueue<Uint8List>")
+		tab.click("#breadcrumb button", "TraceRing")
+		tab.press(kb.Escape)
+		assert.InDelta(t, 2.25/23, tab.boxWidth("TraceRing"), 0.005)
+	})
+
+	t.Run("references by keyboard", func(t *testing.T) {
+		tab := openReport(browser, t, spike)
+		tab.click("[role=tab]", "Dominators")
+		tab.press(kb.ArrowRight)
+		tab.filter("r.pend")
+		tab.press(kb.Enter, kb.ArrowRight, kb.ArrowRight, kb.ArrowDown, kb.ArrowRight, kb.ArrowRight)
+		assert.Contains(t, tab.text("#grid [aria-selected=true]"), "String content")
+		assert.Contains(t, tab.texts("#references ul li"), "a local in exportData() ← main(), isolate main")
+		assert.Equal(t, []string{"static Exporter.pending", `["trace.json"] of Map<String, Download>`, "content of Download"}, tab.texts("#references .route li"))
+		tab.click("#references ul button", "Download")
+		assert.Contains(t, tab.text("#references h3"), "Download @")
+	})
+
+	t.Run("changes and their scopes", func(t *testing.T) {
+		tab := openReport(browser, t, spike)
+		tab.click("[role=tab]", "Changes")
+		assert.Equal(t, words.Signed(shellRows(s, "diff --sort retained unfixed-before unfixed-peak")[0].RetainedDelta, words.Bytes), tab.column(2)[0])
+		for scope, column := range map[string]int{"added": 2, "kept": 4} {
+			tab.choose("scope", scope)
+			var retained []string
+			for _, row := range shellRows(s, "types -n -1 "+scope+" unfixed-before") {
+				retained = append(retained, words.Bytes(row.Retained))
+			}
+			assert.ElementsMatch(t, retained, tab.column(column), scope)
+		}
+		for _, scope := range []string{"all", "added"} {
+			for _, by := range []string{"tree", "dominators"} {
+				tab.choose("scope", scope)
+				tab.choose("by", by)
+				assert.Contains(t, tab.text("#grid"), "8.0 MiB")
+				assert.Contains(t, tab.text("#pruned .command"), by)
+				s.run(tab.text("#pruned .command"))
+			}
+		}
+	})
+
+	t.Run("fits a phone, in both themes", func(t *testing.T) {
+		tab := openReport(browser, t, spike)
+		tab.do(chromedp.EmulateViewport(375, 700))
+		assert.LessOrEqual(t, inPage[int](tab, "document.documentElement.scrollWidth"), 375)
+		const background = "getComputedStyle(document.body).backgroundColor"
+		before := inPage[string](tab, background)
+		tab.click("#theme", "")
+		assert.NotEqual(t, before, inPage[string](tab, background))
+	})
+
+	t.Run("heap text stays text", func(t *testing.T) {
+		tab := openReport(browser, t, newSharer(t, heapFile(t, "hostile", hostileHeap())).write("hostile.html", "report %s"))
+		tab.click("[role=tab]", "Roots")
+		tab.filter("Class")
+		for _, text := range hostileTexts {
+			assert.Contains(t, tab.texts("#grid .label"), ` ["`+text+`"]`)
+			assert.Contains(t, tab.texts(".finding .path code"), `["`+text+`"]`)
+			assert.Contains(t, tab.texts("#icicle .title"), "Class"+text)
+		}
+		assert.Len(t, tab.texts("script"), 2)
+		assert.Empty(t, tab.texts("b"))
+	})
+
+	t.Run("an empty heap", func(t *testing.T) {
+		tab := openReport(browser, t, newSharer(t, heapFile(t, "empty", heaptest.New("run"))).write("empty.html", "report %s"))
+		assert.Contains(t, tab.text("#suspects"), "No suspects")
+		for _, title := range tab.texts("[role=tab]") {
+			tab.click("[role=tab]", title)
+			tab.click("label", "Built-ins")
+		}
+	})
+}

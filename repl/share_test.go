@@ -1,0 +1,318 @@
+package repl_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/google/pprof/profile"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+	"github.com/heapsh/heapsh/query"
+	"github.com/heapsh/heapsh/repl"
+)
+
+// sharer runs commands that write files, and reads them back.
+type sharer struct {
+	testing.TB
+	session        *repl.Session
+	stdout, stderr bytes.Buffer
+	folder         string
+}
+
+func newSharer(t testing.TB, sources ...string) *sharer {
+	s := &sharer{TB: t, folder: t.TempDir()}
+	s.session = repl.New(repl.Config{Stdout: &s.stdout, Stderr: &s.stderr, Format: repl.JSON})
+	t.Cleanup(s.session.Close)
+	for _, source := range sources {
+		require.True(t, s.session.Load(t.Context(), source), s.stderr.String())
+	}
+	return s
+}
+
+func spikeFile(name string) string { return heaptest.Testdata("export", name+".heapsnapshot.zst") }
+
+func heapFile(t testing.TB, name string, h *heaptest.Heap) string {
+	path := filepath.Join(t.TempDir(), name+".heapsnapshot")
+	require.NoError(t, os.WriteFile(path, h.Encode(), 0o600))
+	return path
+}
+
+func (s *sharer) run(line string) []byte {
+	s.Helper()
+	s.stdout.Reset()
+	require.True(s, s.session.Run(s.Context(), "test", strings.NewReader(line)), "%s: %s%s", line, &s.stdout, &s.stderr)
+	return s.stdout.Bytes()
+}
+
+// write runs a command with a file's path in the place of %s, and returns that path.
+func (s *sharer) write(name, command string) string {
+	s.Helper()
+	path := filepath.Join(s.folder, name)
+	s.run(fmt.Sprintf(command, query.QuoteIfNeeded(path)))
+	return path
+}
+
+// read is what write wrote, decompressed if it is a profile.
+func (s *sharer) read(command string) string {
+	s.Helper()
+	content, err := os.ReadFile(s.write("out", command))
+	require.NoError(s, err)
+	if unzipped, notZipped := gzip.NewReader(bytes.NewReader(content)); notZipped == nil {
+		content, err = io.ReadAll(unzipped)
+		require.NoError(s, err)
+	}
+	return string(content)
+}
+
+func (s *sharer) total(expression string) (total hs.Total) {
+	require.NoError(s, json.Unmarshal(s.run(expression), &total))
+	return total
+}
+
+func runProgram(t *testing.T, name string, args ...string) string {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("runs " + name)
+	}
+	var stderr bytes.Buffer
+	run := exec.CommandContext(t.Context(), heaptest.Tool(t, name), args...)
+	run.Stderr = &stderr
+	out, err := run.Output()
+	require.NoError(t, err, stderr.String())
+	if name != "go" { // which may report that it builds the tool
+		require.Empty(t, stderr.String())
+	}
+	return string(out)
+}
+
+// plantedHeap has secrets wherever text and numbers can show. Each round adds more.
+func plantedHeap(rounds int) *heaptest.Heap {
+	h := heaptest.New("run")
+	giant := h.String("SECRET-giant" + strings.Repeat("x", 2e6))
+	asJSON := h.String(`{"SECRET-json":[` + strings.Repeat("12,", 1e6))
+	var copies, sessions []hs.ObjectID
+	for range 12_000 {
+		copies = append(copies, h.String("SECRET-copy"+strings.Repeat("y", 100)))
+	}
+	for i := range 3 * rounds {
+		session := h.Object("Session", 32, heaptest.F("token", h.String("SECRET-token"+strconv.Itoa(i))), heaptest.F("data", h.Buffer(1e6, false)))
+		sessions = append(sessions, h.String("SECRET-user"+strconv.Itoa(i)), h.Identify(session, uint32(100+i)))
+	}
+	h.Static("texts", h.Map(h.String("SECRET-key"), giant, h.Int(4111111111111111), asJSON))
+	h.Static("copies", h.List(copies...))
+	h.Static("sessions", h.Map(sessions...))
+	h.Static("entry", h.Ephemeron(h.Static("weakKey", h.String("SECRET-weak")), h.Buffer(3e6, false)))
+	h.String("SECRET-dead" + strings.Repeat("z", 30e6))
+	return h
+}
+
+func TestRedactLeavesNoSecret(t *testing.T) {
+	s := newSharer(t, heapFile(t, "a", plantedHeap(1)), heapFile(t, "b", plantedHeap(2)), heapFile(t, "c", plantedHeap(3)))
+	for command, shown := range map[string][]string{
+		"report OPTION %s": {
+			"SECRET-giant", "SECRET-json", "SECRET-copy", "SECRET-key", "SECRET-user", "SECRET-token", "SECRET-weak", "4111111111111111",
+		},
+		"export dot OPTION %s or (largest live 4) (largest dead)": {"SECRET-giant", "SECRET-key", "SECRET-user", "SECRET-dead", "4111111111111111"},
+		"export dot OPTION %s dfilter live SECRET-token1":         {"SECRET-token1"},
+		"export pprof OPTION %s dfilter live SECRET-token1":       {"SECRET-token1"},
+		"export pprof OPTION %s or live dead":                     {},
+	} {
+		plain, redacted := s.read(strings.Replace(command, "OPTION", "", 1)), s.read(strings.Replace(command, "OPTION", "--redact", 1))
+		for _, secret := range shown {
+			assert.True(t, strings.Contains(plain, secret), "without --redact, %s should show %s", command, secret)
+		}
+		for _, secret := range []string{"SECRET", "41111111", "xxxxx", "12,12,12,12"} {
+			assert.False(t, strings.Contains(redacted, secret), "%s shows %s", command, secret)
+		}
+		assert.True(t, strings.Contains(redacted, "static "), "%s should still name the holders", command)
+	}
+	report := s.read("report --redact %s")
+	for _, kind := range []string{"giant-object", "bytes-as-json", "duplicate-strings", "accumulation", "garbage", "growth"} {
+		assert.True(t, strings.Contains(report, "<span>"+kind+"</span>"), "the heap should have a finding of %s", kind)
+	}
+}
+
+func TestRedactOnANodeHeap(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "node.heapsnapshot")
+	runProgram(t, "node", "-e", `
+		const secret = (what) => ["SEC", "RET-", what].join("");
+		class Session { constructor(token) { this.token = token; this.data = Buffer.alloc(2e6); } }
+		globalThis.sessions = new Map([
+			[secret("key"), new Session(secret("token"))],
+			[1, new Session(new RegExp(secret("pattern")))],
+			[2, new Session(Symbol(secret("symbol")))],
+		]);
+		require("v8").writeHeapSnapshot(process.argv[1]);`, path)
+	s := newSharer(t, path)
+	for _, command := range []string{"report OPTION %s", `export dot OPTION %s follow (filter live "Session") :token`} {
+		plain := s.read(strings.Replace(command, "OPTION", "", 1))
+		for _, secret := range []string{"SECRET-key", "SECRET-token", "SECRET-pattern", "SECRET-symbol"} {
+			assert.True(t, strings.Contains(plain, secret), "without --redact, %s should show %s", command, secret)
+		}
+		assert.False(t, strings.Contains(s.read(strings.Replace(command, "OPTION", "--redact", 1)), "SECRET"), command)
+	}
+	assert.False(t, strings.Contains(s.read("export pprof --redact %s"), "SECRET"))
+}
+
+func TestSharedFilesAreTheSameEveryTime(t *testing.T) {
+	sources := []string{heapFile(t, "a", heaptest.Random(1, 3000)), heapFile(t, "b", heaptest.Random(2, 3000))}
+	first, second := newSharer(t, sources...), newSharer(t, sources...)
+	for _, command := range []string{"report %s", "export pprof %s or live dead", "export dot %s filter live A"} {
+		assert.True(t, first.read(command) == second.read(command), command)
+	}
+}
+
+func TestReportStaysSmall(t *testing.T) {
+	// Each < takes six bytes in the page's data.
+	h, long := heaptest.New("run"), strings.Repeat("<", 400)
+	var branches []hs.ObjectID
+	for i := range 30 {
+		var leaves []hs.ObjectID
+		for j := range 40 {
+			leaves = append(leaves, h.Raw(fmt.Sprintf("Leaf%d_%d%s", i, j, long), "package:app/"+long, int64(1000+40*i+j), nil))
+		}
+		branches = append(branches, h.Object("Branch"+strconv.Itoa(i), 16, heaptest.F(long, h.Array(leaves...))))
+	}
+	h.Static("branches", h.Array(branches...))
+	report := newSharer(t, heapFile(t, "wide", h)).read("report %s")
+	assert.Less(t, len(report), 5_000_000)
+	assert.True(t, strings.Contains(report, "Leaf29_39"), "the largest stays")
+	assert.False(t, strings.Contains(report, "Leaf0_0"), "the smallest goes")
+
+	type row struct {
+		Figures []int64 `json:"f"`
+		Rows    []row   `json:"r"`
+		Pruned  int     `json:"x"`
+		Bytes   int64   `json:"b"`
+	}
+	var data struct {
+		Sheets []struct {
+			View string
+			Top  row
+		}
+	}
+	_, embedded, _ := strings.Cut(report, `type="application/json">`)
+	require.NoError(t, json.NewDecoder(strings.NewReader(embedded)).Decode(&data))
+	require.Equal(t, "dominators", data.Sheets[0].View)
+	var accounted func(r row) (bytes int64, pruned int)
+	accounted = func(r row) (int64, int) {
+		bytes, pruned := r.Figures[1]+r.Bytes, r.Pruned
+		for _, below := range r.Rows {
+			b, p := accounted(below)
+			bytes, pruned = bytes+b, pruned+p
+		}
+		return bytes, pruned
+	}
+	bytes, pruned := accounted(data.Sheets[0].Top)
+	assert.Equal(t, h.Bytes(h.Live(nil)), bytes, "what is shown and what is said to be pruned add up")
+	assert.Positive(t, pruned)
+}
+
+func TestProfileTotalsTheSet(t *testing.T) {
+	s := newSharer(t, spikeFile("unfixed-peak"))
+	for _, expression := range []string{"live", "dead", "filter live String", "minus live live"} {
+		p, err := profile.ParseData([]byte(s.read("export pprof %s " + expression)))
+		require.NoError(t, err)
+		var total hs.Total
+		for _, sample := range p.Sample {
+			total = total.Plus(hs.Total{Count: sample.Value[0], Bytes: sample.Value[1]})
+		}
+		assert.Equal(t, s.total(expression), total, expression)
+	}
+}
+
+func TestGoToolPprofReadsProfiles(t *testing.T) {
+	s := newSharer(t, spikeFile("unfixed-before"))
+	before, small := s.write("before.pb.gz", "export pprof %s"), s.total("live")
+	s.run("load " + query.QuoteIfNeeded(spikeFile("unfixed-after")))
+	after, large := s.write("after.pb.gz", "export pprof %s"), s.total("live")
+	pprof := func(args ...string) string {
+		return runProgram(t, "go", append([]string{"tool", "pprof", "-top"}, args...)...)
+	}
+
+	top := pprof("-unit=B", after)
+	assert.Contains(t, top, fmt.Sprintf("of %dB total", large.Bytes))
+	assert.Regexp(t, `cum%\n *842\d{4}B .* Download.content: String\n`, top)
+	assert.Contains(t, top, "static Exporter.pending: Map")
+	assert.Contains(t, pprof("-sample_index=objects", after), fmt.Sprintf("of %d total", large.Count))
+
+	grown := pprof("-unit=B", "-nodefraction=0", "-diff_base", before, after)
+	assert.Contains(t, grown, fmt.Sprintf("accounting for %dB,", large.Bytes-small.Bytes))
+	assert.NotContains(t, grown, "Recorder.ring", "what did not change cancels out")
+}
+
+// hostileTexts would each end a script, a string or a label, or be read as markup.
+var hostileTexts = []string{`</script><script>alert(1)</script>`, `<!--<script>`, `"]; x -> y [label="`, `\N\G\l ends in \`, `&lt;b&gt; <b>bold</b> {a|b}`}
+
+func hostileHeap() *heaptest.Heap {
+	h := heaptest.New("run")
+	var pairs []hs.ObjectID
+	for _, text := range append([]string{"\x00\n\u202e\uffff"}, hostileTexts...) {
+		pairs = append(pairs, h.String(text), h.Raw("Class"+text, "package:"+text+"/a.dart", 32, []string{"field" + text}, h.Buffer(2e6, false)))
+	}
+	h.Static("cache", h.Map(pairs...))
+	return h
+}
+
+// drawnText is the lines of text in Graphviz's picture of a graph.
+func drawnText(t *testing.T, path string) (lines []string) {
+	t.Helper()
+	var svg struct {
+		Groups []struct {
+			Text []string `xml:"text"`
+		} `xml:"g>g"`
+	}
+	require.NoError(t, xml.Unmarshal([]byte(runProgram(t, "dot", "-Tsvg", path)), &svg))
+	for _, group := range svg.Groups {
+		for _, line := range group.Text {
+			lines = append(lines, strings.TrimSpace(line))
+		}
+	}
+	return lines
+}
+
+func TestGraphvizDrawsTheHolders(t *testing.T) {
+	path := newSharer(t, spikeFile("unfixed-peak")).write("spike.dot", "export dot %s largest (filter live String)")
+	assert.Subset(t, drawnText(t, path),
+		[]string{"static Exporter.pending", `["trace.json"]`, "Download.content", "retains 8.0 MiB", "a local in exportData() ← main(), isolate main"})
+}
+
+func TestGraphvizShowsHeapTextAsItIs(t *testing.T) {
+	lines := drawnText(t, newSharer(t, heapFile(t, "hostile", hostileHeap())).write("hostile.dot", "export dot %s filter live Bytes"))
+	for _, text := range hostileTexts {
+		assert.Contains(t, lines, `["`+text+`"]`)
+	}
+	assert.Contains(t, lines, `["\x00\n\u202e\uffff"]`)
+}
+
+// BenchmarkReport compares report with dominators, each with the load, on the
+// file that HEAPSH_BENCH_SNAPSHOT names or else on the export example.
+func BenchmarkReport(b *testing.B) {
+	source := os.Getenv("HEAPSH_BENCH_SNAPSHOT")
+	if source == "" {
+		source = spikeFile("unfixed-peak")
+	}
+	b.Run("dominators", func(b *testing.B) {
+		for b.Loop() {
+			newSharer(b, source).run("dominators")
+		}
+	})
+	b.Run("report", func(b *testing.B) {
+		for b.Loop() {
+			newSharer(b, source).write("report.html", "report %s")
+		}
+	})
+}
