@@ -60,7 +60,8 @@ const (
 	LinkEntry
 	// LinkPhrase is any other hold, which Name describes in full.
 	LinkPhrase
-	// LinkStatic is the static field Name of the class Scope, if it has one.
+	// LinkStatic is the static field Name of the class Scope, if it has one. Where
+	// a compiler keeps such fields in an object, it is also a member of that.
 	LinkStatic
 	// LinkLocal is a local of the function Name, if known, called from Scope.
 	LinkLocal

@@ -20,20 +20,21 @@ func (f *holdFinder) climb(b *bundle, holds []*bundle, limit int) []*bundle {
 	for _, h := range b.hops[b.at:] {
 		passed.Add(h.target)
 	}
-	for !b.detour && f.Owner(b.cut[0].holder) != hs.Root && !f.pulse.Stopped() {
+	for !b.detour && !f.isRoot(b.cut[0]) && !f.pulse.Stopped() {
 		var next, others []hop
 		holders = holders[:0]
+		first, parts := f.whole(b.cut[0].holder)
 		for _, h := range b.cut {
-			switch {
-			case f.Owner(h.holder) == hs.Root:
+			switch holder, _ := f.whole(h.holder); {
+			case f.isRoot(h):
 				next = append(next, h)
-			case !passed.Has(h.holder):
-				passed.Add(h.holder)
-				holders = append(holders, h.holder)
-				next = append(next, f.forest.hopTo(h.holder))
+			case !passed.Has(holder):
+				passed.Add(holder)
+				holders = append(holders, holder)
+				next = append(next, f.forest.hopTo(holder))
 			}
 		}
-		if len(holders) == 0 || holders[0] != b.cut[0].holder {
+		if len(holders) == 0 || holders[0] != first {
 			break
 		}
 		for _, o := range holders {
@@ -57,11 +58,15 @@ func (f *holdFinder) climb(b *bundle, holds []*bundle, limit int) []*bundle {
 			if f.forks++; f.forks > maxForks {
 				return holds
 			}
+			b.at -= parts
 			forks := f.fork(b, next[0], others, limit-len(holds))
 			if forks == nil {
+				b.at += parts
 				return holds
 			}
 			holds, next = append(holds, forks[1:]...), forks[0].cut
+		} else {
+			b.at -= parts
 		}
 		for _, o := range holders {
 			f.inside.Add(o)
@@ -73,6 +78,29 @@ func (f *holdFinder) climb(b *bundle, holds []*bundle, limit int) []*bundle {
 		b.at--
 	}
 	return holds
+}
+
+// isRoot reports whether a path may start with h. A compiler can keep static
+// fields in an ordinary object, and what holds that is of no interest.
+func (f *holdFinder) isRoot(h hop) bool {
+	owner := f.Owner(h.holder)
+	return owner == hs.Root || f.forest.linkOf(f.Reader, owner, h).Kind == hs.LinkStatic
+}
+
+// whole is the owner of a part that nothing else holds, and the hops from the one
+// to the other. The ways between them are the collection's affair, and make no forks.
+func (f *holdFinder) whole(o hs.ObjectID) (_ hs.ObjectID, hops int) {
+	const farthest = 8
+	owner := f.Owner(o)
+	if owner == o || owner == hs.Root || !f.tree.Dominates(owner, o) {
+		return o, 0
+	}
+	for at := o; at != owner; at = f.forest.parent[at] {
+		if hops++; hops > farthest {
+			return o, 0
+		}
+	}
+	return owner, hops
 }
 
 // maxForkReferences is how many referrers an object may have for climb to pass

@@ -135,6 +135,9 @@ func (f *Forest) movesOf(r Reader, hops []hop, owner hs.ObjectID) (moves []move)
 		if link.Kind == hs.LinkPart && i < len(hops)-1 {
 			continue
 		}
+		if link.Kind == hs.LinkStatic {
+			moves = moves[:0] // it may lie in an ordinary object, whose own path says nothing
+		}
 		key := keyOf(link, f.g.ClassID(h.target))
 		if link.Kind == hs.LinkField && f.g.ClassID(owner) == key.class {
 			key.name = "" // left and right are one walk down a tree

@@ -180,8 +180,10 @@ func explain(ctx context.Context, routes *Routes, tree *dominator.Tree, group *G
 	}
 	reason.MoreHolds = all - len(holds)
 	if finder.direct == 1 && len(holds) > 1 {
-		steps := reason.Holds[0].Steps
-		reason.Shortcut = steps.Name(len(steps) - 1)
+		// No program can clear what leads to a part.
+		if steps := reason.Holds[0].Steps; steps[len(steps)-1].Kind != hs.LinkPart.String() {
+			reason.Shortcut = steps.Name(len(steps) - 1)
+		}
 	}
 	return reason, ctx.Err()
 }
