@@ -13,8 +13,9 @@ func (t identityTable) start(identity uint32) int {
 	return int(uint64(identity*0x9e3779b1) * uint64(len(t)) >> 32)
 }
 
-// find returns the object with an identity and a class, or else the free slot for it.
-func (t identityTable) find(s *side, identity, class uint32) (found hs.ObjectID, free int, otherClass bool) {
+// find returns the object with an identity and a class, or else the free slot for
+// it and any object that has the identity with another class.
+func (t identityTable) find(s *side, identity, class uint32) (found hs.ObjectID, free int, otherClass hs.ObjectID) {
 	for i := t.start(identity); ; i++ {
 		if i == len(t) {
 			i = 0
@@ -24,9 +25,9 @@ func (t identityTable) find(s *side, identity, class uint32) (found hs.ObjectID,
 			return hs.None, i, otherClass
 		case uint32(t[i]>>32) != identity:
 		case s.class(o) == class:
-			return o, 0, false
+			return o, 0, hs.None
 		default:
-			otherClass = true
+			otherClass = o
 		}
 	}
 }
@@ -56,8 +57,11 @@ func (m *matcher) pairByIdentity() (agree bool) {
 		}
 		twin, _, clash := table.find(a, identity, b.class(o))
 		isMetadata := b.Class(o).Origin == hs.OriginMetadata
-		found, clashes = found+count(twin != hs.None), clashes+count(clash)
+		found, clashes = found+count(twin != hs.None), clashes+count(clash != hs.None)
 		metadata, metadataFound = metadata+count(isMetadata), metadataFound+count(isMetadata && twin != hs.None)
+		if twin == hs.None && b.Info().IdentitiesAreIDs {
+			twin = clash // an object can change its class, as a DOM node does when it is detached
+		}
 		switch {
 		case twin == hs.None:
 		case a.open.Has(twin):
