@@ -2,6 +2,7 @@ package v8
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,27 +33,6 @@ func (m *interpreter) class(key classKey) hs.ClassID {
 func (m *interpreter) setClass(o hs.ObjectID, class hs.ClassID) {
 	m.builder.SetClass(o, class)
 	m.roles[o] = m.classRoles[class]
-}
-
-func packageOf(class classKey) string {
-	const folder = "node_modules/"
-	script := strings.ReplaceAll(class.library, `\`, "/")
-	if i := strings.LastIndex(script, folder); i >= 0 {
-		first, rest, _ := strings.Cut(script[i+len(folder):], "/")
-		if second, _, _ := strings.Cut(rest, "/"); strings.HasPrefix(first, "@") {
-			return first + "/" + second
-		}
-		return first
-	}
-	switch {
-	case strings.HasPrefix(script, "node:"):
-		return "Node"
-	case script != "":
-		return script
-	case class.origin == hs.OriginSDK:
-		return "JavaScript"
-	}
-	return "the engine"
 }
 
 // classByType is the types whose nodes' names say nothing about their class.
@@ -108,16 +88,15 @@ func (m *interpreter) describe(o hs.ObjectID) {
 	switch kind, name := m.types[o], m.name(o); {
 	case m.roles[o] == roleExternal || m.roles[o] == roleBacking:
 		m.builder.MarkExternal(o)
-	case m.roles[o] == roleNativeContext:
-		if _, page, _ := strings.Cut(string(name), "NativeContext / "); m.info.Name == "" && strings.HasPrefix(page, "http") {
-			m.info.Name = page
-		}
+	case kind == nodeClosure && string(name) == "native_bind":
+		m.builder.SetName(o, append([]byte("bound "), m.name(m.internal(o, "bound_function"))...))
 	case m.roles[o] == roleOddball:
 		m.describeOddball(o)
 	case len(name) > 0 && (kind == nodeClosure || kind == nodeRegExp || kind == nodeCode):
 		m.builder.SetName(o, name)
 	case m.roles[o] == roleDOM && strings.Contains(string(name), "="):
-		m.builder.SetName(o, name)
+		_, attributes, _ := strings.Cut(strings.TrimPrefix(string(name), detachedPrefix), " ")
+		m.builder.SetName(o, []byte(strings.TrimSuffix(attributes, ">")))
 	case kind == nodeSymbol:
 		if text := m.name(m.internal(o, "name")); len(text) > 0 {
 			m.builder.SetName(o, text)
@@ -144,63 +123,14 @@ func (m *interpreter) describeOddball(o hs.ObjectID) {
 	}
 }
 
-// ancestry is what a prototype says about its objects.
-type ancestry struct {
-	// script declares the constructor. It is "" for a built-in one.
-	script string
-	// builtin is the nearest built-in constructor up the chain.
-	builtin string
-}
-
-// maxNesting bounds walks up prototypes, which a damaged file can make cyclic.
-const maxNesting = 64
-
-func (m *interpreter) ancestryOf(prototype hs.ObjectID, known map[hs.ObjectID]ancestry, depth int) ancestry {
-	a, ok := known[prototype]
-	if ok || prototype == hs.None || depth > maxNesting {
-		return a
-	}
-	constructor := m.follow(prototype, edgeProperty, "constructor")
-	script, scripted := m.scriptOf(constructor)
-	if m.types[constructor] == nodeClosure && !scripted {
-		a.builtin = string(m.name(constructor))
-	} else {
-		a = m.ancestryOf(m.follow(prototype, edgeProperty, "__proto__"), known, depth+1)
-		a.script = cmp.Or(script, a.script)
-	}
-	known[prototype] = a
-	return a
-}
-
-// scriptOf is the file or the URL that a function comes from.
-func (m *interpreter) scriptOf(closure hs.ObjectID) (name string, ok bool) {
-	if m.types[closure] != nodeClosure {
-		return "", false
-	}
-	shared := m.internal(closure, "shared")
-	script := cmp.Or(m.internal(shared, "script"), m.internal(shared, "script_or_debug_info"))
-	if inner := m.internal(script, "script"); inner != hs.None {
-		script = inner // a function that is being debugged
-	}
-	if m.types[script] != nodeCode {
-		return "", false
-	}
-	name = strings.TrimPrefix(strings.TrimPrefix(string(m.name(script)), "system / Script"), " / ")
-	return cmp.Or(name, "(eval)"), true
-}
-
-func isAppScript(script string) bool {
-	return script != "" && !strings.HasPrefix(script, "node:") && !strings.HasPrefix(script, "extensions::")
-}
-
 func (m *interpreter) classOf(o hs.ObjectID, a ancestry) classKey {
 	kind, name := m.types[o], string(m.name(o))
 	if rest, ok := strings.CutPrefix(name, "system / "); ok {
 		return systemClass(rest, kind)
 	}
 	switch {
-	case strings.HasSuffix(name, " (wasm)") || kind == nodeWasm:
-		return classKey{name: strings.TrimSuffix(name, " (wasm)"), library: "(wasm)", origin: hs.OriginApp, role: roleObject}
+	case kind == nodeObject && strings.HasSuffix(name, wasmSuffix) || kind == nodeWasm:
+		return wasmClass(name)
 	case kind == nodeObject:
 		return m.objectClass(o, name, a)
 	case kind == nodeArray:
@@ -271,6 +201,19 @@ func (m *interpreter) objectClass(o hs.ObjectID, name string, a ancestry) classK
 		key.role = roleGenerator
 	case a.script != "":
 		key.kind, key.role = dartClass(name)
+	}
+	return key
+}
+
+const wasmSuffix = " (wasm)"
+
+// wasmNumbers is how dart compile wasm names the arrays behind typed data.
+var wasmNumbers = regexp.MustCompile(`^Array<Wasm[IF]\d+>$`)
+
+func wasmClass(name string) classKey {
+	key := classKey{name: strings.TrimPrefix(strings.TrimSuffix(name, wasmSuffix), "$"), library: "wasm", role: roleObject}
+	if wasmNumbers.MatchString(key.name) {
+		key.kind, key.origin = hs.KindBytes, hs.OriginSDK
 	}
 	return key
 }

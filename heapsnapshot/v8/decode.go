@@ -51,7 +51,7 @@ func Decode(ctx context.Context, r io.Reader, options hs.DecodeOptions) (*hs.Gra
 	}
 	d.builder.SetRefFields(d.fields)
 	rt := &runtime{g: d.builder.Draft()}
-	m := &interpreter{decoder: d, runtime: rt, info: hs.Info{Runtime: "V8", IdentitiesAreIDs: true}}
+	m := &interpreter{decoder: d, runtime: rt}
 	for _, step := range []func(){
 		m.nameEdges, m.classifyNodes, m.readNumbers, m.readStrings, m.readRopes,
 		m.findParts, m.weakenRepeats, m.pairWeakEntries, m.markDetached,
@@ -62,14 +62,13 @@ func Decode(ctx context.Context, r io.Reader, options hs.DecodeOptions) (*hs.Gra
 	}
 	bulk.Release(d.names)
 	d.strings.release()
-	return d.builder.Build(ctx, m.info, func(*hs.Graph, *hs.Info) hs.Runtime { return rt })
+	return d.builder.Build(ctx, hs.Info{Runtime: "V8", IdentitiesAreIDs: true}, func(*hs.Graph, *hs.Info) hs.Runtime { return rt })
 }
 
 // interpreter works out what the nodes and edges mean, once all are read.
 type interpreter struct {
 	*decoder
 	*runtime
-	info    hs.Info
 	classes map[classKey]hs.ClassID
 	// entryEdges is the edges that stand for entries of WeakMaps.
 	entryEdges []entryEdge

@@ -3,6 +3,7 @@ package v8
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
@@ -25,6 +26,8 @@ func (r *runtime) withRole(h *findings.Heap, wanted role) hs.Set {
 	set, _ := r.g.Select(h.Ctx, h.Program, func(o hs.ObjectID) bool { return r.roles[o] == wanted })
 	return set
 }
+
+const shownAttributes = 60
 
 // detachedTrees groups detached nodes by the node at which their paths enter the tree.
 func (r *runtime) detachedTrees(h *findings.Heap) error {
@@ -58,9 +61,9 @@ func (r *runtime) detachedTrees(h *findings.Heap) error {
 		for _, entry := range c.Objects {
 			size += int64(len(trees[entry]))
 		}
-		name := r.g.Value(c.Worst).Text
-		if name == "" || h.Redact {
-			name = r.g.Class(c.Worst).Name[len(detachedPrefix):]
+		name := strings.TrimPrefix(r.g.Class(c.Worst).Name, detachedPrefix)
+		if attributes := r.g.Value(c.Worst).Text; attributes != "" && !h.Redact {
+			name = strings.TrimSuffix(name, ">") + " " + words.Clip(attributes, shownAttributes) + ">"
 		}
 		h.Report(c, fmt.Sprintf("%s with %s, held at %s", words.Count(c.Count(), "detached DOM tree"), words.Count(size, "node"), name),
 			"One node keeps its whole tree alive. Drop the reference, or remove the listener, when the element leaves the document.")
@@ -91,10 +94,15 @@ func (r *runtime) pinnedStrings(h *findings.Heap) error {
 	if err != nil {
 		return err
 	}
-	// The last string that a regular expression ran on stays only until the next.
-	wanted, err := reach.Follow(h.Ctx, g, live.Minus(views), func(holder hs.ObjectID, slot int, target hs.ObjectID) bool {
-		return pinned.Has(target) && g.Refs(holder)[slot].IsStrong() && r.roles[holder] != roleSlice &&
-			(h.Program.Has(holder) || g.Class(holder).Origin == hs.OriginMetadata || h.Owner(holder) == hs.Root && r.Link(hs.Root, holder, slot).Kind < hs.LinkTable)
+	// V8's own tables do not count: it keeps the last input of a regular expression, for one.
+	wanted, err := reach.Follow(h.Ctx, g, live, func(holder hs.ObjectID, slot int, target hs.ObjectID) bool {
+		switch {
+		case !pinned.Has(target) || !g.Refs(holder)[slot].IsStrong() || r.roles[holder] == roleSlice:
+			return false
+		case r.IsPart(hs.Root, holder):
+			return r.Link(hs.Root, holder, slot).Kind < hs.LinkTable
+		}
+		return h.Program.Has(holder) || g.Class(holder).Origin == hs.OriginMetadata
 	})
 	if err != nil {
 		return err

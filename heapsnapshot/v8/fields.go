@@ -33,7 +33,11 @@ func (m *interpreter) nameEdges() {
 		if kind == edgeInternal && bytes.Contains(name, entryMark) {
 			return m.entryField
 		}
-		id := m.addField(kind, hs.Field{Name: string(name)})
+		field := hs.Field{Name: string(name)}
+		if kind == edgeInternal && field.Name == "map" {
+			field.Name = "(shape)" // or a pattern for a property "map" would match every object
+		}
+		id := m.addField(kind, field)
 		if latest[index] != 0 {
 			earlier[id] = latest[index]
 		}

@@ -31,7 +31,7 @@ func (r *runtime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 		index, _ := r.g.FieldID(holder, slot).Element()
 		return hs.Link{Kind: hs.LinkElement, Index: index}
 	case kind == edgeProperty && role == roleDartStatics && name != "__proto__":
-		return phrase("static " + name)
+		return hs.Link{Kind: hs.LinkStatic, Name: name, App: true}
 	case kind == edgeProperty:
 		return r.propertyLink(holder, slot)
 	case r.g.Class(ref.Target()).Origin == hs.OriginMetadata:
@@ -46,7 +46,7 @@ func (r *runtime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 func (r *runtime) isRepeat(holder hs.ObjectID, slot int) bool {
 	kind, _ := r.edge(holder, slot)
 	role := r.roles[holder]
-	return kind == edgeShortcut || r.g.FieldID(holder, slot) == r.entryField ||
+	return kind == edgeShortcut || r.g.FieldID(holder, slot) == r.entryField || r.g.Target(holder, slot) == holder ||
 		role == roleStore || role == roleGlobalStore || role == rolePropertyCell
 }
 
@@ -92,7 +92,7 @@ func (r *runtime) nativeLink(holder hs.ObjectID, slot int) hs.Link {
 	switch kind, _ := r.edge(holder, slot); {
 	case kind == edgeProperty:
 		return r.propertyLink(holder, slot)
-	case kind == edgeElement && r.g.Target(holder, slot) != holder:
+	case kind == edgeElement:
 		return phrase("its " + r.Title(r.g.Target(holder, slot)))
 	}
 	return r.internalLink(holder, slot)

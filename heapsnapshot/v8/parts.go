@@ -30,6 +30,7 @@ func (m *interpreter) findParts() {
 		case roleClosure:
 			m.recast(m.internal(o, "bindings"), roleNone, roleFrame)
 			m.nameStatics(o, statics)
+			m.findPrototype(o)
 		case roleDartMap, roleDartSet:
 			m.findDartBuckets(o)
 		default:
@@ -111,6 +112,16 @@ func (m *interpreter) nameStatics(closure hs.ObjectID, known map[hs.Field]hs.Fie
 			known[field] = m.addField(edgeProperty, field)
 		}
 		m.rename(closure, slot, known[field])
+	}
+}
+
+// findPrototype takes the prototype of a subclass out of the class that it
+// extends, where it would count as an instance that never goes away.
+func (m *interpreter) findPrototype(constructor hs.ObjectID) {
+	prototype := m.follow(constructor, edgeProperty, "prototype")
+	if m.g.Class(prototype).Origin == hs.OriginApp && m.follow(prototype, edgeProperty, "constructor") == constructor {
+		m.setClass(prototype, m.class(classKey{name: "(prototype)", origin: hs.OriginSDK, role: roleObject}))
+		m.builder.SetName(prototype, m.name(constructor))
 	}
 }
 

@@ -126,8 +126,10 @@ func (d *decoder) readEdgesOf(holder hs.ObjectID, n int, record []uint64) bool {
 			d.useString(name)
 		}
 		refs[i] = hs.StrongRef(hs.ObjectID(node + 1))
-		// A shortcut repeats a longer path, except that the root's are roots.
-		if kind == edgeWeak || kind == edgeShortcut && holder != hs.Root {
+		// A shortcut repeats a longer path, except that the root's are roots. A native
+		// object seems to hold itself, because V8 has merged it with its wrapper.
+		if kind == edgeWeak || kind == edgeShortcut && holder != hs.Root ||
+			refs[i].Target() == holder && kind == edgeElement && d.types[holder] == nodeNative {
 			refs[i] = refs[i].Weakened()
 		}
 		d.edgeTypes[done+i], d.fields[done+i] = kind, hs.FieldID(name)

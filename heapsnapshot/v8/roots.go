@@ -20,6 +20,8 @@ func (r *runtime) rootLink(holder hs.ObjectID, slot int) hs.Link {
 		return hs.Link{Kind: hs.LinkStatic, Name: name, App: name != "this"}
 	case role == roleGlobal && name == "global_proxy":
 		return hs.Link{Kind: hs.LinkStatic, Name: "globalThis"}
+	case name == "<symbol Window#DocumentCachedAccessor>":
+		return hs.Link{Kind: hs.LinkStatic, Name: "document"}
 	case kind == edgeProperty || kind == edgeElement:
 		return hs.Link{Kind: hs.LinkStatic, Scope: "globalThis", Name: r.g.FieldName(holder, slot), App: !r.builtins.Has(target)}
 	case role == roleNativeContext:
@@ -33,6 +35,8 @@ func (r *runtime) groupLink(group, target hs.ObjectID, edge string) hs.Link {
 	switch name := r.g.Class(group).Name; {
 	case name == "(Debugger)" || strings.Contains(edge, "DevTools console"):
 		return hs.Link{Kind: hs.LinkDebugger}
+	case name == "(Stack roots)" && r.roles[target] == roleOddball:
+		return unused
 	case name == "(Stack roots)":
 		return hs.Link{Kind: hs.LinkLocal, App: true}
 	case name == "(Micro tasks)":

@@ -152,9 +152,7 @@ func (r *runtime) Title(o hs.ObjectID) string {
 	case roleOddball:
 		return cmp.Or(r.g.Value(o).Text, "Oddball")
 	case roleClosure:
-		if function := r.g.Value(o).Text; function == "native_bind" {
-			return "bound function"
-		} else if function != "" {
+		if function := r.g.Value(o).Text; function != "" {
 			return "function " + function
 		}
 		return "anonymous function"
@@ -170,6 +168,9 @@ func (r *runtime) Title(o hs.ObjectID) string {
 		}
 		return name
 	default:
+		if name == "system / Map" {
+			return "(object shape)" // nothing to do with the program's maps
+		}
 		return strings.TrimPrefix(name, "system / ")
 	}
 }

@@ -7,6 +7,8 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
 
+var annotation = classKey{name: "(annotation)", origin: hs.OriginMetadata}
+
 // readNumbers reads the values that a recent V8 attaches to numbers as strings.
 func (m *interpreter) readNumbers() {
 	g := m.g
@@ -26,9 +28,12 @@ func (m *interpreter) readNumbers() {
 		} else if text == "true" || text == "false" {
 			m.builder.SetNumber(o, hs.ValueBool, int64(len("false")-len(text)))
 		}
-		// It is in the file only, and no string of the program.
+		// These are in the file only, and no strings or numbers of the program.
 		if m.hasNumbers = true; g.Bytes(spelling) == 0 && len(g.Refs(spelling)) == 0 {
-			m.setClass(spelling, m.class(classKey{name: "(spelling of a number)", origin: hs.OriginMetadata}))
+			m.setClass(spelling, m.class(annotation))
+		}
+		if name := string(m.name(o)); g.Bytes(o) == 0 && (name == "int" || name == "bool") {
+			m.setClass(o, m.class(annotation))
 		}
 	}
 }

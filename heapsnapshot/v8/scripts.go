@@ -1,0 +1,78 @@
+package v8
+
+import (
+	"cmp"
+	"strings"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+)
+
+// ancestry is what a prototype says about its objects.
+type ancestry struct {
+	// script declares the constructor. It is "" for a built-in one.
+	script string
+	// builtin is the nearest built-in constructor up the chain.
+	builtin string
+}
+
+// maxNesting bounds walks up prototypes, which a damaged file can make cyclic.
+const maxNesting = 64
+
+func (m *interpreter) ancestryOf(prototype hs.ObjectID, known map[hs.ObjectID]ancestry, depth int) ancestry {
+	a, ok := known[prototype]
+	if ok || prototype == hs.None || depth > maxNesting {
+		return a
+	}
+	constructor := m.follow(prototype, edgeProperty, "constructor")
+	script, scripted := m.scriptOf(constructor)
+	if m.types[constructor] == nodeClosure && !scripted {
+		a.builtin = string(m.name(constructor))
+	} else {
+		a = m.ancestryOf(m.follow(prototype, edgeProperty, "__proto__"), known, depth+1)
+		a.script = cmp.Or(script, a.script)
+	}
+	known[prototype] = a
+	return a
+}
+
+// scriptOf is the file or the URL that a function comes from.
+func (m *interpreter) scriptOf(closure hs.ObjectID) (name string, ok bool) {
+	if m.types[closure] != nodeClosure {
+		return "", false
+	}
+	shared := m.internal(closure, "shared")
+	script := cmp.Or(m.internal(shared, "script"), m.internal(shared, "script_or_debug_info"))
+	if inner := m.internal(script, "script"); inner != hs.None {
+		script = inner // a function that is being debugged
+	}
+	if m.types[script] != nodeCode {
+		return "", false
+	}
+	name = strings.TrimPrefix(strings.TrimPrefix(string(m.name(script)), "system / Script"), " / ")
+	return cmp.Or(name, "(eval)"), true
+}
+
+func isAppScript(script string) bool {
+	return script != "" && !strings.HasPrefix(script, "node:") && !strings.HasPrefix(script, "extensions::")
+}
+
+func packageOf(class classKey) string {
+	const folder = "node_modules/"
+	script := strings.ReplaceAll(class.library, `\`, "/")
+	if i := strings.LastIndex(script, folder); i >= 0 {
+		first, rest, _ := strings.Cut(script[i+len(folder):], "/")
+		if second, _, _ := strings.Cut(rest, "/"); strings.HasPrefix(first, "@") {
+			return first + "/" + second
+		}
+		return first
+	}
+	switch {
+	case strings.HasPrefix(script, "node:"):
+		return "Node"
+	case script != "":
+		return script
+	case class.origin == hs.OriginSDK:
+		return "JavaScript"
+	}
+	return "the engine"
+}
