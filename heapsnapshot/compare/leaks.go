@@ -99,13 +99,13 @@ func grows(steps []tally, figure func(tally) int64) bool {
 // find reports the outermost places that leak, since all below them comes along.
 func (s *series) find() (leaks []Leak) {
 	kinds, covered := make([]string, len(s.places)), make([]bool, len(s.places))
-	growsBelow := make([]bool, len(s.places))
+	growsBelow, leaksBelow := make([]bool, len(s.places)), make([]bool, len(s.places))
 	for id := placeID(len(s.places) - 1); id > garbagePlace; id-- {
 		count := func(t tally) int64 { return t.at(id).Count }
 		bytes := func(t tally) int64 { return t.at(id).Bytes }
 		first, last := s.counts[0], s.counts[len(s.counts)-1]
 		switch {
-		case growsBelow[id] && (!grows(s.counts, count) || count(last) == 1 && s.places[id].class().Kind.IsCollection()):
+		case growsBelow[id] && !grows(s.counts, count), leaksBelow[id] && count(last) == 1 && s.places[id].class().Kind.IsCollection():
 			// A holder that was made in the first step is not the leak: what it gathers is.
 		case grows(s.counts, count):
 			kinds[id] = KindGrowth
@@ -114,9 +114,9 @@ func (s *series) find() (leaks []Leak) {
 		case count(s.survived) > 0 && count(last) > count(first):
 			kinds[id] = KindSurvivor
 		}
-		if kinds[id] == KindGrowth || growsBelow[id] {
-			growsBelow[s.places[id].parent] = true
-		}
+		parent := s.places[id].parent
+		growsBelow[parent] = growsBelow[parent] || growsBelow[id] || kinds[id] == KindGrowth
+		leaksBelow[parent] = leaksBelow[parent] || leaksBelow[id] || kinds[id] != ""
 	}
 	byPlace := map[placeID]int{}
 	for id := garbagePlace + 1; int(id) < len(s.places); id++ {

@@ -35,6 +35,7 @@ func (r *runtime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 			return hs.Link{Kind: hs.LinkEntry, Key: r.g.Target(holder, 0)}
 		}
 		return hs.Link{Kind: hs.LinkKey}
+	case roleTypedData: // its one reference is its length
 	case roleView:
 		if slot == viewBacking {
 			return hs.Link{Kind: hs.LinkField, Name: "buffer"}

@@ -50,7 +50,13 @@ func Tree(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*No
 		w.spendBudget()
 		return top, v.pulse.Err()
 	}
-	roots := slices.Collect(w.neighbours(hs.Root))
+	// A frame often has one object in several slots.
+	listed := map[neighbour]bool{}
+	roots := slices.DeleteFunc(slices.Collect(w.neighbours(hs.Root)), func(n neighbour) bool {
+		again := listed[n]
+		listed[n] = true
+		return again
+	})
 	for _, heading := range rootKinds {
 		held := slices.DeleteFunc(slices.Clone(roots), func(n neighbour) bool { return n.link.Kind != heading.kind })
 		node, targets := &Node{Title: heading.title, Total: hs.Total{Count: int64(len(held))}}, g.NewSet()

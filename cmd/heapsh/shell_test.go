@@ -1,0 +1,166 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+	"github.com/mattn/go-runewidth"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+)
+
+// terminal drives the shell through a real pty.
+type terminal struct {
+	t       *testing.T
+	process *exec.Cmd
+	pty     *os.File
+	mu      sync.Mutex
+	unread  string
+}
+
+const terminalWidth = 60
+
+func openTerminal(t *testing.T, history string, args ...string) *terminal {
+	term := &terminal{t: t, process: exec.CommandContext(t.Context(), "heapsh", args...)}
+	// readline has races of its own, which are not this program's to report.
+	term.process.Env = append(os.Environ(), "TERM=xterm", "NO_COLOR=1", "PAGER=", "HEAPSH_HISTORY="+history, "GORACE=exitcode=0 log_path="+filepath.Join(t.TempDir(), "race"))
+	var err error
+	term.pty, err = pty.StartWithSize(term.process, &pty.Winsize{Rows: 24, Cols: terminalWidth})
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = term.pty.Close() })
+	go func() {
+		for buf := make([]byte, 4096); ; {
+			n, err := term.pty.Read(buf)
+			term.mu.Lock()
+			term.unread += string(buf[:n])
+			term.mu.Unlock()
+			if err != nil {
+				return
+			}
+		}
+	}()
+	return term
+}
+
+// expect waits for text, and returns all that came before it.
+func (term *terminal) expect(text string) (before string) {
+	term.t.Helper()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
+		term.mu.Lock()
+		before, after, found := strings.Cut(term.unread, text)
+		if found {
+			term.unread = after
+		}
+		term.mu.Unlock()
+		if found {
+			return before
+		}
+		require.True(term.t, time.Now().Before(deadline), "no %q in %q", text, before)
+	}
+}
+
+func (term *terminal) send(keys string) {
+	_, err := term.pty.WriteString(keys)
+	require.NoError(term.t, err)
+}
+
+// ask types keys and Enter, and waits for the answer and the prompt after it.
+func (term *terminal) ask(keys, answer string) (output string) {
+	term.t.Helper()
+	term.send(keys + "\r")
+	return term.expect(answer) + answer + term.expect("> ")
+}
+
+var escapes = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]|[\r\x08]`)
+
+func TestShell(t *testing.T) {
+	history := filepath.Join(t.TempDir(), "state", "history")
+	term := openTerminal(t, history)
+	term.expect("heapsh> ")
+	term.ask("load "+heaptest.Testdata("zoo")+"/dart-3\tas zoo", "Loaded zoo")
+	term.ask("mine = filt\tlive InRec\t", "mine: 1 object")
+
+	term.send("stats live\r")
+	term.expect("library")
+	table := term.expect("total")
+	assert.NotContains(t, table, "\x1b[1m", "NO_COLOR is set")
+	for line := range strings.Lines(escapes.ReplaceAllString(table, "")) {
+		assert.LessOrEqual(t, runewidth.StringWidth(strings.TrimSpace(line)), terminalWidth)
+	}
+	term.expect("heapsh zoo> ")
+
+	// A pipe without a writer makes a load that lasts until it is cancelled.
+	fifo := filepath.Join(t.TempDir(), "stuck")
+	require.NoError(t, syscall.Mkfifo(fifo, 0o600))
+	writer, err := os.OpenFile(fifo, os.O_RDWR, 0)
+	require.NoError(t, err)
+	defer func() { _ = writer.Close() }()
+	_, err = writer.WriteString("dartheap")
+	require.NoError(t, err)
+	term.send("load " + fifo + "\r")
+	term.expect("loading stuck")
+	term.send("\x03")
+	term.expect("interrupted")
+	term.expect("heapsh zoo> ")
+	term.ask("nonsense", "is no command")
+	term.ask("why mine", "Record.$1")
+	term.send("\x04")
+	require.NoError(t, term.process.Wait(), "errors at the prompt do not count for the exit status")
+
+	info, err := os.Stat(history)
+	require.NoError(t, err)
+	assert.Equal(t, os.FileMode(0o600), info.Mode().Perm())
+	term = openTerminal(t, history)
+	term.expect("heapsh> ")
+	term.send("\x1b[A")
+	term.expect("why mine")
+}
+
+func TestAnInterruptEndsAScriptWith130(t *testing.T) {
+	process := exec.CommandContext(t.Context(), "heapsh")
+	stdin, err := process.StdinPipe()
+	require.NoError(t, err)
+	stdout, err := process.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, process.Start())
+	_, err = stdin.Write([]byte("help quit\n"))
+	require.NoError(t, err)
+	_, err = stdout.Read(make([]byte, 1))
+	require.NoError(t, err)
+	require.NoError(t, process.Process.Signal(os.Interrupt))
+	assert.EqualError(t, process.Wait(), "exit status 130")
+}
+
+func TestOutputThatCannotBeWritten(t *testing.T) {
+	run := func(stdout *os.File) (string, error) {
+		var stderr strings.Builder
+		process := exec.CommandContext(t.Context(), "heapsh", "-c", "help", "-c", "nonsense")
+		process.Stdout, process.Stderr = stdout, &stderr
+		err := process.Run()
+		return stderr.String(), err
+	}
+	reader, writer, err := os.Pipe()
+	require.NoError(t, err)
+	require.NoError(t, reader.Close())
+	stderr, err := run(writer)
+	require.NoError(t, err, "a closed pipe ends quietly")
+	assert.Empty(t, stderr)
+
+	if full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0); err == nil {
+		stderr, err = run(full)
+		assert.EqualError(t, err, "exit status 2")
+		assert.Contains(t, stderr, "no space left")
+	}
+}
