@@ -28,10 +28,21 @@ func (r *runtime) unusedCaptures(h *findings.Heap) error {
 		return nil
 	}
 	holder := map[hs.ObjectID]hs.ObjectID{}
+	// All closures of one function use the same variables of a context.
+	type use struct{ function, context hs.ObjectID }
+	seen := map[use]bool{}
 	for closure := range r.withRole(h, roleClosure).All() {
-		if !r.leadsTo(r.store(closure), contexts.Has) {
+		var this use
+		if !r.leadsTo(r.store(closure), func(context hs.ObjectID) bool {
+			this.context = context
+			return contexts.Has(context)
+		}) {
 			continue
 		}
+		if this.function = g.Follow(closure, "function_"); seen[this] {
+			continue
+		}
+		seen[this] = true
 		for m := range g.Members(closure) {
 			if value := m.Ref.Target(); m.Kind == hs.LinkCaptured && !m.Idle {
 				large.Remove(value)
