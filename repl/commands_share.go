@@ -8,6 +8,7 @@ import (
 
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/match"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
 	"github.com/heapsh/heapsh/heapsnapshot/views"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/loader/atomicfile"
@@ -118,13 +119,7 @@ func (c *call) writeGraph(w io.Writer) (string, error) {
 func runReport(c *call) (result.Result, error) {
 	return c.share(c.words[0], func(w io.Writer) (string, error) {
 		contents := &report.Contents{Current: c.reportSide(c.current), Pairs: c.reportPairs()}
-		size, err := report.Write(c.ctx, w, contents,
-			func() (err error) {
-				contents.Suspects, err = c.suspects(c.current, findings.DefaultMinBytes)
-				return err
-			},
-			func() error { return c.reportSnapshots(contents) },
-		)
+		size, err := report.Write(c.ctx, w, contents, func() error { return c.fillReport(contents) })
 		if err != nil {
 			return "", err
 		}
@@ -153,18 +148,25 @@ func (c *call) reportPairs() (pairs [][2]report.Side) {
 	return pairs
 }
 
-// reportSnapshots adds what is about all snapshots: their tiles, and what keeps growing.
-func (c *call) reportSnapshots(contents *report.Contents) error {
+// fillReport adds the findings and the tiles.
+func (c *call) fillReport(contents *report.Contents) (err error) {
+	if contents.Suspects, err = c.suspects(c.current, findings.DefaultMinBytes); err != nil {
+		return err
+	}
 	listed, err := c.listSnapshots()
 	if err != nil {
 		return err
 	}
 	for i, s := range c.snapshots {
-		summary, err := c.summarize(s)
+		// A whole summary would mark the heap once more for each kind of root.
+		g := s.graph
+		live, err := reach.Live(c.ctx, g)
 		if err != nil {
 			return err
 		}
-		contents.Tiles = append(contents.Tiles, report.Tile{Listed: listed.Snapshots[i], Summary: summary})
+		contents.Tiles = append(contents.Tiles, report.Tile{
+			Listed: listed.Snapshots[i], Of: g.Info().Name, DeadBytes: g.Total(g.Everything().Minus(live)).Bytes, ExternalBytes: g.ExternalBytesOf(live),
+		})
 	}
 	// Between two snapshots, all that was added would count as a leak.
 	if series, current := c.series(); current >= 2 {

@@ -3,6 +3,8 @@ package views
 import (
 	"cmp"
 	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
 
 // rowQueue holds the rows that wait to be expanded, the most urgent last.
@@ -10,6 +12,24 @@ type rowQueue struct {
 	waiting []*waitingRow
 	// above is the row that is being expanded.
 	above *waitingRow
+	// heavy is the objects that retain a part of the heap worth noticing.
+	heavy hs.Set
+}
+
+// mostRanked is how far into a long list every element competes for a row. After that only the heavy do.
+const mostRanked = 10_000
+
+func (v *view) newRowQueue(top *Node) *rowQueue {
+	const heavyShare = 100_000
+	q := &rowQueue{above: &waitingRow{node: top, urgency: top.Retained}, heavy: v.Graph.NewSet()}
+	for at, to := v.tree.Span(hs.Root); at < to; at++ {
+		if o, end := v.tree.At(at); v.tree.Bytes(at, end) > top.Retained/heavyShare {
+			q.heavy.Add(o)
+		} else {
+			at = end - 1
+		}
+	}
+	return q
 }
 
 type waitingRow struct {

@@ -188,7 +188,12 @@ func TestTreeSpendsItsBudgetWhereMostIsRetained(t *testing.T) {
 	for range 20 {
 		deep = h.Object("Wrapper", 16, heaptest.F("inner", deep))
 	}
-	h.Static("deep", deep)
+	// It comes last in a list that is too long to rank whole.
+	var small []hs.ObjectID
+	for range 20_000 {
+		small = append(small, h.Object("Small", 8))
+	}
+	h.Static("deep", h.List(append(small, deep)...))
 	g := h.Graph(t)
 	top, err := views.Tree(t.Context(), paths.Reader{Graph: g}, g.NewSet(hs.Root), views.Options{Rows: 10, Depth: 40, Budget: 50})
 	require.NoError(t, err)

@@ -10,7 +10,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
-// References is one level of Refs for many objects at once, the most important
+// References is one level of Refs for many live objects at once, the most important
 // first. The first child of each is the next step towards a root, and has an entry
 // too, for Options.Depth steps. The rows have no own Bytes.
 func References(ctx context.Context, r paths.Reader, objects []hs.ObjectID, options Options) (map[hs.ObjectID]*Node, error) {
@@ -19,15 +19,24 @@ func References(ctx context.Context, r paths.Reader, objects []hs.ObjectID, opti
 		return nil, err
 	}
 	defer c.routes.Close()
-	found, rows := map[hs.ObjectID]*Node{}, 0
+	var order []hs.ObjectID
+	wanted := r.Graph.NewSet()
 	for _, o := range objects {
+		for step := 0; step <= c.Depth && o > hs.Root && !wanted.Has(o); step++ {
+			wanted.Add(o)
+			order, o = append(order, o), c.routes.Above(o)
+		}
+	}
+	if c.referrers, err = scanReferrers(ctx, r.Graph, wanted); err != nil {
+		return nil, err
+	}
+	found, rows := map[hs.ObjectID]*Node{}, 0
+	for _, o := range order {
 		if c.Budget > 0 && rows >= c.Budget || c.pulse.Stopped() {
 			break
 		}
-		for step := 0; step <= c.Depth && o > hs.Root && found[o] == nil; step++ {
-			found[o] = c.referred(o)
-			rows, o = rows+len(found[o].Children), c.routes.Above(o)
-		}
+		found[o] = c.referred(o)
+		rows += len(found[o].Children)
 	}
 	return found, c.pulse.Err()
 }
@@ -60,19 +69,27 @@ func (c *climber) ranked(o hs.ObjectID) (listed []neighbour, unread int) {
 		path.object, path.link = path.owner, c.routes.LinkTo(o)
 	}
 	seenPath := path.owner == hs.None
+	read := 0
 	for n := range c.above(o) {
 		if !seenPath && n.owner == path.owner && !n.weak && (n.link == path.link || path.link.Kind == hs.LinkEntry) {
 			seenPath = true
-		} else if listed = append(listed, n); len(listed) == mostRead {
-			unread = c.referrers.Count(o) + len(c.entries.WithValue(o)) - mostRead
+		} else {
+			listed = append(listed, n)
+		}
+		if read++; read == mostRead {
 			break
+		}
+	}
+	if all := c.referrers.Count(o) + len(c.entries.WithValue(o)); all > mostRead {
+		if unread = all - read; !seenPath {
+			unread--
 		}
 	}
 	slices.SortStableFunc(listed, func(a, b neighbour) int {
 		return cmp.Or(referrerRank(a)-referrerRank(b), cmp.Compare(c.tree.Retained(b.object), c.tree.Retained(a.object)))
 	})
 	if path.owner != hs.None {
-		listed, unread = slices.Insert(listed, 0, path), max(0, unread-1)
+		listed = slices.Insert(listed, 0, path)
 	}
 	return c.variedFirst(listed), unread
 }

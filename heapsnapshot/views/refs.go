@@ -17,6 +17,9 @@ func Refs(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*No
 		return nil, err
 	}
 	defer v.routes.Close()
+	if v.referrers, err = reach.ReferrersOf(ctx, r.Graph); err != nil {
+		return nil, err
+	}
 	w := &walker{view: v.view, expanded: r.Graph.NewSet(), open: r.Graph.NewSet(), neighbours: v.above, rank: referrerRank}
 	w.label = func(n neighbour) string {
 		if n.owner == hs.None {
@@ -36,11 +39,19 @@ func Refs(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*No
 	return top, v.pulse.Err()
 }
 
-// climber is a view that goes up through the referrers. Close its routes when done.
+// climber is a view that goes up through the referrers. Give it its referrers,
+// and close its routes when done.
 type climber struct {
 	*view
-	referrers *reach.Referrers
+	referrers referrers
 	routes    *paths.Routes
+}
+
+// referrers is the reverse graph, or a part of it.
+type referrers interface {
+	Count(o hs.ObjectID) int
+	To(o hs.ObjectID) iter.Seq[reach.Edge]
+	Keeps(e reach.Edge) bool
 }
 
 func newClimber(ctx context.Context, r paths.Reader, options Options) (*climber, error) {
@@ -48,15 +59,11 @@ func newClimber(ctx context.Context, r paths.Reader, options Options) (*climber,
 	if err != nil {
 		return nil, err
 	}
-	referrers, err := reach.ReferrersOf(ctx, r.Graph)
-	if err != nil {
-		return nil, err
-	}
 	forest, err := paths.Preferred(ctx, r.Graph)
 	if err != nil {
 		return nil, err
 	}
-	return &climber{view: v, referrers: referrers, routes: paths.NewRoutes(r, forest)}, nil
+	return &climber{view: v, routes: paths.NewRoutes(r, forest)}, nil
 }
 
 // above yields all that refers to o.

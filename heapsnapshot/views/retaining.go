@@ -7,6 +7,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
 // Diagram is some objects and the references that keep them alive.
@@ -45,6 +46,9 @@ func Retaining(ctx context.Context, r paths.Reader, set hs.Set, options Options)
 		return nil, err
 	}
 	defer c.routes.Close()
+	if c.referrers, err = reach.ReferrersOf(ctx, r.Graph); err != nil {
+		return nil, err
+	}
 	groups, err := c.representatives(ctx, set)
 	if err != nil {
 		return nil, err

@@ -43,7 +43,7 @@ func Tree(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*No
 	}
 	top := &Node{Retained: v.tree.Retained(hs.Root)}
 	if v.Budget > 0 {
-		w.queue = &rowQueue{above: &waitingRow{node: top, urgency: top.Retained}}
+		w.queue = v.newRowQueue(top)
 	}
 	if r.Raw {
 		w.expand(top, w.neighbours(hs.Root), v.Depth)

@@ -94,6 +94,9 @@ func (w *walker) list(node *Node, neighbours iter.Seq[neighbour], depth int) {
 		if count++; w.pulse.Stopped() {
 			return
 		}
+		if w.queue != nil && count > mostRanked && !w.queue.heavy.Has(n.object) {
+			continue
+		}
 		if rows != 0 && w.tree.Retained(n.object) >= w.MinBytes {
 			best.Offer(ranked{n, w.figuresOf(n.object), w.rank(n), count})
 		}

@@ -36,7 +36,7 @@ func (p page) Width(sizes ...int64) string {
 		sum += size
 	}
 	for _, tile := range p.Tiles {
-		largest = max(largest, tile.Bytes+tile.Summary.Dead.Bytes)
+		largest = max(largest, tile.Bytes+tile.DeadBytes)
 	}
 	return words.Percent(sum, largest)
 }

@@ -8,8 +8,6 @@ import (
 	"errors"
 	"io"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
@@ -34,22 +32,24 @@ type Side struct {
 // Tile is a snapshot at a glance.
 type Tile struct {
 	result.Listed
-	Summary *result.Summary
+	// Of is the isolate or page, if the file names it.
+	Of            string
+	DeadBytes     int64
+	ExternalBytes int64
 }
 
 // mostBytes is the size that a report stays under.
 const mostBytes = 5_000_000
 
 // Write runs the views that a report shows and writes it. It returns the size.
-// The tasks fill in the rest of contents, and run alongside the views.
-func Write(ctx context.Context, w io.Writer, contents *Contents, tasks ...func() error) (int64, error) {
-	var group errgroup.Group
-	for _, task := range tasks {
-		group.Go(task)
-	}
+// The findings take about as long as the views, so fill adds them, and the tiles,
+// to contents meanwhile.
+func Write(ctx context.Context, w io.Writer, contents *Contents, fill func() error) (int64, error) {
+	filled := make(chan error)
+	go func() { filled <- fill() }()
 	found, err := survey(ctx, contents)
-	if other := group.Wait(); err != nil || other != nil {
-		return 0, cmp.Or(err, other)
+	if err = cmp.Or(err, <-filled); err != nil {
+		return 0, err
 	}
 	page, err := fit(contents, found, mostBytes)
 	if err != nil {

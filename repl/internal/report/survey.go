@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
@@ -43,61 +41,53 @@ type tables struct {
 	references  map[hs.ObjectID]*views.Node
 }
 
-// survey runs the views, all at once, since each keeps only one core busy.
 func survey(ctx context.Context, contents *Contents) (*tables, error) {
 	r := contents.Current.Reader
 	live, err := reach.Live(ctx, r.Graph)
 	if err != nil {
 		return nil, err
 	}
-	t, total := &tables{}, r.Graph.Total(live)
-	var group errgroup.Group
-	for _, app := range []bool{false, true} {
-		options := views.Options{Rows: rowsBelowRow, Depth: treeDepth, App: app}
-		dominators, roots, types := newSheet("dominators", app, dominatorRows), newSheet("tree", app, rootRows), newSheet("types", app, typeRows)
-		t.Sheets = append(t.Sheets, dominators, roots, types)
-		group.Go(func() error {
-			options := options
-			options.MinBytes = smallestRow(total)
-			return dominators.addTree(views.Dominators(ctx, r, live, options))
-		})
-		group.Go(func() error {
-			options := options
-			options.Budget = rootRows - rowsBelowRow
-			return roots.addTree(views.Tree(ctx, r, live, options))
-		})
-		group.Go(func() error {
-			rows, err := views.Types(ctx, r, live, census.ByClass, options)
-			types.addTypes(r.Graph, rows)
-			return err
-		})
-	}
-	group.Go(func() error {
-		for _, pair := range contents.Pairs {
-			compared, err := compareSides(ctx, pair[0], pair[1], pair[1].Graph == r.Graph)
-			if err != nil {
-				return err
-			}
-			t.Comparisons = append(t.Comparisons, compared)
-		}
-		return nil
-	})
-	// References will need these, and they do not have to wait for the dominators.
-	group.Go(func() error {
-		if _, err := paths.Preferred(ctx, r.Graph); err != nil {
-			return err
-		}
-		_, err := reach.ReferrersOf(ctx, r.Graph)
-		return err
-	})
-	if err := group.Wait(); err != nil {
+	// These do not have to wait for the dominators, which the suspects ask for first.
+	if _, err := reach.Program(ctx, r.Graph); err != nil {
 		return nil, err
+	}
+	if _, err := paths.Preferred(ctx, r.Graph); err != nil {
+		return nil, err
+	}
+	t := &tables{}
+	for _, app := range []bool{false, true} {
+		if err := t.addViews(ctx, r, live, app); err != nil {
+			return nil, err
+		}
+	}
+	for _, pair := range contents.Pairs {
+		compared, err := compareSides(ctx, pair[0], pair[1], pair[1].Graph == r.Graph)
+		if err != nil {
+			return nil, err
+		}
+		t.Comparisons = append(t.Comparisons, compared)
 	}
 	for _, s := range t.all() {
 		s.prune()
 	}
 	t.references, err = views.References(ctx, r, t.objects(), views.Options{Rows: referrersEach, Depth: treeDepth, Budget: referenceRows})
 	return t, err
+}
+
+func (t *tables) addViews(ctx context.Context, r paths.Reader, live hs.Set, app bool) error {
+	dominators, roots, types := newSheet("dominators", app, dominatorRows), newSheet("tree", app, rootRows), newSheet("types", app, typeRows)
+	t.Sheets = append(t.Sheets, dominators, roots, types)
+	options := views.Options{Rows: rowsBelowRow, Depth: treeDepth, App: app, Budget: rootRows - rowsBelowRow}
+	if err := roots.addTree(views.Tree(ctx, r, live, options)); err != nil {
+		return err
+	}
+	rows, err := views.Types(ctx, r, live, census.ByClass, options)
+	if err != nil {
+		return err
+	}
+	types.addTypes(r.Graph, rows)
+	options.MinBytes = smallestRow(r.Graph.Total(live))
+	return dominators.addTree(views.Dominators(ctx, r, live, options))
 }
 
 func (t *tables) all() []*sheet {
