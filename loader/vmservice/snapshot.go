@@ -1,0 +1,226 @@
+package vmservice
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/heapsh/heapsh/heapsnapshot/dart"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
+	"github.com/heapsh/heapsh/loader/atomicfile"
+)
+
+// ErrTooLarge is the error of a snapshot that went past CaptureOptions.MaxBytes.
+var ErrTooLarge = errors.New("the snapshot is larger than the room that is left for it")
+
+// CaptureOptions sets up one snapshot. The zero value is fine.
+type CaptureOptions struct {
+	// GC collects the garbage first.
+	GC bool
+	// MaxBytes limits its size before compression, unless it is 0.
+	MaxBytes int64
+	// Progress hears how many bytes have come.
+	Progress func(done int64)
+}
+
+// Capture describes a snapshot that was taken.
+type Capture struct {
+	// Bytes is its size before compression, and HeapBytes that of the heap in it,
+	// with garbage and external memory.
+	Bytes, HeapBytes int64
+	// Stopped is at least as long as the program stood still for it.
+	Stopped time.Duration
+	// Foreign counts the snapshots of other clients that came meanwhile, and were left out.
+	Foreign int
+}
+
+// Capture streams a snapshot of an isolate's group to a file that only its owner
+// can read, compressed if the name ends in .gz or .zst. The name never stands for
+// a part of one.
+func (c *Client) Capture(ctx context.Context, isolate Isolate, path string, options CaptureOptions) (Capture, error) {
+	t := &transfer{isolate: isolate, options: options}
+	err := atomicfile.Write(path, 0o600, func(file io.Writer) error {
+		t.out = compressor(path, file)
+		err := t.run(ctx, c)
+		if closed := t.out.Close(); err == nil {
+			err = closed
+		}
+		return err
+	})
+	switch {
+	case errors.Is(err, ErrClosed):
+		err = fmt.Errorf("%w in mid-snapshot, after %s, and no file was written. It has ended, or was killed for lack of memory: "+
+			"the VM needs room for the snapshot beside the heap, so take it earlier or give the app more", err, words.Bytes(t.Bytes))
+	case errors.Is(err, ErrExited):
+		err = fmt.Errorf("%w, so its heap is gone; keep it with --pause-isolates-on-exit, or start the program with heapsh watch --out DIR -- dart app.dart", err)
+	case isDiskFull(err):
+		err = fmt.Errorf("%w; make room, or write to another disk", err)
+	}
+	return t.Capture, err
+}
+
+type plain struct{ io.Writer }
+
+func (plain) Close() error { return nil }
+
+// compressor favours speed, because the VM keeps in the app's memory what has not been read yet.
+func compressor(path string, w io.Writer) io.WriteCloser {
+	// Only bad options could make these fail.
+	switch {
+	case strings.HasSuffix(path, ".gz"):
+		packer, _ := gzip.NewWriterLevel(w, gzip.BestSpeed)
+		return packer
+	case strings.HasSuffix(path, ".zst"):
+		packer, _ := zstd.NewWriter(w, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<21))
+		return packer
+	}
+	return plain{w}
+}
+
+// transfer picks one snapshot out of the chunks that a VM sends to all who listen.
+type transfer struct {
+	Capture
+	isolate Isolate
+	options CaptureOptions
+	out     io.WriteCloser
+
+	asked time.Time
+	// head is the start of the snapshot, and firstStamp the VM's time for it.
+	head       []byte
+	firstStamp int64
+	// others holds the isolates whose snapshots are passing by.
+	others map[string]bool
+}
+
+type chunk struct {
+	Event
+	payload []byte
+}
+
+// run has a connection of its own. So it hears no snapshots at other times, holds
+// up no other call, and can be given up by hanging up.
+func (t *transfer) run(ctx context.Context, control *Client) error {
+	// The reader waits while a chunk is written, so that one buffer serves for all.
+	chunks, written, done := make(chan chunk), make(chan struct{}), make(chan struct{})
+	if t.options.GC {
+		if err := control.do(ctx, "getAllocationProfile", params{Isolate: t.isolate.ID, GC: true}); err != nil {
+			return err
+		}
+	}
+	c, err := dial(ctx, control.address, control.timeout, func(event Event, payload []byte) {
+		select {
+		case chunks <- chunk{event, payload}:
+			<-written
+		case <-done:
+		}
+	})
+	if err != nil {
+		return control.explain(ctx, err)
+	}
+	defer c.Close()
+	defer close(done)
+	_, exits := c.send("streamListen", params{Stream: "Isolate"})
+	_, subscribed := c.send("streamListen", params{Stream: "HeapSnapshot"})
+	var requested <-chan frame
+	silence := time.NewTimer(c.timeout)
+	defer silence.Stop()
+	for complete := false; !complete && err == nil; {
+		select {
+		case <-exits:
+		case f := <-subscribed:
+			if err = f.failure("streamListen"); err == nil || hasCode(err, codeAlreadySubscribed) {
+				t.asked, err = time.Now(), nil
+				_, requested = c.send("requestHeapSnapshot", params{Isolate: t.isolate.ID})
+			}
+		case f := <-requested:
+			err = f.failure("requestHeapSnapshot")
+		case next := <-chunks:
+			if complete, err = t.take(next); len(next.payload) > 0 {
+				silence.Reset(c.timeout)
+			}
+			written <- struct{}{}
+		case <-c.closed:
+			err = c.cause
+		case <-silence.C:
+			err = c.silent()
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+	}
+	return err
+}
+
+// explain prefers the news that the app is gone to the error of dialling it again.
+func (c *Client) explain(ctx context.Context, err error) error {
+	if lost := c.do(ctx, "getVersion", params{}); errors.Is(lost, ErrClosed) {
+		return lost
+	}
+	return err
+}
+
+// headSize is enough for the header of a snapshot.
+const headSize = 1024
+
+// take writes a chunk if it is part of the snapshot that was asked for.
+func (t *transfer) take(next chunk) (complete bool, err error) {
+	isOurs := next.Isolate.ID == t.isolate.ID
+	if next.Kind == "IsolateExit" && isOurs && t.Bytes == 0 {
+		return false, ErrExited
+	} else if next.Kind != "HeapSnapshot" {
+		return false, nil
+	}
+	// One that was under way before the request is someone else's, even of the same isolate.
+	starts := !t.asked.IsZero() && bytes.HasPrefix(next.payload, []byte(dart.Magic))
+	if passing := t.others[next.Isolate.ID]; passing || !isOurs || t.Bytes == 0 && !starts {
+		if t.others == nil {
+			t.others = map[string]bool{}
+		}
+		if t.others[next.Isolate.ID] = !next.Last; !passing {
+			t.Foreign++
+		}
+		return false, nil
+	}
+	if t.Bytes == 0 {
+		t.Stopped, t.firstStamp = time.Since(t.asked), next.Timestamp
+	}
+	t.head = append(t.head, next.payload[:min(len(next.payload), headSize-len(t.head))]...)
+	if t.Bytes += int64(len(next.payload)); t.options.MaxBytes > 0 && t.Bytes > t.options.MaxBytes {
+		return false, ErrTooLarge
+	}
+	if _, err := t.out.Write(next.payload); err != nil {
+		return false, err
+	}
+	if t.options.Progress != nil {
+		t.options.Progress(t.Bytes)
+	}
+	if next.Last {
+		// The VM stamps each chunk as it is made, so a slow network or disk does not count.
+		t.Stopped = min(time.Since(t.asked), t.Stopped+time.Duration(max(0, next.Timestamp-t.firstStamp))*time.Millisecond)
+		t.HeapBytes = heapBytes(t.head)
+	}
+	return next.Last, nil
+}
+
+// heapBytes reads the used and the external size from the header of a snapshot, or is 0.
+func heapBytes(head []byte) int64 {
+	r := bytes.NewReader(head[min(len(head), len(dart.Magic)):])
+	number := func() int64 {
+		n, err := binary.ReadUvarint(r)
+		if err != nil || n >= 1<<56 {
+			return 0
+		}
+		return int64(n)
+	}
+	number()                                // flags
+	_, _ = r.Seek(number(), io.SeekCurrent) // the isolate's name
+	used, _, external := number(), number(), number()
+	return used + external
+}

@@ -1,0 +1,56 @@
+package watch
+
+import (
+	"context"
+	"fmt"
+)
+
+// endedWell reports whether a connection that broke did so because the program was done.
+func (r *recorder) endedWell() bool {
+	if r.program != nil {
+		return r.program.awaitExit() && r.program.cmd.ProcessState.Success()
+	}
+	return r.link.hasExited()
+}
+
+// conclude lets a program go that the watch started, and says how it all ended.
+func (r *recorder) conclude(ctx context.Context) {
+	switch {
+	case r.program != nil:
+		r.concludeProgram(ctx)
+	case r.gone && r.link.hasExited():
+		r.ending, r.message = EndedByExit, "The isolate exited, which a hot restart makes it do too. To get a snapshot at its end, "+
+			"run it with --pause-isolates-on-exit, or start it with heapsh watch --out DIR -- dart app.dart."
+	case r.gone:
+		r.ending, r.message = EndedByExit, "The app went away: it quit, was killed, or the device was disconnected. "+
+			"If it ran out of memory, a lower --spike takes the snapshots earlier."
+	case r.atExit:
+		r.message += " It waits there, as its own flags ask."
+	}
+	if r.fault != nil {
+		r.ending, r.message = EndedByFault, r.fault.Error()
+	}
+	r.emit(Event{Kind: KindEnd, Ending: r.ending, Message: r.message})
+}
+
+func (r *recorder) concludeProgram(ctx context.Context) {
+	if r.atExit {
+		_ = r.link.client.Load().Resume(ctx, r.link.isolate) // if this fails, it is stopped
+	}
+	if !r.atExit && !r.gone || !r.program.awaitExit() {
+		r.program.stop()
+		r.message += " The program was stopped."
+		return
+	}
+	state := r.program.cmd.ProcessState
+	switch {
+	case r.fault != nil:
+		r.fault = fmt.Errorf("%w (%v)", r.fault, state)
+	case !state.Exited():
+		r.fault = fmt.Errorf("the program was killed (%v); if it ran out of memory, a lower --spike takes the snapshots earlier", state)
+	case !state.Success():
+		r.fault = fmt.Errorf("the program failed (%v); see what it printed", state)
+	case !r.atExit:
+		r.ending, r.message = EndedByExit, "The program called exit(), which leaves no time for a last snapshot; return from main instead."
+	}
+}

@@ -1,0 +1,130 @@
+package watch
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// folder is where a watch writes.
+type folder struct {
+	path     string
+	timeline *os.File
+	// names holds, in lower case, those that are given to a snapshot.
+	names map[string]bool
+}
+
+var ownNames = []string{Before, Climb, Peak, After}
+
+// checkFolder makes sure that a watch would destroy nothing, unless it is allowed to.
+func checkFolder(path string, replace bool) error {
+	for _, file := range earlierFiles(path) {
+		if _, err := os.Lstat(filepath.Join(path, file)); err == nil && !replace {
+			return fmt.Errorf("%s has the %s of an earlier watch; choose another folder, or replace that watch with --force", path, file)
+		}
+	}
+	if err := os.MkdirAll(path, 0o700); err != nil {
+		return cannotWrite(path, err)
+	}
+	return nil
+}
+
+// earlierFiles is what a watch in the folder wrote, or may have.
+func earlierFiles(path string) []string {
+	files := []string{TimelineFile}
+	for _, name := range ownNames {
+		files = append(files, name+snapshotSuffix)
+	}
+	if info, err := os.Stat(filepath.Join(path, TimelineFile)); err != nil || !info.Mode().IsRegular() {
+		return files
+	}
+	if earlier, err := ReadTimeline(filepath.Join(path, TimelineFile)); err == nil {
+		for _, shot := range earlier.Snapshots {
+			if strings.HasSuffix(shot.File, snapshotSuffix) && shot.File == filepath.Base(shot.File) {
+				files = append(files, shot.File)
+			}
+		}
+	}
+	return files
+}
+
+// openFolder clears away the earlier watch, so that none of its snapshots passes for a new one.
+func openFolder(path string) (*folder, error) {
+	for _, file := range earlierFiles(path) {
+		if err := os.Remove(filepath.Join(path, file)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, cannotWrite(filepath.Join(path, file), err)
+		}
+	}
+	f := &folder{path: path, names: map[string]bool{}}
+	for _, name := range ownNames {
+		f.names[name] = true
+	}
+	var err error
+	if f.timeline, err = os.OpenFile(f.file(TimelineFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
+		return nil, cannotWrite(f.file(TimelineFile), err)
+	}
+	return f, nil
+}
+
+func (f *folder) file(name string) string { return filepath.Join(f.path, name) }
+
+// append writes a whole line at once. After a failure it writes no more, so that
+// only the last line can be cut short.
+func (f *folder) append(e Event) error {
+	if f.timeline == nil {
+		return nil
+	}
+	line, err := json.Marshal(e)
+	if err == nil {
+		_, err = f.timeline.Write(append(line, '\n'))
+	}
+	if err != nil {
+		f.close()
+		return fmt.Errorf("%w; make room, or write to another disk", cannotWrite(f.file(TimelineFile), err))
+	}
+	return nil
+}
+
+func (f *folder) close() {
+	if f.timeline != nil {
+		_ = f.timeline.Close() // nothing is buffered
+		f.timeline = nil
+	}
+}
+
+var (
+	unsafeInName  = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+	windowsDevice = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com[0-9]|lpt[0-9])$`)
+)
+
+// claim makes a name that a program asked for into one that is safe and free on any system.
+func (f *folder) claim(wish string) string {
+	const longest = 40
+	wish = unsafeInName.ReplaceAllString(wish, "-")
+	if wish = strings.Trim(wish[:min(len(wish), longest)], "-"); wish == "" {
+		wish = "snapshot"
+	}
+	taken := func(name string) bool {
+		_, err := os.Lstat(f.file(name + snapshotSuffix))
+		return err == nil || f.names[strings.ToLower(name)] || windowsDevice.MatchString(name)
+	}
+	name := wish
+	for n := 2; taken(name); n++ {
+		name = wish + "-" + strconv.Itoa(n)
+	}
+	f.names[strings.ToLower(name)] = true
+	return name
+}
+
+func cannotWrite(path string, err error) error {
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}

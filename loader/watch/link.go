@@ -1,0 +1,183 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/heapsh/heapsh/loader/vmservice"
+)
+
+const (
+	pollInterval = 50 * time.Millisecond
+	rssInterval  = 500 * time.Millisecond
+	// maxWaitingEvents is how many of the program's events can wait their turn.
+	maxWaitingEvents = 1024
+)
+
+// link is the watch's connection to the isolate. It outlasts a takeover by DDS.
+type link struct {
+	address    vmservice.Address
+	timeout    time.Duration
+	isolate    vmservice.Isolate
+	client     atomic.Pointer[vmservice.Client]
+	redialling sync.Mutex
+
+	// posted has the program's own events, and paused its isolates that wait for a debugger.
+	posted, paused chan vmservice.Event
+	// exited is closed when the isolate is gone.
+	exited                       chan struct{}
+	exitOnce                     sync.Once
+	collections, fullCollections atomic.Int64
+
+	// These belong to whoever calls sample.
+	rss     int64
+	rssTime time.Time
+}
+
+func openLink(ctx context.Context, address vmservice.Address, options Options) (*link, error) {
+	l := &link{
+		address: address, timeout: options.Timeout, exited: make(chan struct{}),
+		posted: make(chan vmservice.Event, maxWaitingEvents), paused: make(chan vmservice.Event, maxWaitingEvents),
+	}
+	return l, l.connect(ctx, func(client *vmservice.Client) (err error) {
+		if l.isolate, err = client.FindIsolate(ctx, options.Isolate); err != nil {
+			return err
+		}
+		if len(options.Command) > 0 {
+			if err := client.Bracket(ctx, l.isolate); err != nil {
+				return err
+			}
+		}
+		l.isolate, err = client.WithGroup(ctx, l.isolate)
+		return err
+	})
+}
+
+func (l *link) connect(ctx context.Context, prepare func(*vmservice.Client) error) error {
+	var isCurrent atomic.Bool
+	client, err := vmservice.Dial(ctx, l.address, vmservice.Options{Timeout: l.timeout, OnEvent: func(e vmservice.Event) {
+		if isCurrent.Load() {
+			l.hear(e)
+		}
+	}})
+	if err != nil {
+		return err
+	}
+	if err = prepare(client); err == nil {
+		// DDS replays old events to a new listener. They are through before the next reply.
+		err = client.Listen(ctx, "Extension", "GC")
+	}
+	if err == nil {
+		isCurrent.Store(true)
+		err = client.Listen(ctx, "Isolate", "Debug")
+	}
+	if err != nil {
+		client.Close()
+		return err
+	}
+	if old := l.client.Swap(client); old != nil {
+		old.Close()
+	}
+	return nil
+}
+
+func (l *link) close() { l.client.Load().Close() }
+
+func (l *link) hear(e vmservice.Event) {
+	offer := func(queue chan<- vmservice.Event) {
+		select {
+		case queue <- e:
+		default:
+		}
+	}
+	switch {
+	case e.Kind == "GC" && e.Isolate.ID == l.isolate.ID:
+		// Every isolate of a group reports the group's collections, so one is enough.
+		if l.collections.Add(1); strings.Contains(e.GCType, "Mark") && !strings.HasPrefix(e.GCType, "Start") {
+			l.fullCollections.Add(1)
+		}
+	case e.Kind == "Extension" && strings.HasPrefix(e.ExtensionKind, "heapsh."):
+		offer(l.posted)
+	case strings.HasPrefix(e.Kind, "Pause"):
+		offer(l.paused)
+	case e.Kind == "IsolateExit" && e.Isolate.ID == l.isolate.ID:
+		l.exitOnce.Do(func() { close(l.exited) })
+	}
+}
+
+func (l *link) hasExited() bool {
+	select {
+	case <-l.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+// answers reports whether the VM is still there. When DDS attaches, the VM drops
+// its clients and redirects them, so a lost connection is made anew.
+func (l *link) answers(ctx context.Context) bool {
+	l.redialling.Lock()
+	defer l.redialling.Unlock()
+	_, err := l.client.Load().Memory(ctx, l.isolate)
+	if errors.Is(err, vmservice.ErrClosed) {
+		err = l.connect(ctx, func(*vmservice.Client) error { return nil })
+	}
+	return err == nil
+}
+
+func (l *link) sample(ctx context.Context) (Sample, error) {
+	s, err := l.measure(ctx)
+	if errors.Is(err, vmservice.ErrClosed) && l.answers(ctx) {
+		return l.measure(ctx)
+	}
+	return s, err
+}
+
+func (l *link) measure(ctx context.Context) (Sample, error) {
+	client := l.client.Load()
+	memory, err := client.Memory(ctx, l.isolate)
+	if err == nil && time.Since(l.rssTime) >= rssInterval {
+		l.rssTime = time.Now()
+		l.rss, err = client.RSS(ctx)
+	}
+	if err != nil {
+		return Sample{}, err
+	}
+	s := sampleOf(memory, l.rss)
+	s.FullCollections, s.Collections = l.fullCollections.Swap(0), l.collections.Swap(0)
+	return s, nil
+}
+
+func sampleOf(memory vmservice.Memory, rss int64) Sample {
+	figure := func(n int64) int64 { return min(max(n, 0), maxFigure) }
+	return Sample{Used: figure(memory.Used), Capacity: figure(memory.Capacity), External: figure(memory.External), RSS: figure(rss)}
+}
+
+type reading struct {
+	Sample
+	err error
+}
+
+// poll sends a sample at every interval, until ctx ends.
+func (l *link) poll(ctx context.Context, readings chan<- reading) {
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return
+		}
+		s, err := l.sample(ctx)
+		select {
+		case readings <- reading{s, err}:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
