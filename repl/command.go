@@ -75,6 +75,7 @@ func sections() []section {
 		{"What is there", censusCommands()},
 		{"Why it is alive", explainCommands()},
 		{"What changed", compareCommands()},
+		{"A live VM", liveCommands()},
 		{"Pictures to share", shareCommands()},
 		{"Sets and scripts", slices.Concat(setCommands(), scriptCommands())},
 	}

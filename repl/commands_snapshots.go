@@ -9,6 +9,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/loader"
+	"github.com/heapsh/heapsh/loader/vmservice"
 	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
@@ -17,9 +18,10 @@ func snapshotCommands() []command {
 	return []command{
 		{
 			name: "load", arguments: "SOURCE [as NAME]", args: []argument{argSource, argWord}, least: 1, repeats: true, keywords: []string{"as"},
-			classic: true, replay: replayNever,
+			classic: true, replay: replayNever, options: []option{isolateOption, gcOption, timeoutOption},
 			summary: "Loads a snapshot and makes it current",
-			details: "SOURCE is a file: plain, gzip or zstd, or an export of Flutter DevTools.",
+			details: "SOURCE is a file: plain, gzip or zstd, or an export of Flutter DevTools. " +
+				"Or it is the URL of a running VM, of which a snapshot is taken; the options are for that.",
 			example: "load testdata/export/unfixed-peak.heapsnapshot.zst as peak", run: runLoad,
 		},
 		{name: "snapshots", summary: "Lists the loaded snapshots, each with its change from the one before", example: "snapshots", run: runSnapshots},
@@ -41,7 +43,16 @@ func runLoad(c *call) (result.Result, error) {
 	} else if n > 1 {
 		return nil, query.Errorf(c.words[1].Offset, "write load SOURCE or load SOURCE as NAME; a path with blanks needs quotes")
 	}
-	return c.loadFile(&origin{path: c.findFile(c.words[0].Text), name: name})
+	path := c.findFile(c.words[0].Text)
+	if _, err := os.Stat(path); err != nil && vmservice.IsURL(c.words[0].Text) {
+		return c.loadLive(name)
+	}
+	for _, o := range c.command.options {
+		if c.has(o.long) {
+			return nil, query.Errorf(c.options[o.long].Offset, "--%s is for the URL of a running VM, not for a file", o.long)
+		}
+	}
+	return c.loadFile(&origin{path: path, name: name})
 }
 
 // loadFile adds the snapshots of a file to the session, and the file to the journal.

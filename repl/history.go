@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/heapsh/heapsh/loader/atomicfile"
+	"github.com/heapsh/heapsh/loader/vmservice"
 )
 
 const historyLimit = 1000
@@ -54,8 +55,9 @@ func openHistory(warn func(string)) *history {
 }
 
 // add appends at once, so that a crash or a second shell loses nothing. It
-// returns the line as it is kept.
+// returns the line as it is kept, which is without the token of a VM.
 func (h *history) add(line string) string {
+	line = vmservice.Hide(line)
 	if h.path == "" || len(h.lines) > 0 && h.lines[len(h.lines)-1] == line {
 		return line
 	}

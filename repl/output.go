@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/heapsh/heapsh/heapsnapshot/words"
+	"github.com/heapsh/heapsh/loader/vmservice"
 	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/render"
 	"github.com/heapsh/heapsh/repl/internal/result"
@@ -136,13 +137,14 @@ func (o *output) prefix() string {
 
 func (o *output) warn(message string) {
 	page := o.stderr.page()
-	page.Line(render.Notice.Of(o.prefix()+"warning: "), render.Plain.Of(message))
+	page.Line(render.Notice.Of(o.prefix()+"warning: "), render.Plain.Of(vmservice.Hide(message)))
 	o.tell(page)
 }
 
 // fail reports an error, and points at its column in line if it has one.
 func (o *output) fail(command, line string, err error) {
-	message := words.Clip(err.Error(), 2000)
+	message := words.Clip(vmservice.Hide(vmservice.HideFrom(line, err.Error())), 2000)
+	line = vmservice.Hide(line)
 	page := o.stderr.page()
 	if fault, ok := errors.AsType[*query.Error](err); ok && fault.Offset <= len(line) {
 		column := utf8.RuneCountInString(line[:fault.Offset]) + 1

@@ -12,6 +12,7 @@ import (
 
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/loader/atomicfile"
+	"github.com/heapsh/heapsh/loader/vmservice"
 	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
@@ -37,6 +38,9 @@ type origin struct {
 // record notes a command that ran without an error.
 func (c *call) record(answer result.Result) {
 	line := c.line
+	if c.command.replay == replayComment {
+		line = vmservice.Hide(line)
+	}
 	verdict, isCheck := answer.(result.Verdict)
 	switch {
 	case c.command.replay == replayNever:

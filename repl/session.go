@@ -13,6 +13,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/query"
+	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
 // Format is how results are written.
@@ -60,6 +61,8 @@ type Session struct {
 	scripts []string
 	// scratch is a folder for snapshots that have no file of their own, once there is one.
 	scratch string
+	// timeline is the last one that was recorded or shown.
+	timeline *result.Timeline
 
 	interactive bool
 	// ended is set by quit, by an interrupt, and when the output is gone.
@@ -123,13 +126,18 @@ func (s *Session) snapshot(name string) (*snapshot, error) {
 	return nil, fmt.Errorf("no snapshot is named %q; there are: %s", name, joinNames(names))
 }
 
-// add makes a graph the current snapshot, under name or, if that is taken, with a suffix.
-func (s *Session) add(name string, graph *hs.Graph) *snapshot {
+// freeName is name or, if that is taken, name with a suffix.
+func (s *Session) freeName(name string) string {
 	unique := name
 	for n := 2; slices.Contains(s.snapshotNames(), unique); n++ {
 		unique = name + "-" + strconv.Itoa(n)
 	}
-	s.current = &snapshot{name: unique, graph: graph, sets: map[string]hs.Set{}, stopWarming: func() {}}
+	return unique
+}
+
+// add makes a graph the current snapshot, under a free name.
+func (s *Session) add(name string, graph *hs.Graph) *snapshot {
+	s.current = &snapshot{name: s.freeName(name), graph: graph, sets: map[string]hs.Set{}, stopWarming: func() {}}
 	s.snapshots = append(s.snapshots, s.current)
 	return s.current
 }

@@ -68,6 +68,12 @@ func (l *statusLine) progress(what string, done, total int64) {
 	l.what, l.done, l.total = what, done, total
 }
 
+// silence keeps the line away while a command draws on the terminal itself.
+func (l *statusLine) silence(silent bool) {
+	defer l.pause()()
+	l.silent, l.started, l.what = silent, time.Now(), ""
+}
+
 // pause erases the line, and keeps it away until resume is called.
 func (l *statusLine) pause() (resume func()) {
 	l.mu.Lock()

@@ -46,15 +46,17 @@ func (line *commandLine) flags() *pflag.FlagSet {
 		line.config.Variables[name] = value
 		return nil
 	})
-	flags.Func("format", "write results in this `FORMAT`: text, json or csv", func(text string) error {
-		if line.config.Format = repl.Format(text); !slices.Contains([]repl.Format{repl.Text, repl.JSON, repl.CSV}, line.config.Format) {
-			return errors.New("the formats are text, json and csv")
-		}
-		return nil
-	})
+	flags.Func("format", "write results in this `FORMAT`: text, json or csv", line.setFormat)
 	flags.BoolVar(&line.config.KeepGoing, "keep-going", false, "go on after an error; the exit status is still 2")
 	flags.BoolVar(&line.version, "version", false, "print the version")
 	return flags
+}
+
+func (line *commandLine) setFormat(text string) error {
+	if line.config.Format = repl.Format(text); !slices.Contains([]repl.Format{repl.Text, repl.JSON, repl.CSV}, line.config.Format) {
+		return errors.New("the formats are text, json and csv")
+	}
+	return nil
 }
 
 func parseCommandLine(args []string) (*commandLine, error) {
@@ -70,9 +72,13 @@ func usage() string {
 
 Usage:
   heapsh [SOURCE...] [OPTION...]
+  heapsh capture URL -o FILE [OPTION...]
+  heapsh watch --out DIR [OPTION...] URL
+  heapsh watch --out DIR [OPTION...] -- dart app.dart [ARGUMENT...]
 
-Each SOURCE is loaded in order, and the last is current. Without -c or -f,
-heapsh opens its shell, or runs the script on its standard input.
+A SOURCE is a snapshot's file or the URL of a running Dart VM. Each is loaded
+in order, and the last is current. Without -c or -f, heapsh opens its shell, or
+runs the script on its standard input. capture and watch have their own --help.
 
 Options:
 ` + new(commandLine).flags().FlagUsages() + `

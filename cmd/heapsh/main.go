@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/heapsh/heapsh/heapsnapshot/words"
+	"github.com/heapsh/heapsh/loader/vmservice"
 	"github.com/heapsh/heapsh/repl"
 )
 
@@ -32,13 +33,15 @@ func run(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 
+	if len(args) > 0 && isLiveCommand(args[0]) {
+		return runLive(ctx, args[0], args[1:])
+	}
 	line, err := parseCommandLine(args)
 	switch {
 	case errors.Is(err, pflag.ErrHelp):
 		return show(usage())
 	case err != nil:
-		fmt.Fprintf(os.Stderr, "error: %s (see heapsh --help)\n", words.Printable(err.Error()))
-		return repl.StatusError
+		return misused(err)
 	case line.version:
 		return show("heapsh " + version() + "\n")
 	}
@@ -76,6 +79,11 @@ func (line *commandLine) runSteps(ctx context.Context, session *repl.Session) bo
 		}
 	}
 	return true
+}
+
+func misused(err error) int {
+	fmt.Fprintf(os.Stderr, "error: %s (see heapsh --help)\n", words.Printable(vmservice.Hide(err.Error())))
+	return repl.StatusError
 }
 
 func show(text string) int {

@@ -1,6 +1,8 @@
 package dart
 
 import (
+	"maps"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -77,6 +79,22 @@ func (r *runtime) readFrames(o hs.ObjectID) (frames []frame) {
 	}
 	nameCallers(frames)
 	return frames
+}
+
+// Stacks serves heapsnapshot.Graph.Stacks. Stubs of the VM, which belong to no function, are left out.
+func (r *runtime) Stacks() (stacks []hs.Stack) {
+	for _, o := range slices.Sorted(maps.Keys(r.isolates)) {
+		stack := hs.Stack{Thread: r.isolates[o].name}
+		for _, f := range r.isolates[o].frames {
+			if name := r.codeNames(r.g.Target(o, f.first-1)).call; name != "" {
+				stack.Frames = append(stack.Frames, hs.Frame{Function: name, App: f.app})
+			}
+		}
+		if len(stack.Frames) > 0 {
+			stacks = append(stacks, stack)
+		}
+	}
+	return stacks
 }
 
 // nameCallers leaves out the SDK's frames, which a deep call has hundreds of.

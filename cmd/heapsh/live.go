@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+
+	"github.com/heapsh/heapsh/repl"
+)
+
+func isLiveCommand(word string) bool { return word == "capture" || word == "watch" }
+
+// runLive runs heapsh capture or heapsh watch. Apart from --format and --help,
+// their options are those of the shell's commands.
+func runLive(ctx context.Context, name string, args []string) int {
+	line := &commandLine{config: repl.Config{Stdout: os.Stdout, Stderr: os.Stderr}}
+	words := []string{name}
+	var program []string
+	if i := slices.Index(args, "--"); i >= 0 {
+		if args, program = args[:i], args[i+1:]; name != "watch" || len(program) == 0 {
+			return misused(errors.New("-- is for starting a program, as in: heapsh watch --out DIR -- dart app.dart"))
+		}
+	}
+	for i := 0; i < len(args); i++ {
+		option, value, hasValue := strings.Cut(args[i], "=")
+		if option != "--format" {
+			words = append(words, args[i])
+			continue
+		}
+		if !hasValue && i+1 < len(args) {
+			i++
+			value = args[i]
+		}
+		if err := line.setFormat(value); err != nil {
+			return misused(err)
+		}
+	}
+	if slices.Contains(words, "--help") || slices.Contains(words, "-h") {
+		words, program = []string{"help", name}, nil
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
+	session := repl.New(line.config)
+	defer session.Close()
+	session.RunCommand(ctx, words, program)
+	return session.Status()
+}

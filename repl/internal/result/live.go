@@ -1,0 +1,74 @@
+package result
+
+import (
+	"fmt"
+
+	"github.com/heapsh/heapsh/heapsnapshot/words"
+	"github.com/heapsh/heapsh/loader/watch"
+	"github.com/heapsh/heapsh/repl/internal/render"
+)
+
+// Captured is the result of capture.
+type Captured struct {
+	File    string `json:"file"`
+	Isolate string `json:"isolate"`
+	// Bytes is the size of the snapshot, and FileBytes that after compression.
+	Bytes         int64 `json:"bytes"`
+	FileBytes     int64 `json:"file_bytes"`
+	StoppedMillis int64 `json:"stopped_ms"`
+}
+
+// Draw implements Result.
+func (r *Captured) Draw(p *render.Page) {
+	size := words.Bytes(r.FileBytes)
+	if r.FileBytes != r.Bytes {
+		size += " (" + words.Bytes(r.Bytes) + " unpacked)"
+	}
+	p.Text(fmt.Sprintf("Wrote %s: %s, of the isolate %s. It stopped the app for at most %s.", r.File, size, r.Isolate, stop(r.StoppedMillis)))
+}
+
+// LoadedLive is the result of load with a URL.
+type LoadedLive struct {
+	*Loaded
+	Isolate       string `json:"isolate"`
+	StoppedMillis int64  `json:"stopped_ms"`
+}
+
+// Draw implements Result.
+func (r *LoadedLive) Draw(p *render.Page) {
+	p.Text(fmt.Sprintf("The snapshot of the isolate %s stopped the app for at most %s.", r.Isolate, stop(r.StoppedMillis)))
+	r.Loaded.Draw(p)
+}
+
+// WatchEvent is one event of a watch that is running.
+type WatchEvent struct {
+	watch.Event
+}
+
+// Draw implements Result. The verdict tells of the end.
+func (e WatchEvent) Draw(p *render.Page) {
+	line := func(text render.Span) { p.Wrap(render.Faint.Of(clock(e.Millis)+"  "), text) }
+	switch e.Kind {
+	case watch.KindStart:
+		line(render.Plain.Of(fmt.Sprintf("watching the isolate %s for a rise of %s", e.Isolate, words.Bytes(e.SpikeBytes))))
+	case watch.KindSample:
+		line(render.Plain.Of(fmt.Sprintf("used %s, capacity %s, external %s, RSS %s",
+			words.Bytes(e.Used), words.Bytes(e.Capacity), words.Bytes(e.External), words.Bytes(e.RSS))))
+	case watch.KindMark:
+		line(render.Plain.Of("mark: " + e.Label))
+	case watch.KindSnapshot:
+		line(render.Plain.Of(describeShot(*e.Snapshot)))
+	case watch.KindWarning:
+		line(render.Notice.Of("warning: " + e.Message))
+	}
+}
+
+// WatchFault is the error of a watch that has a verdict all the same.
+type WatchFault struct {
+	Place, Message string
+}
+
+// Draw implements Result.
+func (f WatchFault) Draw(p *render.Page) {
+	p.Line(render.Bad.Of(f.Place+"error: "), render.Plain.Of(f.Message))
+}
