@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/term"
@@ -26,41 +28,18 @@ func (c *call) watch(program []string) (result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	requests := make(chan watch.Request, 16)
-	ask := func(request watch.Request) {
-		select {
-		case requests <- request:
-		default:
-		}
-	}
-	// The first Ctrl-C ends the watch in good order, and the second at once.
-	working, abort := context.WithCancel(context.WithoutCancel(c.ctx))
-	defer abort()
-	defer context.AfterFunc(c.ctx, func() {
-		ask(watch.Interrupt)
-		again, stop := signal.NotifyContext(working, os.Interrupt, syscall.SIGTERM)
-		defer stop()
-		<-again.Done()
-		abort()
-	})()
-
-	screen := openScreen(c.out, ask)
-	options.Requests, options.Output, options.OnProgress = requests, screen.programLine, screen.progress
-	options.OnEvent = func(e watch.Event, timeline *watch.Timeline) error {
-		if e.Kind == watch.KindStart || e.Kind == watch.KindSnapshot {
-			if err := writeReplay(options.Folder, timeline); err != nil {
-				return err
-			}
-		}
-		return screen.event(e, timeline)
-	}
-	timeline, fault := watch.Run(working, options)
-	screen.close()
+	timeline, fault := c.runWatch(options)
 	if timeline == nil || isClosedPipe(fault) {
 		return nil, fault
 	}
 	c.timeline = &result.Timeline{Timeline: timeline}
-	verdict := (&call{Session: c.Session, ctx: working, command: c.command}).judgeWatch(options.Folder, timeline)
+	judge := &call{Session: c.Session, ctx: c.ctx, command: c.command}
+	if c.ctx.Err() != nil {
+		var stop context.CancelFunc
+		judge.ctx, stop = nextInterrupt(context.WithoutCancel(c.ctx))
+		defer stop()
+	}
+	verdict := judge.judgeWatch(options.Folder, timeline)
 	if fault == nil && c.ctx.Err() == nil {
 		return verdict, nil
 	}
@@ -80,6 +59,47 @@ func (c *call) watch(program []string) (result.Result, error) {
 		c.ended = !c.interactive
 	}
 	return nil, errReported
+}
+
+func nextInterrupt(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+}
+
+// runWatch connects a watch to the screen and the keyboard. Once it has begun,
+// the first Ctrl-C ends it in good order, and the second at once.
+func (c *call) runWatch(options watch.Options) (*watch.Timeline, error) {
+	requests := make(chan watch.Request, 16)
+	working, abort := context.WithCancel(context.WithoutCancel(c.ctx))
+	defer abort()
+	ask := func(request watch.Request) {
+		select {
+		case requests <- request:
+		default:
+		}
+	}
+	var hasBegun atomic.Bool
+	defer context.AfterFunc(c.ctx, func() {
+		defer abort()
+		if hasBegun.Load() {
+			again, stop := nextInterrupt(working)
+			defer stop()
+			ask(watch.Interrupt)
+			<-again.Done()
+		}
+	})()
+
+	screen := openScreen(c.out, ask)
+	defer screen.close()
+	options.Requests, options.Output, options.OnProgress = requests, screen.programLine, screen.progress
+	options.OnEvent = func(e watch.Event, timeline *watch.Timeline) error {
+		hasBegun.Store(true)
+		err := screen.event(e, timeline)
+		if e.Kind == watch.KindStart || e.Kind == watch.KindSnapshot {
+			err = cmp.Or(writeReplay(options.Folder, timeline), err)
+		}
+		return err
+	}
+	return watch.Run(working, options)
 }
 
 func (c *call) watchOptions(program []string) (options watch.Options, err error) {

@@ -203,7 +203,9 @@ func (t *transfer) take(next chunk) (complete bool, err error) {
 	}
 	if next.Last {
 		// The VM stamps each chunk as it is made, so a slow network or disk does not count.
-		t.Stopped = min(time.Since(t.asked), t.Stopped+time.Duration(max(0, next.Timestamp-t.firstStamp))*time.Millisecond)
+		waited := time.Since(t.asked)
+		making := min(max(0, next.Timestamp-t.firstStamp), waited.Milliseconds()+1)
+		t.Stopped = min(waited, t.Stopped+time.Duration(making)*time.Millisecond)
 		t.HeapBytes = heapBytes(t.head)
 	}
 	return next.Last, nil

@@ -105,9 +105,11 @@ func (l *link) hear(e vmservice.Event) {
 	case strings.HasPrefix(e.Kind, "Pause"):
 		offer(l.paused)
 	case e.Kind == "IsolateExit" && e.Isolate.ID == l.isolate.ID:
-		l.exitOnce.Do(func() { close(l.exited) })
+		l.noteExit()
 	}
 }
+
+func (l *link) noteExit() { l.exitOnce.Do(func() { close(l.exited) }) }
 
 func (l *link) hasExited() bool {
 	select {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/heapsh/heapsh/heapsnapshot/words"
@@ -21,7 +22,8 @@ const (
 	maxLabel  = 200
 )
 
-// recorder is the state of a watch. Only the goroutine of record touches it.
+// recorder is the state of a watch. Only the goroutine of record touches it,
+// apart from what is atomic.
 type recorder struct {
 	options  Options
 	program  *program
@@ -39,6 +41,10 @@ type recorder struct {
 	abandon   context.CancelFunc
 	requested int
 	warned    map[string]bool
+
+	// After an interrupt, snapshots must have advanced at every tick of impatience.
+	impatience <-chan time.Time
+	advanced   atomic.Bool
 
 	// ending is set once the watch only waits for its last snapshots.
 	ending  Ending
@@ -108,6 +114,11 @@ func (r *recorder) loop(ctx context.Context, readings <-chan reading) {
 			r.finish(EndedByTime, "The time was up.")
 		case <-exited:
 			r.gone, exited = true, nil
+		case <-r.impatience:
+			if !r.advanced.Swap(false) {
+				r.ending, r.message = EndedByInterrupt, "The watch was interrupted, and the app did not send a last snapshot."
+				return
+			}
 		case <-ctx.Done():
 			r.ending, r.message = EndedByInterrupt, "The watch was interrupted, and did not wait for a last snapshot."
 			return
@@ -138,7 +149,9 @@ func (r *recorder) observe(ctx context.Context, next reading) {
 	switch {
 	case next.err == nil:
 	case errors.Is(next.err, vmservice.ErrClosed) || errors.Is(next.err, vmservice.ErrExited):
-		r.gone = true
+		if r.gone = true; errors.Is(next.err, vmservice.ErrExited) {
+			r.link.noteExit()
+		}
 		return
 	case ctx.Err() != nil, errors.Is(next.err, vmservice.ErrSilent) && r.taken != nil:
 		// A snapshot has its own patience.
@@ -178,6 +191,9 @@ func (r *recorder) serve(request Request) {
 		r.finish(EndedByUser, "You ended the watch.")
 	case Interrupt:
 		r.finish(EndedByInterrupt, "The watch was interrupted.")
+		r.warn("taking a last snapshot; Ctrl-C again goes without it")
+		r.advanced.Store(false)
+		r.impatience = time.Tick(r.patience())
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/loader/vmservice"
@@ -57,6 +58,15 @@ func (r *recorder) room(name string) int64 {
 	return min(all, requested)
 }
 
+// patience is how long a snapshot can be silent, to judge by the earlier ones.
+func (r *recorder) patience() time.Duration {
+	var longest int64
+	for _, shot := range r.timeline.Snapshots {
+		longest = max(longest, shot.StoppedMillis)
+	}
+	return 3 * (time.Second + time.Duration(longest)*time.Millisecond)
+}
+
 // begin starts on the first snapshot of the queue.
 func (r *recorder) begin(ctx context.Context) {
 	name := r.queue[0]
@@ -81,7 +91,10 @@ func (r *recorder) begin(ctx context.Context) {
 		if room > 0 {
 			progress(name, 0)
 			outcome.Capture, outcome.err = r.link.client.Load().Capture(ctx, r.link.isolate, path, vmservice.CaptureOptions{
-				MaxBytes: room, Progress: func(done int64) { progress(name, done) },
+				MaxBytes: room, Progress: func(done int64) {
+					r.advanced.Store(true)
+					progress(name, done)
+				},
 			})
 			progress("", 0)
 		}
@@ -114,6 +127,7 @@ func (r *recorder) keep(ctx context.Context, outcome attempt) {
 		r.warn(fmt.Sprintf("the snapshot %s was given up: it does not fit within the %s for all snapshots; raise --max-disk", outcome.name, words.Bytes(r.options.MaxDisk)))
 	case errors.Is(err, vmservice.ErrExited):
 		r.gone = true
+		r.link.noteExit()
 	case errors.Is(err, vmservice.ErrClosed) && r.endedWell():
 		r.gone = true
 		r.warn("the program ended while the snapshot " + outcome.name + " was on its way")

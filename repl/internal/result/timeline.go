@@ -131,12 +131,13 @@ func drawChart(p *render.Page, t *watch.Timeline, span int64, rows int) {
 	chart := &render.Chart{Bars: make([]render.Bar, width), Rows: rows, Left: clock(0), Right: clock(span)}
 	collections, shots, marks := make([]render.Span, width), make([]render.Span, width), make([]render.Span, width)
 	for i := range column(t.Millis) + 1 {
-		if !seen[i] && i > 0 {
+		switch {
+		case !seen[i] && i > 0:
 			// Samples are left out while nothing changes.
 			points[i], last[i] = last[i-1], last[i-1]
-		} else if points[i].FullCollections > 0 {
+		case points[i].FullCollections > 0:
 			collections[i] = render.Plain.Of("▾")
-		} else if points[i].Collections > 0 {
+		case points[i].Collections > 0:
 			collections[i] = render.Faint.Of("·")
 		}
 		s := points[i].Sample

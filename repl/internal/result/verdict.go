@@ -164,7 +164,7 @@ func (m *Moment) draw(p *render.Page, when, added string, earlier *Moment) {
 		}
 	}
 	for _, f := range m.Suspects {
-		if earlier == nil || !slices.ContainsFunc(earlier.Suspects, func(shown Finding) bool { return shown.Signature == f.Signature }) {
+		if earlier == nil || !slices.ContainsFunc(earlier.Suspects, func(shown Finding) bool { return shown.Message == f.Message }) {
 			p.Wrap(render.Notice.Of("    suspect  "), render.Plain.Of(f.Message))
 			p.Wrap(render.Plain.Of(strings.Repeat(" ", 13)), render.Faint.Of(f.Advice))
 		}
@@ -186,7 +186,7 @@ func (r *WatchVerdict) drawFiles(p *render.Page) {
 	p.Note(fmt.Sprintf("%s stopped the app for at most %s in all. Kept in %s: %s.",
 		words.Count(int64(len(r.Snapshots)), "snapshot"), stop(stopped), r.Folder, strings.Join(kept, ", ")))
 	if p.Hints {
-		p.Hint("Try suspects, or diff before after; timeline draws the chart again.")
+		p.Hint("Try suspects or dominators. snapshots lists what is loaded, and timeline draws the chart again.")
 	} else if r.Replay != "" {
 		p.Note("To go on: heapsh, then: source " + query.QuoteIfNeeded(r.Replay))
 	}
