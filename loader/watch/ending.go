@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 )
@@ -39,7 +40,7 @@ func (r *recorder) concludeProgram(ctx context.Context) {
 	}
 	if !r.atExit && !r.gone || !r.program.awaitExit() {
 		r.program.stop()
-		r.message += " The program was stopped."
+		r.ending, r.message = cmp.Or(r.ending, EndedByExit), cmp.Or(r.message, "The isolate exited.")+" The program was stopped."
 		return
 	}
 	state := r.program.cmd.ProcessState

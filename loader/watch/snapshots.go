@@ -139,7 +139,9 @@ func (r *recorder) keep(ctx context.Context, outcome attempt) {
 		r.gone, r.fault = errors.Is(err, vmservice.ErrClosed), fmt.Errorf("snapshot %s: %w", outcome.name, err)
 	}
 	if outcome.name == Before && r.program != nil && r.fault == nil && !r.gone && ctx.Err() == nil {
-		if err := r.link.client.Load().Resume(ctx, r.link.isolate); ctx.Err() == nil {
+		// The program can end before the reply is out.
+		err := r.link.client.Load().Resume(ctx, r.link.isolate)
+		if r.gone = errors.Is(err, vmservice.ErrClosed); !r.gone && ctx.Err() == nil {
 			r.fault = err
 		}
 	}

@@ -4,6 +4,7 @@
 //   mark LABEL       posts heapsh.mark          snapshot NAME   posts heapsh.snapshot
 //   spawn NAME       starts an isolate with a heap of its own, which holds a Stranger
 //   debugger         calls debugger()           exit STATUS     calls exit()
+//   link THOUSANDS   holds that many objects    work ROUNDS     encodes JSON, and prints the microseconds
 //   return           lets main return
 import 'dart:convert';
 import 'dart:developer';
@@ -17,9 +18,23 @@ class Block {
 
 class Stranger {}
 
+class Link {
+  Link(this.next);
+  final Link? next;
+}
+
 class Store {
+  static Link? chain;
   static final blocks = <Block>[];
   static Stranger? stranger;
+}
+
+void work(int rounds) {
+  final clock = Stopwatch()..start();
+  for (var round = 0; round < rounds; round++) {
+    jsonDecode(jsonEncode([for (var i = 0; i < 1000; i++) {'id': i, 'name': 'event $i'}]));
+  }
+  print('worked ${clock.elapsedMicroseconds}');
 }
 
 Future<void> main(List<String> args, [SendPort? parent]) async {
@@ -38,6 +53,10 @@ Future<void> main(List<String> args, [SendPort? parent]) async {
     if (verb == 'snapshot') postEvent('heapsh.snapshot', {'name': rest});
     if (verb == 'debugger') debugger();
     if (verb == 'exit') exit(int.parse(rest));
+    if (verb == 'work') work(int.parse(rest));
+    if (verb == 'link') {
+      for (var i = int.parse(rest) * 1000; i > 0; i--) Store.chain = Link(Store.chain);
+    }
     if (verb == 'spawn') {
       final port = ReceivePort();
       await Isolate.spawnUri(Platform.script, [], port.sendPort, debugName: rest);
