@@ -18,7 +18,7 @@ const (
 	// plainInterval is the least time between two lines of figures where there is no chart.
 	plainInterval = time.Second
 	redrawTick    = 100 * time.Millisecond
-	// With wrapping off, a chart keeps its number of lines when the terminal is resized.
+	// With wrapping off, a line that is too long does not add to the height of the chart.
 	wrapOff, wrapOn = "\x1b[?7l", "\x1b[?7h"
 )
 

@@ -58,12 +58,13 @@ func TestCaptureFaults(t *testing.T) {
 				http.Redirect(w, r, "http://"+r.Host+r.URL.Path, http.StatusFound)
 			})
 		}, want: "in a circle"},
-		"web build":      {url: answering("getVM", `"result":{"name":"ChromeDebugProxy","targetCPU":"Web"}`), want: "web build"},
-		"no snapshots":   {url: answering("requestHeapSnapshot", `"error":{"code":-32601,"message":"Method not found"}`), want: "debug or profile build"},
-		"isolate exited": {url: answering("requestHeapSnapshot", `"result":{"type":"Sentinel"}`), want: "--pause-isolates-on-exit"},
-		"garbled":        {url: answering("getVM", `"result":{"isolates":7}`), want: "no working Dart VM service"},
-		"killed":         {url: sending(fakeCall.dieHalfway), want: "killed for lack of memory"},
-		"stalled":        {url: sending(fakeCall.sendHalf), want: "allow more time with --timeout", timeout: "2s"},
+		"web build":         {url: answering("getVM", `"result":{"name":"ChromeDebugProxy","targetCPU":"Web"}`), want: "web build"},
+		"no snapshots":      {url: answering("requestHeapSnapshot", `"error":{"code":-32601,"message":"Method not found"}`), want: "debug or profile build"},
+		"isolate exited":    {url: answering("requestHeapSnapshot", `"result":{"type":"Sentinel"}`), want: "--pause-isolates-on-exit"},
+		"killed behind DDS": {url: answering("requestHeapSnapshot", `"error":{"code":112,"message":"Service has disappeared"}`), want: "killed for lack of memory"},
+		"garbled":           {url: answering("getVM", `"result":{"isolates":7}`), want: "no working Dart VM service"},
+		"killed":            {url: sending(fakeCall.dieHalfway), want: "killed for lack of memory"},
+		"stalled":           {url: sending(fakeCall.sendHalf), want: "allow more time with --timeout", timeout: "2s"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

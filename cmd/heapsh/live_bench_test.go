@@ -19,7 +19,7 @@ func BenchmarkPolling(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			a, rounds := startApp(b, realDart(b, "dart"), flags...), 0
 			work := func() float64 {
-				a.order(b, "work 1000")
+				a.order(b, "work 400")
 				rounds++
 				micros, _ := strconv.ParseFloat(a.stdout.await(b, `worked (\d+)`, rounds)[1], 64)
 				return micros
@@ -38,7 +38,8 @@ func BenchmarkPolling(b *testing.B) {
 				slowdowns = append(slowdowns, 100*(watched()/work()-1))
 			}
 			slices.Sort(slowdowns)
-			b.Logf("slowdowns in percent: %.1f", slowdowns)
+			b.ReportMetric(slowdowns[len(slowdowns)/4], "%-lower-quartile")
+			b.ReportMetric(slowdowns[len(slowdowns)*3/4], "%-upper-quartile")
 			b.ReportMetric(slowdowns[len(slowdowns)/2], "%-slower")
 			b.ReportMetric(0, "ns/op")
 		})

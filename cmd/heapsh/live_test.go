@@ -112,6 +112,7 @@ func TestCaptureFromRealVMs(t *testing.T) {
 			a.order(t, "drop")
 			heapsh(0, "-c", "load --gc "+a.url, "-c", `assert count==0 filter (or live dead) "Block"`,
 				"-c", "load --isolate worker "+a.url, "-c", `assert count==1 filter live "Stranger"`, "-c", "use main")
+			assert.Contains(t, heapsh(0, "watch", "--out", "w", "--for", "100ms", "--isolate", "worker", a.url).stdout.String(), "That is no spike")
 			assert.Regexp(t, `there are: .*worker \(\d+\)`, heapsh(2, "capture", "--isolate=nobody", a.url, "-o", "d").stderr.String())
 			assert.Contains(t, heapsh(2, strings.Replace(a.url, a.token, fakeToken, 1)).stderr.String(), "refused the token")
 		})
@@ -142,6 +143,23 @@ func TestAWatchThroughDDSObeysTheProgram(t *testing.T) {
 	// The app runs on, and nothing of it is pinned.
 	a.order(t, "grow 1")
 	launch(t, folder, "heapsh", "after.heapsnapshot", "-c", `assert count==0 filter live "Block"`, "-c", "load "+a.url, "-c", `assert count==1 filter live "Block"`).end(t, 0)
+}
+
+func TestAWatchOutlastsATakeoverByDDS(t *testing.T) {
+	t.Parallel()
+	dart, folder := realDart(t, "dart"), t.TempDir()
+	a := startApp(t, dart, "--no-dds", "--pause-isolates-on-exit")
+	p := launch(t, folder, "heapsh", "watch", "--out", "w", a.url)
+	p.stdout.await(t, "before.heapsnapshot", 1)
+	dds := launch(t, folder, "sh", "-c", `exec "$0" development-service --vm-service-uri="$1" 2>&1`, dart, a.url)
+	dds.stdout.await(t, `"started"`, 1)
+	// The VM's own port now only redirects.
+	launch(t, folder, "heapsh", "capture", a.url, "-o", "a").end(t, 0)
+	for deadline := time.Now().Add(patience); !strings.Contains(p.stdout.String(), "mark: there") && time.Now().Before(deadline); {
+		a.order(t, "mark there")
+	}
+	a.say("grow 2", "return")
+	assert.Contains(t, p.end(t, 0).stdout.String(), "held by static Store.blocks")
 }
 
 func TestAStartedProgramIsNeverLeftPaused(t *testing.T) {

@@ -202,6 +202,8 @@ func (f frame) failure(method string) error {
 		return ErrExited
 	case f.err == nil:
 		return nil
+	case f.err.Code == codeServiceGone || f.err.Code == codeConnectionDisposed:
+		return ErrClosed
 	case f.err.Code == codeNoSuchMethod || f.err.Code == codeFeatureDisabled:
 		return fmt.Errorf("this VM does not offer %s: %w. A web or release build has no heap to read; run a debug or profile build on a device or the desktop", method, f.err)
 	}

@@ -46,6 +46,9 @@ const (
 	codeFeatureDisabled   = 100
 	codeAlreadySubscribed = 103
 	codeNotPaused         = 106
+	// DDS answers with one of these when the VM behind it has gone.
+	codeServiceGone        = 112
+	codeConnectionDisposed = -32010
 )
 
 func (e *rpcError) Error() string { return fmt.Sprintf("%.200s (code %d)", Hide(e.Message), e.Code) }

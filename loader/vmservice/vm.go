@@ -14,7 +14,7 @@ type Isolate struct {
 	ID     string `json:"id"`
 	Name   string `json:"name"`
 	Number string `json:"number"`
-	// Group is the isolates that share its heap. Dart 2 leaves it out of lists and events.
+	// Group is the isolates that share its heap. Dart 2 leaves it out.
 	Group string `json:"isolateGroupId"`
 }
 
@@ -22,11 +22,16 @@ type vm struct {
 	Name     string    `json:"name"`
 	CPU      string    `json:"targetCPU"`
 	Isolates []Isolate `json:"isolates"`
+	Groups   []group   `json:"isolateGroups"`
 	RSS      int64     `json:"_currentRSS"`
 }
 
+type group struct {
+	ID       string    `json:"id"`
+	Isolates []Isolate `json:"isolates"`
+}
+
 type isolateState struct {
-	Isolate
 	PauseEvent Event `json:"pauseEvent"`
 }
 
@@ -76,9 +81,21 @@ func (c *Client) WithGroup(ctx context.Context, isolate Isolate) (Isolate, error
 	if isolate.Group != "" {
 		return isolate, nil
 	}
-	state, err := call[isolateState](ctx, c, "getIsolate", params{Isolate: isolate.ID})
-	isolate.Group = state.Group
-	return isolate, err
+	machine, err := call[vm](ctx, c, "getVM", params{})
+	if err != nil {
+		return isolate, err
+	}
+	for _, listed := range machine.Groups {
+		g, err := call[group](ctx, c, "getIsolateGroup", params{Group: listed.ID})
+		if err != nil && !errors.Is(err, ErrExited) {
+			return isolate, err
+		}
+		if slices.ContainsFunc(g.Isolates, func(member Isolate) bool { return member.ID == isolate.ID }) {
+			isolate.Group = listed.ID
+			return isolate, nil
+		}
+	}
+	return isolate, ErrExited
 }
 
 // Memory is the size of a heap, in bytes.

@@ -125,9 +125,13 @@ func (l *link) hasExited() bool {
 func (l *link) answers(ctx context.Context) bool {
 	l.redialling.Lock()
 	defer l.redialling.Unlock()
-	_, err := l.client.Load().Memory(ctx, l.isolate)
+	probe := func(client *vmservice.Client) error {
+		_, err := client.Memory(ctx, l.isolate)
+		return err
+	}
+	err := probe(l.client.Load())
 	if errors.Is(err, vmservice.ErrClosed) {
-		err = l.connect(ctx, func(*vmservice.Client) error { return nil })
+		err = l.connect(ctx, probe)
 	}
 	return err == nil
 }

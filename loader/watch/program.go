@@ -99,7 +99,7 @@ func startProgram(ctx context.Context, options Options) (*program, error) {
 const onlyDart = "the command has to be like: dart app.dart. Start anything else yourself, and give watch its URL"
 
 func (p *program) endedEarly() error {
-	return fmt.Errorf("the program ended before its first line (%v); mend what it reported. Note that %s", p.cmd.ProcessState, onlyDart)
+	return fmt.Errorf("the program ended before its first line (%v); mend what it reported, and note that %s", p.cmd.ProcessState, onlyDart)
 }
 
 // relay passes on what the program prints, without the line that has the service's URL.

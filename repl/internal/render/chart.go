@@ -55,7 +55,7 @@ func (p *Page) Chart(c *Chart) {
 	rows := max(1, (top+step-1)/step)
 	for row := rows - 1; row >= 0; row-- {
 		label, tick := "", " │"
-		if (rows-1-row)%2 == 0 {
+		if row%2 == 1 || rows == 1 {
 			label, tick = words.Bytes((row+1)*step), " ┤"
 		}
 		cells := make([]Span, len(c.Bars))
