@@ -48,10 +48,11 @@ func (r *runtime) arrayLength(array hs.ObjectID) (int64, hs.Certainty) {
 	if seen == 0 && r.hasNumbers {
 		slotSize = 8 // only floating-point numbers have no edges in such a file
 	}
-	switch capacity := max(0, r.g.Bytes(r.internal(array, "elements"))-arrayHeader*r.wordSize()) / slotSize; {
-	case seen == capacity:
+	capacity := max(0, r.g.Bytes(r.internal(array, "elements"))-arrayHeader*r.wordSize()) / slotSize
+	switch seen {
+	case capacity:
 		return seen, hs.Exact
-	case seen == 0:
+	case 0:
 		return capacity, hs.Estimated
 	}
 	return seen, hs.Estimated

@@ -32,6 +32,8 @@ func (r *runtime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 		return hs.Link{Kind: hs.LinkElement, Index: index}
 	case kind == edgeProperty && role == roleDartStatics && name != "__proto__":
 		return hs.Link{Kind: hs.LinkStatic, Name: name, App: true}
+	case kind == edgeProperty && role == roleDictionary && r.keys[r.g.FieldID(holder, slot)] != hs.None:
+		return hs.Link{Kind: hs.LinkValue, Key: r.keys[r.g.FieldID(holder, slot)]}
 	case kind == edgeProperty:
 		return r.propertyLink(holder, slot)
 	case r.g.Class(ref.Target()).Origin == hs.OriginMetadata:
@@ -89,13 +91,14 @@ func (r *runtime) functionOf(generator hs.ObjectID) string {
 // nativeLink names a reference of the browser after its target, since its
 // number means nothing.
 func (r *runtime) nativeLink(holder hs.ObjectID, slot int) hs.Link {
-	switch kind, _ := r.edge(holder, slot); {
-	case kind == edgeProperty:
+	switch kind, _ := r.edge(holder, slot); kind {
+	case edgeProperty:
 		return r.propertyLink(holder, slot)
-	case kind == edgeElement:
+	case edgeElement:
 		return phrase("its " + r.Title(r.g.Target(holder, slot)))
+	default:
+		return r.internalLink(holder, slot)
 	}
-	return r.internalLink(holder, slot)
 }
 
 // builtinLink reads the edges that V8 names itself.

@@ -1,6 +1,7 @@
 package v8_test
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -187,6 +188,19 @@ func TestASliceOfMostOfItsStringPinsNothing(t *testing.T) {
 		f.link(f.link(slice, "internal", "length", number), "internal", "value", f.add("string", length, 0))
 		assert.Len(t, heap{t, decode(t, []byte(f.String()))}.suspects("pinned-string"), findings)
 	}
+}
+
+func TestALargeObjectReadsAsAMap(t *testing.T) {
+	f := newFile()
+	cache := f.static("cache", f.add("object", "Object", 24))
+	store := f.link(cache, "internal", "properties", f.add("array", "(object properties)", 8000))
+	for i := range 200 {
+		key, entry := "key"+strconv.Itoa(i), f.add("object", "Entry", 32)
+		f.link(store, "internal", strconv.Itoa(3*i), f.add("string", key, 24))
+		f.link(store, "internal", strconv.Itoa(3*i+1), f.link(cache, "property", key, entry))
+	}
+	h := heap{t, decode(t, []byte(f.String()))}
+	assert.Equal(t, []string{`static globalThis.cache → ["key7"]`}, h.holds(h.one(`freed :"key7"`)))
 }
 
 // An array that two owners share must keep its elements alive by itself.

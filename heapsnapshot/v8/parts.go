@@ -10,7 +10,7 @@ import (
 // findParts gives V8's internal objects the roles that their holders imply.
 func (m *interpreter) findParts() {
 	g := m.g
-	m.builtins, m.suspendedIn = g.NewSet(), map[hs.ObjectID]string{}
+	m.builtins, m.suspendedIn, m.keys = g.NewSet(), map[hs.ObjectID]string{}, map[hs.FieldID]hs.ObjectID{}
 	statics := map[hs.Field]hs.FieldID{}
 	for o := hs.Root; int(o) <= g.Len(); o++ {
 		switch m.roles[o] {
@@ -42,6 +42,27 @@ func (m *interpreter) findParts() {
 	for o := hs.Root; int(o) <= g.Len(); o++ {
 		if m.roles[o] == roleClosure && m.roles[m.internal(o, "context")] == roleAwaitContext {
 			m.roles[o] = roleAwaitCallback
+		} else if m.roles[o] == roleObject && len(g.Refs(o)) > mostFields {
+			m.findKeys(o)
+		}
+	}
+}
+
+// mostFields is how many properties an object can have before they count as keys.
+// As fields, each would make a path of its own, and a growing cache no pattern.
+const mostFields = 100
+
+func (m *interpreter) findKeys(dictionary hs.ObjectID) {
+	refs := m.g.Refs(m.internal(dictionary, "properties"))
+	byText := make(map[string]hs.ObjectID, len(refs)/2)
+	for _, ref := range refs {
+		if value := m.g.Value(ref.Target()); value.Type == hs.ValueString {
+			byText[value.Text] = ref.Target()
+		}
+	}
+	for slot := range m.g.Refs(dictionary) {
+		if kind, name := m.edge(dictionary, slot); kind == edgeProperty && byText[name] != hs.None {
+			m.keys[m.g.FieldID(dictionary, slot)], m.roles[dictionary] = byText[name], roleDictionary
 		}
 	}
 }

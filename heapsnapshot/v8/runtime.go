@@ -49,6 +49,8 @@ const (
 
 	// From here on, and for roleGlobal, objects can have properties.
 	roleObject
+	// roleDictionary is an object that serves as a map from strings.
+	roleDictionary
 	roleClosure
 	roleArray
 	roleMap
@@ -87,6 +89,8 @@ type runtime struct {
 	// builtins is the functions and objects that a global has before the program runs.
 	builtins hs.Set
 	detached hs.Set
+	// keys has the string behind each property of a dictionary.
+	keys map[hs.FieldID]hs.ObjectID
 	// suspendedIn names the function of each generator.
 	suspendedIn map[hs.ObjectID]string
 }

@@ -112,8 +112,7 @@ func (m *interpreter) pairWeakEntries() {
 	var tables []end
 	for _, e := range m.entryEdges {
 		holder := hs.ObjectID(sort.Search(g.Len(), func(i int) bool { return g.FirstRef(hs.ObjectID(i+1)) > e.place }))
-		name := m.strings.at(e.name)
-		name = name[bytes.Index(name, entryMark):]
+		_, name, _ := bytes.Cut(m.strings.at(e.name), entryMark)
 		at := end{holder: holder, slot: e.place - g.FirstRef(holder), entry: string(name)}
 		if table := strconv.AppendUint(bytes.Clone(tableMark), uint64(g.Identity(holder)), 10); bytes.HasSuffix(name, append(table, ')')) {
 			tables = append(tables, at)
