@@ -36,7 +36,7 @@ func shareCommands() []command {
 			options: []option{
 				redactOption,
 				numberOption("max", "n", 8, "In dot, the most objects of E to draw; beyond that, one stands for all that are held alike"),
-				numberOption("boxes", "", 50, "In dot, the most boxes to draw; -1 for all"),
+				numberOption("boxes", "", 30, "In dot, the most boxes to draw; -1 for all"),
 			},
 			summary: "Writes a profile for flame graphs (pprof), or the retaining graph of E for Graphviz (dot)",
 			details: "A profile has the dominator tree as its stacks, and the bytes and objects of E, by default live, as its samples. " +

@@ -131,18 +131,18 @@ func (tab reportTab) boxWidth(text string) float64 {
 	return inPage[float64](tab, `[...document.querySelectorAll(".box")].find((e) => e.textContent.includes(%q)).offsetWidth / document.getElementById("icicle").offsetWidth`, text)
 }
 
-// shellRows is the rows of a table as the shell has them.
-func shellRows(s *sharer, command string) (rows []struct {
+type shellRow struct {
 	Class         string
-	Count, Bytes  int64
+	Count         int64
 	Retained      int64 `json:"retained_bytes"`
 	RetainedDelta int64 `json:"retained_bytes_delta"`
-},
-) {
-	answer := struct{ Rows any }{&rows}
+}
+
+func shellRows(s *sharer, command string) []shellRow {
+	var answer struct{ Rows []shellRow }
 	require.NoError(s, json.Unmarshal(s.run(command), &answer))
-	require.NotEmpty(s, rows)
-	return rows
+	require.NotEmpty(s, answer.Rows)
+	return answer.Rows
 }
 
 func TestReportInChromium(t *testing.T) {
@@ -235,7 +235,9 @@ func TestReportInChromium(t *testing.T) {
 	t.Run("changes and their scopes", func(t *testing.T) {
 		tab := openReport(browser, t, spike)
 		tab.click("[role=tab]", "Changes")
-		assert.Equal(t, words.Signed(shellRows(s, "diff --sort retained unfixed-before unfixed-peak")[0].RetainedDelta, words.Bytes), tab.column(2)[0])
+		first := shellRows(s, "diff unfixed-before unfixed-peak")[0]
+		assert.Equal(t, first.Class, tab.texts("#grid .title")[0])
+		assert.Equal(t, words.Signed(first.RetainedDelta, words.Bytes), tab.column(2)[0])
 		for scope, column := range map[string]int{"added": 2, "kept": 4} {
 			tab.choose("scope", scope)
 			var retained []string

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -165,6 +166,15 @@ func TestRedactOnANodeHeap(t *testing.T) {
 		assert.False(t, strings.Contains(s.read(strings.Replace(command, "OPTION", "--redact", 1)), "SECRET"), command)
 	}
 	assert.False(t, strings.Contains(s.read("export pprof --redact %s"), "SECRET"))
+}
+
+func TestRedactLeavesOutTheAttributesOfElements(t *testing.T) {
+	s := newSharer(t, heaptest.Testdata("web", "page.heapsnapshot.zst"))
+	attribute := regexp.MustCompile(`id=(\\"|&#34;)closed`)
+	for _, command := range []string{"report OPTION %s", `export dot OPTION %s filter live "Detached <table>"`} {
+		assert.True(t, attribute.MatchString(s.read(strings.Replace(command, "OPTION", "", 1))), command)
+		assert.False(t, attribute.MatchString(s.read(strings.Replace(command, "OPTION", "--redact", 1))), command)
+	}
 }
 
 func TestSharedFilesAreTheSameEveryTime(t *testing.T) {

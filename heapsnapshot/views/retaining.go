@@ -25,6 +25,8 @@ type Box struct {
 	Asked bool
 	// Undrawn counts the references to it that there was no room for.
 	Undrawn int
+
+	holders []int
 }
 
 // Arrow is a reference, or a folded run of them, between indices of Diagram.Boxes.
@@ -54,16 +56,22 @@ func Retaining(ctx context.Context, r paths.Reader, set hs.Set, options Options)
 		return nil, err
 	}
 	d := &drafter{climber: c, Diagram: &Diagram{Omitted: r.Graph.Total(set)}, boxOf: map[uint32]int{}, rootOf: map[string]int{}, drawn: map[Arrow]bool{}}
+	var nearest []int
 	for i, group := range groups {
-		if i == c.Rows || !d.addPath(group.Largest, true) {
+		if i == c.Rows || !d.addPath(group.Largest, nil) {
 			break
 		}
-		box := d.Boxes[d.box(group.Largest)]
+		nearest = append(nearest, d.box(group.Largest))
+		box := d.Boxes[nearest[i]]
 		box.Asked, box.Total, d.Omitted = true, group.Total, d.Omitted.Minus(group.Total)
 	}
-	// The boxes that this adds get their turn too.
-	for i := 0; i < len(d.Boxes) && !c.pulse.Stopped(); i++ {
-		d.addReferrers(i)
+	// The room goes to what is nearest to the set.
+	for done := map[int]bool{}; len(nearest) > 0 && !c.pulse.Stopped(); nearest = nearest[1:] {
+		if to := nearest[0]; !done[to] {
+			done[to] = true
+			d.addReferrers(to)
+			nearest = append(nearest, d.Boxes[to].holders...)
+		}
 	}
 	return d.Diagram, c.pulse.Err()
 }
@@ -117,12 +125,13 @@ func (d *drafter) root(label string) int {
 func (d *drafter) arrow(from, to int, label string, main bool) {
 	if arrow := (Arrow{From: from, To: to, Label: label}); !d.drawn[arrow] {
 		d.drawn[arrow], arrow.Main = true, main
-		d.Arrows = append(d.Arrows, arrow)
+		d.Arrows, d.Boxes[to].holders = append(d.Arrows, arrow), append(d.Boxes[to].holders, from)
 	}
 }
 
 // addPath draws the path to o, from where it leaves what is drawn, if there is room.
-func (d *drafter) addPath(o hs.ObjectID, main bool) bool {
+// held is what o refers to, or nil on a main path. A loop through it is not worth new boxes.
+func (d *drafter) addPath(o hs.ObjectID, held *Box) bool {
 	if _, found := d.boxOf[d.Graph.PublicID(o)]; found {
 		return true
 	}
@@ -130,6 +139,10 @@ func (d *drafter) addPath(o hs.ObjectID, main bool) bool {
 		return false
 	}
 	path, from := d.routes.Forest().PathTo(d.Reader, o, false), -1
+	main := held == nil
+	if !main && slices.ContainsFunc(path, func(step paths.Step) bool { return step.ID == held.ID }) {
+		return false
+	}
 	for i := len(path) - 1; i >= 0; i-- {
 		if box, found := d.boxOf[path[i].ID]; found {
 			path, from = path[i+1:], box
@@ -177,7 +190,7 @@ func (d *drafter) addReferrers(to int) {
 		case isRoot && d.hasRoom(1):
 			d.arrow(d.root(d.ShortLabel(n.link, false)), to, "", false)
 		// Code and classes lead to everything, and would crowd out the program's objects.
-		case !isRoot && d.Graph.Class(n.object).Origin != hs.OriginMetadata && d.addPath(n.object, false):
+		case !isRoot && d.Graph.Class(n.object).Origin != hs.OriginMetadata && d.addPath(n.object, box):
 			d.arrow(d.box(n.object), to, d.Label(n.owner, n.link, false), false)
 		default:
 			box.Undrawn++

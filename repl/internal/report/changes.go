@@ -26,9 +26,12 @@ func compareSides(ctx context.Context, before, after Side, isCurrent bool) (*com
 	c := &comparison{From: text(before.Name), To: text(after.Name)}
 	from, to := query.QuoteIfNeeded(before.Name), query.QuoteIfNeeded(after.Name)
 	for _, by := range []census.Grouping{census.ByClass, compare.ByTree, compare.ByDominators} {
-		options := compare.Options{By: by, Order: views.ByRetained, Rows: changeRows}
+		options := compare.Options{By: by, Order: views.ByBytes, Rows: changeRows}
 		if by != census.ByClass {
 			options.Rows, options.Depth = rowsBelowRow/4, treeDepth/4
+		}
+		if by == compare.ByDominators {
+			options.Order = views.ByRetained
 		}
 		difference, err := compare.Diff(ctx, before.Reader, after.Reader, options)
 		if err != nil {

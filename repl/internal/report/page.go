@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
@@ -46,6 +47,18 @@ type pageData struct {
 	Sheets      []*sheet           `json:"sheets"`
 	Comparisons []*comparison      `json:"comparisons,omitempty"`
 	Objects     map[uint32]*object `json:"objects"`
+	// BuiltIn is the packages of the language's own library.
+	BuiltIn []text `json:"builtIn"`
+}
+
+func builtInPackages(g *hs.Graph) []text {
+	packages := []text{}
+	for _, class := range g.Classes() {
+		if class.Origin == hs.OriginSDK && class.Package != "" && !slices.Contains(packages, text(class.Package)) {
+			packages = append(packages, text(class.Package))
+		}
+	}
+	return packages
 }
 
 // findingList is the findings of one command: the first in the open, the next folded away.
@@ -99,7 +112,7 @@ func renderPage(contents *Contents, t *tables) ([]byte, error) {
 		// The browser then refuses any other script, and every request.
 		Policy: "default-src 'none'; img-src data:; style-src " + digest(style) + "; script-src " + digest(script),
 		Style:  template.CSS(style), Script: template.JS(script),
-		Data: pageData{Sheets: t.Sheets, Comparisons: t.Comparisons, Objects: t.referenced()},
+		Data: pageData{Sheets: t.Sheets, Comparisons: t.Comparisons, Objects: t.referenced(), BuiltIn: builtInPackages(contents.Current.Graph)},
 	})
 	return out.Bytes(), err
 }

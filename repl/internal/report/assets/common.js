@@ -68,22 +68,15 @@ for (const sheet of [...data.sheets, ...(data.comparisons ?? []).flatMap((c) => 
 
 const findSheet = (view, app) => data.sheets.find((sheet) => sheet.view === view && sheet.app === app);
 
-// The packages with the most rows' worth of bytes get a colour each.
+// The program's packages that retain most get a colour each.
 const tints = (() => {
   const colours = 7;
-  const weights = new Map();
-  const isApp = new Set(findSheet("types", true).top.rows.map((row) => row.package));
-  const tints = new Map();
-  for (const row of findSheet("types", false).top.rows) {
-    if (isApp.has(row.package)) {
-      weights.set(row.package, Math.max(weights.get(row.package) ?? 0, row.figures[0]));
-    } else if (row.library) {
-      tints.set(row.package, "tint-sdk");
-    }
-  }
-  [...weights].sort((a, b) => b[1] - a[1]).forEach(([name], i) => tints.set(name, i < colours ? `tint-${i}` : "tint-other"));
-  tints.delete("");
-  return tints;
+  const rows = findSheet("types", true).top.rows.filter((row) => row.package);
+  const packages = [...new Set(rows.map((row) => row.package))];
+  return new Map([
+    ...data.builtIn.map((name) => [name, "tint-sdk"]),
+    ...packages.map((name, i) => [name, i < colours ? `tint-${i}` : "tint-other"]),
+  ]);
 })();
 
 const tintOf = (row) => tints.get(row.package) ?? "tint-none";

@@ -77,6 +77,7 @@ class Explorer {
     if (!this.grids.has(sheet)) this.grids.set(sheet, new Grid(byId("grid"), sheet, (row) => this.showReferences(row)));
     if (this.grid !== this.grids.get(sheet)) byId("grid").parentElement.scrollTop = 0;
     this.grid = this.grids.get(sheet);
+    byId("references").hidden = !allRows(sheet.top).some((row) => row.id);
     this.grid.setFilter(tab.filter);
     this.grid.draw(byId("ids").checked);
     this.describe(sheet, isChanges && !data.comparisons[byId("pair").value].sameRun);
@@ -92,7 +93,8 @@ class Explorer {
     const sentences = [
       otherRun && "These are different runs, so only totals compare.",
       this.grid.matches && `Matches: ${spellNumber(this.grid.matches.size)}.`,
-      pruned ? `Has ${spellCount(rows.length, "row")}; ${spellNumber(pruned)} smaller or deeper ones were pruned.` : `Has all ${spellCount(rows.length, "row")}.`,
+      `${spellCount(rows.length, "row")}${pruned ? `; ${spellNumber(pruned)} smaller or deeper ones were pruned` : ", none pruned"}.`,
+      "In the shell:",
     ];
     byId("pruned").replaceChildren(`${sentences.filter(Boolean).join(" ")} `, commandButton(sheet.command));
   }

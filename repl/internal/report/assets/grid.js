@@ -20,15 +20,18 @@ class Grid {
     Object.assign(this, { table, sheet, onSelect });
     this.columns = sheet.columns.map((name) => columnKinds[name]);
     this.isFlat = sheet.view === "types" || sheet.view === "class";
-    this.largest = Math.max(1, ...sheet.top.rows.map((row) => Math.abs(row.figures[0])));
+    // As in the shell, a change in size ranks first, except along the dominators.
+    const column = sheet.view === "dominators" ? 0 : Math.max(0, sheet.columns.indexOf("bytesDelta"));
+    this.largest = Math.max(1, ...sheet.top.rows.map((row) => Math.abs(row.figures[column])));
     // The headings of the roots have an order of their own.
     this.keepsTop = sheet.view === "tree" && sheet.columns[0] === "retained";
-    this.sort = { column: 0, descending: true };
+    this.sort = { column, descending: true };
     this.limit = Grid.pageRows;
     this.filter = "";
     this.open = new Set();
     this.unfoldLargest();
-    this.selected = this.sorted(sheet.top.rows).flatMap((row) => (this.keepsTop ? row.rows : row))[0] ?? null;
+    // Headings and roots have no size, and nothing refers to them.
+    this.selected = this.lines().find((line) => line.row?.figures[1])?.row;
   }
 
   unfoldLargest() {
@@ -36,7 +39,7 @@ class Grid {
     const unfold = (rows, level) => {
       for (const row of rows) {
         const isHeading = this.keepsTop && level === 0;
-        if (level < levels && Math.abs(row.figures[0]) >= this.largest / 10 && (isHeading ? row === rows[0] : row.rows.length <= 8)) {
+        if (level < levels && Math.abs(row.figures[this.sort.column]) >= this.largest / 10 && (isHeading ? row === rows[0] : row.rows.length <= 8)) {
           this.open.add(row);
           unfold(row.rows, level + 1);
         }

@@ -7,7 +7,7 @@ class ReferencePanel {
   showRow(row, isGroup, showIds) {
     this.showIds = showIds;
     if (!row?.id) {
-      this.panel.replaceChildren(element("p", "aside", row ? "This row stands for no one object of the snapshot, so it has no references." : "Select a row to see what refers to it."));
+      this.panel.replaceChildren(element("p", "aside", row ? "This row is not an object, so nothing refers to it." : "Select a row to see what refers to it."));
       return;
     }
     this.draw([{ id: row.id, title: row.title, note: [row.library, isGroup && "Of this row, the object that retains most."].filter(Boolean) }]);
