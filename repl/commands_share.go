@@ -26,7 +26,7 @@ func shareCommands() []command {
 			name: "report", arguments: "FILE", args: []argument{argFile}, least: 1, needsSnapshot: true, replay: replayComment,
 			options: []option{redactOption},
 			summary: "Writes one HTML file with the suspects, the dominator tree, types, roots and changes",
-			details: "It is about the current snapshot, compared with the first and the one before. " +
+			details: "It is about the current snapshot, compared with the first and the one before, and has the timeline of the last watch. " +
 				"It opens from disk without a network, stays under 5 MB, and says what it left out.",
 			example: "report --redact heap.html", run: runReport,
 		},
@@ -118,7 +118,7 @@ func (c *call) writeGraph(w io.Writer) (string, error) {
 
 func runReport(c *call) (result.Result, error) {
 	return c.share(c.words[0], func(w io.Writer) (string, error) {
-		contents := &report.Contents{Current: c.reportSide(c.current), Pairs: c.reportPairs()}
+		contents := &report.Contents{Current: c.reportSide(c.current), Pairs: c.reportPairs(), Timeline: c.timeline}
 		size, err := report.Write(c.ctx, w, contents, func() error { return c.fillReport(contents) })
 		if err != nil {
 			return "", err
@@ -169,8 +169,8 @@ func (c *call) fillReport(contents *report.Contents) (err error) {
 		})
 	}
 	// Between two snapshots, all that was added would count as a leak.
-	if series, current := c.series(); current >= 2 {
-		contents.Leaks, err = c.leaks(series[:current+1], 0)
+	if series, _ := c.series(); len(series) > 2 {
+		contents.Leaks, err = c.leaks(series, 0)
 	}
 	return err
 }

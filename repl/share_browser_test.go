@@ -280,6 +280,18 @@ func TestReportInChromium(t *testing.T) {
 		assert.Empty(t, tab.texts("b"))
 	})
 
+	t.Run("timeline", func(t *testing.T) {
+		s := newSharer(t, heapFile(t, "peak", heaptest.New("run")))
+		s.run("timeline " + longTimeline(t, "</script><b>export"))
+		tab := openReport(browser, t, s.write("watch.html", "report %s"))
+		assert.Equal(t, []string{"1 2:30.0 </script><b>export", "2 7:30.0 Snapshot peak, 100.0 MiB"}, tab.texts(".moments li"))
+		// The one high sample lies at three quarters of the time, just above the line for 96 MiB.
+		const spike = `[...Array(1000).keys()].filter((x) => document.querySelector("path.used").isPointInFill(new DOMPoint(x + 0.001, %s)))`
+		at96 := inPage[string](tab, `[...document.querySelectorAll(".bytes")].find((e) => e.textContent === "96 MiB").getAttribute("y")`)
+		assert.Equal(t, []int{750}, inPage[[]int](tab, spike, at96))
+		assert.Empty(t, inPage[[]int](tab, spike, at96+" - 10"))
+	})
+
 	t.Run("an empty heap", func(t *testing.T) {
 		tab := openReport(browser, t, newSharer(t, heapFile(t, "empty", heaptest.New("run"))).write("empty.html", "report %s"))
 		assert.Contains(t, tab.text("#suspects"), "No suspects")

@@ -120,11 +120,33 @@ func plantedHeap(rounds int) *heaptest.Heap {
 	return h
 }
 
+// longTimeline writes ten minutes at 10 MiB, with a mark after a quarter of them
+// and a single sample of 100 MiB after three. It returns the file as a word.
+func longTimeline(t *testing.T, mark string) string {
+	var lines strings.Builder
+	lines.WriteString(`{"event":"start","ms":0,"version":1,"time":"2026-01-01T00:00:00Z","isolate":"main"}` + "\n")
+	for millis := 0; millis <= 600_000; millis += 100 {
+		used := 10 << 20
+		switch millis {
+		case 150_000:
+			fmt.Fprintf(&lines, `{"event":"mark","ms":%d,"label":%q}`+"\n", millis, mark)
+		case 450_000:
+			used *= 10
+			fmt.Fprintf(&lines, `{"event":"snapshot","ms":%d,"name":"peak","file":"peak.heapsnapshot","heap_bytes":%d}`+"\n", millis, used)
+		}
+		fmt.Fprintf(&lines, `{"event":"sample","ms":%d,"used":%d}`+"\n", millis, used)
+	}
+	path := filepath.Join(t.TempDir(), "timeline.jsonl")
+	require.NoError(t, os.WriteFile(path, []byte(lines.String()), 0o600))
+	return query.QuoteIfNeeded(path)
+}
+
 func TestRedactLeavesNoSecret(t *testing.T) {
 	s := newSharer(t, heapFile(t, "a", plantedHeap(1)), heapFile(t, "b", plantedHeap(2)), heapFile(t, "c", plantedHeap(3)))
+	s.run("timeline " + longTimeline(t, "SECRET-mark"))
 	for command, shown := range map[string][]string{
 		"report OPTION %s": {
-			"SECRET-giant", "SECRET-json", "SECRET-copy", "SECRET-key", "SECRET-user", "SECRET-token", "SECRET-weak", "4111111111111111",
+			"SECRET-giant", "SECRET-json", "SECRET-copy", "SECRET-key", "SECRET-user", "SECRET-token", "SECRET-weak", "SECRET-mark", "4111111111111111",
 		},
 		"export dot OPTION %s or (largest live 4) (largest dead)": {"SECRET-giant", "SECRET-key", "SECRET-user", "SECRET-dead", "4111111111111111"},
 		"export dot OPTION %s dfilter live SECRET-token1":         {"SECRET-token1"},

@@ -30,6 +30,14 @@ type page struct {
 	Data   pageData
 }
 
+// Chart is nil without a timeline.
+func (p page) Chart() *chart {
+	if p.Timeline == nil {
+		return nil
+	}
+	return newChart(p.Timeline, p.Current.Redact)
+}
+
 // Width is the sum of some sizes as a share of the largest heap, so that the tiles' gauges compare.
 func (p page) Width(sizes ...int64) string {
 	var sum, largest int64 = 0, 1
@@ -94,11 +102,11 @@ var pageFunctions = template.FuncMap{
 }
 
 func renderPage(contents *Contents, t *tables) ([]byte, error) {
-	layout, err := template.New("page.html").Funcs(pageFunctions).ParseFS(assets, "assets/page.html")
+	layout, err := template.New("page.html").Funcs(pageFunctions).ParseFS(assets, "assets/*.html")
 	if err != nil {
 		return nil, err
 	}
-	style, err := joinAssets("page.css", "explorer.css")
+	style, err := joinAssets("page.css", "timeline.css", "explorer.css")
 	if err != nil {
 		return nil, err
 	}

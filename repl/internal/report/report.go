@@ -21,6 +21,8 @@ type Contents struct {
 	Suspects *result.Findings
 	// Leaks is nil unless there are enough snapshots.
 	Leaks *result.Findings
+	// Timeline is nil unless a watch ran, or its timeline was drawn.
+	Timeline *result.Timeline
 }
 
 // Side is a snapshot with its name.

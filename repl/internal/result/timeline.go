@@ -33,6 +33,9 @@ func clock(millis int64) string {
 	return fmt.Sprintf("%d:%02d.%d", tenths/600, tenths/10%60, tenths%10)
 }
 
+// Clock spells a time as the timeline's text does.
+func (*Timeline) Clock(millis int64) string { return clock(millis) }
+
 // stop spells an upper bound on a time, so it rounds up.
 func stop(millis int64) string {
 	if millis < 999 {
