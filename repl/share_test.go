@@ -253,6 +253,17 @@ func TestReportStaysSmall(t *testing.T) {
 	assert.Positive(t, pruned)
 }
 
+func TestExtremeShapesGiveSmallFiles(t *testing.T) {
+	for name, build := range heaptest.Shapes {
+		s := newSharer(t, heapFile(t, "a", build(5_000)))
+		assert.Less(t, len(s.read("report %s")), 5_000_000, name)
+		assert.Less(t, len(s.read("export pprof %s")), 5_000, name)
+		graph := s.read("export dot %s filter live Target")
+		assert.Contains(t, graph, "Target @", name)
+		assert.Less(t, len(graph), 20_000, name)
+	}
+}
+
 func TestProfileTotalsTheSet(t *testing.T) {
 	s := newSharer(t, spikeFile("unfixed-peak"))
 	for _, expression := range []string{"live", "dead", "filter live String", "minus live live"} {
