@@ -58,6 +58,9 @@ func (s *Session) runLines(ctx context.Context, name string, script io.Reader) (
 			break
 		}
 	}
+	if number == 0 {
+		s.out.warn(name + " is empty")
+	}
 	return succeeded
 }
 

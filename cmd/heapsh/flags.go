@@ -19,6 +19,8 @@ type commandLine struct {
 	// steps is the commands and scripts, in the order given.
 	steps   []step
 	version bool
+	// completion is the shell whose completion script is asked for.
+	completion string
 }
 
 type step struct {
@@ -48,6 +50,7 @@ func (line *commandLine) flags() *pflag.FlagSet {
 	})
 	flags.Func("format", "write results in this `FORMAT`: text, json or csv", line.setFormat)
 	flags.BoolVar(&line.config.KeepGoing, "keep-going", false, "go on after an error; the exit status is still 2")
+	flags.Func("completion", "print the completion script for a `SHELL`: bash, zsh or fish", line.setCompletion)
 	flags.BoolVar(&line.version, "version", false, "print the version")
 	return flags
 }

@@ -42,6 +42,8 @@ func run(args []string) int {
 		return show(usage())
 	case err != nil:
 		return misused(err)
+	case line.completion != "":
+		return show(completion(ctx, line.completion))
 	case line.version:
 		return show("heapsh " + version() + "\n")
 	}

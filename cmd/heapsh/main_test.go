@@ -13,7 +13,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden files in testdata/scripts")
+var update = flag.Bool("update", false, "rewrite the golden files in testdata/scripts, and the output in the docs")
 
 // TestMain puts this test binary on the PATH as heapsh.
 func TestMain(m *testing.M) {

@@ -32,8 +32,8 @@ type terminal struct {
 
 const terminalWidth = 60
 
-func openTerminal(t *testing.T, history string, args ...string) *terminal {
-	term := &terminal{t: t, process: exec.CommandContext(t.Context(), "heapsh", args...)}
+func openTerminal(t *testing.T, history string, command ...string) *terminal {
+	term := &terminal{t: t, process: exec.CommandContext(t.Context(), command[0], command[1:]...)}
 	// readline has races of its own, which are not this program's to report.
 	term.process.Env = append(os.Environ(), "TERM=xterm", "NO_COLOR=1", "PAGER=", "HEAPSH_HISTORY="+history, "GORACE=exitcode=0 log_path="+filepath.Join(t.TempDir(), "race"))
 	var err error
@@ -87,7 +87,7 @@ var escapes = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]|[\r\x08]`)
 
 func TestShell(t *testing.T) {
 	history := filepath.Join(t.TempDir(), "state", "history")
-	term := openTerminal(t, history)
+	term := openTerminal(t, history, "heapsh")
 	term.expect("heapsh> ")
 	term.ask("load "+heaptest.Testdata("zoo")+"/dart-3\tas zoo", "Loaded zoo")
 	term.ask("mine = filt\tlive InRec\t", "mine: 1 object")
@@ -122,7 +122,7 @@ func TestShell(t *testing.T) {
 	info, err := os.Stat(history)
 	require.NoError(t, err)
 	assert.Equal(t, os.FileMode(0o600), info.Mode().Perm())
-	term = openTerminal(t, history)
+	term = openTerminal(t, history, "heapsh")
 	term.expect("heapsh> ")
 	term.send("\x1b[A")
 	term.expect("why mine")
@@ -163,4 +163,32 @@ func TestOutputThatCannotBeWritten(t *testing.T) {
 		assert.EqualError(t, err, "exit status 2")
 		assert.Contains(t, stderr, "no space left")
 	}
+}
+
+func TestShellCompletionScripts(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs other shells")
+	}
+	for name, setUp := range map[string][]string{
+		"bash": {`eval "$(heapsh --completion bash)"`, "--norc"},
+		"zsh":  {`autoload compinit; compinit -uD; eval "$(heapsh --completion zsh)"`, "-f"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Setenv("HISTFILE", "")
+			term := openTerminal(t, "", heaptest.Tool(t, name), setUp[1])
+			term.send(setUp[0] + "; echo re''ady\r")
+			term.expect("ready")
+			for typed, rest := range map[string]string{"heapsh --keep": "-going", "heapsh --format j": "son", "heapsh wat": "ch", "heapsh watch --spi": "ke"} {
+				term.send(typed + "\t")
+				term.expect(typed + rest)
+				term.send("\x15")
+			}
+		})
+	}
+	t.Run("fish", func(t *testing.T) {
+		script := `heapsh --completion fish | source; complete -C 'heapsh --keep'; complete -C 'heapsh --format j'; complete -C 'heapsh watch --spi'`
+		out, err := exec.CommandContext(t.Context(), heaptest.Tool(t, "fish"), "--no-config", "-c", script).CombinedOutput()
+		require.NoError(t, err)
+		assert.Equal(t, []string{"--keep-going", "json", "--spike"}, strings.Fields(string(out)))
+	})
 }

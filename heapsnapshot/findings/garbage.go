@@ -38,24 +38,25 @@ func garbage(h *Heap) error {
 		message += "; some may be locals, which this snapshot cannot show"
 	}
 	h.findings = append(h.findings, Finding{
-		Kind: h.kind, Signature: h.kind, Bytes: total.Bytes, Count: total.Count, Message: message, Holder: h.largestRemains(dead),
+		Kind: h.kind, Signature: h.kind, Bytes: total.Bytes, Count: total.Count, Message: message, Holder: h.largestRemains(dead, total.Bytes),
 		Advice: "This is no leak, but it was all allocated lately and raises the peak: make fewer temporary copies.",
 		Select: Selector{Dead: true},
 	})
 	return nil
 }
 
-// largestRemains names the kind of dead structure with the most bytes.
-func (h *Heap) largestRemains(dead hs.Set) string {
+// largestRemains names the kind of dead structure with the most bytes. Loose objects
+// have no story to tell.
+func (h *Heap) largestRemains(dead hs.Set, total int64) string {
 	bytes := map[paths.RouteID]int64{}
 	var most paths.RouteID
 	for o := range dead.All() {
 		route := h.Of(o)
-		if bytes[route] += h.Graph.Bytes(o); bytes[route] > bytes[most] {
+		if bytes[route] += h.Graph.Bytes(o); bytes[route] > bytes[most] && h.Route(route).Parent != paths.GarbageRoute {
 			most = route
 		}
 	}
-	if most == 0 {
+	if most == 0 || bytes[most] < total/10 {
 		return "nothing"
 	}
 	return fmt.Sprintf("nothing; %s of it was %s", words.Bytes(bytes[most]), h.Forest().PathTo(h.Reader, h.Route(most).Example, true))

@@ -94,7 +94,30 @@ func groupDominators(ctx context.Context, r paths.Reader, set hs.Set, options Op
 	root.Bytes, root.retained = r.Graph.Bytes(hs.Root), v.tree.Bytes(from, to)
 	d.gather(root, hs.Root, from+1, to)
 	root.children = append(root.children, d.named...)
-	return d, root, v.pulse.Err()
+	return d, root, cmp.Or(v.pulse.Err(), d.markSharedLocals(ctx, root.retained))
+}
+
+// markSharedLocals finds the rows that are named after a local although something
+// else holds their object too, which would otherwise pass for short-lived. That
+// takes a look at every reference, so only rows of some size get it.
+func (d *dominators) markSharedLocals(ctx context.Context, total int64) error {
+	g := d.Graph
+	locals := g.NewSet()
+	for _, row := range d.named {
+		if d.roots[row.largest.object].Kind == hs.LinkLocal && row.retained >= total/1000 {
+			locals.Add(row.largest.object)
+		}
+	}
+	if locals.First() == hs.None {
+		return nil
+	}
+	shared, err := reach.Follow(ctx, g, d.program, func(holder hs.ObjectID, slot int, target hs.ObjectID) bool {
+		return locals.Has(target) && g.Refs(holder)[slot].IsStrong() && !d.tree.Dominates(target, holder)
+	})
+	for _, row := range d.named {
+		row.alsoHeld = shared.Has(row.largest.object)
+	}
+	return err
 }
 
 // tellingRoots has, for each object that roots point at, the most telling of them.

@@ -10,6 +10,8 @@ type group struct {
 	nested bool
 	// root names the static or the local that holds the one object.
 	root string
+	// alsoHeld says that other paths lead to it too.
+	alsoHeld bool
 	// flat says that the row above is not the owner, so the label has to name it.
 	flat bool
 	// largest retains most, and is None in a heading. samples is the first few.

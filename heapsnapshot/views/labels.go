@@ -18,6 +18,9 @@ func (d *dominators) label(g *group) string {
 			labels = append(labels, label)
 		}
 	}
+	if g.alsoHeld {
+		return labels[0] + ", and others"
+	}
 	if len(labels) > labelsShown {
 		labels = append(labels[:labelsShown], "…")
 	}

@@ -99,7 +99,9 @@ func benchmark() error {
 	return err
 }
 
-func (r *row) median() float64 { return slices.Sorted(slices.Values(r.times))[len(r.times)/2].Seconds() }
+func (r *row) median() float64 {
+	return slices.Sorted(slices.Values(r.times))[len(r.times)/2].Seconds()
+}
 
 func printTable(rows []*row, objects uint64) {
 	fmt.Printf("%d objects, %d cores, the median of %d runs\n\n", objects, runtime.NumCPU(), len(rows[0].times))
