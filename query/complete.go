@@ -90,13 +90,16 @@ func completePattern(g *hs.Graph, word string) (string, []string) {
 	if colon < 0 {
 		names := slices.Collect(maps.Keys(kinds))
 		for _, class := range g.Classes() {
-			// Mixin applications have long made-up names and no instances.
-			if !strings.ContainsAny(class.Name, "& ") {
+			// Mixin applications have long made-up names and no instances. With nothing
+			// typed, the SDK's thousand classes would crowd out the program's.
+			if !strings.ContainsAny(class.Name, "& ") && (word != "" || class.Origin == hs.OriginApp) {
 				names = append(names, class.Name, class.Library)
 			}
 		}
 		for _, field := range g.Fields() {
-			names = append(names, field.Owner)
+			if word != "" {
+				names = append(names, field.Owner)
+			}
 		}
 		return word, names
 	}

@@ -44,7 +44,7 @@ func openTerminal(t *testing.T, history string, command ...string) *terminal {
 		for buf := make([]byte, 4096); ; {
 			n, err := term.pty.Read(buf)
 			term.mu.Lock()
-			term.unread += string(buf[:n])
+			term.unread += strings.ReplaceAll(string(buf[:n]), "\a", "")
 			term.mu.Unlock()
 			if err != nil {
 				return

@@ -99,6 +99,8 @@ func (r Reader) Label(owner hs.ObjectID, link hs.Link, general bool) string {
 		return "variable " + link.Name + " of the " + link.Scope
 	case hs.LinkSuspended:
 		return "a local in suspended " + cmp.Or(link.Scope, "async code")
+	case hs.LinkLocal, hs.LinkHandle:
+		return rootLabel(link)
 	default:
 		return r.ShortLabel(link, general)
 	}
@@ -140,6 +142,12 @@ func (r Reader) ShortLabel(link hs.Link, general bool) string {
 		return "its storage"
 	case hs.LinkPhrase:
 		return link.Name
+	case hs.LinkLocal, hs.LinkHandle:
+		// A row of a tree has no room for the callers, nor for the only isolate.
+		if link.Scope = ""; link.Thread == r.Graph.Info().Name {
+			link.Thread = ""
+		}
+		return rootLabel(link)
 	default:
 		return rootLabel(link)
 	}

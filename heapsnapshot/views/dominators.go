@@ -188,11 +188,7 @@ func (d *dominators) belowRoot(root *group, o hs.ObjectID, retained int64) *grou
 		return d.runtime.child(class)
 	}
 	if d.held.Has(o) && d.Graph.Class(o).Kind != hs.KindScalar {
-		link := d.roots[o]
-		if link.Kind == hs.LinkLocal {
-			link.Scope = "" // who called does not make it another variable
-		}
-		d.named = append(d.named, &group{class: class, depth: 1, root: d.ShortLabel(link, true)})
+		d.named = append(d.named, &group{class: class, depth: 1, root: d.ShortLabel(d.roots[o], true)})
 		return d.named[len(d.named)-1]
 	}
 	return root.child(class)

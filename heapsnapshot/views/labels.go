@@ -19,7 +19,7 @@ func (d *dominators) label(g *group) string {
 		}
 	}
 	if g.alsoHeld {
-		return labels[0] + ", and others"
+		return labels[0] + " and others"
 	}
 	if len(labels) > labelsShown {
 		labels = append(labels[:labelsShown], "…")

@@ -87,8 +87,8 @@ func (r *Findings) Draw(p *render.Page) {
 	for _, note := range r.Notes {
 		p.Note(note)
 	}
-	if len(r.Findings) > 0 && r.Findings[0].Kind != "garbage" {
-		p.Hint("For every hold, and what would free it: why " + r.Findings[0].Query)
+	if i := slices.IndexFunc(r.Findings, func(f Finding) bool { return !f.Select.Dead }); i >= 0 {
+		p.Hint("For every hold, and what would free it: why " + r.Findings[i].Query)
 	}
 }
 
