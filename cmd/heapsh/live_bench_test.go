@@ -33,14 +33,17 @@ func BenchmarkPolling(b *testing.B) {
 				return micros
 			}
 			watched() // the compiler warms up
-			var slowdowns []float64
+			var with, without, slowdowns []float64
 			for b.Loop() {
-				slowdowns = append(slowdowns, 100*(watched()/work()-1))
+				slow, quick := watched(), work()
+				with, without, slowdowns = append(with, slow), append(without, quick), append(slowdowns, 100*(slow/quick-1))
 			}
 			slices.Sort(slowdowns)
 			b.ReportMetric(slowdowns[len(slowdowns)/4], "%-lower-quartile")
 			b.ReportMetric(slowdowns[len(slowdowns)*3/4], "%-upper-quartile")
 			b.ReportMetric(slowdowns[len(slowdowns)/2], "%-slower")
+			// On a busy machine, the fastest runs are those that were least disturbed.
+			b.ReportMetric(100*(slices.Min(with)/slices.Min(without)-1), "%-slower-at-best")
 			b.ReportMetric(0, "ns/op")
 		})
 	}

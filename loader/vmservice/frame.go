@@ -28,11 +28,20 @@ type Event struct {
 	Timestamp int64 `json:"timestamp"`
 	// GCType is like "Scavenge" or "MarkSweep". Dart 2 leaves it out.
 	GCType string `json:"gcType"`
+	// New and Old are the spaces of the heap after a collection.
+	New Space `json:"new"`
+	Old Space `json:"old"`
 	// ExtensionKind and ExtensionData are the arguments of postEvent.
 	ExtensionKind string          `json:"extensionKind"`
 	ExtensionData json.RawMessage `json:"extensionData"`
 	// Last marks the final chunk of a snapshot.
 	Last bool `json:"last"`
+}
+
+// Space is one generation of a heap.
+type Space struct {
+	// Collections counts them since the start of the program.
+	Collections int64 `json:"collections"`
 }
 
 type rpcError struct {

@@ -138,6 +138,11 @@ func (c *Client) Listen(ctx context.Context, streams ...string) error {
 	return nil
 }
 
+// Ignore undoes Listen.
+func (c *Client) Ignore(ctx context.Context, stream string) error {
+	return c.do(ctx, "streamCancel", params{Stream: stream})
+}
+
 // Bracket waits until the main isolate of a VM that was started with
 // --pause-isolates-on-start stands before its first line. It makes that isolate
 // pause at its end as well, and lets all later ones run freely.

@@ -12,8 +12,10 @@ import (
 )
 
 const (
-	pollInterval = 50 * time.Millisecond
-	rssInterval  = 500 * time.Millisecond
+	pollInterval = 100 * time.Millisecond
+	// RSS costs several polls, so it is read rarely unless the heap has moved by rssStep.
+	rssInterval = time.Second
+	rssStep     = 32 << 20
 	// maxWaitingEvents is how many of the program's events can wait their turn.
 	maxWaitingEvents = 1024
 )
@@ -29,18 +31,18 @@ type link struct {
 	// posted has the program's own events, and paused its isolates that wait for a debugger.
 	posted, paused chan vmservice.Event
 	// exited is closed when the isolate is gone.
-	exited                       chan struct{}
-	exitOnce                     sync.Once
-	collections, fullCollections atomic.Int64
+	exited      chan struct{}
+	exitOnce    sync.Once
+	collections collections
 
 	// These belong to whoever calls sample.
-	rss     int64
-	rssTime time.Time
+	rss, rssCapacity int64
+	rssTime          time.Time
 }
 
 func openLink(ctx context.Context, address vmservice.Address, options Options) (*link, error) {
 	l := &link{
-		address: address, timeout: options.Timeout, exited: make(chan struct{}),
+		address: address, timeout: options.Timeout, exited: make(chan struct{}), collections: collections{flooded: make(chan struct{}, 1)},
 		posted: make(chan vmservice.Event, maxWaitingEvents), paused: make(chan vmservice.Event, maxWaitingEvents),
 	}
 	return l, l.connect(ctx, func(client *vmservice.Client) (err error) {
@@ -97,9 +99,7 @@ func (l *link) hear(e vmservice.Event) {
 	switch {
 	case e.Kind == "GC" && e.Isolate.ID == l.isolate.ID:
 		// Every isolate of a group reports the group's collections, so one is enough.
-		if l.collections.Add(1); strings.Contains(e.GCType, "Mark") && !strings.HasPrefix(e.GCType, "Start") {
-			l.fullCollections.Add(1)
-		}
+		l.collections.hear(e, time.Now())
 	case e.Kind == "Extension" && strings.HasPrefix(e.ExtensionKind, "heapsh."):
 		offer(l.posted)
 	case strings.HasPrefix(e.Kind, "Pause"):
@@ -147,15 +147,15 @@ func (l *link) sample(ctx context.Context) (Sample, error) {
 func (l *link) measure(ctx context.Context) (Sample, error) {
 	client := l.client.Load()
 	memory, err := client.Memory(ctx, l.isolate)
-	if err == nil && time.Since(l.rssTime) >= rssInterval {
-		l.rssTime = time.Now()
+	if err == nil && (time.Since(l.rssTime) >= rssInterval || distance(memory.Capacity, l.rssCapacity) >= rssStep) {
+		l.rssTime, l.rssCapacity = time.Now(), memory.Capacity
 		l.rss, err = client.RSS(ctx)
 	}
 	if err != nil {
 		return Sample{}, err
 	}
 	s := sampleOf(memory, l.rss)
-	s.FullCollections, s.Collections = l.fullCollections.Swap(0), l.collections.Swap(0)
+	s.Collections, s.FullCollections = l.collections.take()
 	return s, nil
 }
 

@@ -69,6 +69,7 @@ func (r *recorder) record(ctx context.Context, first Sample) error {
 	var poller sync.WaitGroup
 	readings := make(chan reading)
 	poller.Go(func() { r.link.poll(polling, readings) })
+	poller.Go(func() { r.link.throttle(polling) })
 	r.loop(ctx, readings)
 	stopPolling()
 	poller.Wait()
