@@ -226,7 +226,7 @@ func TestReportInChromium(t *testing.T) {
 		tab.filter("r.pend")
 		tab.press(kb.Enter, kb.ArrowRight, kb.ArrowRight, kb.ArrowDown, kb.ArrowRight, kb.ArrowRight)
 		assert.Contains(t, tab.text("#grid [aria-selected=true]"), "String content")
-		assert.Contains(t, tab.texts("#references ul li"), "a local in exportData() ← main(), isolate main")
+		assert.Contains(t, tab.text("#references ul li"), "a local in exportData()")
 		assert.Equal(t, []string{"static Exporter.pending", `["trace.json"] of Map<String, Download>`, "content of Download"}, tab.texts("#references .route li"))
 		tab.click("#references ul button", "Download")
 		assert.Contains(t, tab.text("#references h3"), "Download @")

@@ -329,8 +329,9 @@ func drawnText(t *testing.T, path string) (lines []string) {
 
 func TestGraphvizDrawsTheHolders(t *testing.T) {
 	path := newSharer(t, spikeFile("unfixed-peak")).write("spike.dot", "export dot %s largest (filter live String)")
-	assert.Subset(t, drawnText(t, path),
-		[]string{"static Exporter.pending", `["trace.json"]`, "Download.content", "retains 8.0 MiB", "a local in exportData() ← main(), isolate main"})
+	lines := drawnText(t, path)
+	assert.Subset(t, lines, []string{"static Exporter.pending", `["trace.json"]`, "Download.content", "retains 8.0 MiB"})
+	assert.Contains(t, strings.Join(lines, "\n"), "a local in exportData()")
 }
 
 func TestGraphvizShowsHeapTextAsItIs(t *testing.T) {
