@@ -112,10 +112,27 @@ func (g *Graph) SelectClasses(ctx context.Context, set Set, keep func(*Class) bo
 	for id := range g.classes {
 		passes[id] = keep(&g.classes[id])
 	}
+	return g.SelectByClassID(ctx, set, passes)
+}
+
+// SelectByClassID returns the objects of set whose class is true in passes.
+func (g *Graph) SelectByClassID(ctx context.Context, set Set, passes []bool) (Set, error) {
+	kept := g.NewSet()
 	if !slices.Contains(passes, true) {
-		return g.NewSet(), nil
+		return kept, nil
 	}
-	return g.Select(ctx, set, func(o ObjectID) bool { return passes[g.ClassID(o)] })
+	// Not Select: a call for each object would take most of the time.
+	return kept, parallel.Each(ctx, g.Len()+1, func(from, to int) {
+		for i := from / 64; i < (to+63)/64; i++ {
+			var passed uint64
+			for word := set.words[i]; word != 0; word &= word - 1 {
+				if passes[g.ClassID(ObjectID(i*64+bits.TrailingZeros64(word)))] {
+					passed |= word & -word
+				}
+			}
+			kept.words[i] = passed
+		}
+	})
 }
 
 // Total is a number of objects and their bytes.

@@ -167,7 +167,7 @@ func (m *matcher) filter(ctx context.Context, set hs.Set) (hs.Set, error) {
 	for class := range keep {
 		keep[class] = m.passes[class] && m.accepts(m.declared(hs.ClassID(class)))
 	}
-	return g.Select(ctx, set, func(o hs.ObjectID) bool { return keep[g.ClassID(o)] })
+	return g.SelectByClassID(ctx, set, keep)
 }
 
 func nearMisses(g *hs.Graph, p *pattern) string {

@@ -46,6 +46,8 @@ type command struct {
 	keywords []string
 	// needsSnapshot is implied by patterns and expressions.
 	needsSnapshot bool
+	// needsTree says that it will ask for the dominator tree.
+	needsTree bool
 	// classic marks the commands of the Dart SDK's tool. A set may hide any other.
 	classic bool
 	replay  replay

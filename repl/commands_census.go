@@ -40,7 +40,7 @@ func censusCommands() []command {
 			example: "dstats filter live String", run: runContents,
 		},
 		{
-			name: "types", arguments: "[E]", args: expression,
+			name: "types", arguments: "[E]", args: expression, needsTree: true,
 			options: []option{maxOption(20, "rows"), sortOption, byCountOption, groupingOption, appOption},
 			summary: "Count, bytes and retained bytes per class",
 			details: "An object below another of its class is not counted twice.", example: "types --app", run: runTypes,

@@ -5,6 +5,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
 	"github.com/heapsh/heapsh/heapsnapshot/views"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
@@ -25,7 +26,7 @@ func explainCommands() []command {
 	return []command{
 		suspectsCommand(),
 		{
-			name: "why", arguments: "E", args: expression, least: 1,
+			name: "why", arguments: "E", args: expression, least: 1, needsTree: true,
 			options: []option{maxOption(5, "groups of objects"), numberOption("holds", "", defaultHolds, "The most holds to list for each; -1 for all"), rawOption},
 			summary: "What holds these objects, and what would free them",
 			details: "It lists every independent hold. Breaking each at any step frees the objects, unless it says from which step on. " +
@@ -40,7 +41,7 @@ func explainCommands() []command {
 			example: "retainers dfilter live >=1MB", run: runRetainers,
 		},
 		{
-			name: "dominators", arguments: "[E]", args: expression,
+			name: "dominators", arguments: "[E]", args: expression, needsTree: true,
 			options: append(treeOptions(6, 4), option{long: "flat", help: "List the rows of all levels together"}),
 			summary: "The dominator tree: what would go along with what",
 			details: "Siblings of one class share a row. With E, the tree starts at the objects of E. " +
@@ -48,13 +49,13 @@ func explainCommands() []command {
 			example: "dominators --app", run: runDominators,
 		},
 		{
-			name: "tree", arguments: "[E]", args: expression, options: treeOptions(5, 2),
+			name: "tree", arguments: "[E]", args: expression, needsTree: true, options: treeOptions(5, 2),
 			summary: "The references down from the roots, the largest retained size first",
 			details: "With E, it shows only the paths to the objects of E, and goes deeper.",
 			example: "tree filter live Download", run: runTree,
 		},
 		{
-			name: "refs", arguments: "E", args: expression, least: 1, options: treeOptions(8, 3),
+			name: "refs", arguments: "E", args: expression, least: 1, needsTree: true, options: treeOptions(8, 3),
 			summary: "Every referrer, upward, with cycles and weak references marked", example: "refs filter live Download",
 			run: func(c *call) (result.Result, error) {
 				tree, err := c.view(views.Refs, c.viewOptions())
@@ -101,7 +102,24 @@ func (c *call) view(build viewFunc, options views.Options) (*result.Tree, error)
 	return result.NewTree(c.graph().Total(c.set), top), nil
 }
 
+// dropRoot keeps a set such as kept, which has the root but not all that is alive,
+// from standing for the whole heap in a tree.
+func (c *call) dropRoot() error {
+	g := c.graph()
+	if !c.set.Has(hs.Root) || c.set.Len() == 1 {
+		return nil
+	}
+	live, err := reach.Live(c.ctx, g)
+	if err == nil && live.Minus(c.set).First() != hs.None {
+		c.set, err = g.Select(c.ctx, c.set, func(o hs.ObjectID) bool { return o != hs.Root && !g.Runtime().IsPart(hs.Root, o) })
+	}
+	return err
+}
+
 func runDominators(c *call) (result.Result, error) {
+	if err := c.dropRoot(); err != nil {
+		return nil, err
+	}
 	options := c.viewOptions()
 	if !c.has("flat") {
 		if !c.has("max") && !c.has("min") && !c.has("depth") {
@@ -120,6 +138,9 @@ func runDominators(c *call) (result.Result, error) {
 }
 
 func runTree(c *call) (result.Result, error) {
+	if err := c.dropRoot(); err != nil {
+		return nil, err
+	}
 	options := c.viewOptions()
 	// Deep enough for any path that a person would read, yet bounded for a large set.
 	const filteredDepth, fewObjects = 30, 1000

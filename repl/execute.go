@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/heapsh/heapsh/heapsnapshot/dominator"
 	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
@@ -146,6 +147,10 @@ func (c *call) checkArguments() error {
 
 func (c *call) evaluate(given bool) (err error) {
 	env := c.env()
+	if c.command.needsTree {
+		// Another core can start on it while this one evaluates.
+		go func() { _, _ = dominator.Of(c.ctx, env.Graph) }()
+	}
 	if !given {
 		// The built-in one, even if a set hides it.
 		c.set, err = (&query.Env{Graph: env.Graph}).Query(c.ctx, "live")

@@ -87,11 +87,36 @@ type contentTable struct {
 	copies hs.Set
 }
 
-func (t *contentTable) add(o hs.ObjectID, key contentKey) {
+// hashed is an object that is about to be added.
+type hashed struct {
+	object hs.ObjectID
+	hash   uint64
+}
+
+func (t *contentTable) hash(key contentKey) uint64 {
 	const spread = 0x9e3779b97f4a7c15
 	high, low := bits.Mul64(maphash.String(t.seed, key.text)^uint64(key.length)^uint64(key.class)<<40, spread)
-	hash := high ^ low
-	for i := int(uint64(uint32(hash)) * uint64(len(t.slots)) >> 32); ; i++ {
+	return high ^ low
+}
+
+func (t *contentTable) start(hash uint64) int {
+	return int(uint64(uint32(hash)) * uint64(len(t.slots)) >> 32)
+}
+
+// addAll first fetches the slots of a whole batch, so that their cache misses overlap.
+func (t *contentTable) addAll(batch []hashed) {
+	var sum uint64
+	for _, next := range batch {
+		sum += t.slots[t.start(next.hash)]
+	}
+	bulk.Consume(sum)
+	for _, next := range batch {
+		t.add(next.object, next.hash)
+	}
+}
+
+func (t *contentTable) add(o hs.ObjectID, hash uint64) {
+	for i := t.start(hash); ; i++ {
 		if i == len(t.slots) {
 			i = 0
 		}
@@ -105,6 +130,7 @@ func (t *contentTable) add(o hs.ObjectID, key contentKey) {
 			continue
 		}
 		found := &t.groups[uint32(slot)-1]
+		key, _ := contentOf(t.g, o)
 		if other, _ := contentOf(t.g, found.first); other == key {
 			t.copies.Add(o)
 			found.count++
@@ -120,20 +146,28 @@ func CountContents(ctx context.Context, g *hs.Graph, set hs.Set, limit int, rank
 	table := contentTable{g: g, seed: maphash.MakeSeed(), slots: bulk.Make[uint64](size + size/2 + 1), groups: make([]group, 0, size), copies: g.NewSet()}
 	defer bulk.Release(table.slots)
 	pulse := parallel.NewPulse(ctx)
+	batch := make([]hashed, 0, 256)
 	for o := range set.All() {
 		if key, certainty := contentOf(g, o); certainty >= hs.Estimated {
-			table.add(o, key)
+			if batch = append(batch, hashed{o, table.hash(key)}); len(batch) == cap(batch) {
+				table.addAll(batch)
+				batch = batch[:0]
+			}
 		}
 		if pulse.Stopped() {
 			return nil, pulse.Err()
 		}
 	}
+	table.addAll(batch)
 
 	best := top.New(limit, func(a, b group) int {
 		if ranking == MostWaste && a.waste(g) != b.waste(g) {
 			return cmp.Compare(b.waste(g), a.waste(g))
 		}
-		return cmp.Or(Order(a.total(), b.total(), ranking == MostObjects), cmp.Compare(a.first, b.first))
+		if order := Order(a.total(), b.total(), ranking == MostObjects); order != 0 {
+			return order
+		}
+		return cmp.Compare(a.first, b.first)
 	})
 	contents := &Contents{Distinct: int64(len(table.groups)), Rows: []Content{}, Copies: table.copies}
 	for _, group := range table.groups {

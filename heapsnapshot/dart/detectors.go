@@ -27,7 +27,11 @@ func (r *runtime) Detectors() []findings.Detector {
 
 // withRole is the program's objects that have one of the roles.
 func (r *runtime) withRole(h *findings.Heap, roles ...role) hs.Set {
-	set, _ := r.g.Select(h.Ctx, h.Program, func(o hs.ObjectID) bool { return slices.Contains(roles, r.role(o)) })
+	passes := make([]bool, len(r.layouts))
+	for class, l := range r.layouts {
+		passes[class] = slices.Contains(roles, l.role)
+	}
+	set, _ := r.g.SelectByClassID(h.Ctx, h.Program, passes)
 	return set
 }
 

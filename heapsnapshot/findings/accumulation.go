@@ -23,31 +23,29 @@ func (h *Heap) repeats(accumulation, other Finding) bool {
 // accumulations finds where many objects hang from one: it goes down the
 // dominator tree for as long as single children explain the bytes.
 func accumulations(h *Heap) error {
-	spread := map[hs.ObjectID]int64{}
-	var points, small []hs.ObjectID
+	var points []hs.ObjectID
 	var descend func(o hs.ObjectID, above []hs.ClassID)
 	descend = func(o hs.ObjectID, above []hs.ClassID) {
-		retained, count := h.Tree.Retained(o), 0
+		var rest hs.Total
 		above = append(above, h.Graph.ClassID(o))
-		for child := range h.visibleChildren(o) {
-			if bytes := h.Tree.Retained(child); h.standsAlone(child, o, above) {
+		for child, below := range h.visibleChildren(o) {
+			if below.Bytes >= h.MinBytes && h.standsAlone(child, o, above) {
 				descend(child, above)
-			} else if bytes > 0 {
-				from, to := h.Tree.Span(child)
-				spread[o], count = spread[o]+bytes, count+to-from
+			} else if below.Bytes > 0 {
+				rest = rest.Plus(below)
 			}
 		}
 		const fewest = 3
-		if spread[o] >= h.MinBytes && spread[o] >= retained/4 && count >= fewest {
+		if rest.Bytes >= h.MinBytes && rest.Bytes >= h.Tree.Retained(o)/4 && rest.Count >= fewest {
 			points = append(points, o)
 		}
 	}
-	perClass := make([]int64, len(h.Graph.Classes()))
-	for o := range h.visibleChildren(hs.Root) {
-		if bytes := h.Tree.Retained(o); h.Program.Has(o) && bytes >= h.MinBytes {
+	isSmall := h.Graph.NewSet()
+	for o, below := range h.visibleChildren(hs.Root) {
+		if h.Program.Has(o) && below.Bytes >= h.MinBytes {
 			descend(o, nil)
 		} else if h.Program.Has(o) {
-			small, perClass[h.Graph.ClassID(o)] = append(small, o), perClass[h.Graph.ClassID(o)]+bytes
+			isSmall.Add(o)
 		}
 	}
 	for _, c := range h.Clusters(slices.Values(points), h.Tree.Retained) {
@@ -56,7 +54,12 @@ func accumulations(h *Heap) error {
 	}
 
 	// What two structures share belongs to neither, and lies right below the root.
-	for _, c := range h.Clusters(slices.Values(small), func(o hs.ObjectID) int64 {
+	// They are taken in the order of their ids, which is that of the columns.
+	perClass := make([]int64, len(h.Graph.Classes()))
+	for o := range isSmall.All() {
+		perClass[h.Graph.ClassID(o)] += h.Tree.Retained(o)
+	}
+	for _, c := range h.Clusters(isSmall.All(), func(o hs.ObjectID) int64 {
 		if perClass[h.Graph.ClassID(o)] < h.MinBytes {
 			return 0
 		}
@@ -73,7 +76,7 @@ func (h *Heap) standsAlone(child, owner hs.ObjectID, above []hs.ClassID) bool {
 	const deepest = 64
 	g, bytes := h.Graph, h.Tree.Retained(child)
 	switch {
-	case bytes < h.MinBytes || len(above) > deepest:
+	case len(above) > deepest:
 		return false
 	case !g.Class(child).Kind.IsCollection() && slices.Contains(above, g.ClassID(child)):
 		return false // the next node of a chain or a tree
@@ -83,36 +86,51 @@ func (h *Heap) standsAlone(child, owner hs.ObjectID, above []hs.ClassID) bool {
 	return bytes >= h.Tree.Retained(owner)/20
 }
 
-// visibleChildren yields what o, or a part of it, immediately dominates.
-func (h *Heap) visibleChildren(o hs.ObjectID) iter.Seq[hs.ObjectID] {
-	return func(yield func(hs.ObjectID) bool) {
+// visibleChildren yields what o, or a part of it, immediately dominates, each with
+// all that it dominates in turn.
+func (h *Heap) visibleChildren(o hs.ObjectID) iter.Seq2[hs.ObjectID, hs.Total] {
+	return func(yield func(hs.ObjectID, hs.Total) bool) {
 		from, to := h.Tree.Span(o)
-		for at := from + 1; at < to; {
-			if child, end := h.Tree.At(at); h.IsPart(o, child) {
-				at++
-			} else if at = end; !yield(child) {
-				return
+		for at := from + 1; at < to && !h.pulse.Stopped(); at++ {
+			if child, end := h.Tree.At(at); !h.IsPart(o, child) {
+				if !yield(child, hs.Total{Count: int64(end - at), Bytes: h.Tree.Bytes(at, end)}) {
+					return
+				}
+				at = end - 1
 			}
 		}
 	}
 }
 
-// contents is like "1,200 objects: 600 Event (3.0 MiB), 600 String (1.0 MiB)".
+// contents is like "1,200 objects, mostly 600 Event (3.0 MiB), 600 String (1.0 MiB)".
 func (h *Heap) contents(o hs.ObjectID) string {
 	g := h.Graph
 	totals, example := make([]hs.Total, len(g.Classes())), make([]hs.ObjectID, len(g.Classes()))
 	from, to := h.Tree.Span(o)
+	type level struct {
+		owner hs.ObjectID
+		end   int
+	}
+	levels := []level{{o, to}}
 	var count int64
-	for at := from + 1; at < to; at++ {
-		below, _ := h.Tree.At(at)
+	for at := from + 1; at < to && !h.pulse.Stopped(); at++ {
+		for levels[len(levels)-1].end <= at {
+			levels = levels[:len(levels)-1]
+		}
+		below, end := h.Tree.At(at)
+		above, bytes := &levels[len(levels)-1], h.Tree.Bytes(at, at+1)
 		// The storage of a map counts for the map.
-		switch owner := h.Tree.Owner(below); {
-		case h.IsPart(o, below) || g.Bytes(below) == 0:
-		case h.IsPart(owner, below):
-			totals[g.ClassID(owner)].Bytes += g.Bytes(below)
-		default:
-			totals[g.ClassID(below)].Add(g.Bytes(below))
-			example[g.ClassID(below)], count = below, count+1
+		if bytes == 0 || h.IsPart(above.owner, below) {
+			if above.owner != o {
+				totals[g.ClassID(above.owner)].Bytes += bytes
+			}
+			continue
+		}
+		totals[g.ClassID(below)].Add(bytes)
+		if example[g.ClassID(below)], count = below, count+1; end == above.end {
+			above.owner = below
+		} else if end > at+1 {
+			levels = append(levels, level{below, end})
 		}
 	}
 	return words.Count(count, "object") + ", " + h.mostly(totals, example)

@@ -51,6 +51,9 @@ func (h *Heap) largestRemains(dead hs.Set, total int64) string {
 	bytes := map[paths.RouteID]int64{}
 	var most paths.RouteID
 	for o := range dead.All() {
+		if h.pulse.Stopped() {
+			break
+		}
 		route := h.Of(o)
 		if bytes[route] += h.Graph.Bytes(o); bytes[route] > bytes[most] && h.Route(route).Parent != paths.GarbageRoute {
 			most = route

@@ -25,13 +25,16 @@ type Heap struct {
 	// MinBytes is the least waste that makes a finding.
 	MinBytes int64
 
+	pulse    *parallel.Pulse
 	kind     string
 	findings []Finding
 	skipped  []Skipped
 }
 
 func newHeap(ctx context.Context, r paths.Reader, minBytes int64) (h *Heap, err error) {
-	h = &Heap{Ctx: ctx, MinBytes: minBytes, findings: []Finding{}, skipped: []Skipped{}}
+	// It is needed below, and another core can grow it while this one finds the dominators.
+	go func() { _, _ = paths.Preferred(ctx, r.Graph) }()
+	h = &Heap{Ctx: ctx, pulse: parallel.NewPulse(ctx), MinBytes: minBytes, findings: []Finding{}, skipped: []Skipped{}}
 	if h.Tree, err = dominator.Of(ctx, r.Graph); err != nil {
 		return nil, err
 	}
@@ -89,9 +92,9 @@ func (h *Heap) Clusters(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID) i
 }
 
 func (h *Heap) allClusters(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID) int64) (clusters []*Cluster) {
-	byRoute, pulse := map[paths.RouteID]*Cluster{}, parallel.NewPulse(h.Ctx)
+	byRoute := map[paths.RouteID]*Cluster{}
 	for o := range objects {
-		if pulse.Stopped() {
+		if h.pulse.Stopped() {
 			return nil
 		}
 		if bytes := waste(o); bytes > 0 {
@@ -154,9 +157,6 @@ const previewWidth = 40
 // Brief is like `List<int> of 3 elements` or `String "text"`, for use in a sentence.
 func (h *Heap) Brief(o hs.ObjectID) string {
 	object := h.Object(o)
-	if h.Redact {
-		object.Value = ""
-	}
 	detail := object.Detail(previewWidth)
 	if object.Length != nil && strings.HasPrefix(detail, object.Extent()) {
 		detail = "of " + detail

@@ -1,6 +1,8 @@
 package match
 
 import (
+	"iter"
+
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 )
@@ -40,21 +42,15 @@ func (m *matcher) pairByIdentity() (agree bool) {
 	defer bulk.Release(table)
 	// Objects whose hashes collide are left for their owners to tell apart.
 	ambiguous := a.NewSet()
-	for o := range a.all.All() {
-		if identity := a.Identity(o); identity != 0 && !m.pulse.Stopped() {
-			if twin, free, _ := table.find(a, identity, a.class(o)); twin != hs.None {
-				ambiguous.Add(twin)
-			} else {
-				table[free] = uint64(identity)<<32 | uint64(o)
-			}
+	for o, identity := range m.identified(a, table) {
+		if twin, free, _ := table.find(a, identity, a.class(o)); twin != hs.None {
+			ambiguous.Add(twin)
+		} else {
+			table[free] = uint64(identity)<<32 | uint64(o)
 		}
 	}
 	var found, clashes, metadata, metadataFound int
-	for o := range b.all.All() {
-		identity := b.Identity(o)
-		if identity == 0 || m.pulse.Stopped() {
-			continue
-		}
+	for o, identity := range m.identified(b, table) {
 		twin, _, clash := table.find(a, identity, b.class(o))
 		isMetadata := b.Class(o).Origin == hs.OriginMetadata
 		found, clashes = found+count(twin != hs.None), clashes+count(clash != hs.None)
@@ -82,6 +78,33 @@ func (m *matcher) pairByIdentity() (agree bool) {
 		return clashes*50 <= found
 	}
 	return metadataFound*5 >= metadata
+}
+
+// identified yields the objects that have an identity, with it. It fetches their
+// slots of the table a batch ahead, so that the cache misses overlap.
+func (m *matcher) identified(s *side, table identityTable) iter.Seq2[hs.ObjectID, uint32] {
+	const batch = 512
+	return func(yield func(hs.ObjectID, uint32) bool) {
+		objects, identities := make([]hs.ObjectID, 0, batch), make([]uint32, 0, batch)
+		for from := 0; from <= s.Len(); from += batch {
+			objects, identities = objects[:0], identities[:0]
+			for o := range s.all.Between(from, min(from+batch, s.Len()+1)) {
+				if identity := s.Identity(o); identity != 0 {
+					objects, identities = append(objects, o), append(identities, identity)
+				}
+			}
+			var sum uint64
+			for _, identity := range identities {
+				sum += table[table.start(identity)]
+			}
+			bulk.Consume(sum)
+			for i, o := range objects {
+				if m.pulse.Stopped() || !yield(o, identities[i]) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func count(condition bool) int {

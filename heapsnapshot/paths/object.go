@@ -41,12 +41,12 @@ func (r Reader) Object(o hs.ObjectID) Object {
 	if length, certainty := g.Runtime().Length(o); certainty >= hs.Estimated {
 		object.Length, object.Unit, object.Estimated = &length, unitOf(class.Kind), certainty == hs.Estimated
 	}
-	if value := g.Value(o); value.Type == hs.ValueName {
-		// A title such as "function main" has said it already.
-		if !strings.HasSuffix(object.Title, " "+value.Text) {
-			object.Value = value.Text
-		}
-	} else if !r.Redact {
+	switch value := g.Value(o); {
+	case r.Redact:
+		// A name can be data too: a pattern, a symbol, an element's attributes.
+	case value.Type == hs.ValueName:
+		object.Value = value.Text
+	default:
 		object.Value = r.literal(o, valueWidth)
 	}
 	return object

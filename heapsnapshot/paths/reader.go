@@ -82,6 +82,11 @@ func (r Reader) Label(owner hs.ObjectID, link hs.Link, general bool) string {
 			return "an unused slot of " + r.BareTitle(owner)
 		}
 		return r.BareTitle(owner) + r.ShortLabel(link, general)
+	case hs.LinkPart:
+		if r.Graph.Class(owner).Kind == hs.KindString {
+			return "its characters"
+		}
+		return r.ShortLabel(link, general)
 	case hs.LinkKey:
 		return "a key of the " + r.BareTitle(owner)
 	case hs.LinkMember:

@@ -71,8 +71,6 @@ type dominators struct {
 }
 
 func groupDominators(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*dominators, *group, error) {
-	// It is needed below, and another core can mark while this one searches.
-	go func() { _, _ = reach.Program(ctx, r.Graph) }()
 	v, err := newView(ctx, r, options)
 	if err != nil {
 		return nil, nil, err

@@ -168,9 +168,6 @@ func (v *view) describe(node *Node, o hs.ObjectID) *Node {
 		return node
 	}
 	object := v.Object(o)
-	if v.Redact {
-		object.Value = "" // a name can be data too: a pattern, a symbol, an element's attributes
-	}
 	node.Title, node.Detail = object.Title, object.Detail(detailWidth)
 	return node
 }
