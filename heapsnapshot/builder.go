@@ -82,11 +82,31 @@ func (b *Builder) AddObject(class ClassID, size uint64) ObjectID {
 		}
 		b.resize(n)
 	}
-	b.objects++
+	if b.objects++; o%prefaultStride == 0 {
+		b.prefault()
+	}
 	b.highestClass = max(b.highestClass, class)
 	b.g.class.set(o, int64(class))
 	b.g.bytes.set(o, b.count(size))
 	return o
+}
+
+const prefaultStride = 1 << 18
+
+// prefault has another core map the pages that the next objects will fill. The
+// kernel's work on them is a fifth of a load.
+func (b *Builder) prefault() {
+	g := &b.g
+	from, to := min(b.objects+prefaultStride, len(g.value)), min(b.objects+3*prefaultStride, len(g.value))
+	class, bytes, value, firstRef := g.class.narrow[from:to], g.bytes.narrow[from:to], g.value[from:to], g.firstRef[from:to]
+	refs := g.refs[len(g.refs):min(len(g.refs)+12*prefaultStride, cap(g.refs))]
+	go func() {
+		bulk.Populate(refs)
+		bulk.Populate(firstRef)
+		bulk.Populate(value)
+		bulk.Populate(class)
+		bulk.Populate(bytes)
+	}()
 }
 
 // SetClass moves o to another class, for formats that name a class after its objects.

@@ -44,14 +44,17 @@ type Ephemeron struct {
 // Refs lists the references of o. A reference's index is its slot.
 func (g *Graph) Refs(o ObjectID) []Ref { return g.refs[g.firstRef[o]:g.firstRef[o+1]] }
 
-// Prefetch gets the references of some objects into the processor's cache. A walk
+// RefsOfRange lists the references of the objects [from, to), one after the other.
+func (g *Graph) RefsOfRange(from, to ObjectID) []Ref { return g.refs[g.firstRef[from]:g.firstRef[to]] }
+
+// Prefetch gets the classes and references of some objects into the processor's cache. A walk
 // that calls it for a batch waits for memory once, not once for each object,
 // because these loads depend on no branch and so all run at the same time.
 func (g *Graph) Prefetch(objects []ObjectID) {
 	var sum Ref
 	if last := uint32(len(g.refs) - 1); len(g.refs) > 0 {
 		for _, o := range objects {
-			sum += g.refs[min(g.firstRef[o], last)]
+			sum += g.refs[min(g.firstRef[o], last)] + Ref(g.class.narrow[o])
 		}
 	}
 	bulk.Consume(sum)

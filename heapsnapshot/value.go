@@ -16,6 +16,7 @@ const (
 	// ValueBool is 0 or 1 in Int.
 	ValueBool
 	ValueInt
+	// ValueFloat has its bits in Int, for Value.Float to read.
 	ValueFloat
 	// ValueString has the string's start in Text, and its whole length in Int.
 	ValueString
@@ -26,15 +27,18 @@ const (
 	ValueName
 )
 
-// Value is the data that a snapshot stores with an object.
+// Value is the data that a snapshot stores with an object. A fifth field would keep
+// the compiler from holding it in registers, and make scans of strings much slower.
 type Value struct {
 	Type ValueType
 	// Truncated says that Text is only a prefix.
 	Truncated bool
 	Int       int64
-	Float     float64
 	Text      string
 }
+
+// Float is the number in a ValueFloat.
+func (v Value) Float() float64 { return math.Float64frombits(uint64(v.Int)) }
 
 // HasText reports whether v is a string or a name.
 func (v Value) HasText() bool { return v.Type == ValueString || v.Type == ValueName }
@@ -108,10 +112,6 @@ func (a *valueArena) at(handle valueHandle) Value {
 		text = text[4:]
 	} else {
 		number &= math.MaxUint32
-	}
-	if v.Type == ValueFloat {
-		v.Float = math.Float64frombits(number)
-		return v
 	}
 	v.Int = int64(number)
 	if size := int(head >> 16); size > 0 {

@@ -31,6 +31,8 @@ func parseCondition(word Word) (c condition, err error) {
 // gaps counts the objects that a condition could not judge for certain.
 type gaps struct {
 	noLength, estimated, prefixOnly atomic.Int64
+	// measured says that some object has a length at all.
+	measured atomic.Bool
 }
 
 func (c *condition) holds(g *hs.Graph, o hs.ObjectID, gaps *gaps) bool {
@@ -41,6 +43,9 @@ func (c *condition) holds(g *hs.Graph, o hs.ObjectID, gaps *gaps) bool {
 			gaps.noLength.Add(1)
 		case hs.Estimated:
 			gaps.estimated.Add(1)
+		}
+		if certainty != hs.Absent && !gaps.measured.Load() {
+			gaps.measured.Store(true)
 		}
 		return certainty >= hs.Estimated && c.length.Holds(length)
 	}
@@ -73,6 +78,9 @@ func dfilter(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
 		if c.length == nil && g.Info().NoValues {
 			ev.warn("this snapshot has no text, so no text pattern can match")
 		}
+	}
+	if len(e.conditions) > 0 && e.conditions[0].length != nil && !gaps.measured.Load() && in[0].First() != hs.None {
+		ev.warn("no object of the set has a length; strings, typed data, lists, maps, sets and queues do")
 	}
 	if n := gaps.noLength.Load(); n > 0 {
 		ev.warn("the snapshot does not tell the length of " + words.Count(n, "object") + ", which dfilter left out")

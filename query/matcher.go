@@ -60,7 +60,7 @@ func (ev *evaluator) matcher(patterns []pattern) (*matcher, error) {
 		if p.field != nil && p.field.check(p.Offset) != nil {
 			return nil, p.field.check(p.Offset)
 		}
-		if !found && p.kind == hs.KindOther {
+		if warned := p.exact && p.field == nil && ev.warnOfInterface(p.class.source); !warned && !found && p.kind == hs.KindOther {
 			ev.warn(nearMisses(g, &p))
 		}
 	}
@@ -168,6 +168,24 @@ func (m *matcher) filter(ctx context.Context, set hs.Set) (hs.Set, error) {
 		keep[class] = m.passes[class] && m.accepts(m.declared(hs.ClassID(class)))
 	}
 	return g.SelectByClassID(ctx, set, keep)
+}
+
+// warnOfInterface catches a literal such as "Uint8List", which is how answers spell
+// a type, but names a class of the SDK that has no objects of its own.
+func (ev *evaluator) warnOfInterface(name string) (warned bool) {
+	g := ev.Graph
+	instead := name
+	if kinds[name] == hs.KindOther {
+		instead = Quote("_" + name)
+		if !slices.ContainsFunc(g.Classes(), func(c hs.Class) bool { return c.Name == "_"+name && c.Origin == hs.OriginSDK }) {
+			return false
+		}
+	}
+	own, err := g.SelectClasses(ev.ctx, g.Everything(), func(c *hs.Class) bool { return c.Name == name })
+	if warned = err == nil && own.First() == hs.None; warned {
+		ev.warn(Quote(name) + " is an interface, and no object has exactly that class; did you mean " + instead + "?")
+	}
+	return warned
 }
 
 func nearMisses(g *hs.Graph, p *pattern) string {

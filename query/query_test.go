@@ -128,9 +128,11 @@ func TestErrorsPointAtTheirColumn(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	for text, want := range map[string]string{
-		`filter live Cahce`:        "Cahce matches no class; did you mean Cache?",
-		`follow live Cache:entris`: "Cache:entris matches no field; did you mean entries or entry?",
-		`dfilter live hidden`:      "nothing matches, but the snapshot has only the start of 1 long string",
+		`filter live Cahce`:              "Cahce matches no class; did you mean Cache?",
+		`follow live Cache:entris`:       "Cache:entris matches no field; did you mean entries or entry?",
+		`dfilter (filter live Cache) >1`: "no object of the set has a length; strings, typed data, lists, maps, sets and queues do",
+		`filter live "Uint8List"`:        `"Uint8List" is an interface, and no object has exactly that class; did you mean "_Uint8List"?`,
+		`dfilter live hidden`:            "nothing matches, but the snapshot has only the start of 1 long string",
 	} {
 		env, _, warnings := fixture(t)
 		_, err := env.Query(t.Context(), text)

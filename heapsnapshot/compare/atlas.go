@@ -157,6 +157,10 @@ func (p *place) example() hs.ObjectID { return p.survey.Route(p.route).Example }
 
 func (p *place) class() *hs.Class { return p.survey.Graph.Class(p.example()) }
 
+func (p *place) kind() hs.LinkKind { return p.survey.Route(p.route).Kind() }
+
+func (p *place) identity() string { return p.survey.Identity(p.route) }
+
 func (p *place) path() string {
 	return p.survey.Forest().PathTo(p.survey.Reader, p.example(), true).String()
 }

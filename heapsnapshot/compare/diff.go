@@ -7,6 +7,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
+	"github.com/heapsh/heapsh/heapsnapshot/dominator"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
 	"github.com/heapsh/heapsh/heapsnapshot/match"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
@@ -110,6 +111,11 @@ type differ struct {
 
 // Diff compares two snapshots.
 func Diff(ctx context.Context, before, after paths.Reader, options Options) (*Difference, error) {
+	// They are needed below, and another core can find them while this one matches.
+	go func() {
+		_, _ = dominator.Of(ctx, before.Graph)
+		_, _ = dominator.Of(ctx, after.Graph)
+	}()
 	pairing, err := match.Pair(ctx, before.Graph, after.Graph, options.Garbage)
 	if err != nil {
 		return nil, err

@@ -3,14 +3,12 @@ package compare
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/match"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
-	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 // The kinds of leak.
@@ -96,21 +94,43 @@ func grows(steps []tally, figure func(tally) int64) bool {
 	return true
 }
 
+// leaps finds storage that doubles or more when it is full, and so stands still at
+// some steps. One leap alone must be large.
+func (s *series) leaps(id placeID) bool {
+	rises, first, last := 0, s.counts[0].at(id).Bytes, s.counts[len(s.counts)-1].at(id).Bytes
+	for i := 1; i < len(s.counts); i++ {
+		if change := s.counts[i].at(id).Bytes - s.counts[i-1].at(id).Bytes; change < 0 {
+			return false
+		} else if change > 0 {
+			rises++
+		}
+	}
+	return rises >= min(2, len(s.counts)-1) && last-first >= quietBytes || first > 0 && last-first >= 10*quietBytes
+}
+
+// lengthens reports whether what lies at a place is longer at every step. Text
+// must be so by more than a counter's digits.
+func (s *series) lengthens(id placeID) bool {
+	const fewestChars = 1000
+	length := func(t tally) int64 { return t.at(id).Count }
+	return grows(s.lengths, length) &&
+		(s.places[id].class().Kind != hs.KindString || length(s.lengths[len(s.lengths)-1])-length(s.lengths[0]) >= fewestChars)
+}
+
 // find reports the outermost places that leak, since all below them comes along.
 func (s *series) find() (leaks []Leak) {
-	kinds, covered := make([]string, len(s.places)), make([]bool, len(s.places))
+	kinds := make([]string, len(s.places))
 	growsBelow, leaksBelow := make([]bool, len(s.places)), make([]bool, len(s.places))
 	for id := placeID(len(s.places) - 1); id > garbagePlace; id-- {
 		count := func(t tally) int64 { return t.at(id).Count }
-		bytes := func(t tally) int64 { return t.at(id).Bytes }
 		first, last := s.counts[0], s.counts[len(s.counts)-1]
 		switch {
 		case growsBelow[id] && !grows(s.counts, count), leaksBelow[id] && count(last) == 1 && s.places[id].class().Kind.IsCollection():
 			// A holder that was made in the first step is not the leak: what it gathers is.
 		case grows(s.counts, count):
 			kinds[id] = KindGrowth
-		case grows(s.lengths, count), grows(s.counts, bytes) && bytes(last)-bytes(first) >= quietBytes:
-			kinds[id] = KindGrowth // numbers in a list, or one string that gets longer
+		case s.lengthens(id), s.leaps(id):
+			kinds[id] = KindGrowth // numbers in a list, or one string or buffer that gets longer
 		case count(s.survived) > 0 && count(last) > count(first):
 			kinds[id] = KindSurvivor
 		}
@@ -118,13 +138,20 @@ func (s *series) find() (leaks []Leak) {
 		growsBelow[parent] = growsBelow[parent] || growsBelow[id] || kinds[id] == KindGrowth
 		leaksBelow[parent] = leaksBelow[parent] || leaksBelow[id] || kinds[id] != ""
 	}
-	byPlace := map[placeID]int{}
-	for id := garbagePlace + 1; int(id) < len(s.places); id++ {
-		if covered[id] = covered[s.places[id].parent]; !covered[id] && kinds[id] != "" && s.places[id].survey == s.last {
-			if leak := s.leak(id, kinds[id]); s.matters(id, leak) {
-				covered[id], byPlace[id], leaks = true, len(leaks), append(leaks, leak)
+	byPlace, covered := map[placeID]int{}, map[placeID]bool{rootPlace: false}
+	var cover func(id placeID) bool
+	cover = func(id placeID) bool {
+		if _, known := covered[id]; !known {
+			if covered[id] = cover(s.above(id)); !covered[id] && kinds[id] != "" && s.places[id].survey == s.last {
+				if leak := s.leak(id, kinds[id]); s.matters(id, leak) {
+					covered[id], byPlace[id], leaks = true, len(leaks), append(leaks, leak)
+				}
 			}
 		}
+		return covered[id]
+	}
+	for id := garbagePlace + 1; int(id) < len(s.places); id++ {
+		cover(id)
 	}
 	return s.joinEntries(leaks, byPlace)
 }
@@ -144,7 +171,7 @@ func (s *series) matters(id placeID, leak Leak) bool {
 
 // joinEntries folds the finding for a map's keys into that for its values.
 func (s *series) joinEntries(leaks []Leak, byPlace map[placeID]int) []Leak {
-	kindAt := func(id placeID) hs.LinkKind { return s.last.LinkTo(s.places[id].example()).Kind }
+	kindAt := func(id placeID) hs.LinkKind { return s.places[id].kind() }
 	values := map[placeID]int{}
 	for id, i := range byPlace {
 		if known, found := values[s.places[id].parent]; kindAt(id) == hs.LinkValue && (!found || i < known) {
@@ -161,63 +188,4 @@ func (s *series) joinEntries(leaks []Leak, byPlace map[placeID]int) []Leak {
 		}
 	}
 	return slices.DeleteFunc(leaks, func(leak Leak) bool { return leak.Kind == "" })
-}
-
-const signaturePrefix = "leak-"
-
-func (s *series) leak(id placeID, kind string) Leak {
-	at := &s.places[id]
-	leak := Leak{Finding: findings.Finding{Kind: kind, Signature: signaturePrefix + s.last.Signature(at.route), Holder: at.path()}}
-	for i := range s.counts {
-		leak.Steps = append(leak.Steps, hs.Total{Count: s.counts[i].at(id).Count, Bytes: s.below[i].at(id).Bytes})
-	}
-	first, last, title := leak.Steps[0], leak.Steps[len(leak.Steps)-1], s.last.BareTitle(at.example())
-	leak.Advice = "Let go of each when it is done with. If the holder is a cache, give it a limit."
-	if leak.Survivors = s.survived.at(id).Count > 0; leak.Survivors {
-		leak.Count, leak.Bytes = s.survived.at(id).Count, s.ofSurvived.at(id).Bytes
-		leak.Message = fmt.Sprintf("%s made in the first step and still alive", words.Count(leak.Count, title+" object"))
-		if kind == KindSurvivor {
-			leak.Advice = "If this is set up once and meant to stay, warm up before the first snapshot, or accept the signature."
-		} else if len(leak.Steps) > 2 {
-			leak.Message += ", with more at every step"
-		}
-		return leak
-	}
-	leak.Count, leak.Bytes = last.Count, max(0, last.Bytes-first.Bytes)
-	switch lengths := s.lengths; {
-	case last.Count > first.Count:
-		leak.Message = fmt.Sprintf("More %s objects at every step, from %s to %s", title, words.Number(first.Count), words.Number(last.Count))
-	case lengths[len(lengths)-1].at(id).Count > lengths[0].at(id).Count:
-		leak.Message = fmt.Sprintf("A %s is longer at every step, from %s to %s", title,
-			words.Number(lengths[0].at(id).Count), words.Number(lengths[len(lengths)-1].at(id).Count))
-	default:
-		leak.Message = fmt.Sprintf("A %s is larger at every step, from %s to %s", title, words.Bytes(first.Bytes), words.Bytes(last.Bytes))
-	}
-	return leak
-}
-
-// Held is the objects of a snapshot at the holder that a leak's signature stands for.
-func Held(ctx context.Context, g *hs.Graph, signature string) (hs.Set, error) {
-	a := newAtlas()
-	s, err := a.survey(ctx, paths.Reader{Graph: g})
-	if err != nil {
-		return hs.Set{}, err
-	}
-	defer s.Close()
-	if _, err := s.tally(ctx, s.program); err != nil {
-		return hs.Set{}, err
-	}
-	wanted := make([]bool, len(a.places))
-	for id, head := range a.heads() {
-		wanted[id] = head > garbagePlace && signaturePrefix+s.Signature(a.places[head].route) == signature
-	}
-	held := g.NewSet()
-	for o := range s.program.All() {
-		if g.Bytes(o) > 0 {
-			if id, isPart := s.placeOf(o); wanted[id] && !isPart {
-				held.Add(o)
-			}
-		}
-	}
-	return held, ctx.Err()
 }

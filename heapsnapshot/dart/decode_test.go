@@ -54,8 +54,10 @@ func TestValues(t *testing.T) {
 	zoo := instances(t, g, "Zoo")[0]
 	var boxed []float64
 	for m := range g.Members(g.Follow(zoo, "boxed")) {
-		if v := g.Value(m.Ref.Target()); m.Kind == hs.LinkElement {
-			boxed = append(boxed, float64(v.Int)+v.Float)
+		if v := g.Value(m.Ref.Target()); v.Type == hs.ValueFloat {
+			boxed = append(boxed, v.Float())
+		} else if m.Kind == hs.LinkElement {
+			boxed = append(boxed, float64(v.Int))
 		}
 	}
 	assert.Equal(t, []float64{4242, 100, -7, -4243, 0x7000000000000001, -0x7000000000000001, 2.5}, boxed)

@@ -14,33 +14,36 @@ import (
 // leastPile is how many of a kind make a pile.
 const leastPile = 20
 
-// piles groups objects by a name, and reports the groups that are many and retain enough.
-func piles(h *findings.Heap, objects hs.Set, name func(hs.ObjectID) string, report func(c *findings.Cluster, name string)) {
-	byName := map[string][]hs.ObjectID{}
+// piles groups objects by their function, and returns the groups that are many and retain enough.
+func piles(h *findings.Heap, objects hs.Set, function func(hs.ObjectID) hs.ObjectID) (clusters []*findings.Cluster) {
+	byFunction := map[hs.ObjectID][]hs.ObjectID{}
 	for o := range objects.All() {
-		key := name(o)
-		byName[key] = append(byName[key], o)
+		key := function(o)
+		byFunction[key] = append(byFunction[key], o)
 	}
-	for _, key := range slices.Sorted(maps.Keys(byName)) {
-		if len(byName[key]) >= leastPile {
-			if c := h.Retaining(byName[key]); c.Bytes >= h.MinBytes {
-				report(c, key)
+	for _, key := range slices.Sorted(maps.Keys(byFunction)) {
+		if len(byFunction[key]) >= leastPile {
+			if c := h.Retaining(byFunction[key]); c.Bytes >= h.MinBytes {
+				clusters = append(clusters, c)
 			}
 		}
 	}
+	return clusters
 }
 
-// callback names the closure in a field.
-func (r *runtime) callback(o hs.ObjectID, field string) string {
-	closure := r.g.Follow(o, field)
-	if r.role(closure) != roleClosure {
-		return "no callback"
+// callbackPiles reports piles of things that each have a closure.
+func (r *runtime) callbackPiles(h *findings.Heap, objects hs.Set, callback func(hs.ObjectID) hs.ObjectID, noun, advice string) {
+	for _, c := range piles(h, objects, func(o hs.ObjectID) hs.ObjectID { return r.g.Follow(callback(o), "function_") }) {
+		message := words.Count(c.Count(), noun) + " have piled up"
+		if closure := callback(c.Worst); r.role(closure) == roleClosure {
+			message += ", each calling a " + r.closureTitle(closure)
+		}
+		h.Report(c, message, advice)
 	}
-	return "a " + r.closureTitle(closure)
 }
 
 func (r *runtime) listenerPiles(h *findings.Heap) error {
-	g, listeners := r.g, r.g.NewSet()
+	listeners := r.g.NewSet()
 	for array := range r.withRole(h, roleArray).All() {
 		if r.capacity(array) < leastPile {
 			continue
@@ -57,46 +60,33 @@ func (r *runtime) listenerPiles(h *findings.Heap) error {
 			}
 		}
 	}
-	piles(h, listeners, func(o hs.ObjectID) string {
-		if g.Info().NoValues {
-			return h.Signature(h.Of(o)) // without names, by where they are
-		}
-		return r.closureTitle(o)
-	}, func(c *findings.Cluster, _ string) {
-		h.Report(c, fmt.Sprintf("%s have piled up, each a %s", words.Count(c.Count(), "listener"), r.closureTitle(c.Worst)),
-			"Remove each listener when its owner is done, as in dispose().")
-	})
+	r.callbackPiles(h, listeners, func(o hs.ObjectID) hs.ObjectID { return o }, "listener", "Remove each listener when its owner is done, as in dispose().")
 	return nil
 }
 
 func (r *runtime) subscriptionPiles(h *findings.Heap) error {
 	subscriptions := named(h, "_BroadcastSubscription", "_ControllerSubscription", "_ForwardingStreamSubscription", "_StateStreamSubscription", "_SinkTransformerStreamSubscription")
-	piles(h, subscriptions, func(o hs.ObjectID) string { return r.callback(o, "_onData") }, func(c *findings.Cluster, callback string) {
-		h.Report(c, fmt.Sprintf("%s have piled up, each with %s", words.Count(c.Count(), "stream subscription"), callback),
-			"Keep what listen() returns, and cancel it when its owner is done.")
-	})
+	r.callbackPiles(h, subscriptions, func(o hs.ObjectID) hs.ObjectID { return r.g.Follow(o, "_onData") },
+		"stream subscription", "Keep what listen() returns, and cancel it when its owner is done.")
 	return nil
 }
 
 func (r *runtime) timerPiles(h *findings.Heap) error {
-	piles(h, named(h, "_Timer"), r.timerCallback, func(c *findings.Cluster, callback string) {
-		h.Report(c, fmt.Sprintf("%s have piled up, each with %s", words.Count(c.Count(), "timer"), callback),
-			"Cancel each timer when its owner is done. A periodic one never ends by itself.")
-	})
+	r.callbackPiles(h, named(h, "_Timer"), r.timerCallback, "timer", "Cancel each timer when its owner is done. A periodic one never ends by itself.")
 	return nil
 }
 
 // timerCallback looks inside the closure that the SDK wraps a one-shot timer's callback in.
-func (r *runtime) timerCallback(timer hs.ObjectID) string {
+func (r *runtime) timerCallback(timer hs.ObjectID) hs.ObjectID {
 	closure := r.g.Follow(timer, "_callback")
 	if r.role(closure) == roleClosure && !r.functionNames(r.g.Follow(closure, "function_")).app {
 		for m := range r.g.Members(closure) {
 			if m.Kind == hs.LinkCaptured && r.role(m.Ref.Target()) == roleClosure {
-				return "a " + r.closureTitle(m.Ref.Target())
+				return m.Ref.Target()
 			}
 		}
 	}
-	return r.callback(timer, "_callback")
+	return closure
 }
 
 func (r *runtime) suspendedCalls(h *findings.Heap) error {
@@ -104,10 +94,10 @@ func (r *runtime) suspendedCalls(h *findings.Heap) error {
 		h.Skip("Dart 2.17 does not mark suspended calls")
 	}
 	suspended, err := r.g.Select(h.Ctx, r.withRole(h, roleSuspendState), func(o hs.ObjectID) bool { return len(r.g.Refs(o)) > suspendedCode })
-	piles(h, suspended, r.suspendedIn, func(c *findings.Cluster, function string) {
-		h.Report(c, fmt.Sprintf("%s of %s are suspended at an await", words.Count(c.Count(), "call"), cmp.Or(function, "async functions")),
+	for _, c := range piles(h, suspended, func(o hs.ObjectID) hs.ObjectID { return r.g.Follow(r.g.Target(o, suspendedCode), "owner_") }) {
+		h.Report(c, fmt.Sprintf("%s of %s are suspended at an await", words.Count(c.Count(), "call"), cmp.Or(r.suspendedIn(c.Worst), "an async function")),
 			"Complete the futures that they wait for, or give them a timeout.")
-	})
+	}
 	return err
 }
 

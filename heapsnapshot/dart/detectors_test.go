@@ -41,6 +41,7 @@ func TestEachDetectorFindsItsCaseAndNotItsNearMiss(t *testing.T) {
 	}{
 		{"accumulation", "accumulation", 1, "100,000 Record"},
 		{"giant-object", "giantObject", 1, "2,000,000 elements"},
+		{"giant-object", "giantList", 1, "200,000 elements"},
 		{"bytes-as-json", "bytesAsJson", 1, `{"data":[0,7,14,`},
 		{"bytes-as-ints", "bytesAsInts", 1, "250,000 numbers"},
 		{"pinned-buffer", "pinnedBuffer", 1, "A view of 1000 B"},

@@ -41,8 +41,11 @@ func (r *runtime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 			return hs.Link{Kind: hs.LinkField, Name: "buffer"}
 		}
 	case roleRecord:
-		if slot > 0 {
+		// Above its low 16 bits, the shape refers to names that the file does not reveal.
+		if shape, _ := r.integer(r.g.Target(holder, 0)); slot > 0 && shape>>16 == 0 {
 			return hs.Link{Kind: hs.LinkField, Name: "$" + strconv.Itoa(slot)}
+		} else if slot > 0 {
+			return hs.Link{Kind: hs.LinkField, Name: "(field " + strconv.Itoa(slot) + ")"}
 		}
 	case roleFutureListener:
 		return r.listenerLink(holder, slot)

@@ -130,6 +130,9 @@ func (r *runtime) nameStatics(statics []hs.FieldID, declarations []hs.ObjectID) 
 	}
 	declared := map[key][]hs.ObjectID{}
 	for _, o := range declarations {
+		if r.role(g.Follow(o, "owner_")) == roleField {
+			continue // the optimising compiler's copy of another
+		}
 		k := key{r.memberName(o), -1}
 		if id, ok := r.intField(o, "host_offset_or_field_id_"); ok {
 			k.id = id

@@ -9,19 +9,37 @@ import (
 
 func giantObjects(h *Heap) error {
 	g := h.Graph
-	data := h.Instances(func(c *hs.Class) bool { return c.Kind == hs.KindString || c.Kind == hs.KindBytes })
-	for _, c := range h.Clusters(data.All(), func(o hs.ObjectID) int64 {
-		// A map's hash index is as large as the map makes it.
-		if g.Bytes(o) < h.MinBytes || g.Class(h.Owner(o)).Kind.IsCollection() {
+	large, err := g.Select(h.Ctx, h.Program, func(o hs.ObjectID) bool { return g.Bytes(o) >= h.MinBytes })
+	if err != nil {
+		return err
+	}
+	giants, size := g.NewSet(), map[hs.ObjectID]int64{}
+	for o := range large.All() {
+		giant, kind := o, g.Class(o).Kind
+		if owner := h.Owner(o); g.Class(owner).Kind.IsCollection() || kind == hs.KindList {
+			giant = owner // whose storage it is
+		} else if kind != hs.KindString && kind != hs.KindBytes {
+			continue
+		}
+		giants.Add(giant)
+		size[giant] += g.Bytes(o)
+	}
+	for _, c := range h.Clusters(giants.All(), func(o hs.ObjectID) int64 {
+		// If what a collection holds is a finding by itself, that is an accumulation.
+		if kind := g.Class(o).Kind; kind != hs.KindString && kind != hs.KindBytes && h.Tree.Retained(o)-size[o] >= h.MinBytes {
 			return 0
 		}
-		return g.Bytes(o)
+		return size[o]
 	}) {
-		if g.Class(c.Worst).Kind == hs.KindString {
-			h.Report(c, "A giant "+h.Brief(c.Worst)+c.Others(), "Write it out in pieces instead of building it whole, and let go of it once it is used.")
-		} else {
-			h.Report(c, "A giant "+h.Brief(c.Worst)+c.Others(), "Let go of the buffer once it is used, or work on it in chunks.")
+		advice := "Its slots alone take this much. Keep fewer, or use typed data if they are numbers."
+		switch g.Class(c.Worst).Kind {
+		case hs.KindString:
+			advice = "Write it out in pieces instead of building it whole, and let go of it once it is used."
+		case hs.KindBytes:
+			advice = "Let go of the buffer once it is used, or work on it in chunks."
+		default:
 		}
+		h.Report(c, "A giant "+h.Brief(c.Worst)+c.Others(), advice)
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package match
 
 import (
-	"math"
 	"math/bits"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -39,7 +38,7 @@ func (m *matcher) content(s *side, o hs.ObjectID) uint64 {
 	if v.Type == hs.ValueNone || v.Type == hs.ValueLength {
 		return 0
 	}
-	return mix(digestText(v.Text), uint64(v.Int)^math.Float64bits(v.Float)) | 1
+	return mix(digestText(v.Text), uint64(v.Int)) | 1
 }
 
 // outline digests an object without what it holds.

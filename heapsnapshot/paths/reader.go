@@ -217,7 +217,7 @@ func (r Reader) literal(o hs.ObjectID, width int) string {
 	case hs.ValueInt:
 		return strconv.FormatInt(v.Int, 10)
 	case hs.ValueFloat:
-		return strconv.FormatFloat(v.Float, 'g', -1, 64)
+		return strconv.FormatFloat(v.Float(), 'g', -1, 64)
 	default:
 		return ""
 	}

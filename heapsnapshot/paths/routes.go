@@ -39,6 +39,8 @@ type Route struct {
 	Example hs.ObjectID
 	// Part says that the route's objects are parts of those of its parent.
 	Part bool
+	// Repeats says that its last step was found to follow itself, as in a linked list.
+	Repeats bool
 
 	key stepKey
 	// within is the last route above with a named step. It tells an element of
@@ -49,6 +51,9 @@ type Route struct {
 	// next caches the first few steps from here, which is quicker than a map.
 	next []transition
 }
+
+// Kind is that of the route's last step.
+func (r *Route) Kind() hs.LinkKind { return r.key.kind }
 
 type transition struct {
 	key stepKey
@@ -222,6 +227,7 @@ func (s *Routes) branch(from RouteID, key stepKey, example hs.ObjectID) RouteID 
 	within := s.routes[from].within
 	for id, tries := from, loopReach; id > GarbageRoute && tries > 0; id, tries = s.routes[id].Parent, tries-1 {
 		if earlier := &s.routes[id]; earlier.key == key && (key.isNamed() || s.routes[earlier.within].key == s.routes[within].key) {
+			earlier.Repeats = earlier.Repeats || id == from
 			return id
 		}
 	}

@@ -33,12 +33,15 @@ func Users(ctx context.Context, g *hs.Graph, set hs.Set, rule Rule) (hs.Set, err
 	}
 	found := g.NewSet()
 	return found, parallel.Each(ctx, g.Len()+1, func(from, to int) {
-		for o := hs.ObjectID(from); o < hs.ObjectID(to); o++ {
-			for slot, ref := range g.Refs(o) {
-				target := ref.Target()
-				if set.Has(target) && (live.Has(o) || !live.Has(target)) && (rule == nil || rule(o, slot, target)) {
+		// Most references miss, so it runs through them without minding whose they are.
+		o, first := hs.ObjectID(from), g.FirstRef(hs.ObjectID(from))
+		for i, ref := range g.RefsOfRange(o, hs.ObjectID(to)) {
+			if target := ref.Target(); set.Has(target) {
+				for g.FirstRef(o+1) <= first+i {
+					o++
+				}
+				if (live.Has(o) || !live.Has(target)) && (rule == nil || rule(o, first+i-g.FirstRef(o), target)) {
 					found.Add(o)
-					break
 				}
 			}
 		}

@@ -4,6 +4,7 @@ package reach
 
 import (
 	"context"
+	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
@@ -14,6 +15,9 @@ type Rule func(holder hs.ObjectID, slot int, target hs.ObjectID) bool
 
 // batch is how many objects are visited together.
 const batch = 256
+
+// nearby is how far, in ids, an object is likely to be in the cache along with another.
+const nearby = 256
 
 // marker is a collector's mark phase. It runs on one core: marking on several
 // takes an atomic write for each object, and those cost more than the cores give.
@@ -29,6 +33,10 @@ type marker struct {
 	avoided   []bool
 	postponed []hs.ObjectID
 
+	// far is the marked objects that lie elsewhere in the columns. They wait until
+	// there are many, and are then visited in order, which the memory serves much faster.
+	far []hs.ObjectID
+
 	// waiting holds the values of ephemerons whose keys are not marked yet. Waking
 	// them by key, not by rescanning, keeps a chain of ephemerons linear.
 	waiting map[hs.ObjectID][]hs.ObjectID
@@ -40,9 +48,12 @@ func (m *marker) run(ctx context.Context, pending []hs.ObjectID) error {
 	m.marked.Add(hs.None) // saves a test per reference
 	defer m.marked.Remove(hs.None)
 	var objects [batch]hs.ObjectID
-	for rounds := 0; len(pending) > 0; rounds++ {
+	for rounds := 0; len(pending)+len(m.far) > 0; rounds++ {
 		if rounds%1024 == 0 && ctx.Err() != nil {
 			return ctx.Err()
+		}
+		if len(pending) == 0 {
+			pending, m.far = m.inOrder(m.far), pending
 		}
 		rest := max(0, len(pending)-batch)
 		n := copy(objects[:], pending[rest:])
@@ -51,7 +62,16 @@ func (m *marker) run(ctx context.Context, pending []hs.ObjectID) error {
 	return nil
 }
 
-// visit marks what the objects refer to, and appends the newly marked to found.
+// inOrder sorts objects by id, if they are enough to pay for a pass over a set.
+func (m *marker) inOrder(objects []hs.ObjectID) []hs.ObjectID {
+	if len(objects) < m.g.Len()/512 {
+		return objects
+	}
+	return slices.AppendSeq(objects[:0], m.g.NewSet(objects...).All())
+}
+
+// visit marks what the objects refer to. Of the newly marked, it appends those
+// nearby to found, and leaves the others for later.
 func (m *marker) visit(objects, found []hs.ObjectID) []hs.ObjectID {
 	g, marked := m.g, m.marked
 	g.Prefetch(objects)
@@ -62,9 +82,13 @@ func (m *marker) visit(objects, found []hs.ObjectID) []hs.ObjectID {
 		}
 		for slot, ref := range g.Refs(o) {
 			target := ref.Target()
-			if !marked.Has(target) && (ref.IsStrong() && m.rule == nil || m.crosses(o, slot, ref)) {
-				marked.Add(target)
+			if marked.Has(target) || (!ref.IsStrong() || m.rule != nil) && !m.crosses(o, slot, ref) {
+				continue
+			}
+			if marked.Add(target); target-o+nearby < 2*nearby {
 				found = append(found, target)
+			} else {
+				m.far = append(m.far, target)
 			}
 		}
 		if len(m.waiting) > 0 {

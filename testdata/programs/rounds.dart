@@ -1,8 +1,11 @@
 // Does the same work four times, and dumps the heap after each round. With
-// "leak", a round leaves 50 sessions, 30 long strings and 20 map entries behind,
-// among ten times as much that stays put or comes and goes.
+// "leak", a round leaves 50 sessions, 30 long strings, 20 map entries, 10 stream
+// subscriptions and 1,000 numbers behind, among ten times as much that stays put
+// or comes and goes.
 //
 //   dart rounds.dart leak|clean OUT_FOLDER
+import 'dart:async';
+import 'dart:collection';
 import 'dart:developer';
 
 class Session {
@@ -21,6 +24,8 @@ class Registry {
   static final sessions = <Session>[];
   static final log = <String>[];
   static final answers = <String, List<String>>{};
+  static final changes = StreamController<int>.broadcast();
+  static final samples = Queue<int>();
 }
 
 final fixtures = <Fixture>[];
@@ -49,7 +54,14 @@ void round(int n, bool leak) {
   for (var i = 0; i < 50; i++) Registry.sessions.insert(0, Session(i));
   for (var i = 0; i < 30; i++) Registry.log.add(longText(n * 1000 + i));
   for (var i = 0; i < 20; i++) Registry.answers['question $n $i'] = ['answer $n $i'];
+  final subscriptions = [for (var i = 0; i < 10; i++) Registry.changes.stream.listen(print)];
+  // This loop is hot enough for the optimising compiler, which copies the statics' declarations.
+  for (var i = 0; i < 100000; i++) {
+    if (Registry.log.isNotEmpty && i < 1000) Registry.samples.add(i);
+  }
   if (!leak) {
+    for (final subscription in subscriptions) subscription.cancel();
+    Registry.samples.clear();
     Registry.sessions.clear();
     Registry.log.clear();
     Registry.answers.clear();

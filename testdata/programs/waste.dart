@@ -32,7 +32,7 @@ class Record {
   final int number;
 }
 
-Object? accumulation, giantObject, bytesAsJson, bytesAsInts, pinnedBuffer;
+Object? accumulation, giantObject, giantList, bytesAsJson, bytesAsInts, pinnedBuffer;
 Object? spareList, spareMap, spareBuilder, stringBuffer, duplicateStrings, longDuplicates;
 Object? listenerPile, subscriptionPile, suspendedCalls, bufferedEvents, unusedCapture;
 Object? unmountedState, unmountedElement, sink;
@@ -60,6 +60,7 @@ Object Function() sharingAScope(bool idle) {
 void data(bool hit) {
   accumulation = [for (var i = 0; i < (hit ? 100000 : 20000); i++) Record(i)];
   giantObject = Uint8List(hit ? 2 * mega : 900 * 1000);
+  giantList = List<Object?>.filled(hit ? 200000 : 100000, null);
   bytesAsJson = jsonEncode({'data': hit ? noise(400000) : [for (var i = 0; i < 200000; i++) i * 37]});
   bytesAsInts = [for (var i = 0; i < 250000; i++) hit ? i % 256 : i % 1000];
   pinnedBuffer = Uint8List.sublistView(Uint8List(3 * mega), 0, hit ? 1000 : 2 * mega);

@@ -9,6 +9,8 @@ import (
 
 func preferHugePages(b []byte) { advise(b, unix.MADV_HUGEPAGE) }
 
+func mapPages(b []byte) { advise(b, unix.MADV_POPULATE_WRITE) }
+
 func dropPages(b []byte) { advise(b, unix.MADV_DONTNEED) }
 
 // advise covers only the pages that lie wholly inside b. It is a hint, so a

@@ -4,4 +4,6 @@ package bulk
 
 func preferHugePages([]byte) {}
 
+func mapPages([]byte) {}
+
 func dropPages([]byte) {}

@@ -32,6 +32,14 @@ func Release[T Word](s []T) {
 	}
 }
 
+// Populate maps the pages of s ahead of their first use. It changes no element, so
+// it may run while s is being written.
+func Populate[T Word](s []T) {
+	if b := bytesOf(s[:len(s):len(s)]); len(b) >= adviseFrom/16 {
+		mapPages(b)
+	}
+}
+
 // Grow returns s with room for n more elements. It at least doubles, but stops
 // at limit, the final length if the input's own count is true.
 func Grow[T Word](s []T, n, limit int) []T {
