@@ -77,10 +77,11 @@ func (term *terminal) send(keys string) {
 }
 
 // ask types keys and Enter, and waits for the answer and the prompt after it.
-func (term *terminal) ask(keys, answer string) (output string) {
+func (term *terminal) ask(keys, answer string) {
 	term.t.Helper()
 	term.send(keys + "\r")
-	return term.expect(answer) + answer + term.expect("> ")
+	term.expect(answer)
+	term.expect("> ")
 }
 
 var escapes = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]|[\r\x08]`)
@@ -115,7 +116,7 @@ func TestShell(t *testing.T) {
 	term.expect("interrupted")
 	term.expect("heapsh zoo> ")
 	term.ask("nonsense", "is no command")
-	term.ask("why mine", "Record.$1")
+	term.ask("why mine", "Zoo.record")
 	term.send("\x04")
 	require.NoError(t, term.process.Wait(), "errors at the prompt do not count for the exit status")
 

@@ -33,7 +33,11 @@ type Heap struct {
 
 func newHeap(ctx context.Context, r paths.Reader, minBytes int64) (h *Heap, err error) {
 	// It is needed below, and another core can grow it while this one finds the dominators.
-	go func() { _, _ = paths.Preferred(ctx, r.Graph) }()
+	// On a huge heap, the memory of both at once costs more than the time that it saves.
+	const huge = 30_000_000
+	if r.Graph.Len() < huge {
+		go func() { _, _ = paths.Preferred(ctx, r.Graph) }()
+	}
 	h = &Heap{Ctx: ctx, pulse: parallel.NewPulse(ctx), MinBytes: minBytes, findings: []Finding{}, skipped: []Skipped{}}
 	if h.Tree, err = dominator.Of(ctx, r.Graph); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package paths
 
 import (
+	"cmp"
 	"fmt"
 	"hash/fnv"
 	"slices"
@@ -75,9 +76,10 @@ type Routes struct {
 	others map[departure]RouteID
 	// classes is what each class counts as: one emoji must not make a string another thing.
 	classes []hs.ClassID
-	// By object: its route, and for a part its owner.
-	route   []RouteID
-	owner   []hs.ObjectID
+	// route is by object.
+	route []RouteID
+	// owners has a few of the parts that lie far below their owner, as shortcuts.
+	owners  map[hs.ObjectID]hs.ObjectID
 	pending []hs.ObjectID
 }
 
@@ -86,7 +88,7 @@ func NewRoutes(r Reader, f *Forest) *Routes {
 	n := f.g.Len() + 1
 	routes := &Routes{
 		Reader: r, forest: f, routes: []Route{{}, {Example: hs.Root}, {}}, others: map[departure]RouteID{},
-		route: bulk.Make[RouteID](n), owner: bulk.Make[hs.ObjectID](n),
+		route: bulk.Make[RouteID](n), owners: map[hs.ObjectID]hs.ObjectID{},
 	}
 	routes.route[hs.Root] = RootRoute
 	text := slices.IndexFunc(f.g.Classes(), func(c hs.Class) bool { return c.Kind == hs.KindString })
@@ -100,10 +102,7 @@ func NewRoutes(r Reader, f *Forest) *Routes {
 }
 
 // Close ends the use of the Routes.
-func (s *Routes) Close() {
-	bulk.Release(s.route)
-	bulk.Release(s.owner)
-}
+func (s *Routes) Close() { bulk.Release(s.route) }
 
 // Forest is where the paths come from.
 func (s *Routes) Forest() *Forest { return s.forest }
@@ -128,9 +127,6 @@ func (s *Routes) Of(o hs.ObjectID) RouteID {
 		}
 		owner := s.knownOwner(h.holder)
 		link := s.forest.linkOf(s.Reader, owner, h)
-		if link.Kind == hs.LinkPart {
-			s.owner[at] = owner
-		}
 		s.route[at] = s.advance(s.route[owner], keyOf(link, class), at)
 	}
 	s.pending = s.pending[:0]
@@ -144,10 +140,15 @@ func (s *Routes) Owner(o hs.ObjectID) hs.ObjectID {
 }
 
 func (s *Routes) knownOwner(o hs.ObjectID) hs.ObjectID {
-	if s.routes[s.route[o]].Part {
-		return s.owner[o]
+	const farBelow = 8
+	owner, steps := o, 0
+	for ; s.routes[s.route[owner]].Part; steps++ {
+		owner = cmp.Or(s.owners[owner], s.forest.parent[owner])
 	}
-	return o
+	if steps > farBelow {
+		s.owners[o] = owner
+	}
+	return owner
 }
 
 // Above is the visible object before o on its path, or None.
