@@ -67,7 +67,7 @@ func load(ctx context.Context, path string, options Options) ([]Snapshot, error)
 	if info.IsDir() {
 		return nil, folderError(path)
 	}
-	return Read(ctx, file, NameOf(path), info.Size(), options)
+	return Read(ctx, file, nameOf(path), info.Size(), options)
 }
 
 // Read is Load for a stream. size is its length, or 0 if that is unknown.
@@ -118,8 +118,8 @@ func read(ctx context.Context, r io.Reader, name string, options hs.DecodeOption
 	return []Snapshot{{Name: name, Graph: graph}}, nil
 }
 
-// NameOf is the name of the snapshot in a file: "peak" for "a/peak.heapsnapshot.gz".
-func NameOf(path string) string {
+// nameOf is the name of the snapshot in a file: "peak" for "a/peak.heapsnapshot.gz".
+func nameOf(path string) string {
 	name := filepath.Base(path)
 	for _, suffixes := range [][]string{{".gz", ".zst"}, snapshotSuffixes} {
 		for _, suffix := range suffixes {
@@ -135,7 +135,7 @@ func NameOf(path string) string {
 var snapshotSuffixes = []string{".heapsnapshot", ".data", ".json"}
 
 // LooksLikeSnapshot reports whether a file is named as snapshots usually are.
-func LooksLikeSnapshot(path string) bool { return NameOf(path) != filepath.Base(path) }
+func LooksLikeSnapshot(path string) bool { return nameOf(path) != filepath.Base(path) }
 
 type progressReader struct {
 	io.Reader

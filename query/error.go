@@ -27,8 +27,8 @@ func Errorf(offset int, format string, args ...any) *Error {
 // longestTypo keeps a pasted megabyte from being compared with every class.
 const longestTypo = 200
 
-// Nearest lists up to n candidates that word may be a slip for, the closest first.
-func Nearest(word string, candidates []string, n int) []string {
+// nearest lists up to n candidates that word may be a slip for, the closest first.
+func nearest(word string, candidates []string, n int) []string {
 	if len(word) > longestTypo {
 		return nil
 	}
@@ -57,7 +57,7 @@ func Nearest(word string, candidates []string, n int) []string {
 
 // Suggest is like "; did you mean retainers?", or "" if nothing is near.
 func Suggest(word string, candidates []string) string {
-	return suggestion(Nearest(word, candidates, 1))
+	return suggestion(nearest(word, candidates, 1))
 }
 
 func suggestion(near []string) string {

@@ -7,8 +7,8 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 )
 
-// MaxNesting is how deep parentheses and operators may nest.
-const MaxNesting = 200
+// maxNesting is how deep parentheses and operators may nest.
+const maxNesting = 200
 
 const (
 	tokenWord lexer.TokenType = -(iota + 2)
@@ -48,8 +48,8 @@ func (s *scanner) Next() (lexer.Token, error) {
 			return token, Errorf(s.open[len(s.open)-1], `this "(" is never closed`)
 		}
 	case rest[0] == '(':
-		if s.open, token.Type = append(s.open, start), tokenOpen; len(s.open) > MaxNesting {
-			return token, Errorf(start, "parentheses nest deeper than the limit of %d", MaxNesting)
+		if s.open, token.Type = append(s.open, start), tokenOpen; len(s.open) > maxNesting {
+			return token, Errorf(start, "parentheses nest deeper than the limit of %d", maxNesting)
 		}
 	case rest[0] == ')':
 		if len(s.open) == 0 {

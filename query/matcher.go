@@ -199,7 +199,7 @@ func nearMisses(g *hs.Graph, p *pattern) string {
 		fields, classFound = append(fields, field.Name), classFound || p.matchesOwner(field)
 	}
 	if p.field == nil || !classFound {
-		return fmt.Sprintf("%s matches no class%s", p.Text, suggestion(Nearest(p.class.source, classes, 3)))
+		return fmt.Sprintf("%s matches no class%s", p.Text, suggestion(nearest(p.class.source, classes, 3)))
 	}
-	return fmt.Sprintf("%s matches no field%s", p.Text, suggestion(Nearest(p.field.source, fields, 3)))
+	return fmt.Sprintf("%s matches no field%s", p.Text, suggestion(nearest(p.field.source, fields, 3)))
 }

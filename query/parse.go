@@ -74,8 +74,8 @@ func (p *parser) expression(c *cursor) (*Expr, error) {
 	}
 	it := c.take()
 	e := &Expr{offset: it.Pos.Offset}
-	if p.depth++; p.depth > 2*MaxNesting {
-		return nil, Errorf(e.offset, "operators nest deeper than the limit of %d", MaxNesting)
+	if p.depth++; p.depth > 2*maxNesting {
+		return nil, Errorf(e.offset, "operators nest deeper than the limit of %d", maxNesting)
 	}
 	defer func() { p.depth-- }()
 	op := LookupOperator(it.Word)

@@ -126,8 +126,8 @@ func (h *Heap) Retaining(objects []hs.ObjectID) *Cluster {
 // mostIDs is the most objects that a Selector lists by id.
 const mostIDs = 6
 
-// NewSelector selects the given objects.
-func NewSelector(g *hs.Graph, objects []hs.ObjectID) Selector {
+// newSelector selects the given objects.
+func newSelector(g *hs.Graph, objects []hs.ObjectID) Selector {
 	selector := Selector{Objects: objects}
 	if len(objects) <= mostIDs {
 		for _, o := range objects {
@@ -147,7 +147,7 @@ func (h *Heap) Report(c *Cluster, message, advice string) {
 	}
 	h.findings = append(h.findings, Finding{
 		Kind: h.kind, Signature: signature, Bytes: c.Bytes, Count: c.Count(), Message: message, Advice: advice,
-		Holder: h.Forest().PathTo(h.Reader, c.Worst, c.Count() > 1).String(), Select: NewSelector(h.Graph, c.Objects),
+		Holder: h.Forest().PathTo(h.Reader, c.Worst, c.Count() > 1).String(), Select: newSelector(h.Graph, c.Objects),
 	})
 }
 

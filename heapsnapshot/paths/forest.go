@@ -90,8 +90,8 @@ var (
 	preferredIndex = hs.NewIndex(func(ctx context.Context, g *hs.Graph) (*Forest, error) { return plant(ctx, g, true) })
 )
 
-// Shortest is the forest of paths with the fewest references from a root.
-func Shortest(ctx context.Context, g *hs.Graph) (*Forest, error) { return shortestIndex.Of(ctx, g) }
+// shortest is the forest of paths with the fewest references from a root.
+func shortest(ctx context.Context, g *hs.Graph) (*Forest, error) { return shortestIndex.Of(ctx, g) }
 
 // Preferred is the forest of the most telling paths: through statics before the
 // stack, the program's before the SDK's, and the runtime's tables last. The value

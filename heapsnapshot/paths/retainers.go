@@ -88,7 +88,7 @@ type RetainerOptions struct {
 // Retainers finds a shortest path for each object and merges those that agree.
 // It also tells how many paths there are in all.
 func Retainers(ctx context.Context, r Reader, set hs.Set, options RetainerOptions) (paths []Retained, all int, err error) {
-	forest, err := Shortest(ctx, r.Graph)
+	forest, err := shortest(ctx, r.Graph)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -43,7 +43,7 @@ func TestStacksAddUpToAnySet(t *testing.T) {
 		}
 		var all, garbage hs.Total
 		for stack, total := range spellStacks(t, g, g.NewSet(chosen.Sorted()...)) {
-			if all = all.Plus(total); strings.HasPrefix(stack, views.GarbageHeading) {
+			if all = all.Plus(total); strings.HasPrefix(stack, "garbage (not collected yet)") {
 				garbage = garbage.Plus(total)
 			}
 		}

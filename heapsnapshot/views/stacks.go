@@ -22,8 +22,8 @@ type Frame struct {
 	hs.Total
 }
 
-// GarbageHeading is the Name of the frame above the dead objects.
-const GarbageHeading = "garbage (not collected yet)"
+// garbageHeading is the Name of the frame above the dead objects.
+const garbageHeading = "garbage (not collected yet)"
 
 // Stacks is the dominator tree above a set, as frames whose totals add up to the
 // set's. A step that is on the stack already goes back to its frame, which folds
@@ -43,7 +43,7 @@ func Stacks(ctx context.Context, r paths.Reader, set hs.Set, options Options) ([
 		return nil, err
 	}
 	s.addLive(set)
-	garbage := s.step(-1, frameKey{title: GarbageHeading}, hs.None, hs.None)
+	garbage := s.step(-1, frameKey{title: garbageHeading}, hs.None, hs.None)
 	for o := range set.Intersect(dead).All() {
 		if v.pulse.Stopped() {
 			break
