@@ -43,6 +43,9 @@ func (s Set) Has(o ObjectID) bool { return s.words[o/64]&(1<<(o%64)) != 0 }
 // Add puts o into the set.
 func (s Set) Add(o ObjectID) { s.words[o/64] |= 1 << (o % 64) }
 
+// AddAll puts the objects of t into the set.
+func (s Set) AddAll(t Set) { s.bits().InPlaceUnion(t.bits()) }
+
 // Remove takes o out of the set.
 func (s Set) Remove(o ObjectID) { s.words[o/64] &^= 1 << (o % 64) }
 

@@ -139,10 +139,17 @@ func TestTheLeakTestExample(t *testing.T) {
 
 func TestResultsDoNotDependOnTheNumberOfCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	// One list of far-flung objects gives the marking enough at once to share it out.
+	wide := heaptest.Random(3, 300_000)
+	var some []hs.ObjectID
+	for o := hs.ObjectID(10); o < 300_000; o += 3 {
+		some = append(some, o)
+	}
+	wide.Static("some", wide.Array(some...))
 	answers := func(cores int) string {
 		runtime.GOMAXPROCS(cores)
-		h := newHarness(t, JSON, writeHeap(t, filepath.Join(t.TempDir(), "wide"), heaptest.Random(3, 200_000)))
-		return h.run("stats live\nusers filter live A\nfollow live :x\ntypes\ndominators\nretainers -n 3 live\nwhere live retained>1k\ndstats live")
+		h := newHarness(t, JSON, writeHeap(t, filepath.Join(t.TempDir(), "wide"), wide))
+		return h.run("stats live\nusers filter live A\nfollow live :x\ntypes\ndominators\nretainers -n 3 live\nwhere live retained>1k\ndstats live\nretained filter live B\nfreed :x")
 	}
 	assert.Equal(t, answers(1), answers(5))
 }

@@ -27,12 +27,7 @@ func (r *runtime) Detectors() []findings.Detector {
 
 // withRole is the program's objects that have one of the roles.
 func (r *runtime) withRole(h *findings.Heap, roles ...role) hs.Set {
-	passes := make([]bool, len(r.layouts))
-	for class, l := range r.layouts {
-		passes[class] = slices.Contains(roles, l.role)
-	}
-	set, _ := r.g.SelectByClassID(h.Ctx, h.Program, passes)
-	return set
+	return h.InstancesByID(func(class hs.ClassID) bool { return slices.Contains(roles, r.layouts[class].role) })
 }
 
 // named is the program's objects of the SDK's classes with one of the names.

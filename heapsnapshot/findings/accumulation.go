@@ -55,16 +55,7 @@ func accumulations(h *Heap) error {
 
 	// What two structures share belongs to neither, and lies right below the root.
 	// They are taken in the order of their ids, which is that of the columns.
-	perClass := make([]int64, len(h.Graph.Classes()))
-	for o := range isSmall.All() {
-		perClass[h.Graph.ClassID(o)] += h.Tree.Retained(o)
-	}
-	for _, c := range h.Clusters(isSmall.All(), func(o hs.ObjectID) int64 {
-		if perClass[h.Graph.ClassID(o)] < h.MinBytes {
-			return 0
-		}
-		return h.Tree.Retained(o)
-	}) {
+	for _, c := range h.Clusters(isSmall.All(), h.Tree.Retained) {
 		h.Report(c, fmt.Sprintf("%s %s objects, each held from several places", words.Number(c.Count()), h.BareTitle(c.Worst)),
 			"Ask why for all of their holds: every one must let go.")
 	}

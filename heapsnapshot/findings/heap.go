@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
@@ -26,6 +27,7 @@ type Heap struct {
 	MinBytes int64
 
 	pulse    *parallel.Pulse
+	perClass []hs.Total
 	kind     string
 	findings []Finding
 	skipped  []Skipped
@@ -45,6 +47,9 @@ func newHeap(ctx context.Context, r paths.Reader, minBytes int64) (h *Heap, err 
 	if h.Program, err = reach.Program(ctx, r.Graph); err != nil {
 		return nil, err
 	}
+	if h.perClass, err = census.PerClass(ctx, r.Graph, h.Program); err != nil {
+		return nil, err
+	}
 	forest, err := paths.Preferred(ctx, r.Graph)
 	if err != nil {
 		return nil, err
@@ -56,7 +61,17 @@ func newHeap(ctx context.Context, r paths.Reader, minBytes int64) (h *Heap, err 
 // Instances is the program's objects whose class passes keep. If the search is
 // cancelled it is incomplete, and the detector's findings are thrown away.
 func (h *Heap) Instances(keep func(*hs.Class) bool) hs.Set {
-	set, _ := h.Graph.SelectClasses(h.Ctx, h.Program, keep)
+	return h.InstancesByID(func(class hs.ClassID) bool { return keep(&h.Graph.Classes()[class]) })
+}
+
+// InstancesByID is Instances for a test of the class's id.
+func (h *Heap) InstancesByID(keep func(hs.ClassID) bool) hs.Set {
+	// Most detectors ask for classes without objects, and then nothing is scanned.
+	passes := make([]bool, len(h.perClass))
+	for class, total := range h.perClass {
+		passes[class] = total.Count > 0 && keep(hs.ClassID(class))
+	}
+	set, _ := h.Graph.SelectByClassID(h.Ctx, h.Program, passes)
 	return set
 }
 

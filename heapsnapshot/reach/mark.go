@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 )
 
 // A Rule says whether a walk may cross one reference. A nil Rule allows all.
@@ -19,8 +20,7 @@ const batch = 256
 // nearby is how far, in ids, an object is likely to be in the cache along with another.
 const nearby = 256
 
-// marker is a collector's mark phase. It runs on one core: marking on several
-// takes an atomic write for each object, and those cost more than the cores give.
+// marker is a collector's mark phase.
 type marker struct {
 	g      *hs.Graph
 	marked hs.Set
@@ -47,27 +47,56 @@ type marker struct {
 func (m *marker) run(ctx context.Context, pending []hs.ObjectID) error {
 	m.marked.Add(hs.None) // saves a test per reference
 	defer m.marked.Remove(hs.None)
+	for m.descend(ctx, pending); len(m.far) > 0 && ctx.Err() == nil; {
+		pending, m.far = m.far, pending[:0]
+		// Sorting takes a pass over a set, which a few objects would not pay for.
+		if len(pending) >= m.g.Len()/512 {
+			pending = slices.AppendSeq(pending[:0], m.g.NewSet(pending...).All())
+		}
+		if workers := parallel.Workers(len(pending)); workers > 1 && len(pending) >= m.g.Len()/256 {
+			m.spread(ctx, pending, min(workers, maxMarkers))
+		} else {
+			m.descend(ctx, pending)
+		}
+	}
+	return ctx.Err()
+}
+
+// descend visits the pending objects and all that they lead to nearby. It overwrites pending.
+func (m *marker) descend(ctx context.Context, pending []hs.ObjectID) {
 	var objects [batch]hs.ObjectID
-	for rounds := 0; len(pending)+len(m.far) > 0; rounds++ {
-		if rounds%1024 == 0 && ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if len(pending) == 0 {
-			pending, m.far = m.inOrder(m.far), pending
-		}
+	for rounds := 1; len(pending) > 0 && (rounds%1024 != 0 || ctx.Err() == nil); rounds++ {
 		rest := max(0, len(pending)-batch)
 		n := copy(objects[:], pending[rest:])
 		pending = m.visit(objects[:n], pending[:rest])
 	}
-	return nil
 }
 
-// inOrder sorts objects by id, if they are enough to pay for a pass over a set.
-func (m *marker) inOrder(objects []hs.ObjectID) []hs.ObjectID {
-	if len(objects) < m.g.Len()/512 {
-		return objects
+// maxMarkers bounds the copies of the marks, and the work that is done twice.
+const maxMarkers = 4
+
+// spread is descend on several cores. Each marks in a copy of its own, because an
+// atomic write for each object would cost more than the cores give. Two may then
+// visit the same object, which does no harm.
+func (m *marker) spread(ctx context.Context, pending []hs.ObjectID, workers int) {
+	helpers := make([]*marker, workers)
+	for i := range helpers {
+		helpers[i] = &marker{g: m.g, marked: m.marked.Clone(), rule: m.rule, aliveAnyway: m.aliveAnyway, removed: m.removed, avoided: m.avoided}
 	}
-	return slices.AppendSeq(objects[:0], m.g.NewSet(objects...).All())
+	// The caller looks at the context.
+	_ = parallel.Ranges(ctx, len(pending), workers, func(worker, from, to int) { helpers[worker].descend(ctx, pending[from:to:to]) })
+	for _, helper := range helpers {
+		m.marked.AddAll(helper.marked)
+		m.far, m.postponed = append(m.far, helper.far...), append(m.postponed, helper.postponed...)
+		for key, values := range helper.waiting {
+			m.wait(key, values...)
+		}
+	}
+	for key := range m.waiting {
+		if m.marked.Has(key) && !m.gone(key) {
+			m.far = m.wake(key, m.far)
+		}
+	}
 }
 
 // visit marks what the objects refer to. Of the newly marked, it appends those
@@ -109,12 +138,16 @@ func (m *marker) crosses(holder hs.ObjectID, slot int, ref hs.Ref) bool {
 	if m.marked.Has(key) && !m.gone(key) || m.aliveAnyway != nil && m.aliveAnyway(key) {
 		return true
 	}
+	m.wait(key, ref.Target())
+	return false
+}
+
+func (m *marker) wait(key hs.ObjectID, values ...hs.ObjectID) {
 	if m.waiting == nil {
 		m.waiting, m.awaited = map[hs.ObjectID][]hs.ObjectID{}, m.g.NewSet()
 	}
-	m.waiting[key] = append(m.waiting[key], ref.Target())
+	m.waiting[key] = append(m.waiting[key], values...)
 	m.awaited.Add(key)
-	return false
 }
 
 func (m *marker) gone(o hs.ObjectID) bool { return m.removed != nil && m.removed(o) }

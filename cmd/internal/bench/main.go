@@ -72,6 +72,7 @@ func benchmark() error {
 		{title: "Load, `" + filepath.Base(*script) + "`", command: []string{heapsh, first, "-f", *script}},
 		{title: "Load, `dominators`", command: []string{heapsh, first, "-c", "dominators"}},
 		{title: "Load, `suspects`", command: []string{heapsh, first, "-c", "suspects"}},
+		{title: "Load, `report`", command: []string{heapsh, first, "-c", "report '" + filepath.Join(folder, "report.html") + "'"}},
 	}
 	if *floor != "" {
 		rows[0].command = []string{*floor, first}
