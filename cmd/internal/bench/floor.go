@@ -4,6 +4,24 @@ package main
 
 import "os"
 
+type input struct {
+	data []byte
+	at   int
+	// sum keeps the compiler from leaving out the decoding of numbers that nothing uses.
+	sum uint64
+}
+
+func (in *input) number() (n uint64) {
+	for bit := 0; ; bit += 7 {
+		next := in.data[in.at]
+		in.at++
+		if n |= uint64(next&0x7f) << bit; next < 0x80 {
+			in.sum += n
+			return n
+		}
+	}
+}
+
 // scan is the floor: the least that any reader of a snapshot has to do. On one
 // thread it reads the file and decodes each number of each object, keeping
 // nothing. It trusts its input, and returns the number of objects.
@@ -12,50 +30,42 @@ func scan(path string) (uint64, error) {
 	if err != nil {
 		return 0, err
 	}
-	at := len("dartheap")
-	number := func() (n uint64) {
-		for bit := 0; ; bit += 7 {
-			n |= uint64(data[at]&0x7f) << bit
-			if at++; data[at-1] < 0x80 {
-				return n
-			}
-		}
-	}
+	in := &input{data: data, at: len("dartheap")}
 	// pass skips a number for each "n" of a layout, and a string for each "s".
 	pass := func(layout string) {
 		for _, part := range layout {
-			if n := number(); part == 's' {
-				at += int(n)
+			if n := in.number(); part == 's' {
+				in.at += int(n)
 			}
 		}
 	}
 	pass("nsnnn")
-	for classes := number(); classes > 0; classes-- {
+	for classes := in.number(); classes > 0; classes-- {
 		pass("nssss")
-		for fields := number(); fields > 0; fields-- {
+		for fields := in.number(); fields > 0; fields-- {
 			pass("nnss")
 		}
 	}
-	number()
-	objects := number()
+	in.number()
+	objects := in.number()
 	for range objects {
-		number()
-		number()
-		switch tag := number(); tag {
+		in.number()
+		in.number()
+		switch tag := in.number(); tag {
 		case 0, 1:
 		case 4:
-			at += 8
+			in.at += 8
 		case 5, 6:
-			number()
-			size := int(number() * (tag - 4))
-			at += size
+			in.number()
+			size := int(in.number() * (tag - 4))
+			in.at += size
 		case 8:
 			pass("s")
 		default:
-			number()
+			in.number()
 		}
-		for references := number(); references > 0; references-- {
-			number()
+		for references := in.number(); references > 0; references-- {
+			in.number()
 		}
 	}
 	return objects, nil
