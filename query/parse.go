@@ -74,10 +74,13 @@ func (p *parser) expression(c *cursor) (*Expr, error) {
 	}
 	it := c.take()
 	e := &Expr{offset: it.Pos.Offset}
-	if p.depth++; p.depth > 2*maxNesting {
-		return nil, Errorf(e.offset, "operators nest deeper than the limit of %d", maxNesting)
+	if it.Group == nil {
+		if p.depth > maxNesting {
+			return nil, Errorf(e.offset, "operators nest deeper than the limit of %d", maxNesting)
+		}
+		p.depth++
+		defer func() { p.depth-- }()
 	}
-	defer func() { p.depth-- }()
 	op := LookupOperator(it.Word)
 	switch {
 	case it.Group != nil:

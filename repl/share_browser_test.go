@@ -1,4 +1,4 @@
-package repl_test
+package repl
 
 import (
 	"context"
@@ -140,14 +140,14 @@ type shellRow struct {
 
 func shellRows(s *sharer, command string) []shellRow {
 	var answer struct{ Rows []shellRow }
-	require.NoError(s, json.Unmarshal(s.run(command), &answer))
+	require.NoError(s, json.Unmarshal([]byte(s.run(command)), &answer))
 	require.NotEmpty(s, answer.Rows)
 	return answer.Rows
 }
 
 func TestReportInChromium(t *testing.T) {
 	browser := startChromium(t)
-	s := newSharer(t, spikeFile("unfixed-before"), spikeFile("unfixed-peak"))
+	s := newSharer(t, exportSnapshot("unfixed-before"), exportSnapshot("unfixed-peak"))
 	spike := s.write("spike.html", "report %s")
 
 	t.Run("verdict and tiles", func(t *testing.T) {

@@ -1,4 +1,4 @@
-package repl_test
+package repl
 
 import (
 	"bytes"
@@ -22,40 +22,21 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
 	"github.com/heapsh/heapsh/query"
-	"github.com/heapsh/heapsh/repl"
 )
 
 // sharer runs commands that write files, and reads them back.
 type sharer struct {
+	*harness
 	testing.TB
-	session        *repl.Session
-	stdout, stderr bytes.Buffer
-	folder         string
+	folder string
 }
 
 func newSharer(t testing.TB, sources ...string) *sharer {
-	s := &sharer{TB: t, folder: t.TempDir()}
-	s.session = repl.New(repl.Config{Stdout: &s.stdout, Stderr: &s.stderr, Format: repl.JSON})
-	t.Cleanup(s.session.Close)
-	for _, source := range sources {
-		require.True(t, s.session.Load(t.Context(), source), s.stderr.String())
-	}
-	return s
+	return &sharer{harness: newHarness(t, JSON, sources...), TB: t, folder: t.TempDir()}
 }
-
-func spikeFile(name string) string { return heaptest.Testdata("export", name+".heapsnapshot.zst") }
 
 func heapFile(t testing.TB, name string, h *heaptest.Heap) string {
-	path := filepath.Join(t.TempDir(), name+".heapsnapshot")
-	require.NoError(t, os.WriteFile(path, h.Encode(), 0o600))
-	return path
-}
-
-func (s *sharer) run(line string) []byte {
-	s.Helper()
-	s.stdout.Reset()
-	require.True(s, s.session.Run(s.Context(), "test", strings.NewReader(line)), "%s: %s%s", line, &s.stdout, &s.stderr)
-	return s.stdout.Bytes()
+	return writeHeap(t, filepath.Join(t.TempDir(), name+".heapsnapshot"), h)
 }
 
 // write runs a command with a file's path in the place of %s, and returns that path.
@@ -76,11 +57,6 @@ func (s *sharer) read(command string) string {
 		require.NoError(s, err)
 	}
 	return string(content)
-}
-
-func (s *sharer) total(expression string) (total hs.Total) {
-	require.NoError(s, json.Unmarshal(s.run(expression), &total))
-	return total
 }
 
 func runProgram(t *testing.T, name string, args ...string) string {
@@ -265,7 +241,7 @@ func TestExtremeShapesGiveSmallFiles(t *testing.T) {
 }
 
 func TestProfileTotalsTheSet(t *testing.T) {
-	s := newSharer(t, spikeFile("unfixed-peak"))
+	s := newSharer(t, exportSnapshot("unfixed-peak"))
 	for _, expression := range []string{"live", "dead", "filter live String", "minus live live"} {
 		p, err := profile.ParseData([]byte(s.read("export pprof %s " + expression)))
 		require.NoError(t, err)
@@ -278,9 +254,9 @@ func TestProfileTotalsTheSet(t *testing.T) {
 }
 
 func TestGoToolPprofReadsProfiles(t *testing.T) {
-	s := newSharer(t, spikeFile("unfixed-before"))
+	s := newSharer(t, exportSnapshot("unfixed-before"))
 	before, small := s.write("before.pb.gz", "export pprof %s"), s.total("live")
-	s.run("load " + query.QuoteIfNeeded(spikeFile("unfixed-after")))
+	s.run("load " + query.QuoteIfNeeded(exportSnapshot("unfixed-after")))
 	after, large := s.write("after.pb.gz", "export pprof %s"), s.total("live")
 	pprof := func(args ...string) string {
 		return runProgram(t, "go", append([]string{"tool", "pprof", "-top"}, args...)...)
@@ -328,7 +304,7 @@ func drawnText(t *testing.T, path string) (lines []string) {
 }
 
 func TestGraphvizDrawsTheHolders(t *testing.T) {
-	path := newSharer(t, spikeFile("unfixed-peak")).write("spike.dot", "export dot %s largest (filter live String)")
+	path := newSharer(t, exportSnapshot("unfixed-peak")).write("spike.dot", "export dot %s largest (filter live String)")
 	lines := drawnText(t, path)
 	assert.Subset(t, lines, []string{"static Exporter.pending", `["trace.json"]`, "Download.content", "retains 8.0 MiB"})
 	assert.Contains(t, strings.Join(lines, "\n"), "a local in exportData()")
@@ -340,23 +316,4 @@ func TestGraphvizShowsHeapTextAsItIs(t *testing.T) {
 		assert.Contains(t, lines, `["`+text+`"]`)
 	}
 	assert.Contains(t, lines, `["\x00\n\u202e\uffff"]`)
-}
-
-// BenchmarkReport compares report with dominators, each with the load, on the
-// file that HEAPSH_BENCH_SNAPSHOT names or else on the export example.
-func BenchmarkReport(b *testing.B) {
-	source := os.Getenv("HEAPSH_BENCH_SNAPSHOT")
-	if source == "" {
-		source = spikeFile("unfixed-peak")
-	}
-	b.Run("dominators", func(b *testing.B) {
-		for b.Loop() {
-			newSharer(b, source).run("dominators")
-		}
-	})
-	b.Run("report", func(b *testing.B) {
-		for b.Loop() {
-			newSharer(b, source).write("report.html", "report %s")
-		}
-	})
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
-// garbage reports a heap that is at least a third dead. Any heap has some: no
-// collection precedes a snapshot.
+// garbage reports a heap that is at least a third dead, or a fifth if that is a lot.
+// Any heap has some: no collection precedes a snapshot.
 func garbage(h *Heap) error {
 	g := h.Graph
 	dead, err := reach.Dead(h.Ctx, g)
@@ -19,7 +19,8 @@ func garbage(h *Heap) error {
 	}
 	total := g.Total(dead)
 	whole := total.Bytes + h.Tree.Retained(hs.Root)
-	if total.Bytes < h.MinBytes || total.Bytes < whole/3 {
+	const aLot = 50_000_000
+	if total.Bytes < h.MinBytes || total.Bytes < whole/3 && total.Bytes < max(aLot, whole/5) {
 		return nil
 	}
 	totals, example := make([]hs.Total, len(g.Classes())), make([]hs.ObjectID, len(g.Classes()))

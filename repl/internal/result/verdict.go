@@ -69,6 +69,10 @@ func NewWatchVerdict(folder, replay string, t *watch.Timeline) *WatchVerdict {
 			r.HighBytes, r.HighMillis = shot.HeapBytes, shot.Millis
 		}
 	}
+	if peak := t.Kept(watch.Peak); peak != nil && peak.HeapBytes < r.HighBytes/3*2 {
+		r.Notes = append(r.Notes, fmt.Sprintf("The snapshot of the peak caught %s of the %s: the rest came later, or was collected before the app stopped.",
+			words.Bytes(peak.HeapBytes), words.Bytes(r.HighBytes)))
+	}
 	return r
 }
 
