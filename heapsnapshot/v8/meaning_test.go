@@ -110,7 +110,7 @@ func TestChromium(t *testing.T) {
 func TestExportCompiledToJavaScript(t *testing.T) {
 	storedAndFresh(t, "dart2js", func(t *testing.T, h heap) {
 		trace := h.holds(h.one("largest filter live String"))
-		assert.Equal(t, `static Exporter_pending → ["trace.json"] → Download.content`, strings.TrimSuffix(trace[0], " → its storage"))
+		assert.Equal(t, `static Exporter_pending → ["trace.json"] → Download.content`, strings.TrimSuffix(trace[0], " → its characters"))
 		assert.Equal(t, []string{
 			"a local on the stack → Uint8Array.buffer → its storage",
 			`a local on the stack → ["traceBinary"] → Uint8Array.buffer → its storage`,
