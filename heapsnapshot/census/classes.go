@@ -104,10 +104,10 @@ func Largest(ctx context.Context, g *hs.Graph, set hs.Set, n int) ([]hs.ObjectID
 	best := top.New(n, func(a, b hs.ObjectID) int {
 		return cmp.Or(cmp.Compare(g.Bytes(b), g.Bytes(a)), cmp.Compare(a, b))
 	})
-	pulse := parallel.NewPulse(ctx)
+	cancel := parallel.NewCancelCheck(ctx)
 	for o := range set.All() {
-		if best.Offer(o); pulse.Stopped() {
-			return nil, pulse.Err()
+		if best.Offer(o); cancel.Requested() {
+			return nil, cancel.Err()
 		}
 	}
 	return best.Sorted(), nil

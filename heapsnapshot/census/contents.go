@@ -145,7 +145,7 @@ func CountContents(ctx context.Context, g *hs.Graph, set hs.Set, limit int, rank
 	size := set.Len()
 	table := contentTable{g: g, seed: maphash.MakeSeed(), slots: bulk.Make[uint64](size + size/2 + 1), groups: make([]group, 0, size), copies: g.NewSet()}
 	defer bulk.Release(table.slots)
-	pulse := parallel.NewPulse(ctx)
+	cancel := parallel.NewCancelCheck(ctx)
 	batch := make([]hashed, 0, 256)
 	for o := range set.All() {
 		if key, certainty := contentOf(g, o); certainty >= hs.Estimated {
@@ -154,8 +154,8 @@ func CountContents(ctx context.Context, g *hs.Graph, set hs.Set, limit int, rank
 				batch = batch[:0]
 			}
 		}
-		if pulse.Stopped() {
-			return nil, pulse.Err()
+		if cancel.Requested() {
+			return nil, cancel.Err()
 		}
 	}
 	table.addAll(batch)

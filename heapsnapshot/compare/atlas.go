@@ -127,10 +127,10 @@ func (t *tally) add(id placeID, total hs.Total) {
 // tally totals a set. Parts add their bytes to their owners, and objects without
 // any, such as small integers, do not count.
 func (s *survey) tally(ctx context.Context, set hs.Set) (t tally, err error) {
-	pulse := parallel.NewPulse(ctx)
+	cancel := parallel.NewCancelCheck(ctx)
 	for o := range set.All() {
-		if pulse.Stopped() {
-			return nil, pulse.Err()
+		if cancel.Requested() {
+			return nil, cancel.Err()
 		}
 		if bytes := s.Graph.Bytes(o); bytes > 0 {
 			if id, isPart := s.placeOf(o); isPart {

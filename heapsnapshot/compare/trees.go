@@ -90,9 +90,9 @@ func (d *differ) retained(s *survey) (t tally, err error) {
 	if err != nil {
 		return nil, err
 	}
-	coveredUntil, pulse := make([]int, len(s.atlas.places)), parallel.NewPulse(d.ctx)
+	coveredUntil, cancel := make([]int, len(s.atlas.places)), parallel.NewCancelCheck(d.ctx)
 	from, to := tree.Span(hs.Root)
-	for at := from + 1; at < to && !pulse.Stopped(); at++ {
+	for at := from + 1; at < to && !cancel.Requested(); at++ {
 		o, end := tree.At(at)
 		if s.Graph.Bytes(o) == 0 {
 			continue
@@ -102,7 +102,7 @@ func (d *differ) retained(s *survey) (t tally, err error) {
 			coveredUntil[id] = end
 		}
 	}
-	return t, pulse.Err()
+	return t, cancel.Err()
 }
 
 func (d *differ) byDominators() (Level, error) {

@@ -17,8 +17,8 @@ type vertex = uint32
 // Related Problems", 2005). It needs just five arrays, because each step takes
 // over those that the step before is done with, and they end up as the Tree.
 type solver struct {
-	g     *hs.Graph
-	pulse *parallel.Pulse
+	g      *hs.Graph
+	cancel *parallel.CancelCheck
 	// count is the highest vertex.
 	count  vertex
 	object []uint32
@@ -33,7 +33,7 @@ func build(ctx context.Context, g *hs.Graph) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &solver{g: g, pulse: parallel.NewPulse(ctx)}
+	s := &solver{g: g, cancel: parallel.NewCancelCheck(ctx)}
 	for _, array := range []*[]uint32{&s.object, &s.parent, &s.semi, &s.spare[0], &s.spare[1]} {
 		*array = bulk.Make[uint32](g.Len() + 2)
 	}
@@ -44,8 +44,8 @@ func build(ctx context.Context, g *hs.Graph) (*Tree, error) {
 	s.findSemidominators(predecessors)
 	bulk.Release(predecessors)
 	s.findDominators()
-	if s.pulse.Err() != nil {
-		return nil, s.pulse.Err()
+	if s.cancel.Err() != nil {
+		return nil, s.cancel.Err()
 	}
 	return s.layOut(ctx)
 }
@@ -62,7 +62,7 @@ func (s *solver) findSemidominators(predecessors []vertex) {
 	// lower ones. No predecessor before the nearest dip can improve on what w has,
 	// and skipping those saves most of the walks, each of which misses the cache.
 	var path, dips []vertex
-	for w := s.count; w > 1 && !s.pulse.Stopped(); w-- {
+	for w := s.count; w > 1 && !s.cancel.Requested(); w-- {
 		semi, first := s.semi[w], lowest[w]
 		for i := first; ; i++ {
 			for len(dips) > 0 && s.semi[dips[len(dips)-1]] >= semi {
@@ -97,7 +97,7 @@ func (s *solver) findSemidominators(predecessors []vertex) {
 func (s *solver) findDominators() {
 	idom, jump, depth := s.parent, s.spare[0], s.spare[1]
 	jump[1], depth[1] = 1, 0
-	for w := vertex(2); w <= s.count && !s.pulse.Stopped(); w++ {
+	for w := vertex(2); w <= s.count && !s.cancel.Requested(); w++ {
 		d, semi := idom[w], s.semi[w]
 		if semi == 1 {
 			d = 1

@@ -18,8 +18,8 @@ func (s *solver) search(ctx context.Context, entries *reach.Entries) ([]vertex, 
 	log := newEdgeLog(s)
 	rootOwned := s.walk(entries, log)
 	log.close()
-	if s.pulse.Err() != nil {
-		return nil, s.pulse.Err()
+	if s.cancel.Err() != nil {
+		return nil, s.cancel.Err()
 	}
 	for o := range rootOwned.All() {
 		s.semi[s.spare[0][o]] = 1
@@ -38,7 +38,7 @@ func (s *solver) walk(entries *reach.Entries, log *edgeLog) (rootOwned hs.Set) {
 	// All edges of an object go on the stack at once. Coming back for them one by
 	// one would fetch the object from memory again.
 	stack := []edge{newEdge(0, hs.Root)}
-	for len(stack) > 0 && !s.pulse.Stopped() {
+	for len(stack) > 0 && !s.cancel.Requested() {
 		e := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
 		parent, o := vertex(e), hs.ObjectID(e>>32)

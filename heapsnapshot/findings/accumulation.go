@@ -82,7 +82,7 @@ func (h *Heap) standsAlone(child, owner hs.ObjectID, above []hs.ClassID) bool {
 func (h *Heap) visibleChildren(o hs.ObjectID) iter.Seq2[hs.ObjectID, hs.Total] {
 	return func(yield func(hs.ObjectID, hs.Total) bool) {
 		from, to := h.Tree.Span(o)
-		for at := from + 1; at < to && !h.pulse.Stopped(); at++ {
+		for at := from + 1; at < to && !h.cancel.Requested(); at++ {
 			if child, end := h.Tree.At(at); !h.IsPart(o, child) {
 				if !yield(child, hs.Total{Count: int64(end - at), Bytes: h.Tree.Bytes(at, end)}) {
 					return
@@ -104,7 +104,7 @@ func (h *Heap) contents(o hs.ObjectID) string {
 	}
 	levels := []level{{o, to}}
 	var count int64
-	for at := from + 1; at < to && !h.pulse.Stopped(); at++ {
+	for at := from + 1; at < to && !h.cancel.Requested(); at++ {
 		for levels[len(levels)-1].end <= at {
 			levels = levels[:len(levels)-1]
 		}

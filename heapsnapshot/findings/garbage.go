@@ -52,7 +52,7 @@ func (h *Heap) largestRemains(dead hs.Set, total int64) string {
 	bytes := map[paths.RouteID]int64{}
 	var most paths.RouteID
 	for o := range dead.All() {
-		if h.pulse.Stopped() {
+		if h.cancel.Requested() {
 			break
 		}
 		route := h.Of(o)

@@ -26,7 +26,7 @@ type Heap struct {
 	// MinBytes is the least waste that makes a finding.
 	MinBytes int64
 
-	pulse    *parallel.Pulse
+	cancel   *parallel.CancelCheck
 	perClass []hs.Total
 	kind     string
 	findings []Finding
@@ -40,7 +40,7 @@ func newHeap(ctx context.Context, r paths.Reader, minBytes int64) (h *Heap, err 
 	if r.Graph.Len() < huge {
 		go func() { _, _ = paths.Preferred(ctx, r.Graph) }()
 	}
-	h = &Heap{Ctx: ctx, pulse: parallel.NewPulse(ctx), MinBytes: minBytes, findings: []Finding{}, skipped: []Skipped{}}
+	h = &Heap{Ctx: ctx, cancel: parallel.NewCancelCheck(ctx), MinBytes: minBytes, findings: []Finding{}, skipped: []Skipped{}}
 	if h.Tree, err = dominator.Of(ctx, r.Graph); err != nil {
 		return nil, err
 	}
@@ -113,7 +113,7 @@ func (h *Heap) Clusters(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID) i
 func (h *Heap) allClusters(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID) int64) (clusters []*Cluster) {
 	byRoute := map[paths.RouteID]*Cluster{}
 	for o := range objects {
-		if h.pulse.Stopped() {
+		if h.cancel.Requested() {
 			return nil
 		}
 		if bytes := waste(o); bytes > 0 {

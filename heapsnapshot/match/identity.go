@@ -99,7 +99,7 @@ func (m *matcher) identified(s *side, table identityTable) iter.Seq2[hs.ObjectID
 			}
 			bulk.Consume(sum)
 			for i, o := range objects {
-				if m.pulse.Stopped() || !yield(o, identities[i]) {
+				if m.cancel.Requested() || !yield(o, identities[i]) {
 					return
 				}
 			}

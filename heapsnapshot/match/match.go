@@ -55,7 +55,7 @@ func Pair(ctx context.Context, before, after *hs.Graph, garbage bool) (*Pairing,
 	if known, ok := cache.Load(key); ok {
 		return known.(*Pairing), nil
 	}
-	m := &matcher{pulse: parallel.NewPulse(ctx), compareValues: !before.Info().NoValues && !after.Info().NoValues}
+	m := &matcher{cancel: parallel.NewCancelCheck(ctx), compareValues: !before.Info().NoValues && !after.Info().NoValues}
 	classes := map[[2]string]uint32{}
 	if m.a, err = newSide(ctx, before, garbage, classes); err != nil {
 		return nil, err
@@ -64,7 +64,7 @@ func Pair(ctx context.Context, before, after *hs.Graph, garbage bool) (*Pairing,
 		return nil, err
 	}
 	pairing := m.run()
-	if err := m.pulse.Err(); err != nil {
+	if err := m.cancel.Err(); err != nil {
 		return nil, err
 	}
 	cache.Store(key, pairing)
@@ -102,8 +102,8 @@ func (s *side) class(o hs.ObjectID) uint32 { return s.classKey[s.ClassID(o)] }
 
 // matcher pairs the objects of a, the earlier snapshot, with those of b.
 type matcher struct {
-	a, b  side
-	pulse *parallel.Pulse
+	a, b   side
+	cancel *parallel.CancelCheck
 	// compareValues is false if one side has none.
 	compareValues bool
 	// partner is by object of b.

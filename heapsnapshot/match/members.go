@@ -93,7 +93,7 @@ func (m *matcher) round(digest func(*side, member) uint64) (elements int, shifte
 	}
 	cursor := 0
 	for _, inB := range m.inB {
-		if !m.b.open.Has(inB.object) || m.pulse.Stopped() {
+		if !m.b.open.Has(inB.object) || m.cancel.Requested() {
 			continue
 		}
 		wanted := digest(&m.b, inB)

@@ -25,7 +25,7 @@ func (m *matcher) pair(a, b hs.ObjectID) {
 func (m *matcher) drain() {
 	for len(m.pending) > 0 {
 		b := m.pending[len(m.pending)-1]
-		if m.pending = m.pending[:len(m.pending)-1]; !m.pulse.Stopped() {
+		if m.pending = m.pending[:len(m.pending)-1]; !m.cancel.Requested() {
 			m.compare(m.partner[b], b)
 		}
 	}
@@ -77,7 +77,7 @@ func (m *matcher) pairLeftovers() {
 	}
 	byDigest := map[uint64]candidates{}
 	for o := range m.a.open.All() {
-		if d := digest(&m.a, o); d != 0 && !m.pulse.Stopped() {
+		if d := digest(&m.a, o); d != 0 && !m.cancel.Requested() {
 			byDigest[d] = candidates{inA: append(byDigest[d].inA, o)}
 		}
 	}
@@ -87,7 +87,7 @@ func (m *matcher) pairLeftovers() {
 	}
 	var inB []leftover
 	for o := range m.b.open.All() {
-		if m.pulse.Stopped() {
+		if m.cancel.Requested() {
 			return
 		}
 		if d := digest(&m.b, o); len(byDigest[d].inA) > 0 {

@@ -20,7 +20,7 @@ func (f *holdFinder) climb(b *bundle, holds []*bundle, limit int) []*bundle {
 	for _, h := range b.hops[b.at:] {
 		passed.Add(h.target)
 	}
-	for !b.detour && !f.isRoot(b.cut[0]) && !f.pulse.Stopped() {
+	for !b.detour && !f.isRoot(b.cut[0]) && !f.cancel.Requested() {
 		var next, others []hop
 		holders = holders[:0]
 		first, parts := f.whole(b.cut[0].holder)

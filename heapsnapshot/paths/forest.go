@@ -101,7 +101,7 @@ func Preferred(ctx context.Context, g *hs.Graph) (*Forest, error) { return prefe
 // planter grows a forest breadth first.
 type planter struct {
 	*Forest
-	pulse     *parallel.Pulse
+	cancel    *parallel.CancelCheck
 	preferred bool
 	seen      hs.Set
 	frontier  []hs.ObjectID
@@ -121,13 +121,13 @@ func plant(ctx context.Context, g *hs.Graph, preferred bool) (*Forest, error) {
 	}
 	p := &planter{
 		Forest: &Forest{g: g, live: live, entries: entries, shared: g.NewSet(), parent: bulk.Make[hs.ObjectID](g.Len() + 1), slot: bulk.Make[uint32](g.Len() + 1)},
-		pulse:  parallel.NewPulse(ctx), preferred: preferred, seen: g.NewSet(hs.None, hs.Root),
+		cancel: parallel.NewCancelCheck(ctx), preferred: preferred, seen: g.NewSet(hs.None, hs.Root),
 	}
 	p.plantLive()
 	shared := p.shared.Clone() // references from garbage do not count
 	p.plantGarbage()
 	p.shared = shared
-	return p.Forest, p.pulse.Err()
+	return p.Forest, p.cancel.Err()
 }
 
 func (p *planter) plantLive() {
@@ -211,7 +211,7 @@ func (p *planter) spread() {
 		for objects := range slices.Chunk(level, prefetched) {
 			p.g.Prefetch(objects)
 			for _, o := range objects {
-				if p.visit(o); p.pulse.Stopped() {
+				if p.visit(o); p.cancel.Requested() {
 					p.frontier = nil
 					return
 				}
@@ -262,7 +262,7 @@ func (p *planter) plantGarbage() {
 		p.spread()
 	}
 	for o := range dead.All() {
-		if !p.seen.Has(o) && p.pulse.Err() == nil {
+		if !p.seen.Has(o) && p.cancel.Err() == nil {
 			p.seen.Add(o)
 			p.frontier = append(p.frontier, o)
 			p.spread()

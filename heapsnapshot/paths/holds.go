@@ -23,7 +23,7 @@ type holdFinder struct {
 	*Routes
 	tree      *dominator.Tree
 	referrers *reach.Referrers
-	pulse     *parallel.Pulse
+	cancel    *parallel.CancelCheck
 
 	targets hs.Set
 	// outermost is the targets that no other dominates, in the tree's order.
@@ -60,7 +60,7 @@ func newHoldFinder(ctx context.Context, routes *Routes, tree *dominator.Tree, ta
 	g := routes.Graph
 	referrers, err := reach.ReferrersOf(ctx, g)
 	return &holdFinder{
-		Routes: routes, tree: tree, referrers: referrers, pulse: parallel.NewPulse(ctx),
+		Routes: routes, tree: tree, referrers: referrers, cancel: parallel.NewCancelCheck(ctx),
 		targets: targets, outermost: slices.Collect(tree.Outermost(g, targets)),
 		inside: targets.Clone(), clear: g.NewSet(), tainted: g.NewSet(), detours: map[hs.ObjectID]hop{},
 	}, err
@@ -107,7 +107,7 @@ func (f *holdFinder) belowTarget(o hs.ObjectID) bool {
 func (f *holdFinder) into(o hs.ObjectID) iter.Seq[hop] {
 	return func(yield func(hop) bool) {
 		offer := func(h hop) bool {
-			return f.pulse.Stopped() || f.tree.Dominates(o, h.holder) || f.belowTarget(h.holder) || yield(h)
+			return f.cancel.Requested() || f.tree.Dominates(o, h.holder) || f.belowTarget(h.holder) || yield(h)
 		}
 		for in := range f.referrers.To(o) {
 			if f.Graph.Refs(in.Holder)[in.Slot].IsStrong() && !offer(hop{holder: in.Holder, slot: uint32(in.Slot), target: o}) {
@@ -201,7 +201,7 @@ func (f *holdFinder) bundles(hops []hop) (bundles []*bundle) {
 			// Frames come innermost first, and the outermost is the last to let go.
 			b.cut[0], b.cut[len(b.cut)-1], b.rank = h, b.cut[0], rankOf(link)
 		}
-		if f.pulse.Stopped() {
+		if f.cancel.Requested() {
 			break
 		}
 	}

@@ -23,7 +23,7 @@ type Group struct {
 // Group sorts a set by route, in the order of each group's first object. With a
 // positive depth, only that many steps before an object have to agree.
 func (s *Routes) Group(ctx context.Context, set hs.Set, depth int) ([]*Group, error) {
-	g, pulse := s.Graph, parallel.NewPulse(ctx)
+	g, cancel := s.Graph, parallel.NewCancelCheck(ctx)
 	var groups []*Group
 	var group *Group
 	var lastKey uint64
@@ -31,7 +31,7 @@ func (s *Routes) Group(ctx context.Context, set hs.Set, depth int) ([]*Group, er
 	for o := range set.All() {
 		key := uint64(s.Of(o))
 		if depth > 0 {
-			key = s.tailHash(o, depth, pulse)
+			key = s.tailHash(o, depth, cancel)
 		}
 		if group == nil || key != lastKey {
 			if group, lastKey = byKey[key], key; group == nil {
@@ -43,8 +43,8 @@ func (s *Routes) Group(ctx context.Context, set hs.Set, depth int) ([]*Group, er
 		if group.Objects = append(group.Objects, o); g.Bytes(o) > g.Bytes(group.Largest) {
 			group.Largest = o
 		}
-		if pulse.Stopped() {
-			return nil, pulse.Err()
+		if cancel.Requested() {
+			return nil, cancel.Err()
 		}
 	}
 	return groups, nil
@@ -53,8 +53,8 @@ func (s *Routes) Group(ctx context.Context, set hs.Set, depth int) ([]*Group, er
 var seed = maphash.MakeSeed()
 
 // tailHash digests the last steps of o's path.
-func (s *Routes) tailHash(o hs.ObjectID, depth int, pulse *parallel.Pulse) (hash uint64) {
-	for ; o != hs.None && depth > 0 && !pulse.Stopped(); depth-- {
+func (s *Routes) tailHash(o hs.ObjectID, depth int, cancel *parallel.CancelCheck) (hash uint64) {
+	for ; o != hs.None && depth > 0 && !cancel.Requested(); depth-- {
 		route := &s.routes[s.route[o]]
 		if route.digest == 0 {
 			route.digest = maphash.Comparable(seed, route.key)

@@ -55,7 +55,7 @@ func UserClosure(ctx context.Context, g *hs.Graph, set hs.Set, rule Rule) (hs.Se
 	if err != nil {
 		return hs.Set{}, err
 	}
-	found, pulse := set.Clone(), parallel.NewPulse(ctx)
+	found, cancel := set.Clone(), parallel.NewCancelCheck(ctx)
 	var queue []hs.ObjectID
 	climb := func(target hs.ObjectID) {
 		for in := range index.To(target) {
@@ -66,12 +66,12 @@ func UserClosure(ctx context.Context, g *hs.Graph, set hs.Set, rule Rule) (hs.Se
 		}
 	}
 	for o := range set.All() {
-		if climb(o); pulse.Stopped() {
+		if climb(o); cancel.Requested() {
 			break
 		}
 	}
-	for i := 0; i < len(queue) && !pulse.Stopped(); i++ {
+	for i := 0; i < len(queue) && !cancel.Requested(); i++ {
 		climb(queue[i])
 	}
-	return found, pulse.Err()
+	return found, cancel.Err()
 }

@@ -60,7 +60,7 @@ func (w *walker) spendBudget() {
 	if w.Rows < 0 || w.Rows > mostRows {
 		w.Rows = mostRows
 	}
-	for left := w.Budget - len(q.waiting); len(q.waiting) > 0 && !w.pulse.Stopped(); {
+	for left := w.Budget - len(q.waiting); len(q.waiting) > 0 && !w.cancel.Requested(); {
 		last := len(q.waiting) - 1
 		row := q.waiting[last]
 		q.above, q.waiting = row, q.waiting[:last]

@@ -83,7 +83,7 @@ func groupDominators(ctx context.Context, r paths.Reader, set hs.Set, options Op
 			root.retained += v.tree.Bytes(from, to)
 			d.gather(root, hs.None, from, to)
 		}
-		return d, root, v.pulse.Err()
+		return d, root, v.cancel.Err()
 	}
 	if d.program, err = reach.Program(ctx, r.Graph); err != nil {
 		return nil, nil, err
@@ -92,7 +92,7 @@ func groupDominators(ctx context.Context, r paths.Reader, set hs.Set, options Op
 	root.Bytes, root.retained = r.Graph.Bytes(hs.Root), v.tree.Bytes(from, to)
 	d.gather(root, hs.Root, from+1, to)
 	root.children = append(root.children, d.named...)
-	return d, root, cmp.Or(v.pulse.Err(), d.markSharedLocals(ctx, root.retained))
+	return d, root, cmp.Or(v.cancel.Err(), d.markSharedLocals(ctx, root.retained))
 }
 
 // markSharedLocals finds the rows that are named after a local although something
@@ -139,7 +139,7 @@ func (d *dominators) gather(into *group, owner hs.ObjectID, from, to int) {
 	}
 	g := d.Graph
 	levels := append(make([]level, 0, 16), level{into, owner, to})
-	for at := from; at < to && !d.pulse.Stopped(); at++ {
+	for at := from; at < to && !d.cancel.Requested(); at++ {
 		for levels[len(levels)-1].end <= at {
 			levels = levels[:len(levels)-1]
 		}

@@ -125,7 +125,7 @@ type view struct {
 	Options
 	tree    *dominator.Tree
 	entries *reach.Entries
-	pulse   *parallel.Pulse
+	cancel  *parallel.CancelCheck
 }
 
 func newView(ctx context.Context, r paths.Reader, options Options) (*view, error) {
@@ -137,7 +137,7 @@ func newView(ctx context.Context, r paths.Reader, options Options) (*view, error
 		return nil, err
 	}
 	entries, err := reach.EntriesOf(ctx, r.Graph)
-	return &view{Reader: r, Options: options, tree: tree, entries: entries, pulse: parallel.NewPulse(ctx)}, err
+	return &view{Reader: r, Options: options, tree: tree, entries: entries, cancel: parallel.NewCancelCheck(ctx)}, err
 }
 
 func (v *view) hides(o hs.ObjectID) bool { return v.App && v.Graph.Class(o).Origin != hs.OriginApp }

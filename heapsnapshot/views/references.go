@@ -32,13 +32,13 @@ func References(ctx context.Context, r paths.Reader, objects []hs.ObjectID, opti
 	}
 	found, rows := map[hs.ObjectID]*Node{}, 0
 	for _, o := range order {
-		if c.Budget > 0 && rows >= c.Budget || c.pulse.Stopped() {
+		if c.Budget > 0 && rows >= c.Budget || c.cancel.Requested() {
 			break
 		}
 		found[o] = c.referred(o)
 		rows += len(found[o].Children)
 	}
-	return found, c.pulse.Err()
+	return found, c.cancel.Err()
 }
 
 func (c *climber) referred(o hs.ObjectID) *Node {

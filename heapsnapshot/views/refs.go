@@ -36,7 +36,7 @@ func Refs(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*No
 			}
 		}
 	}, v.Depth+1)
-	return top, v.pulse.Err()
+	return top, v.cancel.Err()
 }
 
 // climber is a view that goes up through the referrers. Give it its referrers,

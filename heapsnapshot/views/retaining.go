@@ -66,14 +66,14 @@ func Retaining(ctx context.Context, r paths.Reader, set hs.Set, options Options)
 		box.Asked, box.Total, d.Omitted = true, group.Total, d.Omitted.Minus(group.Total)
 	}
 	// The room goes to what is nearest to the set.
-	for done := map[int]bool{}; len(nearest) > 0 && !c.pulse.Stopped(); nearest = nearest[1:] {
+	for done := map[int]bool{}; len(nearest) > 0 && !c.cancel.Requested(); nearest = nearest[1:] {
 		if to := nearest[0]; !done[to] {
 			done[to] = true
 			d.addReferrers(to)
 			nearest = append(nearest, d.Boxes[to].holders...)
 		}
 	}
-	return d.Diagram, c.pulse.Err()
+	return d.Diagram, c.cancel.Err()
 }
 
 func (c *climber) representatives(ctx context.Context, set hs.Set) (groups []*paths.Group, err error) {

@@ -45,13 +45,13 @@ func Stacks(ctx context.Context, r paths.Reader, set hs.Set, options Options) ([
 	s.addLive(set)
 	garbage := s.step(-1, frameKey{title: garbageHeading}, hs.None, hs.None)
 	for o := range set.Intersect(dead).All() {
-		if v.pulse.Stopped() {
+		if v.cancel.Requested() {
 			break
 		}
 		frame := s.step(garbage, frameKey{title: s.BareTitle(o)}, hs.None, o)
 		s.frames[frame].Add(r.Graph.Bytes(o))
 	}
-	return s.frames, v.pulse.Err()
+	return s.frames, v.cancel.Err()
 }
 
 type stacker struct {
@@ -88,7 +88,7 @@ func (s *stacker) addLive(set hs.Set) {
 	from, to := s.tree.Span(hs.Root)
 	runtime := s.step(-1, frameKey{title: RuntimeHeading}, hs.None, hs.None)
 	levels := []level{{frame: runtime, end: to, owner: hs.Root}}
-	for at := from; at < to && !s.pulse.Stopped(); at++ {
+	for at := from; at < to && !s.cancel.Requested(); at++ {
 		for levels[len(levels)-1].end <= at {
 			levels = levels[:len(levels)-1]
 		}

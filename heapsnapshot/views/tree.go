@@ -48,7 +48,7 @@ func Tree(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*No
 	if r.Raw {
 		w.expand(top, w.neighbours(hs.Root), v.Depth)
 		w.spendBudget()
-		return top, v.pulse.Err()
+		return top, v.cancel.Err()
 	}
 	// A frame often has one object in several slots.
 	listed := map[neighbour]bool{}
@@ -79,7 +79,7 @@ func Tree(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*No
 		}
 	}
 	w.spendBudget()
-	return top, v.pulse.Err()
+	return top, v.cancel.Err()
 }
 
 // towards allows only the references on the preferred paths to a set.

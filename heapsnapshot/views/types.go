@@ -52,7 +52,7 @@ func Types(ctx context.Context, r paths.Reader, set hs.Set, by census.Grouping, 
 		return cmp.Or(v.Order.compare(figures{a.Total, a.Retained, a.Class}, figures{b.Total, b.Retained, b.Class}),
 			census.Order(a.Total, b.Total, false), a.Compare(b.Key))
 	})
-	return rows, v.pulse.Err()
+	return rows, v.cancel.Err()
 }
 
 // addRetained goes once through the tree. Row 0 starts with all hidden objects,
@@ -62,7 +62,7 @@ func (v *view) addRetained(rows []Type, rowOf []int, set hs.Set) {
 	g := v.Graph
 	from, to := v.tree.Span(hs.Root)
 	coveredUntil, owners := make([]int, len(rows)), []owner{{end: to}}
-	for at := from; at < to && !v.pulse.Stopped(); at++ {
+	for at := from; at < to && !v.cancel.Requested(); at++ {
 		o, end := v.tree.At(at)
 		row := rowOf[g.ClassID(o)]
 		if row != 0 && at >= coveredUntil[row] && set.Has(o) {

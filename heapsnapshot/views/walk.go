@@ -47,7 +47,7 @@ func (w *walker) visible(direct iter.Seq[neighbour]) iter.Seq[neighbour] {
 				w.expanded.Add(n.object)
 				hidden = append(hidden, n)
 			}
-			return !w.pulse.Stopped()
+			return !w.cancel.Requested()
 		}
 		for n := range direct {
 			if !offer(n) {
@@ -91,7 +91,7 @@ func (w *walker) list(node *Node, neighbours iter.Seq[neighbour], depth int) {
 	})
 	count := 0
 	for n := range neighbours {
-		if count++; w.pulse.Stopped() {
+		if count++; w.cancel.Requested() {
 			return
 		}
 		if w.queue != nil && count > mostRanked && !w.queue.heavy.Has(n.object) {

@@ -43,23 +43,27 @@ func Each(ctx context.Context, n int, work func(from, to int)) error {
 	return Ranges(ctx, n, Workers(n), func(_, from, to int) { work(from, to) })
 }
 
-// Pulse lets a long sequential loop notice cancellation cheaply.
-type Pulse struct {
+// CancelCheck lets a long sequential loop notice cheaply that its context has ended.
+type CancelCheck struct {
 	ctx   context.Context
-	beats uint32
+	calls uint32
 	err   error
 }
 
-// NewPulse returns a Pulse that watches ctx.
-func NewPulse(ctx context.Context) *Pulse { return &Pulse{ctx: ctx, err: ctx.Err()} }
-
-// Stopped reports whether the loop should end. It asks the context only now and then.
-func (p *Pulse) Stopped() bool {
-	if p.beats++; p.beats%(1<<14) == 0 {
-		p.err = p.ctx.Err()
-	}
-	return p.err != nil
+// NewCancelCheck returns a CancelCheck that watches ctx.
+func NewCancelCheck(ctx context.Context) *CancelCheck {
+	return &CancelCheck{ctx: ctx, err: ctx.Err()}
 }
 
-// Err is the reason why Stopped was true, or nil.
-func (p *Pulse) Err() error { return p.err }
+// Requested reports whether the loop should end. It asks the context only once in
+// many calls, so a loop with slow rounds must ask the context itself.
+func (c *CancelCheck) Requested() bool {
+	c.calls++
+	if c.calls%(1<<14) == 0 {
+		c.err = c.ctx.Err()
+	}
+	return c.err != nil
+}
+
+// Err is the reason why Requested was true, or nil.
+func (c *CancelCheck) Err() error { return c.err }
