@@ -16,13 +16,13 @@ func (s *series) leak(id placeID, kind string) Leak {
 	at := &s.places[id]
 	leak := Leak{Finding: findings.Finding{Kind: kind, Signature: signaturePrefix + s.last.Signature(at.route), Holder: at.path()}}
 	for i := range s.counts {
-		leak.Steps = append(leak.Steps, hs.Total{Count: s.counts[i].at(id).Count, Bytes: s.below[i].at(id).Bytes})
+		leak.Steps = append(leak.Steps, hs.Total{Count: s.counts[i].At(id).Count, Bytes: s.below[i].At(id).Bytes})
 	}
 	first, last, title := leak.Steps[0], leak.Steps[len(leak.Steps)-1], s.last.BareTitle(at.example())
 	leak.Advice = "Let go of each when it is done with. If the holder is a cache, give it a limit."
-	multiplies := grows(s.counts, func(t tally) int64 { return t.at(id).Count })
-	if leak.Survivors = s.survived.at(id).Count > 0 && (multiplies || kind == KindSurvivor); leak.Survivors {
-		leak.Count, leak.Bytes = s.survived.at(id).Count, s.ofSurvived.at(id).Bytes
+	multiplies := grows(s.counts, func(t tally) int64 { return t.At(id).Count })
+	if leak.Survivors = s.survived.At(id).Count > 0 && (multiplies || kind == KindSurvivor); leak.Survivors {
+		leak.Count, leak.Bytes = s.survived.At(id).Count, s.ofSurvived.At(id).Bytes
 		leak.Message = fmt.Sprintf("%s made in the first step and still alive", words.Count(leak.Count, title+" object"))
 		if kind == KindSurvivor {
 			leak.Advice = "If this is set up once and meant to stay, warm up before the first snapshot, or accept the signature."
@@ -37,7 +37,7 @@ func (s *series) leak(id placeID, kind string) Leak {
 		leak.Message = fmt.Sprintf("More %s objects at every step, from %s to %s", title, words.Number(first.Count), words.Number(last.Count))
 	case s.lengthens(id):
 		leak.Message = fmt.Sprintf("A %s is longer at every step, from %s to %s", title,
-			words.Number(lengths[0].at(id).Count), words.Number(lengths[len(lengths)-1].at(id).Count))
+			words.Number(lengths[0].At(id).Count), words.Number(lengths[len(lengths)-1].At(id).Count))
 	default:
 		leak.Message = fmt.Sprintf("A %s keeps getting larger, from %s to %s", title, words.Bytes(first.Bytes), words.Bytes(last.Bytes))
 	}
@@ -46,8 +46,8 @@ func (s *series) leak(id placeID, kind string) Leak {
 
 // Held is the objects of a snapshot at the holder that a leak's signature stands for.
 func Held(ctx context.Context, g *hs.Graph, signature string) (hs.Set, error) {
-	a := newAtlas()
-	s, err := a.survey(ctx, paths.Reader{Graph: g})
+	a := newPlaceTable()
+	s, err := a.addSnapshot(ctx, paths.Reader{Graph: g})
 	if err != nil {
 		return hs.Set{}, err
 	}

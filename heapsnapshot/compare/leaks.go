@@ -37,7 +37,7 @@ const quietBytes = 100_000
 // Leaks looks at two or more snapshots, in the order in which they were taken.
 // sameRun is false if they are not of one run, so that only growth can be found.
 func Leaks(ctx context.Context, readers []paths.Reader, minBytes int64) (leaks []Leak, sameRun bool, err error) {
-	s := &series{atlas: newAtlas()}
+	s := &series{placeTable: newPlaceTable()}
 	if s.survivors, sameRun, err = survivors(ctx, readers); err != nil {
 		return nil, false, err
 	}
@@ -45,7 +45,7 @@ func Leaks(ctx context.Context, readers []paths.Reader, minBytes int64) (leaks [
 		if s.last != nil {
 			s.last.Close()
 		}
-		if s.last, err = s.survey(ctx, r); err != nil {
+		if s.last, err = s.addSnapshot(ctx, r); err != nil {
 			return nil, false, err
 		}
 		counts, err := s.last.tally(ctx, s.last.program)
@@ -97,9 +97,9 @@ func grows(steps []tally, figure func(tally) int64) bool {
 // leaps finds storage that doubles or more when it is full, and so stands still at
 // some steps. One leap alone must be large.
 func (s *series) leaps(id placeID) bool {
-	rises, first, last := 0, s.counts[0].at(id).Bytes, s.counts[len(s.counts)-1].at(id).Bytes
+	rises, first, last := 0, s.counts[0].At(id).Bytes, s.counts[len(s.counts)-1].At(id).Bytes
 	for i := 1; i < len(s.counts); i++ {
-		if change := s.counts[i].at(id).Bytes - s.counts[i-1].at(id).Bytes; change < 0 {
+		if change := s.counts[i].At(id).Bytes - s.counts[i-1].At(id).Bytes; change < 0 {
 			return false
 		} else if change > 0 {
 			rises++
@@ -112,7 +112,7 @@ func (s *series) leaps(id placeID) bool {
 // must be so by more than a counter's digits.
 func (s *series) lengthens(id placeID) bool {
 	const fewestChars = 1000
-	length := func(t tally) int64 { return t.at(id).Count }
+	length := func(t tally) int64 { return t.At(id).Count }
 	return grows(s.lengths, length) &&
 		(s.places[id].class().Kind != hs.KindString || length(s.lengths[len(s.lengths)-1])-length(s.lengths[0]) >= fewestChars)
 }
@@ -122,7 +122,7 @@ func (s *series) find() (leaks []Leak) {
 	kinds := make([]string, len(s.places))
 	growsBelow, leaksBelow := make([]bool, len(s.places)), make([]bool, len(s.places))
 	for id := placeID(len(s.places) - 1); id > garbagePlace; id-- {
-		count := func(t tally) int64 { return t.at(id).Count }
+		count := func(t tally) int64 { return t.At(id).Count }
 		first, last := s.counts[0], s.counts[len(s.counts)-1]
 		switch {
 		case growsBelow[id] && !grows(s.counts, count), leaksBelow[id] && count(last) == 1 && s.places[id].class().Kind.IsCollection():
@@ -142,7 +142,7 @@ func (s *series) find() (leaks []Leak) {
 	var cover func(id placeID) bool
 	cover = func(id placeID) bool {
 		if _, known := covered[id]; !known {
-			if covered[id] = cover(s.above(id)); !covered[id] && kinds[id] != "" && s.places[id].survey == s.last {
+			if covered[id] = cover(s.above(id)); !covered[id] && kinds[id] != "" && s.places[id].snapshot == s.last {
 				if leak := s.leak(id, kinds[id]); s.matters(id, leak) {
 					covered[id], byPlace[id], leaks = true, len(leaks), append(leaks, leak)
 				}

@@ -9,10 +9,10 @@ import (
 )
 
 func (d *differ) byPath() (Level, error) {
-	a := newAtlas()
+	a := newPlaceTable()
 	var totals, unpaired, retained [2]tally
 	for i, r := range d.readers {
-		s, err := a.survey(d.ctx, r)
+		s, err := a.addSnapshot(d.ctx, r)
 		if err != nil {
 			return Level{}, err
 		}
@@ -31,15 +31,15 @@ func (d *differ) byPath() (Level, error) {
 		for i := range d.readers {
 			// Only bytes add up down a tree: a count of mixed objects says little.
 			for id, sum := range a.cumulative(totals[i]) {
-				totals[i].add(placeID(id), hs.Total{Bytes: sum.Bytes - totals[i].at(placeID(id)).Bytes})
+				totals[i].Add(placeID(id), hs.Total{Bytes: sum.Bytes - totals[i].At(placeID(id)).Bytes})
 			}
 		}
 	}
 	below := map[placeID][]*Row{}
 	rows := make([]*Row, len(a.places))
 	for id := runtimePlace; int(id) < len(a.places); id++ {
-		change := d.change([2]hs.Total{totals[0].at(id), totals[1].at(id)}, [2]hs.Total{unpaired[0].at(id), unpaired[1].at(id)},
-			retained[1].at(id).Bytes-retained[0].at(id).Bytes)
+		change := d.change([2]hs.Total{totals[0].At(id), totals[1].At(id)}, [2]hs.Total{unpaired[0].At(id), unpaired[1].At(id)},
+			retained[1].At(id).Bytes-retained[0].At(id).Bytes)
 		rows[id] = a.row(id, change, d.By == ByTree)
 		below[a.places[id].parent] = append(below[a.places[id].parent], rows[id])
 	}
@@ -67,7 +67,7 @@ func (d *differ) depth() int {
 	return min(d.Depth, views.MaxDepth)
 }
 
-func (a *atlas) row(id placeID, change Change, lastStepOnly bool) *Row {
+func (a *placeTable) row(id placeID, change Change, lastStepOnly bool) *Row {
 	switch id {
 	case runtimePlace:
 		return &Row{Title: views.RuntimeHeading, Change: change}
@@ -76,8 +76,8 @@ func (a *atlas) row(id placeID, change Change, lastStepOnly bool) *Row {
 	}
 	at := &a.places[id]
 	return &Row{Key: census.ByClass.KeyOf(at.class()), Change: change, describe: func(row *Row) {
-		if row.Title = at.survey.BareTitle(at.example()); lastStepOnly {
-			row.Path = at.survey.Label(at.example(), true)
+		if row.Title = at.snapshot.BareTitle(at.example()); lastStepOnly {
+			row.Path = at.snapshot.Label(at.example(), true)
 		} else {
 			row.Path = at.path()
 		}
@@ -85,12 +85,12 @@ func (a *atlas) row(id placeID, change Change, lastStepOnly bool) *Row {
 }
 
 // retained is, in Bytes, what the objects at each place retain together.
-func (d *differ) retained(s *survey) (t tally, err error) {
+func (d *differ) retained(s *snapshot) (t tally, err error) {
 	tree, err := dominator.Of(d.ctx, s.Graph)
 	if err != nil {
 		return nil, err
 	}
-	coveredUntil, cancel := make([]int, len(s.atlas.places)), parallel.NewCancelCheck(d.ctx)
+	coveredUntil, cancel := make([]int, len(s.table.places)), parallel.NewCancelCheck(d.ctx)
 	from, to := tree.Span(hs.Root)
 	for at := from + 1; at < to && !cancel.Requested(); at++ {
 		o, end := tree.At(at)
@@ -98,7 +98,7 @@ func (d *differ) retained(s *survey) (t tally, err error) {
 			continue
 		}
 		if id, isPart := s.placeOf(o); !isPart && at >= coveredUntil[id] {
-			t.add(id, hs.Total{Bytes: tree.Bytes(at, end)})
+			t.Add(id, hs.Total{Bytes: tree.Bytes(at, end)})
 			coveredUntil[id] = end
 		}
 	}
@@ -146,7 +146,8 @@ func (d *differ) joinNodes(nodes [2][]*views.Node) Level {
 			Key: census.Key{Class: s.last.Class, Library: s.last.Library, Package: s.last.Package}, Path: s.last.Label, Title: s.last.Title,
 			Change: newChange(s.totals[0], s.totals[1], s.retained[1]-s.retained[0]),
 		}
-		if s.last.Title != views.RuntimeHeading {
+		// A heading stands for no object, and what lies below it is not the program's.
+		if s.last.Object != hs.None {
 			rows[i].Level = d.joinNodes(s.children)
 		}
 	}

@@ -8,6 +8,8 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
@@ -69,7 +71,7 @@ func (h *Heap) standsAlone(child, owner hs.ObjectID, above []hs.ClassID) bool {
 	switch {
 	case len(above) > deepest:
 		return false
-	case !g.Class(child).Kind.IsCollection() && slices.Contains(above, g.ClassID(child)):
+	case fold.Nests(g.Class(child)) && slices.Contains(above, g.ClassID(child)):
 		return false // the next node of a chain or a tree
 	case g.Class(owner).Kind.IsCollection():
 		return bytes >= h.Tree.Retained(owner)/3*2
@@ -81,14 +83,16 @@ func (h *Heap) standsAlone(child, owner hs.ObjectID, above []hs.ClassID) bool {
 // all that it dominates in turn.
 func (h *Heap) visibleChildren(o hs.ObjectID) iter.Seq2[hs.ObjectID, hs.Total] {
 	return func(yield func(hs.ObjectID, hs.Total) bool) {
-		from, to := h.Tree.Span(o)
-		for at := from + 1; at < to && !h.cancel.Requested(); at++ {
-			if child, end := h.Tree.At(at); !h.IsPart(o, child) {
-				if !yield(child, hs.Total{Count: int64(end - at), Bytes: h.Tree.Bytes(at, end)}) {
-					return
-				}
-				at = end - 1
+		walk := domwalk.Below(h.Tree, o, o, h.cancel)
+		for walk.Next() {
+			if h.IsPart(o, walk.Object()) {
+				continue
 			}
+			from, to := walk.Span()
+			if !yield(walk.Object(), hs.Total{Count: int64(to - from), Bytes: walk.Retained()}) {
+				return
+			}
+			walk.Skip()
 		}
 	}
 }
@@ -96,33 +100,23 @@ func (h *Heap) visibleChildren(o hs.ObjectID) iter.Seq2[hs.ObjectID, hs.Total] {
 // contents is like "1,200 objects, mostly 600 Event (3.0 MiB), 600 String (1.0 MiB)".
 func (h *Heap) contents(o hs.ObjectID) string {
 	g := h.Graph
-	totals, example := make([]hs.Total, len(g.Classes())), make([]hs.ObjectID, len(g.Classes()))
-	from, to := h.Tree.Span(o)
-	type level struct {
-		owner hs.ObjectID
-		end   int
-	}
-	levels := []level{{o, to}}
+	totals := make([]hs.Total, len(g.Classes()))
+	example := make([]hs.ObjectID, len(g.Classes()))
 	var count int64
-	for at := from + 1; at < to && !h.cancel.Requested(); at++ {
-		for levels[len(levels)-1].end <= at {
-			levels = levels[:len(levels)-1]
-		}
-		below, end := h.Tree.At(at)
-		above, bytes := &levels[len(levels)-1], h.Tree.Bytes(at, at+1)
+	walk := domwalk.Below(h.Tree, o, o, h.cancel)
+	for walk.Next() {
+		owner, below, bytes := walk.Above(), walk.Object(), walk.Bytes()
 		// The storage of a map counts for the map.
-		if bytes == 0 || h.IsPart(above.owner, below) {
-			if above.owner != o {
-				totals[g.ClassID(above.owner)].Bytes += bytes
+		if bytes == 0 || h.IsPart(owner, below) {
+			if owner != o {
+				totals[g.ClassID(owner)].Bytes += bytes
 			}
 			continue
 		}
 		totals[g.ClassID(below)].Add(bytes)
-		if example[g.ClassID(below)], count = below, count+1; end == above.end {
-			above.owner = below
-		} else if end > at+1 {
-			levels = append(levels, level{below, end})
-		}
+		example[g.ClassID(below)] = below
+		count++
+		walk.Enter(below)
 	}
 	return words.Count(count, "object") + ", " + h.mostly(totals, example)
 }

@@ -10,6 +10,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
@@ -110,20 +111,18 @@ func (h *Heap) Clusters(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID) i
 	return slices.DeleteFunc(h.allClusters(objects, waste), func(c *Cluster) bool { return c.Bytes < h.MinBytes })
 }
 
-func (h *Heap) allClusters(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID) int64) (clusters []*Cluster) {
-	byRoute := map[paths.RouteID]*Cluster{}
-	for o := range objects {
-		if h.cancel.Requested() {
-			return nil
-		}
-		if bytes := waste(o); bytes > 0 {
-			route := h.Of(o)
-			if byRoute[route] == nil {
-				byRoute[route] = &Cluster{}
-				clusters = append(clusters, byRoute[route])
+func (h *Heap) allClusters(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID) int64) []*Cluster {
+	wasteful := func(yield func(hs.ObjectID, int64) bool) {
+		for o := range objects {
+			bytes := waste(o)
+			if h.cancel.Requested() || bytes > 0 && !yield(o, bytes) {
+				return
 			}
-			byRoute[route].Add(o, bytes)
 		}
+	}
+	var clusters []*Cluster
+	for _, group := range holder.Objects(wasteful, h.Of, h.cancel) {
+		clusters = append(clusters, &Cluster{Objects: group.Objects, Worst: group.Largest, Bytes: group.Bytes, most: group.LargestBytes})
 	}
 	return clusters
 }

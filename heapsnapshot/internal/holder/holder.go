@@ -1,0 +1,106 @@
+// Package holder sorts things into groups by what holds them. The caller says what
+// a holder is by giving each thing a key, usually a route.
+package holder
+
+import (
+	"iter"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
+)
+
+// Table has one group of type G for each holder K. The zero Table is empty.
+type Table[K comparable, G any] struct {
+	// Groups is in the order in which the holders were first seen.
+	Groups []*G
+
+	byKey map[K]*G
+	// Neighbours in a heap mostly have the same holder, which saves the look-up.
+	lastKey K
+	last    *G
+}
+
+// At returns the group of a holder, and whether it was made by this call.
+func (t *Table[K, G]) At(key K) (group *G, isNew bool) {
+	if t.last != nil && key == t.lastKey {
+		return t.last, false
+	}
+	group = t.byKey[key]
+	isNew = group == nil
+	if isNew {
+		if t.byKey == nil {
+			t.byKey = map[K]*G{}
+		}
+		group = new(G)
+		t.byKey[key] = group
+		t.Groups = append(t.Groups, group)
+	}
+	t.lastKey = key
+	t.last = group
+	return group, isNew
+}
+
+// Group is the objects of one holder.
+type Group struct {
+	// Total has the sum of the objects' weights for its Bytes.
+	hs.Total
+	Objects []hs.ObjectID
+	// Largest is the first object of the greatest weight, which is LargestBytes.
+	Largest      hs.ObjectID
+	LargestBytes int64
+}
+
+// Add puts an object into the group.
+func (g *Group) Add(o hs.ObjectID, bytes int64) {
+	g.Total.Add(bytes)
+	g.Objects = append(g.Objects, o)
+	g.offerLargest(o, bytes)
+}
+
+// Merge puts the objects of another group into this one.
+func (g *Group) Merge(other *Group) {
+	g.Total = g.Plus(other.Total)
+	g.Objects = append(g.Objects, other.Objects...)
+	g.offerLargest(other.Largest, other.LargestBytes)
+}
+
+func (g *Group) offerLargest(o hs.ObjectID, bytes int64) {
+	if g.Largest == hs.None || bytes > g.LargestBytes {
+		g.Largest = o
+		g.LargestBytes = bytes
+	}
+}
+
+// Objects groups objects, each given with its weight in bytes, by holder. The
+// groups are in the order of their first objects. It returns nil if cancelled.
+func Objects[K comparable](objects iter.Seq2[hs.ObjectID, int64], holderOf func(hs.ObjectID) K, cancel *parallel.CancelCheck) []*Group {
+	var table Table[K, Group]
+	for o, bytes := range objects {
+		group, _ := table.At(holderOf(o))
+		group.Add(o, bytes)
+		if cancel.Requested() {
+			return nil
+		}
+	}
+	return table.Groups
+}
+
+// Totals is a Table for whole heaps, whose objects are too many to list. It only
+// counts, and its holders are small numbers that index a slice.
+type Totals[K ~int32 | ~uint32] []hs.Total
+
+// At is the total of a holder, which is zero if nothing was added to it.
+func (t Totals[K]) At(key K) hs.Total {
+	if int(key) < len(t) {
+		return t[key]
+	}
+	return hs.Total{}
+}
+
+// Add adds to the total of a holder.
+func (t *Totals[K]) Add(key K, total hs.Total) {
+	for int(key) >= len(*t) {
+		*t = append(*t, hs.Total{})
+	}
+	(*t)[key] = (*t)[key].Plus(total)
+}
