@@ -4,6 +4,7 @@
 package heapsnapshot
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 )
@@ -71,6 +72,11 @@ type Graph struct {
 	// fillIdentities makes identity complete. It does its work once.
 	fillIdentities func()
 
+	// byIdentity has all objects in the order of their identities. The first Lookup
+	// that needs it makes it.
+	byIdentity     []ObjectID
+	sortIdentities sync.Once
+
 	indexes sync.Map
 }
 
@@ -132,10 +138,50 @@ func (g *Graph) PublicID(o ObjectID) uint32 {
 // Lookup is the object with a PublicID, or None.
 func (g *Graph) Lookup(id uint32) ObjectID {
 	if g.info.IdentitiesAreIDs {
-		return ObjectID(slices.Index(g.identity[1:], id) + 1)
+		return g.lookupIdentity(id)
 	}
 	if int64(id) > int64(g.Len()) {
 		return None
 	}
 	return ObjectID(id)
+}
+
+// lookupIdentity finds the first object with an identity, by binary search.
+func (g *Graph) lookupIdentity(id uint32) ObjectID {
+	g.sortIdentities.Do(func() { g.byIdentity = sortedByKey(g.identity) })
+	i, found := slices.BinarySearchFunc(g.byIdentity, id, func(o ObjectID, id uint32) int {
+		return cmp.Compare(g.identity[o], id)
+	})
+	if !found {
+		return None
+	}
+	return g.byIdentity[i]
+}
+
+// sortedByKey lists the objects in the order of their keys. It is a radix sort,
+// since comparing millions of them would hold up the first look-up for seconds.
+func sortedByKey(keys []uint32) []ObjectID {
+	const digitBits = 16
+	const digitMask = 1<<digitBits - 1
+	objects := make([]ObjectID, len(keys)-1)
+	for i := range objects {
+		objects[i] = ObjectID(i + 1)
+	}
+	sorted := make([]ObjectID, len(objects))
+	for shift := 0; shift < 32; shift += digitBits {
+		starts := make([]int, digitMask+2)
+		for _, key := range keys[1:] {
+			starts[key>>shift&digitMask+1]++
+		}
+		for digit := range digitMask {
+			starts[digit+1] += starts[digit]
+		}
+		for _, o := range objects {
+			digit := keys[o] >> shift & digitMask
+			sorted[starts[digit]] = o
+			starts[digit]++
+		}
+		objects, sorted = sorted, objects
+	}
+	return objects
 }

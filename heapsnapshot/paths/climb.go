@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 )
 
 // climb moves a bundle's cut from its references to those that hold their
@@ -18,20 +19,20 @@ func (f *holdFinder) climb(b *bundle, holds []*bundle, limit int) []*bundle {
 	}
 	passed, holders := f.Graph.NewSet(), []hs.ObjectID(nil)
 	for _, h := range b.hops[b.at:] {
-		passed.Add(h.target)
+		passed.Add(h.Target)
 	}
 	for !b.detour && !f.isRoot(b.cut[0]) && !f.cancel.Requested() {
-		var next, others []hop
+		var next, others []forest.Hop
 		holders = holders[:0]
-		first, parts := f.whole(b.cut[0].holder)
+		first, parts := f.whole(b.cut[0].Holder)
 		for _, h := range b.cut {
-			switch holder, _ := f.whole(h.holder); {
+			switch holder, _ := f.whole(h.Holder); {
 			case f.isRoot(h):
 				next = append(next, h)
 			case !passed.Has(holder):
 				passed.Add(holder)
 				holders = append(holders, holder)
-				next = append(next, f.forest.hopTo(holder))
+				next = append(next, f.inner.Forest().HopTo(holder))
 			}
 		}
 		if len(holders) == 0 || holders[0] != first {
@@ -41,11 +42,11 @@ func (f *holdFinder) climb(b *bundle, holds []*bundle, limit int) []*bundle {
 			if slices.ContainsFunc(holds, func(other *bundle) bool { return other != b && other.above.Has(o) }) {
 				return holds
 			}
-			if f.referrers.Count(o) == 1 && len(f.forest.entries.WithValue(o)) == 0 {
+			if f.referrers.Count(o) == 1 && len(f.inner.Forest().Entries().WithValue(o)) == 0 {
 				continue
 			}
 			for h := range f.into(o) {
-				if h == f.forest.hopTo(o) || passed.Has(h.holder) {
+				if h == f.inner.Forest().HopTo(o) || passed.Has(h.Holder) {
 					continue
 				}
 				if others = append(others, h); len(next) > 1 || len(others) > maxForkReferences {
@@ -82,20 +83,20 @@ func (f *holdFinder) climb(b *bundle, holds []*bundle, limit int) []*bundle {
 
 // isRoot reports whether a path may start with h. A compiler can keep static
 // fields in an ordinary object, and what holds that is of no interest.
-func (f *holdFinder) isRoot(h hop) bool {
-	owner := f.Owner(h.holder)
-	return owner == hs.Root || f.forest.linkOf(f.Reader, owner, h).Kind == hs.LinkStatic
+func (f *holdFinder) isRoot(h forest.Hop) bool {
+	owner := f.inner.Whole(h.Holder)
+	return owner == hs.Root || f.inner.Forest().Link(f.Reader, owner, h).Kind == hs.LinkStatic
 }
 
 // whole is the owner of a part that nothing else holds, and the hops from the one
 // to the other. The ways between them are the collection's affair, and make no forks.
 func (f *holdFinder) whole(o hs.ObjectID) (_ hs.ObjectID, hops int) {
 	const farthest = 8
-	owner := f.Owner(o)
+	owner := f.inner.Whole(o)
 	if owner == o || owner == hs.Root || !f.tree.Dominates(owner, o) {
 		return o, 0
 	}
-	for at := o; at != owner; at = f.forest.parent[at] {
+	for at := o; at != owner; at = f.inner.Forest().Parent(at) {
 		if hops++; hops > farthest {
 			return o, 0
 		}
@@ -112,15 +113,15 @@ const maxForks = 32
 // fork bundles the references to b's one holder. The first bundle is the one
 // that b goes on with. It returns nil if the others are more than room or cannot
 // be told from b.
-func (f *holdFinder) fork(b *bundle, own hop, others []hop, room int) []*bundle {
-	f.inside.Add(own.target)
+func (f *holdFinder) fork(b *bundle, own forest.Hop, others []forest.Hop, room int) []*bundle {
+	f.inside.Add(own.Target)
 	f.clear = f.Graph.NewSet() // inside has grown since it was last used
-	allClear := !slices.ContainsFunc(others, func(h hop) bool { return !f.isClear(h.holder) })
+	allClear := !slices.ContainsFunc(others, func(h forest.Hop) bool { return !f.isClear(h.Holder) })
 	var forks []*bundle
 	if allClear {
-		forks = f.bundles(append([]hop{own}, others...))
+		forks = f.bundles(append([]forest.Hop{own}, others...))
 	}
-	f.inside.Remove(own.target)
+	f.inside.Remove(own.Target)
 	if !allClear || len(forks)-1 > room {
 		f.tainted = f.Graph.NewSet()
 		return nil

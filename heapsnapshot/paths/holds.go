@@ -9,7 +9,10 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
@@ -33,7 +36,7 @@ type holdFinder struct {
 	// clear is objects whose path was found to avoid inside, and tainted the opposite.
 	clear, tainted hs.Set
 	// detours has the last hop of a clear path for objects whose own is not clear.
-	detours map[hs.ObjectID]hop
+	detours map[hs.ObjectID]forest.Hop
 	// direct counts the bundles that point at the targets themselves.
 	direct int
 	forks  int
@@ -42,16 +45,16 @@ type holdFinder struct {
 // bundle is a hold in the making.
 type bundle struct {
 	// cut is the references at which it stands now. The first is hops[at].
-	cut []hop
+	cut []forest.Hop
 	// hops is one whole path, from the root to a target.
-	hops []hop
+	hops []forest.Hop
 	at   int
 	// generalFrom is the first of the hops that stands for several.
 	generalFrom int
 	references  int
 	// detour says that a holder's own path leads through a target.
 	detour bool
-	rank   rank
+	rank   forest.Rank
 	// above is the objects on the paths to its holders.
 	above hs.Set
 }
@@ -62,7 +65,7 @@ func newHoldFinder(ctx context.Context, routes *Routes, tree *dominator.Tree, ta
 	return &holdFinder{
 		Routes: routes, tree: tree, referrers: referrers, cancel: parallel.NewCancelCheck(ctx),
 		targets: targets, outermost: slices.Collect(tree.Outermost(g, targets)),
-		inside: targets.Clone(), clear: g.NewSet(), tainted: g.NewSet(), detours: map[hs.ObjectID]hop{},
+		inside: targets.Clone(), clear: g.NewSet(), tainted: g.NewSet(), detours: map[hs.ObjectID]forest.Hop{},
 	}, err
 }
 
@@ -84,8 +87,8 @@ func (f *holdFinder) freedBytes(ctx context.Context) (int64, error) {
 func (f *holdFinder) tablesSurvive() bool {
 	checked := f.Graph.NewSet(hs.None)
 	for _, entry := range f.Graph.Ephemerons() {
-		for o := entry.Holder; !checked.Has(o) && f.forest.live.Has(o); o = f.forest.parent[o] {
-			if checked.Add(o); f.targets.Has(o) || f.forest.slot[o]&fromKey != 0 {
+		for o := entry.Holder; !checked.Has(o) && f.inner.Forest().IsLive(o); o = f.inner.Forest().Parent(o) {
+			if checked.Add(o); f.targets.Has(o) || f.inner.Forest().HopTo(o).IsFromKey() {
 				return false
 			}
 		}
@@ -104,18 +107,18 @@ func (f *holdFinder) belowTarget(o hs.ObjectID) bool {
 
 // into yields the references that keep o alive, except from what o itself or a
 // target dominates: no path needs those to get here.
-func (f *holdFinder) into(o hs.ObjectID) iter.Seq[hop] {
-	return func(yield func(hop) bool) {
-		offer := func(h hop) bool {
-			return f.cancel.Requested() || f.tree.Dominates(o, h.holder) || f.belowTarget(h.holder) || yield(h)
+func (f *holdFinder) into(o hs.ObjectID) iter.Seq[forest.Hop] {
+	return func(yield func(forest.Hop) bool) {
+		offer := func(h forest.Hop) bool {
+			return f.cancel.Requested() || f.tree.Dominates(o, h.Holder) || f.belowTarget(h.Holder) || yield(h)
 		}
 		for in := range f.referrers.To(o) {
-			if f.Graph.Refs(in.Holder)[in.Slot].IsStrong() && !offer(hop{holder: in.Holder, slot: uint32(in.Slot), target: o}) {
+			if f.Graph.Refs(in.Holder)[in.Slot].IsStrong() && !offer(forest.Hop{Holder: in.Holder, Slot: uint32(in.Slot), Target: o}) {
 				return
 			}
 		}
-		for _, entry := range f.forest.entries.WithValue(o) {
-			if !offer(hop{holder: entry.Key, slot: fromKey | uint32(slices.Index(f.forest.entries.WithKey(entry.Key), entry)), target: o}) {
+		for _, entry := range f.inner.Forest().Entries().WithValue(o) {
+			if !offer(forest.EntryHop(entry, slices.Index(f.inner.Forest().Entries().WithKey(entry.Key), entry))) {
 				return
 			}
 		}
@@ -126,14 +129,14 @@ func (f *holdFinder) into(o hs.ObjectID) iter.Seq[hop] {
 func (f *holdFinder) isClear(o hs.ObjectID) bool {
 	at := o
 	for at != hs.None && !f.clear.Has(at) && !f.tainted.Has(at) && !f.inside.Has(at) {
-		at = f.forest.parent[at]
+		at = f.inner.Forest().Parent(at)
 	}
 	verdict := f.tainted
 	isClear := at == hs.None || f.clear.Has(at)
 	if isClear {
 		verdict = f.clear
 	}
-	for ; o != at; o = f.forest.parent[o] {
+	for ; o != at; o = f.inner.Forest().Parent(o) {
 		verdict.Add(o)
 	}
 	return isClear
@@ -142,23 +145,23 @@ func (f *holdFinder) isClear(o hs.ObjectID) bool {
 // escapes reports whether any path to o avoids the targets. It searches backward,
 // and remembers the outcome either way, so that no object is searched twice.
 func (f *holdFinder) escapes(o hs.ObjectID) bool {
-	known := func(o hs.ObjectID) bool { return f.isClear(o) || f.detours[o].holder != hs.None }
+	known := func(o hs.ObjectID) bool { return f.isClear(o) || f.detours[o].Holder != hs.None }
 	if f.inside.Has(o) || known(o) {
 		return !f.inside.Has(o)
 	}
-	onward := map[hs.ObjectID]hop{o: {}}
+	onward := map[hs.ObjectID]forest.Hop{o: {}}
 	for queue := []hs.ObjectID{o}; len(queue) > 0; queue = queue[1:] {
 		for h := range f.into(queue[0]) {
-			if _, seen := onward[h.holder]; seen || f.inside.Has(h.holder) {
+			if _, seen := onward[h.Holder]; seen || f.inside.Has(h.Holder) {
 				continue
 			}
-			if onward[h.holder] = h; known(h.holder) {
-				for at := h.holder; at != o; at = onward[at].target {
-					f.detours[onward[at].target] = onward[at]
+			if onward[h.Holder] = h; known(h.Holder) {
+				for at := h.Holder; at != o; at = onward[at].Target {
+					f.detours[onward[at].Target] = onward[at]
 				}
 				return true
 			}
-			queue = append(queue, h.holder)
+			queue = append(queue, h.Holder)
 		}
 	}
 	for seen := range onward {
@@ -168,43 +171,47 @@ func (f *holdFinder) escapes(o hs.ObjectID) bool {
 }
 
 // pathThrough is a path that ends with h and avoids the targets until then.
-func (f *holdFinder) pathThrough(h hop) []hop {
-	tail := []hop{h}
-	for f.detours[h.holder].holder != hs.None {
-		h = f.detours[h.holder]
+func (f *holdFinder) pathThrough(h forest.Hop) []forest.Hop {
+	tail := []forest.Hop{h}
+	for f.detours[h.Holder].Holder != hs.None {
+		h = f.detours[h.Holder]
 		tail = append(tail, h)
 	}
 	slices.Reverse(tail)
-	return append(f.forest.hopsTo(h.holder), tail...)
+	return append(f.inner.Forest().HopsTo(h.Holder), tail...)
 }
 
 // bundles sorts references by how they read, the most telling root first.
-func (f *holdFinder) bundles(hops []hop) (bundles []*bundle) {
-	byKey := map[departure]*bundle{}
+func (f *holdFinder) bundles(hops []forest.Hop) (bundles []*bundle) {
+	type departure struct {
+		from route.ID
+		key  route.Key
+	}
+	var table holder.Table[departure, bundle]
 	for _, h := range hops {
-		owner := f.Owner(h.holder)
-		link := f.forest.linkOf(f.Reader, owner, h)
-		key := departure{from: f.Of(owner), key: keyOf(link, 0)}
+		owner := f.inner.Whole(h.Holder)
+		link := f.inner.Forest().Link(f.Reader, owner, h)
+		key := departure{from: f.inner.Of(owner), key: route.KeyOf(link, 0)}
 		if link.Kind == hs.LinkLocal {
 			// A caller's local is also its callees' argument: that is one hold.
-			key.key = stepKey{kind: link.Kind, scope: link.Thread}
+			key.key = route.KeyOf(hs.Link{Kind: link.Kind, Scope: link.Thread}, 0)
 		}
-		b := byKey[key]
-		if b == nil {
-			b = &bundle{rank: f.rankAbove(h)}
-			bundles, byKey[key] = append(bundles, b), b
+		b, isNew := table.At(key)
+		if isNew {
+			b.rank = f.rankAbove(h)
 		}
 		b.cut = append(b.cut, h)
 		b.references++
-		b.detour = b.detour || !f.isClear(h.holder)
+		b.detour = b.detour || !f.isClear(h.Holder)
 		if link.Kind == hs.LinkLocal && link.App {
 			// Frames come innermost first, and the outermost is the last to let go.
-			b.cut[0], b.cut[len(b.cut)-1], b.rank = h, b.cut[0], rankOf(link)
+			b.cut[0], b.cut[len(b.cut)-1], b.rank = h, b.cut[0], forest.RankOf(link)
 		}
 		if f.cancel.Requested() {
 			break
 		}
 	}
+	bundles = table.Groups
 	slices.SortStableFunc(bundles, func(a, b *bundle) int {
 		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(b.references, a.references))
 	})
@@ -212,19 +219,19 @@ func (f *holdFinder) bundles(hops []hop) (bundles []*bundle) {
 }
 
 // rankAbove is the rank of the root from which h's holder is reached.
-func (f *holdFinder) rankAbove(h hop) rank {
-	owner := f.Owner(h.holder)
+func (f *holdFinder) rankAbove(h forest.Hop) forest.Rank {
+	owner := f.inner.Whole(h.Holder)
 	switch {
 	case owner == hs.Root:
-		return rankOf(f.forest.linkOf(f.Reader, owner, h))
-	case !f.forest.program.Has(owner):
-		return rankTable
+		return forest.RankOf(f.inner.Forest().Link(f.Reader, owner, h))
+	case !f.inner.Forest().IsProgram(owner):
+		return forest.RankTable
 	}
-	id := f.Of(owner)
-	for f.Route(id).Parent != RootRoute {
-		id = f.Route(id).Parent
+	id := f.inner.Of(owner)
+	for f.inner.Route(id).Parent != route.Root {
+		id = f.inner.Route(id).Parent
 	}
-	return rankOf(f.LinkTo(f.Route(id).Example))
+	return forest.RankOf(f.LinkTo(f.inner.Route(id).Example))
 }
 
 // find returns up to limit holds, and how many there are.
@@ -232,10 +239,10 @@ func (f *holdFinder) find(limit int) (holds []*bundle, all int) {
 	if f.targets.Has(hs.Root) {
 		return nil, 0
 	}
-	var direct []hop
+	var direct []forest.Hop
 	for _, target := range f.outermost {
 		for h := range f.into(target) {
-			if f.escapes(h.holder) {
+			if f.escapes(h.Holder) {
 				direct = append(direct, h)
 			}
 		}
@@ -272,23 +279,23 @@ func (f *holdFinder) start(b, from *bundle) {
 	}
 	b.above = f.Graph.NewSet()
 	for _, h := range b.cut {
-		for o := h.holder; o != hs.None && !b.above.Has(o); {
+		for o := h.Holder; o != hs.None && !b.above.Has(o); {
 			b.above.Add(o)
-			o = cmp.Or(f.detours[o].holder, f.forest.parent[o])
+			o = cmp.Or(f.detours[o].Holder, f.inner.Forest().Parent(o))
 		}
 	}
 }
 
 func (f *holdFinder) spell(b *bundle) Hold {
 	hold := Hold{References: b.references}
-	several := slices.ContainsFunc(b.cut, func(h hop) bool { return h.holder != b.cut[0].holder })
-	hold.Steps = f.forest.spell(f.Reader, b.hops, hs.None, func(i int) bool { return several || i >= b.generalFrom })
+	several := slices.ContainsFunc(b.cut, func(h forest.Hop) bool { return h.Holder != b.cut[0].Holder })
+	hold.Steps = Spell(f.Reader, f.inner.Forest().Chain(f.Reader, b.hops, hs.None), func(i int) bool { return several || i >= b.generalFrom })
 	hold.Path = hold.Steps.String()
-	hold.CutFrom = slices.IndexFunc(hold.Steps, func(s Step) bool { return s.last >= b.at })
+	hold.CutFrom = slices.IndexFunc(hold.Steps, func(s Step) bool { return s.source.Last >= b.at })
 	for _, h := range b.cut {
-		edge := reach.Edge{Holder: h.holder, Slot: int(h.slot)}
-		if h.slot&fromKey != 0 {
-			entry := f.forest.entries.WithKey(h.holder)[h.slot&^fromKey]
+		edge := reach.Edge{Holder: h.Holder, Slot: int(h.Slot)}
+		if h.IsFromKey() {
+			entry := f.inner.Forest().Entry(h)
 			edge = reach.Edge{Holder: entry.Holder, Slot: entry.Slot}
 		}
 		hold.Cut = append(hold.Cut, edge)

@@ -3,68 +3,15 @@ package paths
 import (
 	"cmp"
 	"context"
-	"hash/maphash"
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
 )
-
-// Group is objects whose paths agree.
-type Group struct {
-	hs.Total
-	Objects []hs.ObjectID
-	// Largest is the object that stands for the group.
-	Largest hs.ObjectID
-}
-
-// Group sorts a set by route, in the order of each group's first object. With a
-// positive depth, only that many steps before an object have to agree.
-func (s *Routes) Group(ctx context.Context, set hs.Set, depth int) ([]*Group, error) {
-	g, cancel := s.Graph, parallel.NewCancelCheck(ctx)
-	var groups []*Group
-	var group *Group
-	var lastKey uint64
-	byKey := map[uint64]*Group{}
-	for o := range set.All() {
-		key := uint64(s.Of(o))
-		if depth > 0 {
-			key = s.tailHash(o, depth, cancel)
-		}
-		if group == nil || key != lastKey {
-			if group, lastKey = byKey[key], key; group == nil {
-				group = &Group{Largest: o}
-				groups, byKey[key] = append(groups, group), group
-			}
-		}
-		group.Add(g.Bytes(o))
-		if group.Objects = append(group.Objects, o); g.Bytes(o) > g.Bytes(group.Largest) {
-			group.Largest = o
-		}
-		if cancel.Requested() {
-			return nil, cancel.Err()
-		}
-	}
-	return groups, nil
-}
-
-var seed = maphash.MakeSeed()
-
-// tailHash digests the last steps of o's path.
-func (s *Routes) tailHash(o hs.ObjectID, depth int, cancel *parallel.CancelCheck) (hash uint64) {
-	for ; o != hs.None && depth > 0 && !cancel.Requested(); depth-- {
-		route := &s.routes[s.route[o]]
-		if route.digest == 0 {
-			route.digest = maphash.Comparable(seed, route.key)
-		}
-		hash = hash*0x9e3779b97f4a7c15 + route.digest
-		o = s.Above(o)
-	}
-	// The class that holds the first step shown is part of its label.
-	return hash*0x9e3779b97f4a7c15 + uint64(s.Graph.ClassID(o))
-}
 
 // Retained is the objects that share one retaining path.
 type Retained struct {
@@ -88,17 +35,17 @@ type RetainerOptions struct {
 // Retainers finds a shortest path for each object and merges those that agree.
 // It also tells how many paths there are in all.
 func Retainers(ctx context.Context, r Reader, set hs.Set, options RetainerOptions) (paths []Retained, all int, err error) {
-	forest, err := shortest(ctx, r.Graph)
+	shortest, err := forest.Shortest(ctx, r.Graph)
 	if err != nil {
 		return nil, 0, err
 	}
-	routes := NewRoutes(r, forest)
+	routes := NewRoutes(r, (*Forest)(shortest))
 	defer routes.Close()
-	groups, err := routes.Group(ctx, set, options.Depth)
+	groups, err := routes.inner.Group(ctx, set, options.Depth)
 	if err != nil {
 		return nil, 0, err
 	}
-	slices.SortFunc(groups, func(a, b *Group) int {
+	slices.SortFunc(groups, func(a, b *holder.Group) int {
 		return cmp.Or(census.Order(a.Total, b.Total, options.ByCount), cmp.Compare(a.Objects[0], b.Objects[0]))
 	})
 	paths = []Retained{}
@@ -107,50 +54,50 @@ func Retainers(ctx context.Context, r Reader, set hs.Set, options RetainerOption
 		if ctx.Err() != nil {
 			return nil, 0, ctx.Err()
 		}
-		paths = append(paths, routes.retained(group, options.Depth, routes.sharedSteps(group, seen)))
+		paths = append(paths, retained(routes, group, options.Depth, sharedSteps(routes, group, seen)))
 	}
 	return paths, len(groups), nil
 }
 
 // sharedSteps finds the steps that, on the path of any object of the group, lead
 // to something with a second reference. It leaves seen empty again.
-func (s *Routes) sharedSteps(group *Group, seen hs.Set) map[stepKey]bool {
-	steps := map[stepKey]bool{}
-	var last RouteID
+func sharedSteps(s *Routes, group *holder.Group, seen hs.Set) map[route.Key]bool {
+	steps := map[route.Key]bool{}
+	var last route.ID
 	for _, o := range group.Objects {
-		for ; o != hs.None && !seen.Has(o); o = s.forest.parent[o] {
-			if seen.Add(o); s.forest.shared.Has(o) && s.route[o] != last {
-				last = s.route[o]
-				steps[s.routes[last].key] = true
+		for ; o != hs.None && !seen.Has(o); o = s.inner.Forest().Parent(o) {
+			if seen.Add(o); s.inner.Forest().IsShared(o) && s.inner.Known(o) != last {
+				last = s.inner.Known(o)
+				steps[s.inner.KeyOfRoute(last)] = true
 			}
 		}
 	}
 	for _, o := range group.Objects {
-		for ; seen.Has(o); o = s.forest.parent[o] {
+		for ; seen.Has(o); o = s.inner.Forest().Parent(o) {
 			seen.Remove(o)
 		}
 	}
 	return steps
 }
 
-func (s *Routes) retained(group *Group, depth int, shared map[stepKey]bool) Retained {
-	hops := s.forest.hopsTo(group.Largest)
-	path := Retained{Total: group.Total, Dead: !s.forest.live.Has(group.Largest)}
+func retained(s *Routes, group *holder.Group, depth int, shared map[route.Key]bool) Retained {
+	hops := s.inner.Forest().HopsTo(group.Largest)
+	path := Retained{Total: group.Total, Dead: !s.inner.Forest().IsLive(group.Largest)}
 	if start := group.Largest; depth > 0 {
 		for ; depth > 0 && start != hs.None; depth-- {
 			start = s.Above(start)
 		}
-		if first := slices.IndexFunc(hops, func(h hop) bool { return h.holder == start }); first > 0 {
+		if first := slices.IndexFunc(hops, func(h forest.Hop) bool { return h.Holder == start }); first > 0 {
 			hops, path.Partial = hops[first:], true
 		}
 	}
-	path.Steps = s.forest.spell(s.Reader, hops, group.Largest, func(int) bool { return group.Count > 1 })
+	path.Steps = Spell(s.Reader, s.inner.Forest().Chain(s.Reader, hops, group.Largest), func(int) bool { return group.Count > 1 })
 	for i := range path.Steps {
-		if step := &path.Steps[i]; !path.Dead && step.last >= 0 {
-			step.Only = new(!slices.ContainsFunc(hops[step.first:step.last+1], func(h hop) bool {
+		if step := &path.Steps[i]; !path.Dead && step.source.Last >= 0 {
+			step.Only = new(!slices.ContainsFunc(hops[step.source.First:step.source.Last+1], func(h forest.Hop) bool {
 				// A shared part, such as the one empty array, says nothing about its members.
-				route := &s.routes[s.route[h.target]]
-				return shared[route.key] && (!route.Part || h.target == group.Largest)
+				id := s.inner.Known(h.Target)
+				return shared[s.inner.KeyOfRoute(id)] && (!s.inner.Route(id).Part || h.Target == group.Largest)
 			}))
 		}
 	}

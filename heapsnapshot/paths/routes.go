@@ -1,36 +1,42 @@
 package paths
 
 import (
-	"cmp"
-	"fmt"
-	"hash/fnv"
-	"slices"
+	"context"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
+
+// Forest gives each object one path. That of a live object starts at Root, and
+// that of garbage at the top of the dead structure that it was part of.
+type Forest forest.Forest
+
+// Preferred is the forest of the most telling paths: through statics before the
+// stack, the program's before the SDK's, and the runtime's tables last. The value
+// of an ephemeron hangs from its key.
+func Preferred(ctx context.Context, g *hs.Graph) (*Forest, error) {
+	f, err := forest.Preferred(ctx, g)
+	return (*Forest)(f), err
+}
+
+// Parent is the object before o on its path, or None.
+func (f *Forest) Parent(o hs.ObjectID) hs.ObjectID { return (*forest.Forest)(f).Parent(o) }
+
+// PathTo is o's path. A general one leaves out indices and keys.
+func (f *Forest) PathTo(r Reader, o hs.ObjectID, general bool) Path {
+	inner := (*forest.Forest)(f)
+	return Spell(r, inner.Chain(r, inner.HopsTo(o), o), func(int) bool { return general })
+}
 
 // RouteID numbers the routes of one Routes. A route's parent has a lower number.
 type RouteID uint32
 
 // The two routes that all others start from.
 const (
-	RootRoute RouteID = iota + 1
-	GarbageRoute
+	RootRoute    = RouteID(route.Root)
+	GarbageRoute = RouteID(route.Garbage)
 )
-
-// stepKey is what two steps must share to count as the same.
-type stepKey struct {
-	kind        hs.LinkKind
-	class       hs.ClassID
-	name, scope string
-}
-
-func keyOf(link hs.Link, class hs.ClassID) stepKey {
-	return stepKey{kind: link.Kind, class: class, name: link.Name, scope: link.Scope}
-}
-
-func (k stepKey) isNamed() bool { return k.name != "" || k.scope != "" }
 
 // Route is what is left of a path without its indices, keys and loops. All nodes
 // of a list or a tree share one, however deep they lie.
@@ -43,199 +49,86 @@ type Route struct {
 	// Repeats says that its last step was found to follow itself, as in a linked list.
 	Repeats bool
 
-	key stepKey
-	// within is the last route above with a named step. It tells an element of
-	// one list from an element of another.
-	within RouteID
-	// digest is a hash of key, once it is needed.
-	digest uint64
-	// next caches the first few steps from here, which is quicker than a map.
-	next []transition
+	kind hs.LinkKind
 }
 
 // Kind is that of the route's last step.
-func (r *Route) Kind() hs.LinkKind { return r.key.kind }
-
-type transition struct {
-	key stepKey
-	to  RouteID
-}
-
-type departure struct {
-	from RouteID
-	key  stepKey
-}
+func (r *Route) Kind() hs.LinkKind { return r.kind }
 
 // Routes sorts objects by route. It works on demand and remembers what it has
 // done, so that any number of objects take one visit of their ancestors in all.
 // It is not safe for concurrent use.
 type Routes struct {
 	Reader
-	forest *Forest
-	routes []Route
-	others map[departure]RouteID
-	// classes is what each class counts as: one emoji must not make a string another thing.
-	classes []hs.ClassID
-	// route is by object.
-	route []RouteID
-	// owners has a few of the parts that lie far below their owner, as shortcuts.
-	owners  map[hs.ObjectID]hs.ObjectID
-	pending []hs.ObjectID
+	inner *route.Routes
 }
 
 // NewRoutes starts an empty Routes. Close frees its memory early.
+//
+// Over the Preferred forest, its routes and their signatures are the same in every
+// version of heapsh, because users store signatures.
 func NewRoutes(r Reader, f *Forest) *Routes {
-	n := f.g.Len() + 1
-	routes := &Routes{
-		Reader: r, forest: f, routes: []Route{{}, {Example: hs.Root}, {}}, others: map[departure]RouteID{},
-		route: bulk.Make[RouteID](n), owners: map[hs.ObjectID]hs.ObjectID{},
-	}
-	routes.route[hs.Root] = RootRoute
-	text := slices.IndexFunc(f.g.Classes(), func(c hs.Class) bool { return c.Kind == hs.KindString })
-	for id, class := range f.g.Classes() {
-		if class.Kind == hs.KindString && !r.Raw {
-			id = text
-		}
-		routes.classes = append(routes.classes, hs.ClassID(id))
-	}
-	return routes
+	return &Routes{Reader: r, inner: route.New((*forest.Forest)(f), r, r.Raw)}
 }
 
 // Close ends the use of the Routes.
-func (s *Routes) Close() { bulk.Release(s.route) }
+func (s *Routes) Close() { s.inner.Close() }
 
 // Forest is where the paths come from.
-func (s *Routes) Forest() *Forest { return s.forest }
+func (s *Routes) Forest() *Forest { return (*Forest)(s.inner.Forest()) }
 
 // Len is one more than the highest RouteID so far.
-func (s *Routes) Len() int { return len(s.routes) }
+func (s *Routes) Len() int { return s.inner.Len() }
 
 // Route looks up a route.
-func (s *Routes) Route(id RouteID) *Route { return &s.routes[id] }
+func (s *Routes) Route(id RouteID) *Route {
+	r := s.inner.Route(route.ID(id))
+	return &Route{Parent: RouteID(r.Parent), Example: r.Example, Part: r.Part, Repeats: r.Repeats, kind: r.Kind()}
+}
 
 // Of is the route of o.
-func (s *Routes) Of(o hs.ObjectID) RouteID {
-	for at := o; at != hs.None && s.route[at] == 0; at = s.forest.parent[at] {
-		s.pending = append(s.pending, at)
-	}
-	for i := len(s.pending) - 1; i >= 0; i-- {
-		at := s.pending[i]
-		h, class := s.forest.hopTo(at), s.classes[s.Graph.ClassID(at)]
-		if h.holder == hs.None {
-			s.route[at] = s.advance(GarbageRoute, stepKey{class: class}, at)
-			continue
-		}
-		owner := s.knownOwner(h.holder)
-		link := s.forest.linkOf(s.Reader, owner, h)
-		s.route[at] = s.advance(s.route[owner], keyOf(link, class), at)
-	}
-	s.pending = s.pending[:0]
-	return s.route[o]
-}
+func (s *Routes) Of(o hs.ObjectID) RouteID { return RouteID(s.inner.Of(o)) }
 
 // Owner is the object that o is a part of on its path, or o itself.
-func (s *Routes) Owner(o hs.ObjectID) hs.ObjectID {
-	s.Of(o)
-	return s.knownOwner(o)
-}
-
-func (s *Routes) knownOwner(o hs.ObjectID) hs.ObjectID {
-	const farBelow = 8
-	owner, steps := o, 0
-	for ; s.routes[s.route[owner]].Part; steps++ {
-		owner = cmp.Or(s.owners[owner], s.forest.parent[owner])
-	}
-	if steps > farBelow {
-		s.owners[o] = owner
-	}
-	return owner
-}
+func (s *Routes) Owner(o hs.ObjectID) hs.ObjectID { return s.inner.Whole(o) }
 
 // Above is the visible object before o on its path, or None.
-func (s *Routes) Above(o hs.ObjectID) hs.ObjectID {
-	if parent := s.forest.parent[o]; parent != hs.None {
-		return s.Owner(parent)
-	}
-	return hs.None
-}
+func (s *Routes) Above(o hs.ObjectID) hs.ObjectID { return s.inner.Above(o) }
 
 // Label spells the last step of o's path.
 func (s *Routes) Label(o hs.ObjectID, general bool) string {
 	above := s.Above(o)
 	if above == hs.None {
-		return s.forest.PathTo(s.Reader, o, general).String()
+		return s.Forest().PathTo(s.Reader, o, general).String()
 	}
 	return s.Reader.Label(above, s.LinkTo(o), general)
 }
 
 // LinkTo is the last link of o's path. o must have a parent.
-func (s *Routes) LinkTo(o hs.ObjectID) hs.Link {
-	return s.forest.linkOf(s.Reader, s.Above(o), s.forest.hopTo(o))
-}
+func (s *Routes) LinkTo(o hs.ObjectID) hs.Link { return s.inner.LinkTo(o) }
 
 // Identity spells the last step of a route in a way that is the same in every
 // run of a program.
-func (s *Routes) Identity(id RouteID) string {
-	key := s.routes[id].key
-	class := &s.Graph.Classes()[key.class]
-	if key.kind == hs.LinkLocal {
-		key.scope = "" // who called does not make it another variable
-	}
-	name := class.Name
-	if class.Kind == hs.KindString {
-		name = "String"
-	}
-	return key.kind.String() + " " + key.scope + "." + key.name + " " + name
-}
+func (s *Routes) Identity(id RouteID) string { return s.inner.Identity(route.ID(id)) }
 
 // Signature is a short digest of the identities of all steps of a route.
-func (s *Routes) Signature(id RouteID) string {
-	digest := fnv.New32a()
-	for ; id > GarbageRoute; id = s.routes[id].Parent {
-		_, _ = digest.Write([]byte(s.Identity(id) + "\n"))
-	}
-	return fmt.Sprintf("%08x", digest.Sum32()+uint32(id))
+func (s *Routes) Signature(id RouteID) string { return s.inner.Signature(route.ID(id)) }
+
+// Group is objects whose paths agree.
+type Group struct {
+	hs.Total
+	Objects []hs.ObjectID
+	// Largest is the object that stands for the group.
+	Largest hs.ObjectID
 }
 
-const (
-	cachedSteps = 8
-	// loopReach is how many steps back a loop is looked for.
-	loopReach = 64
-)
-
-func (s *Routes) advance(from RouteID, key stepKey, example hs.ObjectID) RouteID {
-	cached := s.routes[from].next
-	for i := range cached {
-		if cached[i].key.class == key.class && cached[i].key == key {
-			return cached[i].to
-		}
+// Group sorts a set by route, in the order of each group's first object. With a
+// positive depth, only that many steps before an object have to agree.
+func (s *Routes) Group(ctx context.Context, set hs.Set, depth int) ([]*Group, error) {
+	found, err := s.inner.Group(ctx, set, depth)
+	var groups []*Group
+	for _, group := range found {
+		groups = append(groups, &Group{Total: group.Total, Objects: group.Objects, Largest: group.Largest})
 	}
-	if len(cached) < cachedSteps {
-		to := s.branch(from, key, example)
-		s.routes[from].next = append(s.routes[from].next, transition{key, to})
-		return to
-	}
-	to, known := s.others[departure{from, key}]
-	if !known {
-		to = s.branch(from, key, example)
-		s.others[departure{from, key}] = to
-	}
-	return to
-}
-
-// branch goes back to where the route took the same step before, or else makes a new one.
-func (s *Routes) branch(from RouteID, key stepKey, example hs.ObjectID) RouteID {
-	within := s.routes[from].within
-	for id, tries := from, loopReach; id > GarbageRoute && tries > 0; id, tries = s.routes[id].Parent, tries-1 {
-		if earlier := &s.routes[id]; earlier.key == key && (key.isNamed() || s.routes[earlier.within].key == s.routes[within].key) {
-			earlier.Repeats = earlier.Repeats || id == from
-			return id
-		}
-	}
-	id := RouteID(len(s.routes))
-	if key.isNamed() {
-		within = id
-	}
-	s.routes = append(s.routes, Route{Parent: from, Example: example, Part: key.kind == hs.LinkPart, key: key, within: within})
-	return id
+	return groups, err
 }

@@ -7,6 +7,10 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
@@ -59,7 +63,7 @@ type WhyOptions struct {
 // Why explains what holds a set of objects, and what would free them.
 func Why(ctx context.Context, r Reader, set hs.Set, options WhyOptions) (*Explanation, error) {
 	g := r.Graph
-	forest, err := Preferred(ctx, g)
+	paths, err := forest.Preferred(ctx, g)
 	if err != nil {
 		return nil, err
 	}
@@ -67,23 +71,23 @@ func Why(ctx context.Context, r Reader, set hs.Set, options WhyOptions) (*Explan
 	if err != nil {
 		return nil, err
 	}
-	routes := NewRoutes(r, forest)
+	routes := NewRoutes(r, (*Forest)(paths))
 	defer routes.Close()
-	groups, err := routes.Group(ctx, set, 0)
+	groups, err := routes.inner.Group(ctx, set, 0)
 	if err != nil {
 		return nil, err
 	}
 	groups = mergeNested(routes, set, groups)
-	weight := map[*Group]int64{}
+	weight := map[*holder.Group]int64{}
 	for _, group := range groups {
 		// The storage of a collection that is asked about too would only repeat its answer.
-		if owner := routes.Owner(group.Largest); options.ByBytes || !forest.live.Has(owner) {
+		if owner := routes.inner.Whole(group.Largest); options.ByBytes || !paths.IsLive(owner) {
 			weight[group] = group.Bytes
 		} else if owner == group.Largest || !set.Has(owner) {
 			weight[group] = retainedBy(tree, group)
 		}
 	}
-	slices.SortStableFunc(groups, func(a, b *Group) int { return cmp.Compare(weight[b], weight[a]) })
+	slices.SortStableFunc(groups, func(a, b *holder.Group) int { return cmp.Compare(weight[b], weight[a]) })
 
 	answer := &Explanation{Total: g.Total(set), Groups: []Reason{}}
 	answer.Omitted = answer.Total
@@ -101,69 +105,60 @@ func Why(ctx context.Context, r Reader, set hs.Set, options WhyOptions) (*Explan
 
 // mergeNested joins the groups of one of the program's classes that lie below or
 // refer to each other, so that all nodes of a list, a tree or a graph get one explanation.
-func mergeNested(routes *Routes, set hs.Set, groups []*Group) []*Group {
+func mergeNested(routes *Routes, set hs.Set, groups []*holder.Group) []*holder.Group {
 	g := routes.Graph
-	byRoute, leader := map[RouteID]int{}, make([]int, len(groups))
+	byRoute := map[route.ID]int{}
 	for i, group := range groups {
-		byRoute[routes.Of(group.Largest)], leader[i] = i, i
+		byRoute[routes.inner.Of(group.Largest)] = i
 	}
-	find := func(i int) int {
-		for ; leader[i] != i; i = leader[i] {
-			leader[i] = leader[leader[i]]
-		}
-		return i
-	}
+	families := fold.NewFamilies(len(groups))
 	for i, group := range groups {
-		class, own, isLive := g.ClassID(group.Largest), routes.Of(group.Largest), routes.forest.live.Has(group.Largest)
-		if g.Class(group.Largest).Origin != hs.OriginApp {
+		class, own, isLive := g.ClassID(group.Largest), routes.inner.Of(group.Largest), routes.inner.Forest().IsLive(group.Largest)
+		if !fold.Connects(g.Class(group.Largest)) {
 			continue
 		}
-		join := func(route RouteID) {
-			if j, found := byRoute[route]; found && g.ClassID(groups[j].Largest) == class && routes.forest.live.Has(groups[j].Largest) == isLive {
-				a, b := find(i), find(j)
-				leader[max(a, b)] = min(a, b)
+		join := func(id route.ID) {
+			if j, found := byRoute[id]; found && g.ClassID(groups[j].Largest) == class && routes.inner.Forest().IsLive(groups[j].Largest) == isLive {
+				families.Join(i, j)
 			}
 		}
-		for id := own; id != 0; id = routes.Route(id).Parent {
+		for id := own; id != 0; id = routes.inner.Route(id).Parent {
 			join(id)
 		}
 		for _, o := range group.Objects {
 			for _, ref := range g.Refs(o) {
-				if target := ref.Target(); ref.IsStrong() && set.Has(target) && routes.route[target] != own {
-					join(routes.route[target])
+				if target := ref.Target(); ref.IsStrong() && set.Has(target) && routes.inner.Known(target) != own {
+					join(routes.inner.Known(target))
 				}
 			}
 		}
 	}
-	var merged []*Group
+	var merged []*holder.Group
 	for i, group := range groups {
-		into := groups[find(i)]
+		into := groups[families.Head(i)]
 		if into == group {
 			merged = append(merged, group)
 			continue
 		}
-		into.Total, into.Objects = into.Plus(group.Total), append(into.Objects, group.Objects...)
-		if g.Bytes(group.Largest) > g.Bytes(into.Largest) {
-			into.Largest = group.Largest
-		}
+		into.Merge(group)
 	}
 	return merged
 }
 
 // retainedBy ranks a group: a small screen that holds a large image matters.
-func retainedBy(tree *dominator.Tree, group *Group) (sum int64) {
+func retainedBy(tree *dominator.Tree, group *holder.Group) (sum int64) {
 	for _, share := range tree.Shares(group.Objects) {
 		sum += share
 	}
 	return sum
 }
 
-func explain(ctx context.Context, routes *Routes, tree *dominator.Tree, group *Group, limit int) (Reason, error) {
-	g, forest := routes.Graph, routes.forest
+func explain(ctx context.Context, routes *Routes, tree *dominator.Tree, group *holder.Group, limit int) (Reason, error) {
+	g, paths := routes.Graph, routes.inner.Forest()
 	reason := Reason{Total: group.Total, Object: routes.Object(group.Largest), Holds: []Hold{}}
-	if !forest.live.Has(group.Largest) {
-		if reason.Dead = true; forest.parent[group.Largest] != hs.None {
-			reason.Structure = forest.PathTo(routes.Reader, group.Largest, group.Count > 1)
+	if !paths.IsLive(group.Largest) {
+		if reason.Dead = true; paths.Parent(group.Largest) != hs.None {
+			reason.Structure = routes.Forest().PathTo(routes.Reader, group.Largest, group.Count > 1)
 		}
 		return reason, nil
 	}

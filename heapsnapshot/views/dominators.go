@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
@@ -79,18 +81,17 @@ func groupDominators(ctx context.Context, r paths.Reader, set hs.Set, options Op
 	root := &group{class: noClass}
 	if !set.Has(hs.Root) {
 		for o := range v.tree.Outermost(r.Graph, set) {
-			from, to := v.tree.Span(o)
-			root.retained += v.tree.Bytes(from, to)
-			d.gather(root, hs.None, from, to)
+			root.retained += v.tree.Retained(o)
+			d.gather(domwalk.From(v.tree, o, level{group: root}, v.cancel))
 		}
 		return d, root, v.cancel.Err()
 	}
 	if d.program, err = reach.Program(ctx, r.Graph); err != nil {
 		return nil, nil, err
 	}
-	from, to := v.tree.Span(hs.Root)
-	root.Bytes, root.retained = r.Graph.Bytes(hs.Root), v.tree.Bytes(from, to)
-	d.gather(root, hs.Root, from+1, to)
+	root.Bytes = r.Graph.Bytes(hs.Root)
+	root.retained = v.tree.Retained(hs.Root)
+	d.gather(domwalk.Below(v.tree, hs.Root, level{group: root, owner: hs.Root}, v.cancel))
 	root.children = append(root.children, d.named...)
 	return d, root, cmp.Or(v.cancel.Err(), d.markSharedLocals(ctx, root.retained))
 }
@@ -130,46 +131,39 @@ func tellingRoots(r paths.Reader) map[hs.ObjectID]hs.Link {
 	return roots
 }
 
-// gather sorts the objects at the positions [from, to) into the groups below into.
-func (d *dominators) gather(into *group, owner hs.ObjectID, from, to int) {
-	type level struct {
-		group *group
-		owner hs.ObjectID
-		end   int
-	}
+// level is the visible object above those that are being gathered, and its group.
+type level struct {
+	group *group
+	owner hs.ObjectID
+}
+
+// gather sorts the objects of a walk into groups.
+func (d *dominators) gather(walk domwalk.Walk[level]) {
 	g := d.Graph
-	levels := append(make([]level, 0, 16), level{into, owner, to})
-	for at := from; at < to && !d.cancel.Requested(); at++ {
-		for levels[len(levels)-1].end <= at {
-			levels = levels[:len(levels)-1]
-		}
-		above := &levels[len(levels)-1]
-		o, end := d.tree.At(at)
-		class, bytes, target := g.ClassID(o), d.tree.Bytes(at, at+1), above.group
+	for walk.Next() {
+		above, o, bytes := walk.Above(), walk.Object(), walk.Bytes()
+		class, target := g.ClassID(o), above.group
+		isNothing := bytes == 0 && walk.IsLeaf() && above.owner != hs.None
 		switch {
-		case d.hides(o) || d.IsPart(above.owner, o) || bytes == 0 && end == at+1 && above.owner != hs.None:
+		case isNothing || d.hides(o) || d.IsPart(above.owner, o):
 			target.Bytes += bytes
 			continue
-		case class == target.class && !g.Class(o).Kind.IsCollection():
-			target.nested = true // a linked list is one row, not a staircase
+		case class == target.class && fold.Nests(g.Class(o)):
+			// A linked list is one row, not a level for each node.
+			target.nested = true
 		case target.depth >= d.Depth:
-			target.deeper.Add(d.tree.Bytes(at, end))
-			at = end - 1
+			target.deeper.Add(walk.Retained())
+			walk.Skip()
 			continue
+		case above.owner == hs.Root && !d.Raw:
+			target = d.belowRoot(target, o, walk.Retained())
+			target.admit(member{o, above.owner}, walk.Retained())
 		default:
-			retained := d.tree.Bytes(at, end)
-			if above.owner == hs.Root && !d.Raw {
-				target = d.belowRoot(target, o, retained)
-			} else {
-				target = target.child(class)
-			}
-			target.admit(member{o, above.owner}, retained)
+			target = target.child(class)
+			target.admit(member{o, above.owner}, walk.Retained())
 		}
-		if target.Add(bytes); end == above.end {
-			above.group, above.owner = target, o
-		} else if end > at+1 {
-			levels = append(levels, level{target, o, end})
-		}
+		target.Add(bytes)
+		walk.Enter(level{group: target, owner: o})
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 // first. The first child of each is the next step towards a root, and has an entry
 // too, for Options.Depth steps. The rows have no own Bytes.
 func References(ctx context.Context, r paths.Reader, objects []hs.ObjectID, options Options) (map[hs.ObjectID]*Node, error) {
-	c, err := newClimber(ctx, r, options)
+	c, err := newReferrerView(ctx, r, options)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func References(ctx context.Context, r paths.Reader, objects []hs.ObjectID, opti
 	return found, c.cancel.Err()
 }
 
-func (c *climber) referred(o hs.ObjectID) *Node {
+func (c *referrerView) referred(o hs.ObjectID) *Node {
 	node := c.describe(&Node{Retained: c.tree.Retained(o)}, o)
 	listed, unread := c.ranked(o)
 	shown := top.Cut(listed, c.Rows)
@@ -63,7 +63,7 @@ func (c *climber) referred(o hs.ObjectID) *Node {
 const mostRead = 200
 
 // ranked lists what refers to o: the last step of its path, then the most telling.
-func (c *climber) ranked(o hs.ObjectID) (listed []neighbour, unread int) {
+func (c *referrerView) ranked(o hs.ObjectID) (listed []neighbour, unread int) {
 	var path neighbour
 	if path.owner = c.routes.Above(o); path.owner != hs.None {
 		path.object, path.link = path.owner, c.routes.LinkTo(o)
@@ -96,7 +96,7 @@ func (c *climber) ranked(o hs.ObjectID) (listed []neighbour, unread int) {
 
 // variedFirst moves to the end each reference that is like an earlier one, so
 // that the entries of one map do not hide the other holders.
-func (c *climber) variedFirst(listed []neighbour) []neighbour {
+func (c *referrerView) variedFirst(listed []neighbour) []neighbour {
 	type likeness struct {
 		class       hs.ClassID
 		name, scope string

@@ -12,7 +12,7 @@ import (
 // Refs has the objects of set for its children, and below each row its referrers.
 // Garbage that refers to a live object is left out.
 func Refs(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*Node, error) {
-	v, err := newClimber(ctx, r, options)
+	v, err := newReferrerView(ctx, r, options)
 	if err != nil {
 		return nil, err
 	}
@@ -39,9 +39,9 @@ func Refs(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*No
 	return top, v.cancel.Err()
 }
 
-// climber is a view that goes up through the referrers. Give it its referrers,
+// referrerView is a view that goes up through the referrers. Give it its referrers,
 // and close its routes when done.
-type climber struct {
+type referrerView struct {
 	*view
 	referrers referrers
 	routes    *paths.Routes
@@ -54,7 +54,7 @@ type referrers interface {
 	Keeps(e reach.Edge) bool
 }
 
-func newClimber(ctx context.Context, r paths.Reader, options Options) (*climber, error) {
+func newReferrerView(ctx context.Context, r paths.Reader, options Options) (*referrerView, error) {
 	v, err := newView(ctx, r, options)
 	if err != nil {
 		return nil, err
@@ -63,11 +63,11 @@ func newClimber(ctx context.Context, r paths.Reader, options Options) (*climber,
 	if err != nil {
 		return nil, err
 	}
-	return &climber{view: v, routes: paths.NewRoutes(r, forest)}, nil
+	return &referrerView{view: v, routes: paths.NewRoutes(r, forest)}, nil
 }
 
 // above yields all that refers to o.
-func (c *climber) above(o hs.ObjectID) iter.Seq[neighbour] {
+func (c *referrerView) above(o hs.ObjectID) iter.Seq[neighbour] {
 	return func(yield func(neighbour) bool) {
 		for in := range c.referrers.To(o) {
 			owner := c.routes.Owner(in.Holder)

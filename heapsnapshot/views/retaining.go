@@ -43,7 +43,7 @@ type Arrow struct {
 // are held alike. Weak references, and those from below an object, retain nothing
 // and are left out.
 func Retaining(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*Diagram, error) {
-	c, err := newClimber(ctx, r, options)
+	c, err := newReferrerView(ctx, r, options)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func Retaining(ctx context.Context, r paths.Reader, set hs.Set, options Options)
 	if err != nil {
 		return nil, err
 	}
-	d := &drafter{climber: c, Diagram: &Diagram{Omitted: r.Graph.Total(set)}, boxOf: map[uint32]int{}, rootOf: map[string]int{}, drawn: map[Arrow]bool{}}
+	d := &diagramBuilder{referrerView: c, Diagram: &Diagram{Omitted: r.Graph.Total(set)}, boxOf: map[uint32]int{}, rootOf: map[string]int{}, drawn: map[Arrow]bool{}}
 	var nearest []int
 	for i, group := range groups {
 		if i == c.Rows || !d.addPath(group.Largest, nil) {
@@ -76,7 +76,7 @@ func Retaining(ctx context.Context, r paths.Reader, set hs.Set, options Options)
 	return d.Diagram, c.cancel.Err()
 }
 
-func (c *climber) representatives(ctx context.Context, set hs.Set) (groups []*paths.Group, err error) {
+func (c *referrerView) representatives(ctx context.Context, set hs.Set) (groups []*paths.Group, err error) {
 	if c.Rows >= 0 && set.Len() > c.Rows {
 		groups, err = c.routes.Group(ctx, set, 0)
 	} else {
@@ -89,8 +89,8 @@ func (c *climber) representatives(ctx context.Context, set hs.Set) (groups []*pa
 	return groups, err
 }
 
-type drafter struct {
-	*climber
+type diagramBuilder struct {
+	*referrerView
 	*Diagram
 	// boxOf is by public id, and rootOf by label.
 	boxOf  map[uint32]int
@@ -98,11 +98,11 @@ type drafter struct {
 	drawn  map[Arrow]bool
 }
 
-func (d *drafter) hasRoom(boxes int) bool {
+func (d *diagramBuilder) hasRoom(boxes int) bool {
 	return boxes == 0 || d.Budget <= 0 || len(d.Boxes) == 0 || len(d.Boxes)+boxes <= d.Budget
 }
 
-func (d *drafter) box(o hs.ObjectID) int {
+func (d *diagramBuilder) box(o hs.ObjectID) int {
 	i, found := d.boxOf[d.Graph.PublicID(o)]
 	if !found {
 		box := &Box{Node: *d.describe(&Node{Retained: d.tree.Retained(o)}, o)}
@@ -114,7 +114,7 @@ func (d *drafter) box(o hs.ObjectID) int {
 	return i
 }
 
-func (d *drafter) root(label string) int {
+func (d *diagramBuilder) root(label string) int {
 	i, found := d.rootOf[label]
 	if !found {
 		i, d.rootOf[label], d.Boxes = len(d.Boxes), len(d.Boxes), append(d.Boxes, &Box{Node: Node{Label: label}})
@@ -122,7 +122,7 @@ func (d *drafter) root(label string) int {
 	return i
 }
 
-func (d *drafter) arrow(from, to int, label string, main bool) {
+func (d *diagramBuilder) arrow(from, to int, label string, main bool) {
 	if arrow := (Arrow{From: from, To: to, Label: label}); !d.drawn[arrow] {
 		d.drawn[arrow], arrow.Main = true, main
 		d.Arrows, d.Boxes[to].holders = append(d.Arrows, arrow), append(d.Boxes[to].holders, from)
@@ -131,7 +131,7 @@ func (d *drafter) arrow(from, to int, label string, main bool) {
 
 // addPath draws the path to o, from where it leaves what is drawn, if there is room.
 // held is what o refers to, or nil on a main path. A loop through it is not worth new boxes.
-func (d *drafter) addPath(o hs.ObjectID, held *Box) bool {
+func (d *diagramBuilder) addPath(o hs.ObjectID, held *Box) bool {
 	if _, found := d.boxOf[d.Graph.PublicID(o)]; found {
 		return true
 	}
@@ -171,7 +171,7 @@ func (d *drafter) addPath(o hs.ObjectID, held *Box) bool {
 // mostArrows is how many references to one object are drawn beside its path.
 const mostArrows = 6
 
-func (d *drafter) addReferrers(to int) {
+func (d *diagramBuilder) addReferrers(to int) {
 	box := d.Boxes[to]
 	if box.Object <= hs.Root {
 		return

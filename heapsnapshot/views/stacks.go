@@ -6,6 +6,8 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
@@ -33,7 +35,7 @@ func Stacks(ctx context.Context, r paths.Reader, set hs.Set, options Options) ([
 	if err != nil {
 		return nil, err
 	}
-	s := &stacker{view: v, roots: tellingRoots(r), next: map[frameStep]int{}, slots: bulk.Make[uint32](r.Graph.Len() + 1)}
+	s := &profile{view: v, roots: tellingRoots(r), next: map[frameStep]int{}, slots: bulk.Make[uint32](r.Graph.Len() + 1)}
 	defer bulk.Release(s.slots)
 	if s.program, err = reach.Program(ctx, r.Graph); err != nil {
 		return nil, err
@@ -54,7 +56,8 @@ func Stacks(ctx context.Context, r paths.Reader, set hs.Set, options Options) ([
 	return s.frames, v.cancel.Err()
 }
 
-type stacker struct {
+// profile collects the frames of Stacks.
+type profile struct {
 	*view
 	roots   map[hs.ObjectID]hs.Link
 	program hs.Set
@@ -78,49 +81,39 @@ type frameStep struct {
 	key  frameKey
 }
 
-func (s *stacker) addLive(set hs.Set) {
-	type level struct {
-		frame, end int
-		owner      hs.ObjectID
-		title      string
+func (s *profile) addLive(set hs.Set) {
+	// stackTop is the visible object above the current one, and its frame.
+	type stackTop struct {
+		frame int
+		owner hs.ObjectID
+		title string
 	}
-	g := s.Graph
-	from, to := s.tree.Span(hs.Root)
 	runtime := s.step(-1, frameKey{title: RuntimeHeading}, hs.None, hs.None)
-	levels := []level{{frame: runtime, end: to, owner: hs.Root}}
-	for at := from; at < to && !s.cancel.Requested(); at++ {
-		for levels[len(levels)-1].end <= at {
-			levels = levels[:len(levels)-1]
-		}
-		o, end := s.tree.At(at)
-		if end == at+1 && !set.Has(o) {
+	walk := domwalk.From(s.tree, hs.Root, stackTop{frame: runtime, owner: hs.Root}, s.cancel)
+	for walk.Next() {
+		o, here := walk.Object(), walk.Above()
+		if !walk.IsLeaf() {
+			s.noteSlots(o)
+		} else if !set.Has(o) {
 			continue
 		}
-		s.noteSlots(o, at, end)
-		here := levels[len(levels)-1]
 		if o != hs.Root && !s.IsPart(here.owner, o) {
 			key := s.keyOf(here.owner, o)
-			if key.owner = here.title; here.owner == hs.Root && s.program.Has(o) {
+			key.owner = here.title
+			if here.owner == hs.Root && s.program.Has(o) {
 				here.frame = -1
 			}
-			last := here.end == end
-			if here = (level{s.step(here.frame, key, here.owner, o), end, o, key.title}); last {
-				levels[len(levels)-1] = here // a chain needs no stack
-			} else if end > at+1 {
-				levels = append(levels, here)
-			}
+			here = stackTop{frame: s.step(here.frame, key, here.owner, o), owner: o, title: key.title}
+			walk.Enter(here)
 		}
 		if set.Has(o) {
-			s.frames[here.frame].Add(g.Bytes(o))
+			s.frames[here.frame].Add(s.Graph.Bytes(o))
 		}
 	}
 }
 
 // noteSlots saves searching a long list once for each of its elements.
-func (s *stacker) noteSlots(o hs.ObjectID, at, end int) {
-	if end == at+1 {
-		return
-	}
+func (s *profile) noteSlots(o hs.ObjectID) {
 	for slot, ref := range s.Graph.Refs(o) {
 		if target := ref.Target(); ref.IsStrong() && s.slots[target] == 0 && s.tree.Owner(target) == o {
 			s.slots[target] = uint32(slot + 1)
@@ -128,49 +121,62 @@ func (s *stacker) noteSlots(o hs.ObjectID, at, end int) {
 	}
 }
 
-func (s *stacker) keyOf(owner, o hs.ObjectID) frameKey {
+func (s *profile) keyOf(owner, o hs.ObjectID) frameKey {
 	key := frameKey{title: s.BareTitle(o)}
 	if owner == hs.Root {
 		key.link, key.held = s.roots[o]
 	}
 	if !key.held && s.slots[o] != 0 {
-		key.link, key.held = s.Link(owner, s.tree.Owner(o), int(s.slots[o]-1)), true
+		key.link = s.Link(owner, s.tree.Owner(o), int(s.slots[o]-1))
+		key.held = true
 	}
-	if key.link.Index, key.link.Key = 0, hs.None; key.link.Kind == hs.LinkLocal {
+	key.link.Index = 0
+	key.link.Key = hs.None
+	if key.link.Kind == hs.LinkLocal {
 		key.link.Scope = "" // who called does not make it another variable
 	}
 	return key
 }
 
 // step is the frame that key leads to from another. o is the first object to take it.
-func (s *stacker) step(from int, key frameKey, owner, o hs.ObjectID) int {
+func (s *profile) step(from int, key frameKey, owner, o hs.ObjectID) int {
 	to, known := s.next[frameStep{from, key}]
-	if !known {
-		if to = s.fold(from, key); to < 0 {
-			to = len(s.frames)
-			s.frames, s.keys = append(s.frames, s.newFrame(from, key, owner, o)), append(s.keys, key)
-		}
-		s.next[frameStep{from, key}] = to
+	if known {
+		return to
 	}
+	to, folds := s.fold(from, key)
+	if !folds {
+		to = len(s.frames)
+		s.frames = append(s.frames, s.newFrame(from, key, owner, o))
+		s.keys = append(s.keys, key)
+	}
+	s.next[frameStep{from, key}] = to
 	return to
 }
 
-// fold is the frame on the stack that took the same step before, or -1.
-func (s *stacker) fold(from int, key frameKey) int {
+// fold finds the frame on the stack that took the same step before. A stack that
+// may get no deeper folds into its last frame.
+func (s *profile) fold(from int, key frameKey) (to int, folds bool) {
+	if from < 0 {
+		return from, false
+	}
 	depth := 0
-	for at := from; at >= 0; at, depth = s.frames[at].Parent, depth+1 {
+	to, folds = fold.Back(s, from, fold.Unlimited, func(at int) bool {
+		depth++
 		// The elements of two lists are the same step only if the lists are.
-		if parent := s.frames[at].Parent; s.keys[at] == key && (key.link.Name != "" || at == from || parent >= 0 && s.keys[parent] == s.keys[from]) {
-			return at
-		}
-	}
-	if depth >= s.Depth {
-		return from
-	}
-	return -1
+		parent := s.frames[at].Parent
+		return s.keys[at] == key && (key.link.Name != "" || at == from || parent >= 0 && s.keys[parent] == s.keys[from])
+	})
+	return to, folds || depth >= s.Depth
 }
 
-func (s *stacker) newFrame(parent int, key frameKey, owner, o hs.ObjectID) Frame {
+// StepBefore makes the frames a fold.Tree.
+func (s *profile) StepBefore(frame int) (int, bool) {
+	parent := s.frames[frame].Parent
+	return parent, parent >= 0
+}
+
+func (s *profile) newFrame(parent int, key frameKey, owner, o hs.ObjectID) Frame {
 	frame := Frame{Parent: parent, Name: key.title}
 	if o != hs.None {
 		frame.Library = s.Graph.Class(o).Library

@@ -7,6 +7,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
@@ -40,7 +41,8 @@ func Types(ctx context.Context, r paths.Reader, set hs.Set, by census.Grouping, 
 		if class := &g.Classes()[id]; !v.App || class.Origin == hs.OriginApp {
 			key := by.KeyOf(class)
 			if byKey[key] == 0 {
-				byKey[key], rows = len(rows), append(rows, Type{Row: census.Row{Key: key}})
+				byKey[key] = len(rows)
+				rows = append(rows, Type{Row: census.Row{Key: key}})
 			}
 			rowOf[id] = byKey[key]
 		}
@@ -58,36 +60,36 @@ func Types(ctx context.Context, r paths.Reader, set hs.Set, by census.Grouping, 
 // addRetained goes once through the tree. Row 0 starts with all hidden objects,
 // and hands each to the row of the nearest visible object above it.
 func (v *view) addRetained(rows []Type, rowOf []int, set hs.Set) {
-	type owner struct{ row, end int }
 	g := v.Graph
-	from, to := v.tree.Span(hs.Root)
-	coveredUntil, owners := make([]int, len(rows)), []owner{{end: to}}
-	for at := from; at < to && !v.cancel.Requested(); at++ {
-		o, end := v.tree.At(at)
+	// coveredUntil is, by row, the end of the last span that was added to it.
+	coveredUntil := make([]int, len(rows))
+	walk := domwalk.From(v.tree, hs.Root, 0, v.cancel)
+	for walk.Next() {
+		o := walk.Object()
 		row := rowOf[g.ClassID(o)]
-		if row != 0 && at >= coveredUntil[row] && set.Has(o) {
-			retained := v.tree.Bytes(at, end)
-			if rows[row].Retained += retained; retained > rows[row].most {
-				rows[row].Largest, rows[row].most = o, retained
-			}
-			coveredUntil[row] = end
+		from, to := walk.Span()
+		if row != 0 && from >= coveredUntil[row] && set.Has(o) {
+			rows[row].addRetained(o, walk.Retained())
+			coveredUntil[row] = to
 		}
-		if !v.App {
-			continue
+		switch {
+		case !v.App:
+		case row != 0:
+			walk.Enter(row)
+		case !set.Has(o):
+		case walk.Above() == 0:
+			rows[0].Retained += g.Bytes(o)
+		default:
+			rows[0].Total = rows[0].Minus(hs.Total{Count: 1, Bytes: g.Bytes(o)})
+			rows[walk.Above()].Bytes += g.Bytes(o)
 		}
-		for owners[len(owners)-1].end <= at {
-			owners = owners[:len(owners)-1]
-		}
-		if row != 0 {
-			owners = append(owners, owner{row, end})
-		} else if set.Has(o) {
-			moved := hs.Total{Count: 1, Bytes: g.Bytes(o)}
-			if above := owners[len(owners)-1].row; above != 0 {
-				rows[0].Total = rows[0].Minus(moved)
-				rows[above].Bytes += moved.Bytes
-			} else {
-				rows[0].Retained += moved.Bytes
-			}
-		}
+	}
+}
+
+func (t *Type) addRetained(o hs.ObjectID, retained int64) {
+	t.Retained += retained
+	if retained > t.most {
+		t.Largest = o
+		t.most = retained
 	}
 }

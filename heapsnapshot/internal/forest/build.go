@@ -1,0 +1,255 @@
+package forest
+
+import (
+	"context"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
+)
+
+var (
+	shortestIndex = hs.NewIndex(func(ctx context.Context, g *hs.Graph) (*Forest, error) {
+		return (&builder{}).build(ctx, g)
+	})
+	preferredIndex = hs.NewIndex(func(ctx context.Context, g *hs.Graph) (*Forest, error) {
+		return (&builder{byRank: true}).build(ctx, g)
+	})
+)
+
+// Shortest is the forest of paths with the fewest references from a root.
+func Shortest(ctx context.Context, g *hs.Graph) (*Forest, error) { return shortestIndex.Of(ctx, g) }
+
+// Preferred is the forest of the most telling paths: through statics before the
+// stack, the program's before the SDK's, and the runtime's tables last. The value
+// of an ephemeron hangs from its key.
+//
+// The signatures that users have stored are digests of these paths, so the choice
+// of path must never change. Another choice needs another forest, such as Avoiding.
+func Preferred(ctx context.Context, g *hs.Graph) (*Forest, error) { return preferredIndex.Of(ctx, g) }
+
+// Avoiding is like Preferred, but a path takes as few as it can of the hops that
+// avoid selects, even if it then starts at a less telling root. It still takes them
+// sooner than go through the runtime's tables. The forest is not cached.
+func Avoiding(ctx context.Context, g *hs.Graph, avoid func(Hop) bool) (*Forest, error) {
+	return (&builder{byRank: true, avoid: avoid}).build(ctx, g)
+}
+
+// builder finds a forest by breadth-first search.
+type builder struct {
+	*Forest
+	cancel *parallel.CancelCheck
+	// byRank searches from one rank of roots after the other, not from all at once.
+	byRank   bool
+	seen     hs.Set
+	frontier []hs.ObjectID
+
+	// Code and classes lead to everything. While isMetadata is set, the hops to them
+	// wait in toMetadata, to be taken along with the runtime's tables.
+	isMetadata []bool
+	toMetadata []Hop
+	// The hops that avoid selects wait in avoided until no other is left.
+	avoid   func(Hop) bool
+	avoided []Hop
+}
+
+func (b *builder) build(ctx context.Context, g *hs.Graph) (*Forest, error) {
+	live, err := reach.Live(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := reach.EntriesOf(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	b.Forest = &Forest{
+		g: g, live: live, entries: entries, shared: g.NewSet(),
+		parent: bulk.Make[hs.ObjectID](g.Len() + 1), slot: bulk.Make[uint32](g.Len() + 1),
+	}
+	b.cancel = parallel.NewCancelCheck(ctx)
+	b.seen = g.NewSet(hs.None, hs.Root)
+
+	roots, rootParts := b.listRoots()
+	if b.byRank {
+		b.searchByRank(roots)
+	} else {
+		b.searchFrom(slices.Concat(roots[:]...))
+	}
+	// What follows meets references a second time, and those of garbage, and neither
+	// makes an object shared.
+	shared := b.shared.Clone()
+	// The root's own parts can hold objects in ways that Members does not list.
+	b.frontier = rootParts
+	b.search()
+	b.searchGarbage()
+	b.shared = shared
+	return b.Forest, b.cancel.Err()
+}
+
+// listRoots sorts the roots by rank. It also attaches and lists Root and its parts.
+func (b *builder) listRoots() (roots [ranks][]Hop, parts []hs.ObjectID) {
+	parts = []hs.ObjectID{hs.Root}
+	for m := range b.g.Members(hs.Root) {
+		if !b.crosses(m.Holder, m.Slot, m.Ref) || !b.seen.Has(m.Holder) {
+			continue
+		}
+		h := Hop{Holder: m.Holder, Slot: uint32(m.Slot), Target: m.Ref.Target()}
+		if m.Kind != hs.LinkPart {
+			rank := RankOf(m.Link)
+			roots[rank] = append(roots[rank], h)
+			continue
+		}
+		if !b.seen.Has(h.Target) {
+			parts = append(parts, h.Target)
+		}
+		b.attach(h)
+	}
+	b.frontier = nil
+	return roots, parts
+}
+
+func (b *builder) searchByRank(roots [ranks][]Hop) {
+	for _, class := range b.g.Classes() {
+		b.isMetadata = append(b.isMetadata, class.Origin == hs.OriginMetadata)
+	}
+	for _, hops := range roots[:RankTable] {
+		b.searchFrom(hops)
+	}
+	// Each round allows one more avoided hop on a path.
+	for len(b.avoided) > 0 && b.cancel.Err() == nil {
+		hops := b.avoided
+		b.avoided = nil
+		for _, h := range hops {
+			b.attach(h)
+		}
+		b.search()
+	}
+	b.program = b.seen.Clone()
+	b.isMetadata = nil
+	b.avoid = nil
+	b.searchFrom(append(roots[RankTable], b.toMetadata...))
+	b.searchFrom(roots[RankDebugger])
+}
+
+func (b *builder) searchFrom(hops []Hop) {
+	for _, h := range hops {
+		b.offer(h)
+	}
+	b.search()
+}
+
+// crosses reports whether a path may take a reference from its holder.
+func (b *builder) crosses(holder hs.ObjectID, slot int, ref hs.Ref) bool {
+	switch {
+	case !ref.IsConditional():
+		return ref.IsStrong()
+	case !b.live.Has(holder):
+		return true
+	}
+	return !b.byRank && b.live.Has(b.g.EphemeronKey(holder, slot))
+}
+
+// offer takes a hop now, unless it is one to avoid.
+func (b *builder) offer(h Hop) {
+	if b.avoid != nil && !b.seen.Has(h.Target) && b.avoid(h) {
+		b.avoided = append(b.avoided, h)
+		return
+	}
+	b.attach(h)
+}
+
+// attach makes h the last hop of its target's path, if that has none yet.
+func (b *builder) attach(h Hop) {
+	switch {
+	case b.seen.Has(h.Target):
+		b.shared.Add(h.Target)
+	case b.isMetadata != nil && b.isMetadata[b.g.ClassID(h.Target)]:
+		// Only the first hop to an object waits. Its parent records that there is one.
+		if b.parent[h.Target] == hs.None {
+			b.parent[h.Target] = h.Holder
+			b.toMetadata = append(b.toMetadata, h)
+		}
+	default:
+		b.seen.Add(h.Target)
+		b.parent[h.Target] = h.Holder
+		b.slot[h.Target] = h.Slot
+		b.frontier = append(b.frontier, h.Target)
+	}
+}
+
+// prefetched is how many objects of a level are fetched together.
+const prefetched = 256
+
+// search attaches all that the frontier leads to, level by level.
+func (b *builder) search() {
+	var level []hs.ObjectID
+	for len(b.frontier) > 0 {
+		level, b.frontier = b.frontier, level[:0]
+		for objects := range slices.Chunk(level, prefetched) {
+			b.g.Prefetch(objects)
+			for _, o := range objects {
+				b.visit(o)
+				if b.cancel.Requested() {
+					b.frontier = nil
+					return
+				}
+			}
+		}
+	}
+}
+
+func (b *builder) visit(o hs.ObjectID) {
+	seen, shared := b.seen, b.shared
+	for slot, ref := range b.g.Refs(o) {
+		switch target := ref.Target(); {
+		case !ref.IsStrong() && !b.crosses(o, slot, ref):
+		case seen.Has(target):
+			if !shared.Has(target) {
+				shared.Add(target)
+			}
+		case b.avoid == nil:
+			b.attach(Hop{Holder: o, Slot: uint32(slot), Target: target})
+		default:
+			b.offer(Hop{Holder: o, Slot: uint32(slot), Target: target})
+		}
+	}
+	if b.byRank {
+		for i, entry := range b.entries.WithKey(o) {
+			b.offer(EntryHop(entry, i))
+		}
+	}
+}
+
+// searchGarbage starts from the dead objects that nothing refers to. Bare lists
+// go second, because they are mostly outgrown copies of a collection's storage.
+// What is left then lies on or below a cycle.
+func (b *builder) searchGarbage() {
+	g := b.g
+	dead, referred := g.Everything().Minus(b.live), g.NewSet()
+	for o := range dead.All() {
+		for _, ref := range g.Refs(o) {
+			if !ref.IsWeak() && ref.Target() != o {
+				referred.Add(ref.Target())
+			}
+		}
+	}
+	tops := dead.Minus(referred)
+	for _, lists := range []bool{false, true} {
+		for o := range tops.All() {
+			if (g.Class(o).Kind == hs.KindList) == lists {
+				b.seen.Add(o)
+				b.frontier = append(b.frontier, o)
+			}
+		}
+		b.search()
+	}
+	for o := range dead.All() {
+		if !b.seen.Has(o) && b.cancel.Err() == nil {
+			b.seen.Add(o)
+			b.frontier = append(b.frontier, o)
+			b.search()
+		}
+	}
+}

@@ -1,0 +1,240 @@
+// Package route sorts objects by what is left of their paths without indices, keys
+// and loops. That is what the views mean by "held in the same way".
+package route
+
+import (
+	"cmp"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+)
+
+// ID numbers the routes of one Routes. A route's parent has a lower number.
+type ID uint32
+
+// The two routes that all others start from.
+const (
+	Root ID = iota + 1
+	Garbage
+)
+
+// Key is what two steps must share to count as the same.
+type Key struct {
+	kind        hs.LinkKind
+	class       hs.ClassID
+	name, scope string
+}
+
+// KeyOf is the key of a link to an object of a class.
+func KeyOf(link hs.Link, class hs.ClassID) Key {
+	return Key{kind: link.Kind, class: class, name: link.Name, scope: link.Scope}
+}
+
+func (k Key) isNamed() bool { return k.name != "" || k.scope != "" }
+
+// Route is what is left of a path without its indices, keys and loops. All nodes
+// of a list or a tree share one, however deep they lie.
+type Route struct {
+	Parent ID
+	// Example is the first object that was found to have the route.
+	Example hs.ObjectID
+	// Part says that the route's objects are parts of those of its parent.
+	Part bool
+	// Repeats says that its last step was found to follow itself, as in a linked list.
+	Repeats bool
+
+	key Key
+	// within is the last route above with a named step. It tells an element of
+	// one list from an element of another.
+	within ID
+	// digest is a hash of key, once it is needed.
+	digest uint64
+	// next caches the first few steps from here, which is quicker than a map.
+	next []transition
+}
+
+// KeyOfRoute is the key of a route's last step.
+func (s *Routes) KeyOfRoute(id ID) Key { return s.routes[id].key }
+
+// Kind is that of the route's last step.
+func (r *Route) Kind() hs.LinkKind { return r.key.kind }
+
+type transition struct {
+	key Key
+	to  ID
+}
+
+type departure struct {
+	from ID
+	key  Key
+}
+
+// Routes sorts objects by route. It works on demand and remembers what it has
+// done, so that any number of objects take one visit of their ancestors in all.
+// It is not safe for concurrent use.
+type Routes struct {
+	graph  *hs.Graph
+	reader forest.Reader
+	forest *forest.Forest
+	routes []Route
+	others map[departure]ID
+	// classes is what each class counts as. All strings count as one class, because
+	// theirs only tells whether they have a wide character.
+	classes []hs.ClassID
+	// route is by object.
+	route []ID
+	// wholes remembers Whole for the parts that lie far below theirs.
+	wholes  map[hs.ObjectID]hs.ObjectID
+	pending []hs.ObjectID
+}
+
+// New starts an empty Routes. Close frees its memory early. raw says that r shows
+// classes as the file has them.
+//
+// The signatures that users have stored rest on these routes over the Preferred
+// forest. Their keys, their folding of loops, Identity and Signature must never change.
+func New(f *forest.Forest, r forest.Reader, raw bool) *Routes {
+	g := f.Graph()
+	n := g.Len() + 1
+	routes := &Routes{
+		graph: g, reader: r, forest: f, routes: []Route{{}, {Example: hs.Root}, {}}, others: map[departure]ID{},
+		route: bulk.Make[ID](n), wholes: map[hs.ObjectID]hs.ObjectID{},
+	}
+	routes.route[hs.Root] = Root
+	text := slices.IndexFunc(g.Classes(), func(c hs.Class) bool { return c.Kind == hs.KindString })
+	for id, class := range g.Classes() {
+		if class.Kind == hs.KindString && !raw {
+			id = text
+		}
+		routes.classes = append(routes.classes, hs.ClassID(id))
+	}
+	return routes
+}
+
+// Close ends the use of the Routes.
+func (s *Routes) Close() { bulk.Release(s.route) }
+
+// Forest is where the paths come from.
+func (s *Routes) Forest() *forest.Forest { return s.forest }
+
+// Len is one more than the highest ID so far.
+func (s *Routes) Len() int { return len(s.routes) }
+
+// Route looks up a route.
+func (s *Routes) Route(id ID) *Route { return &s.routes[id] }
+
+// Of is the route of o.
+func (s *Routes) Of(o hs.ObjectID) ID {
+	for at := o; at != hs.None && s.route[at] == 0; at = s.forest.Parent(at) {
+		s.pending = append(s.pending, at)
+	}
+	for i := len(s.pending) - 1; i >= 0; i-- {
+		at := s.pending[i]
+		h, class := s.forest.HopTo(at), s.classes[s.graph.ClassID(at)]
+		if h.Holder == hs.None {
+			s.route[at] = s.advance(Garbage, Key{class: class}, at)
+			continue
+		}
+		owner := s.knownWhole(h.Holder)
+		link := s.forest.Link(s.reader, owner, h)
+		s.route[at] = s.advance(s.route[owner], KeyOf(link, class), at)
+	}
+	s.pending = s.pending[:0]
+	return s.route[o]
+}
+
+// Known is the route of o if Of has found it already, or else 0.
+func (s *Routes) Known(o hs.ObjectID) ID { return s.route[o] }
+
+// Whole is the object that o is a part of on its path, or o itself.
+func (s *Routes) Whole(o hs.ObjectID) hs.ObjectID {
+	s.Of(o)
+	return s.knownWhole(o)
+}
+
+func (s *Routes) knownWhole(o hs.ObjectID) hs.ObjectID {
+	const farBelow = 8
+	whole := o
+	steps := 0
+	for ; s.routes[s.route[whole]].Part; steps++ {
+		whole = cmp.Or(s.wholes[whole], s.forest.Parent(whole))
+	}
+	if steps > farBelow {
+		s.wholes[o] = whole
+	}
+	return whole
+}
+
+// Above is the visible object before o on its path, or None.
+func (s *Routes) Above(o hs.ObjectID) hs.ObjectID {
+	if parent := s.forest.Parent(o); parent != hs.None {
+		return s.Whole(parent)
+	}
+	return hs.None
+}
+
+// LinkTo is the last link of o's path. o must have a parent.
+func (s *Routes) LinkTo(o hs.ObjectID) hs.Link {
+	return s.forest.Link(s.reader, s.Above(o), s.forest.HopTo(o))
+}
+
+const (
+	cachedSteps = 8
+	// loopReach is how many steps back a loop is looked for.
+	loopReach = 64
+)
+
+// advance is the route that one more step leads to.
+func (s *Routes) advance(from ID, key Key, example hs.ObjectID) ID {
+	cached := s.routes[from].next
+	for i := range cached {
+		// The class alone tells most keys apart, and is quick to compare.
+		if cached[i].key.class == key.class && cached[i].key == key {
+			return cached[i].to
+		}
+	}
+	if len(cached) < cachedSteps {
+		to := s.foldOrAdd(from, key, example)
+		s.routes[from].next = append(s.routes[from].next, transition{key, to})
+		return to
+	}
+	to, known := s.others[departure{from, key}]
+	if !known {
+		to = s.foldOrAdd(from, key, example)
+		s.others[departure{from, key}] = to
+	}
+	return to
+}
+
+// foldOrAdd goes back to where the route took the same step before, or else makes a new one.
+func (s *Routes) foldOrAdd(from ID, key Key, example hs.ObjectID) ID {
+	within := s.routes[from].within
+	if from > Garbage {
+		earlier, found := fold.Back(s, from, loopReach, func(id ID) bool {
+			step := &s.routes[id]
+			// The elements of two lists are the same step only if the lists are.
+			return step.key == key && (key.isNamed() || s.routes[step.within].key == s.routes[within].key)
+		})
+		if found {
+			if earlier == from {
+				s.routes[earlier].Repeats = true
+			}
+			return earlier
+		}
+	}
+	id := ID(len(s.routes))
+	if key.isNamed() {
+		within = id
+	}
+	s.routes = append(s.routes, Route{Parent: from, Example: example, Part: key.kind == hs.LinkPart, key: key, within: within})
+	return id
+}
+
+// StepBefore makes the routes a fold.Tree.
+func (s *Routes) StepBefore(id ID) (ID, bool) {
+	parent := s.routes[id].Parent
+	return parent, parent > Garbage
+}

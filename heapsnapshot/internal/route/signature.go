@@ -1,0 +1,32 @@
+package route
+
+import (
+	"fmt"
+	"hash/fnv"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+)
+
+// Identity spells the last step of a route in a way that is the same in every
+// run of a program.
+func (s *Routes) Identity(id ID) string {
+	key := s.routes[id].key
+	class := &s.graph.Classes()[key.class]
+	if key.kind == hs.LinkLocal {
+		key.scope = "" // who called does not make it another variable
+	}
+	name := class.Name
+	if class.Kind == hs.KindString {
+		name = "String"
+	}
+	return key.kind.String() + " " + key.scope + "." + key.name + " " + name
+}
+
+// Signature is a short digest of the identities of all steps of a route.
+func (s *Routes) Signature(id ID) string {
+	digest := fnv.New32a()
+	for ; id > Garbage; id = s.routes[id].Parent {
+		_, _ = digest.Write([]byte(s.Identity(id) + "\n"))
+	}
+	return fmt.Sprintf("%08x", digest.Sum32()+uint32(id))
+}
