@@ -43,6 +43,15 @@ type Info struct {
 	NoValues bool
 	// NoStack says that the file lacks stack frames, so that locals look dead.
 	NoStack bool
+	// NoFrames says that the file has the stack's slots, but does not mark where
+	// a call begins. Locals are then alive, but cannot be told from native handles.
+	NoFrames bool
+	// Obfuscated says that the compiler renamed classes and members, the SDK's too.
+	Obfuscated bool
+	// UnownedExternalBytes is the native memory that the file counts in its header
+	// but charges to no object. It is in no other total, and part of it may
+	// belong to dead objects.
+	UnownedExternalBytes int64
 }
 
 // Graph is one snapshot. It is safe for concurrent use, and does not depend on

@@ -10,35 +10,53 @@ type Member struct {
 	Ref    Ref
 }
 
+// rotator is a Runtime with collections that wrap around, such as a ring buffer.
+type rotator interface {
+	// FirstSlot is the slot of part at which owner's contents begin.
+	FirstSlot(owner, part ObjectID) int
+}
+
 // Members yields all that owner holds as the programmer sees it: fields,
 // elements, entries and captured variables, along with the hidden links that
 // lead to them. The members of Root are the roots.
 func (g *Graph) Members(owner ObjectID) iter.Seq[Member] {
 	return func(yield func(Member) bool) {
+		// A place has visited done slots of holder, counting from first.
 		type place struct {
-			holder ObjectID
-			slot   int
+			holder      ObjectID
+			first, done int
 		}
 		var seen partSet
 		pending := append(make([]place, 0, 4), place{holder: owner})
 		for len(pending) > 0 {
 			top := &pending[len(pending)-1]
-			holder, slot := top.holder, top.slot
+			holder := top.holder
 			refs := g.Refs(holder)
-			if slot == len(refs) {
+			if top.done == len(refs) {
 				pending = pending[:len(pending)-1]
 				continue
 			}
-			top.slot++
+			slot := top.first + top.done
+			if slot >= len(refs) {
+				slot -= len(refs)
+			}
+			top.done++
 			member := Member{Link: g.runtime.Link(owner, holder, slot), Holder: holder, Slot: slot, Ref: refs[slot]}
 			if !yield(member) {
 				return
 			}
 			if part := member.Ref.Target(); member.Kind == LinkPart && part != owner && seen.add(part) {
-				pending = append(pending, place{holder: part})
+				pending = append(pending, place{holder: part, first: g.firstSlot(owner, part)})
 			}
 		}
 	}
+}
+
+func (g *Graph) firstSlot(owner, part ObjectID) int {
+	if runtime, ok := g.runtime.(rotator); ok {
+		return runtime.FirstSlot(owner, part)
+	}
+	return 0
 }
 
 // partSet guards against cycles. Most owners have one or two parts, which it

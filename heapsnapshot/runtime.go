@@ -92,11 +92,22 @@ type Link struct {
 	// App says that a root is declared by the program, not by the SDK.
 	App bool
 	// Idle says that a closure holds a variable without using it.
-	Idle  bool
-	Key   ObjectID
-	Index int
-	Name  string
-	Scope string
+	Idle bool
+	// Unmarked says that a local may as well be a native handle: see Info.NoFrames.
+	Unmarked bool
+	Key      ObjectID
+	Index    int
+	Name     string
+	Scope    string
 	// Thread names the isolate of a root, where that is worth saying.
 	Thread string
+}
+
+// SignedRuntime reads the heap as signatures digest it. Users store signatures, so
+// a runtime that learns to read a reference better offers its earlier reading here.
+func (g *Graph) SignedRuntime() Runtime {
+	if source, ok := g.runtime.(interface{ Signed() Runtime }); ok {
+		return source.Signed()
+	}
+	return g.runtime
 }

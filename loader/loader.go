@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -75,8 +76,16 @@ func Read(ctx context.Context, r io.Reader, name string, size int64, options Opt
 	if options.Progress != nil {
 		r = &progressReader{Reader: r, total: size, report: options.Progress}
 	}
-	return read(ctx, r, name, hs.DecodeOptions{SizeHint: size, OnCounts: options.checkMemory}, 0)
+	snapshots, err := read(ctx, r, name, hs.DecodeOptions{SizeHint: size, OnCounts: options.checkMemory}, 0)
+	obfuscated := slices.ContainsFunc(snapshots, func(s Snapshot) bool { return s.Graph.Info().Obfuscated })
+	if obfuscated && options.Warn != nil {
+		options.Warn(obfuscationWarning)
+	}
+	return snapshots, err
 }
+
+const obfuscationWarning = "this heap is obfuscated, so patterns do not match the names in the source, and the checks for " +
+	"timers, stream subscriptions, buffered events, string buffers and Flutter's States and Elements cannot run"
 
 // sniffSize is how much is looked at to tell the format.
 const sniffSize = 4096

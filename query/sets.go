@@ -13,6 +13,8 @@ import (
 
 const noStack = "this snapshot has no stack frames, so objects that only a local holds look dead"
 
+const noFrames = "this snapshot does not mark stack frames, as in a profile build, so stack also has what native handles hold, and no local's function is known"
+
 func dead(ev *evaluator, _ *Expr, _ []hs.Set) (hs.Set, error) {
 	if ev.Graph.Info().NoStack {
 		ev.warn(noStack)
@@ -27,6 +29,9 @@ func statics(ev *evaluator, _ *Expr, _ []hs.Set) (hs.Set, error) {
 func stack(ev *evaluator, _ *Expr, _ []hs.Set) (hs.Set, error) {
 	if ev.Graph.Info().NoStack {
 		ev.warn(noStack)
+	}
+	if ev.Graph.Info().NoFrames {
+		ev.warn(noFrames)
 	}
 	return reach.Roots(ev.Graph, hs.LinkLocal), nil
 }

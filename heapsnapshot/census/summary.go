@@ -15,6 +15,8 @@ type Summary struct {
 	// The external bytes are included in those of Live and Dead.
 	ExternalBytes     int64 `json:"external_bytes"`
 	DeadExternalBytes int64 `json:"dead_external_bytes"`
+	// UnownedExternalBytes is on no object, and so in neither.
+	UnownedExternalBytes int64 `json:"unowned_external_bytes"`
 	// Roots splits Live: each object counts for the first kind of root that holds it.
 	Roots    []Root `json:"roots"`
 	Packages []Row  `json:"packages"`
@@ -33,7 +35,13 @@ func Summarize(ctx context.Context, g *hs.Graph, packages int) (*Summary, error)
 		return nil, err
 	}
 	dead := g.Everything().Minus(live)
-	summary := &Summary{Live: g.Total(live), Dead: g.Total(dead), ExternalBytes: g.ExternalBytesOf(live), DeadExternalBytes: g.ExternalBytesOf(dead)}
+	summary := &Summary{
+		Live:                 g.Total(live),
+		Dead:                 g.Total(dead),
+		ExternalBytes:        g.ExternalBytesOf(live),
+		DeadExternalBytes:    g.ExternalBytesOf(dead),
+		UnownedExternalBytes: g.Info().UnownedExternalBytes,
+	}
 	rest := live
 	for _, root := range []struct {
 		kind hs.LinkKind

@@ -6,13 +6,17 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
 
-// A ContextScope has this many references for each variable that its closure uses.
-const (
-	scopeEntry = 10
-	scopeName  = 2
-	scopeSlot  = 7
-	scopeLevel = 8
-)
+// scopeShape says how a ContextScope lists the variables that its closure uses.
+type scopeShape struct {
+	// size is the number of references for each variable. The others are places among them.
+	size, slot, level int
+}
+
+// scopeName is the place of a variable's name, in every shape.
+const scopeName = 2
+
+// scopeShapes has the newest first.
+var scopeShapes = []scopeShape{{size: 10, slot: 7, level: 8}, {size: 8, slot: 6, level: 7}}
 
 // maxNesting bounds walks up contexts and functions, which a damaged file can make cyclic.
 const maxNesting = 64
@@ -20,8 +24,8 @@ const maxNesting = 64
 // closureLink reads a reference of a closure or of a context.
 func (r *runtime) closureLink(owner, holder hs.ObjectID, slot int) hs.Link {
 	target := r.g.Target(holder, slot)
-	if l := r.layout(holder); l.role == roleClosure {
-		if slot != l.store || r.isNull(target) {
+	if r.role(holder) == roleClosure {
+		if slot != r.storeSlot(holder) || r.isNull(target) {
 			return r.internalLink(holder, slot)
 		}
 		// A tear-off has its receiver in place of a context.
@@ -43,21 +47,60 @@ func (r *runtime) closureLink(owner, holder hs.ObjectID, slot int) hs.Link {
 // variable names a slot of one of a closure's contexts. idle says that the
 // closure is known not to use it.
 func (r *runtime) variable(closure, context hs.ObjectID, index int) (name string, idle bool) {
-	g := r.g
-	var level int64
-	for at := r.store(closure); at != context; at = g.Target(at, 0) {
-		if level--; level < -maxNesting {
-			return "", false
-		}
-	}
-	scope := g.Follow(g.Follow(g.Follow(closure, "function_"), "data_"), "context_scope_")
-	size := len(g.Refs(scope))
-	if size%scopeEntry != 0 || g.Class(scope).Origin != hs.OriginMetadata {
+	level, found := r.contextLevel(r.store(closure), context)
+	if !found {
 		return "", false
 	}
-	for first := 0; first < size; first += scopeEntry {
-		slot, slotKnown := r.integer(g.Target(scope, first+scopeSlot))
-		depth, levelKnown := r.integer(g.Target(scope, first+scopeLevel))
+	scope := r.contextScope(closure)
+	shape, known := r.shapeOf(scope)
+	if !known {
+		return "", false
+	}
+	return r.findVariable(scope, shape, level, index)
+}
+
+// contextLevel is 0 if context is innermost, -1 if it is that one's parent, and so on.
+func (r *runtime) contextLevel(innermost, context hs.ObjectID) (level int64, found bool) {
+	for at := innermost; at != context; at = r.g.Target(at, 0) {
+		level--
+		if level < -maxNesting {
+			return 0, false
+		}
+	}
+	return level, true
+}
+
+// contextScope is the list of the variables that a closure uses.
+func (r *runtime) contextScope(closure hs.ObjectID) hs.ObjectID {
+	g := r.g
+	return g.Follow(g.Follow(g.Follow(closure, "function_"), "data_"), "context_scope_")
+}
+
+// shapeOf finds the shape that puts a string where each name belongs. The size
+// alone does not tell: forty references are four variables or five.
+func (r *runtime) shapeOf(scope hs.ObjectID) (scopeShape, bool) {
+	g := r.g
+	if g.Class(scope).Origin != hs.OriginMetadata {
+		return scopeShape{}, false
+	}
+	size := len(g.Refs(scope))
+	for _, shape := range scopeShapes {
+		fits := size%shape.size == 0
+		for first := 0; fits && first < size; first += shape.size {
+			fits = g.Class(g.Target(scope, first+scopeName)).Kind == hs.KindString
+		}
+		if fits {
+			return shape, true
+		}
+	}
+	return scopeShape{}, false
+}
+
+func (r *runtime) findVariable(scope hs.ObjectID, shape scopeShape, level int64, index int) (name string, idle bool) {
+	g := r.g
+	for first := 0; first < len(g.Refs(scope)); first += shape.size {
+		slot, slotKnown := r.integer(g.Target(scope, first+shape.slot))
+		depth, levelKnown := r.integer(g.Target(scope, first+shape.level))
 		if !slotKnown || !levelKnown {
 			return "", false
 		}

@@ -31,6 +31,8 @@ type decoder struct {
 	slots   uint64
 	// lengthsLost says that the lengths of long strings are estimates.
 	lengthsLost bool
+	// needsHashes says that the VM is too new to end the file before the identity hashes.
+	needsHashes bool
 	// declarations is the Field objects, which know the classes of the statics.
 	declarations []hs.ObjectID
 	// text is scratch space for converting a string to UTF-8.
@@ -67,10 +69,11 @@ func (d *decoder) readHeader() {
 		d.damaged("it does not start with %q", Magic)
 	}
 	d.number() // flags
-	d.info = hs.Info{Runtime: "Dart", Name: d.string(), NoValues: true, NoStack: true}
-	for range 3 {
-		d.number() // used, capacity and external, which only approximate the sums over the objects
-	}
+	d.info = hs.Info{Runtime: "Dart", Name: d.string(), NoValues: true}
+	d.number() // the used bytes, which only approximate the sum over the objects
+	d.number() // the capacity
+	// What the objects turn out to own is taken off later.
+	d.info.UnownedExternalBytes = int64(min(d.number(), hs.MaxHeapBytes))
 }
 
 func (d *decoder) readClasses() {
@@ -92,9 +95,8 @@ func (d *decoder) readClasses() {
 		layout := classify(&class, fields)
 		d.builder.AddClass(class)
 		d.layouts = append(d.layouts, layout)
-		// Stack frames came with the version that splits the root into slices.
-		if layout.role == roleRootSlice && class.Name == "Root slice" {
-			d.info.NoStack = false
+		if layout.role == roleSuspendState || layout.role == roleRootSlice && class.Name == rootSliceClass {
+			d.needsHashes = true
 		}
 	}
 }
@@ -130,13 +132,14 @@ func (d *decoder) readExternals() {
 			d.damaged("external bytes belong to object %d, but there are only %d", o, d.objects)
 		} else if o != 0 {
 			d.builder.AddExternal(hs.ObjectID(o), size)
+			d.info.UnownedExternalBytes -= int64(min(size, uint64(d.info.UnownedExternalBytes)))
 		}
 	}
 }
 
 func (d *decoder) readHashes() {
 	// Old VMs stop here. A new one that does was cut.
-	if len(d.Rest()) == 0 && d.info.NoStack {
+	if len(d.Rest()) == 0 && !d.needsHashes {
 		return
 	}
 	// Only a comparison needs them, so they stay packed until then. Each ends with

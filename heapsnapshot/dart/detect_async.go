@@ -90,7 +90,7 @@ func (r *runtime) timerCallback(timer hs.ObjectID) hs.ObjectID {
 }
 
 func (r *runtime) suspendedCalls(h *findings.Heap) error {
-	if !slices.ContainsFunc(r.layouts, func(l layout) bool { return l.role == roleSuspendState }) && r.g.Info().NoStack {
+	if r.omitsIntegers && !r.hasRole(roleSuspendState) {
 		h.Skip("Dart 2.17 does not mark suspended calls")
 	}
 	suspended, err := r.g.Select(h.Ctx, r.withRole(h, roleSuspendState), func(o hs.ObjectID) bool { return len(r.g.Refs(o)) > suspendedCode })

@@ -35,10 +35,10 @@ func named(h *findings.Heap, names ...string) hs.Set {
 	return h.Instances(func(c *hs.Class) bool { return c.Origin == hs.OriginSDK && slices.Contains(names, c.Name) })
 }
 
-// lacksIntegers skips the current check on Dart 2, which leaves small integers out.
+// lacksIntegers skips the current check if the file leaves small integers out.
 func (r *runtime) lacksIntegers(h *findings.Heap) bool {
-	if r.g.Info().NoStack {
+	if r.omitsIntegers {
 		h.Skip("Dart 2 leaves small integers out of its snapshots")
 	}
-	return r.g.Info().NoStack
+	return r.omitsIntegers
 }

@@ -45,6 +45,8 @@ const (
 	roleCode
 	roleObjectPool
 	roleField
+	roleTypeArguments
+	roleReceivePort
 	// The roles from here on have weak references.
 	roleWeakReference
 	roleWeakProperty
@@ -74,6 +76,8 @@ type layout struct {
 	typeArgs int
 	// width is the bytes per element of typed data.
 	width int64
+	// storeIsLast says that the store is the last reference, and store only the lowest that it can be.
+	storeIsLast bool
 }
 
 type traits struct {
@@ -81,11 +85,13 @@ type traits struct {
 	kind hs.Kind
 }
 
+const rootSliceClass = "Root slice"
+
 // vmClasses have no library. Any other class without one is metadata.
 var vmClasses = map[string]role{
-	"Root": roleRoot, "Root slice": roleRootSlice, "Read-Only Pages": roleRootSlice, "ObjectStore": roleRootSlice,
+	"Root": roleRoot, rootSliceClass: roleRootSlice, "Read-Only Pages": roleRootSlice, "ObjectStore": roleRootSlice,
 	"Isolate": roleIsolate, "Context": roleContext, "Sentinel": roleSentinel, "Code": roleCode,
-	"ObjectPool": roleObjectPool, "Field": roleField, "WeakArray": roleWeakArray,
+	"ObjectPool": roleObjectPool, "Field": roleField, "WeakArray": roleWeakArray, "TypeArguments": roleTypeArguments,
 }
 
 var sdkClasses = map[string]traits{
@@ -115,6 +121,7 @@ var sdkClasses = map[string]traits{
 
 	"_Record": {role: roleRecord}, "_Closure": {role: roleClosure}, "_SuspendState": {role: roleSuspendState},
 	"_Future": {role: roleFuture}, "_FutureListener": {role: roleFutureListener}, "Expando": {role: roleExpando},
+	"_RawReceivePort": {role: roleReceivePort},
 
 	"_WeakReference": {role: roleWeakReference}, "_WeakReferenceImpl": {role: roleWeakReference},
 	"_WeakProperty": {role: roleWeakProperty}, "FinalizerEntry": {role: roleFinalizerEntry},
@@ -162,9 +169,11 @@ func classify(class *hs.Class, fields []hs.Field) layout {
 			l.typeArgs, l.store, l.index = 0, 2, 5
 		}
 	case roleClosure:
-		// Newer VMs leave the context unnamed, right after the named fields.
-		if l.store = slotOf("context_"); l.store < 0 {
+		l.store = slotOf("context_")
+		// Newer VMs leave the context unnamed, after any type arguments.
+		if l.store < 0 {
 			l.store = len(fields)
+			l.storeIsLast = true
 		}
 	default:
 	}

@@ -84,12 +84,7 @@ func (r *runtime) elementLink(owner, array hs.ObjectID, i int) hs.Link {
 			return unused
 		}
 	case roleQueue:
-		if empty {
-			return unused
-		}
-		if head, ok := r.intField(owner, "_head"); ok && head >= 0 && head < r.capacity(array) {
-			i = int((int64(i) - head + r.capacity(array)) % r.capacity(array))
-		}
+		return r.queueLink(owner, i, empty)
 	case roleLinked:
 		keySlot := i
 		if l.kind == hs.KindMap {
@@ -146,8 +141,9 @@ func (r *runtime) listenerLink(listener hs.ObjectID, slot int) hs.Link {
 	return r.internalLink(listener, slot)
 }
 
-// suspendedCode is the slot of a _SuspendState's code. Its frame follows, but
-// only while the function is suspended.
+// suspendedCode is the slot at which a _SuspendState's frame starts, while the
+// function is suspended. The frame starts with its Code or, in a precompiled
+// program, with its first local.
 const suspendedCode = 3
 
 func (r *runtime) suspendedLink(state hs.ObjectID, slot int) hs.Link {
@@ -155,7 +151,7 @@ func (r *runtime) suspendedLink(state hs.ObjectID, slot int) hs.Link {
 	switch {
 	case slot == 0:
 		return hs.Link{Kind: hs.LinkPhrase, Name: "the result that it owes"}
-	case slot <= suspendedCode || target == state || r.g.Class(target).Origin == hs.OriginMetadata:
+	case slot < suspendedCode || target == state || r.g.Class(target).Origin == hs.OriginMetadata:
 		return r.internalLink(state, slot)
 	case r.isNull(target):
 		return unused

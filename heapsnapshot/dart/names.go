@@ -53,13 +53,6 @@ func (r *runtime) Title(o hs.ObjectID) string {
 	}
 }
 
-func (r *runtime) typeArguments(o hs.ObjectID) string {
-	if v := r.g.Value(r.g.Target(o, r.layout(o).typeArgs)); v.Type == hs.ValueName && strings.HasPrefix(v.Text, "<") {
-		return v.Text
-	}
-	return ""
-}
-
 // functionNames is how a function is spelled. A file without names leaves call empty.
 type functionNames struct {
 	// call is like "Exporter.save()", or "a closure in Exporter.save()".

@@ -27,6 +27,8 @@ type frame struct {
 	app        bool
 }
 
+const vmHandle = "a handle of the VM"
+
 // shownCallers is how many of the program's functions are named above a frame.
 const shownCallers = 2
 
@@ -119,40 +121,6 @@ func nameCallers(frames []frame) {
 	}
 }
 
-// nameStatics finds the class of each static field. Names repeat, so a Field
-// object counts if it has the slot for its id or, in a file without integers,
-// if no other has its name.
-func (r *runtime) nameStatics(statics []hs.FieldID, declarations []hs.ObjectID) {
-	g := r.g
-	type key struct {
-		name string
-		id   int64
-	}
-	declared := map[key][]hs.ObjectID{}
-	for _, o := range declarations {
-		if r.role(g.Follow(o, "owner_")) == roleField {
-			continue // the optimising compiler's copy of another
-		}
-		k := key{r.memberName(o), -1}
-		if id, ok := r.intField(o, "host_offset_or_field_id_"); ok {
-			k.id = id
-		}
-		declared[k] = append(declared[k], o)
-	}
-	r.sdkStatics = map[int]bool{}
-	for slot, id := range statics {
-		field := &g.Fields()[id]
-		candidates := declared[key{field.Name, int64(slot)}]
-		if candidates == nil {
-			candidates = declared[key{field.Name, -1}]
-		}
-		if id != 0 && len(candidates) == 1 {
-			class, app := r.declarer(candidates[0])
-			field.Owner, r.sdkStatics[slot] = class, !app
-		}
-	}
-}
-
 // rootLink reads a reference of the root, of a slice of it, or of an isolate.
 func (r *runtime) rootLink(holder hs.ObjectID, slot int) hs.Link {
 	g := r.g
@@ -184,10 +152,14 @@ func (r *runtime) isolateLink(holder hs.ObjectID, in *isolate, slot int) hs.Link
 		return link
 	}
 	i := sort.Search(len(in.frames), func(i int) bool { return in.frames[i].end > slot })
-	if i == len(in.frames) || slot < in.frames[i].first {
-		return hs.Link{Kind: hs.LinkHandle, Name: "a handle of the VM", Thread: in.name}
+	class := g.Class(g.Target(holder, slot))
+	if r.unmarked && class.Origin != hs.OriginMetadata && class.Kind != hs.KindScalar {
+		return hs.Link{Kind: hs.LinkLocal, Unmarked: true, Thread: in.name}
 	}
-	if g.Class(g.Target(holder, slot)).Origin == hs.OriginMetadata {
+	if i == len(in.frames) || slot < in.frames[i].first {
+		return hs.Link{Kind: hs.LinkHandle, Name: vmHandle, Thread: in.name}
+	}
+	if class.Origin == hs.OriginMetadata {
 		return hs.Link{Kind: hs.LinkTable, Name: "running code"}
 	}
 	f := in.frames[i]

@@ -15,11 +15,21 @@ type runtime struct {
 	// integers holds the small integers whose values could be worked out in a
 	// file that has none.
 	integers map[hs.ObjectID]int64
+	// omitsIntegers says that the file has no reference where a small integer is.
+	omitsIntegers bool
+	// unmarked is Info.NoFrames.
+	unmarked bool
 	isolates map[hs.ObjectID]*isolate
 	// sdkStatics holds the slots of an isolate that are the SDK's static fields.
 	sdkStatics map[int]bool
+	// misnamed holds, by slot, the doubtful names that the file gave to static fields.
+	misnamed map[int]hs.Field
 	// functions maps a Function to its *functionNames.
 	functions sync.Map
+	// spelledTypes maps a typeUse to its spelling.
+	spelledTypes sync.Map
+	// queueHeads maps a queue that does not state its head to the one worked out.
+	queueHeads sync.Map
 }
 
 func newRuntime(g *hs.Graph, info *hs.Info, d *decoder) *runtime {
@@ -28,6 +38,7 @@ func newRuntime(g *hs.Graph, info *hs.Info, d *decoder) *runtime {
 		r.deriveIntegers()
 	}
 	r.readIsolates(info, d.declarations)
+	r.detectFeatures(info)
 	return r
 }
 
@@ -36,7 +47,20 @@ func (r *runtime) layout(o hs.ObjectID) *layout { return &r.layouts[r.g.ClassID(
 func (r *runtime) role(o hs.ObjectID) role { return r.layout(o).role }
 
 // store is the array, node or context in which o keeps its contents.
-func (r *runtime) store(o hs.ObjectID) hs.ObjectID { return r.g.Target(o, r.layout(o).store) }
+func (r *runtime) store(o hs.ObjectID) hs.ObjectID { return r.g.Target(o, r.storeSlot(o)) }
+
+// storeSlot is the slot of o's store, or -1.
+func (r *runtime) storeSlot(o hs.ObjectID) int {
+	l := r.layout(o)
+	if !l.storeIsLast {
+		return l.store
+	}
+	last := len(r.g.Refs(o)) - 1
+	if last < l.store || r.role(r.g.Target(o, last)) == roleTypeArguments {
+		return -1
+	}
+	return last
+}
 
 func (r *runtime) isNull(o hs.ObjectID) bool { return r.role(o) == roleNull }
 

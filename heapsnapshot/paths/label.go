@@ -114,6 +114,9 @@ func rootLabel(link hs.Link) string {
 		if link.Name != "" {
 			label = "a local in " + link.Name
 		}
+		if link.Unmarked {
+			label = "a local or a native handle"
+		}
 		if link.Scope != "" {
 			label += " ← " + link.Scope
 		}

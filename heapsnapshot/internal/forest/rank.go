@@ -26,6 +26,9 @@ func RankOf(root hs.Link) Rank {
 		}
 		return RankStatic
 	case hs.LinkLocal:
+		if root.Unmarked {
+			return RankHandle
+		}
 		if root.App {
 			return RankAppLocal
 		}

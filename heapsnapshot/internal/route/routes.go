@@ -78,6 +78,7 @@ type departure struct {
 type Routes struct {
 	graph  *hs.Graph
 	reader forest.Reader
+	raw    bool
 	forest *forest.Forest
 	routes []Route
 	others map[departure]ID
@@ -100,7 +101,7 @@ func New(f *forest.Forest, r forest.Reader, raw bool) *Routes {
 	g := f.Graph()
 	n := g.Len() + 1
 	routes := &Routes{
-		graph: g, reader: r, forest: f, routes: []Route{{}, {Example: hs.Root}, {}}, others: map[departure]ID{},
+		graph: g, reader: r, raw: raw, forest: f, routes: []Route{{}, {Example: hs.Root}, {}}, others: map[departure]ID{},
 		route: bulk.Make[ID](n), wholes: map[hs.ObjectID]hs.ObjectID{},
 	}
 	routes.route[hs.Root] = Root

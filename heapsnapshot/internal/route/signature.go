@@ -9,8 +9,9 @@ import (
 
 // Identity spells the last step of a route in a way that is the same in every
 // run of a program.
-func (s *Routes) Identity(id ID) string {
-	key := s.routes[id].key
+func (s *Routes) Identity(id ID) string { return s.identity(s.routes[id].key) }
+
+func (s *Routes) identity(key Key) string {
 	class := &s.graph.Classes()[key.class]
 	if key.kind == hs.LinkLocal {
 		key.scope = "" // who called does not make it another variable
@@ -26,7 +27,18 @@ func (s *Routes) Identity(id ID) string {
 func (s *Routes) Signature(id ID) string {
 	digest := fnv.New32a()
 	for ; id > Garbage; id = s.routes[id].Parent {
-		_, _ = digest.Write([]byte(s.Identity(id) + "\n"))
+		_, _ = digest.Write([]byte(s.identity(s.signedKey(id)) + "\n"))
 	}
 	return fmt.Sprintf("%08x", digest.Sum32()+uint32(id))
+}
+
+// signedKey is the last step of a route as stored signatures have it.
+func (s *Routes) signedKey(id ID) Key {
+	route := &s.routes[id]
+	hop := s.forest.HopTo(route.Example)
+	if s.raw || hop.Holder == hs.None {
+		return route.key
+	}
+	link := s.forest.Link(s.graph.SignedRuntime(), s.knownWhole(hop.Holder), hop)
+	return KeyOf(link, route.key.class)
 }

@@ -140,6 +140,9 @@ func (r *Summary) Table() *render.Table {
 	if r.DeadExternalBytes > 0 {
 		t.Add(render.Bytes(r.DeadExternalBytes), render.NoFigure(), render.Text("external, included in dead"))
 	}
+	if r.UnownedExternalBytes > 0 {
+		t.Add(render.Bytes(r.UnownedExternalBytes), render.NoFigure(), render.Text("external, on no object and in no other figure"))
+	}
 	for _, root := range r.Roots {
 		if root.Count > 0 {
 			add(root.Total, "held by "+rootTitles[root.Kind])
@@ -162,6 +165,9 @@ func (r *Summary) Draw(p *render.Page) {
 	t := r.Table()
 	memory, roots := 3, len(t.Rows)-len(r.Packages)
 	if r.DeadExternalBytes > 0 {
+		memory++
+	}
+	if r.UnownedExternalBytes > 0 {
 		memory++
 	}
 	t.Rows = slices.Insert(slices.Insert(t.Rows, roots, nil), memory, nil)

@@ -1,0 +1,124 @@
+package dart
+
+import (
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+)
+
+// declaration identifies a Field object. The id of a static is its slot, and -1
+// in a file without integers.
+type declaration struct {
+	name string
+	id   int64
+}
+
+// nameStatics finds the class of each static field. Names repeat, so a Field
+// object counts if it has the slot for its id or, in a file without integers,
+// if no other has its name.
+func (r *runtime) nameStatics(statics []hs.FieldID, fieldObjects []hs.ObjectID) {
+	g := r.g
+	declared := map[declaration][]hs.ObjectID{}
+	for _, o := range fieldObjects {
+		if r.role(g.Follow(o, "owner_")) == roleField {
+			continue // It is the optimising compiler's copy of another.
+		}
+		key := declaration{r.memberName(o), -1}
+		if id, ok := r.intField(o, "host_offset_or_field_id_"); ok {
+			key.id = id
+		}
+		declared[key] = append(declared[key], o)
+	}
+	r.sdkStatics = map[int]bool{}
+	found := make([]hs.ObjectID, len(statics))
+	for slot, id := range statics {
+		field := &g.Fields()[id]
+		candidates := declared[declaration{field.Name, int64(slot)}]
+		if candidates == nil {
+			candidates = declared[declaration{field.Name, -1}]
+		}
+		if id == 0 || len(candidates) != 1 {
+			continue
+		}
+		found[slot] = candidates[0]
+		class, app := r.declarer(found[slot])
+		field.Owner = class
+		r.sdkStatics[slot] = !app
+	}
+	r.correctSharedNames(statics, found, fieldObjects)
+}
+
+// correctSharedNames mends the first slots. The statics that all isolates share
+// are numbered in a table of their own, but the file writes their names over
+// those of an isolate's statics with the same numbers.
+//
+// A class's statics are numbered in a row. So the class of the first slot that is
+// beyond doubt also owns the slots before it, as far back as it has fields with
+// those numbers. Before that, only a name of the program's can be trusted, because
+// shared statics are the SDK's. The others are dropped.
+func (r *runtime) correctSharedNames(statics []hs.FieldID, found, fieldObjects []hs.ObjectID) {
+	g := r.g
+	shared := min(r.countSharedStatics(len(statics)), len(statics))
+	var row map[int64]hs.ObjectID
+	if shared > 0 && shared < len(found) {
+		row = r.fieldsOf(g.Follow(found[shared], "owner_"), fieldObjects)
+	}
+	r.misnamed = map[int]hs.Field{}
+	for slot := shared - 1; slot >= 0; slot-- {
+		own := row[int64(slot)]
+		if own == hs.None {
+			row = nil
+		}
+		isApp := found[slot] != hs.None && !r.sdkStatics[slot]
+		if statics[slot] == 0 || own == hs.None && isApp {
+			continue
+		}
+		field := &g.Fields()[statics[slot]]
+		r.misnamed[slot] = *field
+		*field = hs.Field{}
+		if own != hs.None {
+			field.Name = r.memberName(own)
+			field.Owner, _ = r.declarer(own)
+		}
+	}
+}
+
+// fieldsOf lists the Field objects of a class by their ids.
+func (r *runtime) fieldsOf(class hs.ObjectID, fieldObjects []hs.ObjectID) map[int64]hs.ObjectID {
+	byID := map[int64]hs.ObjectID{}
+	for _, o := range fieldObjects {
+		if r.g.Follow(o, "owner_") != class {
+			continue
+		}
+		if id, ok := r.intField(o, "host_offset_or_field_id_"); ok {
+			byID[id] = o
+		}
+	}
+	return byID
+}
+
+// countSharedStatics is the size of the table of shared statics, or 0.
+func (r *runtime) countSharedStatics(statics int) int {
+	g := r.g
+	size := func(slot int) int {
+		slice := g.Target(hs.Root, slot)
+		if r.role(slice) != roleRootSlice {
+			return -1
+		}
+		return len(g.Refs(slice))
+	}
+	for slot, ref := range g.Refs(hs.Root) {
+		if r.role(ref.Target()) != roleRootSlice {
+			continue
+		}
+		name := g.Value(ref.Target()).Text
+		if name == "shared field table" {
+			return size(slot)
+		}
+		// DevTools drops the names. There it is the second of two equal tables
+		// that follow the two large ones of an isolate's initial values.
+		followsLarge := size(slot-3) >= statics && size(slot-2) > size(slot)
+		if name == "" && followsLarge && size(slot) > 0 && size(slot-1) == size(slot) {
+			return size(slot)
+		}
+	}
+	return 0
+}
