@@ -138,3 +138,26 @@ func (g *Graph) Follow(o ObjectID, field string) ObjectID {
 	}
 	return None
 }
+
+// Subtypes lists the classes with a name, and all that extend one of those, mix it
+// in or implement it. classes is nil if the program declares no such class. known is
+// false if the file has no class hierarchy.
+func (g *Graph) Subtypes(name string) (classes []ClassID, known bool) {
+	type hierarchy interface {
+		Subtypes(name string) ([]ClassID, bool)
+	}
+	if runtime, ok := g.runtime.(hierarchy); ok {
+		return runtime.Subtypes(name)
+	}
+	return nil, false
+}
+
+// NameMayBeData reports whether the name or index of a reference could be the
+// program's data, as a key is, and not a word of its source.
+func (g *Graph) NameMayBeData(holder ObjectID, slot int) bool {
+	type keyed interface {
+		NameMayBeData(holder ObjectID, slot int) bool
+	}
+	runtime, ok := g.runtime.(keyed)
+	return ok && runtime.NameMayBeData(holder, slot)
+}

@@ -13,14 +13,20 @@ import (
 
 var size = regexp.MustCompile(`(?i)^[0-9]+(\.[0-9]+)?([kmgt](i?b)?|b)?$`)
 
-// ParseSize reads a number with an optional unit. kB, MB and GB are powers of
+// grouped matches a number that has its thousands set apart, and what follows it.
+var grouped = regexp.MustCompile(`^([0-9]{1,3}(?:,[0-9]{3})+|[0-9]+(?:_[0-9]+)+)([.A-Za-z].*)?$`)
+
+// ParseSize reads a number with an optional unit, such as 1,000,000 or 1.5MB. kB, MB and GB are powers of
 // 1,000; KiB, MiB, GiB and the bare k, M and G are powers of 1,024.
 func ParseSize(text string) (int64, error) {
-	if n, err := strconv.ParseInt(text, 10, 64); err == nil && n >= 0 {
+	spelled := text
+	if parts := grouped.FindStringSubmatch(text); parts != nil {
+		spelled = strings.NewReplacer(",", "", "_", "").Replace(parts[1]) + parts[2]
+	}
+	if n, err := strconv.ParseInt(spelled, 10, 64); err == nil && n >= 0 {
 		return n, nil
 	}
-	if size.MatchString(text) {
-		spelled := text
+	if size.MatchString(spelled) {
 		if strings.ContainsAny(text[len(text)-1:], "kmgtKMGT") {
 			spelled += "iB"
 		}
@@ -58,11 +64,34 @@ func ParseBound(word Word, figures ...string) (Bound, error) {
 		return bound, Errorf(word.Offset, "%q is no figure; there are %s", bound.Figure, strings.Join(figures, ", "))
 	}
 	at += len(bound.Comparator)
-	var err error
-	if bound.Limit, err = ParseSize(word.Text[at:]); err != nil {
+	if err := bound.setLimit(word.Text[at:]); err != nil {
 		return bound, Errorf(word.Offset+at, "%v", err)
 	}
 	return bound, nil
+}
+
+// fraction matches a number without a unit that is not written as a whole one.
+var fraction = regexp.MustCompile(`^[0-9,_]+\.([0-9]+)[bB]?$`)
+
+// setLimit keeps a comparison with a fraction true, although figures are whole.
+func (b *Bound) setLimit(text string) error {
+	limit, err := ParseSize(text)
+	b.Limit = limit
+	parts := fraction.FindStringSubmatch(text)
+	switch {
+	case err != nil || parts == nil:
+		return err
+	case len(parts[1]) == 3:
+		return fmt.Errorf("the point in %s could part decimals or thousands; leave it out, or use a comma for thousands", text)
+	case strings.Trim(parts[1], "0") == "":
+	case b.Comparator == "==" || b.Comparator == "!=":
+		return fmt.Errorf("%s is no whole number; is its unit missing?", text)
+	case b.Comparator == ">=":
+		b.Comparator = ">"
+	case b.Comparator == "<":
+		b.Comparator = "<="
+	}
+	return nil
 }
 
 // Holds reports whether a figure is within the bound.

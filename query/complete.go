@@ -87,6 +87,9 @@ func completePattern(g *hs.Graph, word string) (string, []string) {
 		return word, nil
 	}
 	colon := fieldColon(word + "_")
+	if base, found := strings.CutPrefix(word, "+"); found && colon < 0 {
+		return base, baseNames(g, base)
+	}
 	if colon < 0 {
 		names := slices.Collect(maps.Keys(kinds))
 		for _, class := range g.Classes() {
@@ -107,6 +110,7 @@ func completePattern(g *hs.Graph, word string) (string, []string) {
 	if err != nil {
 		return word, nil
 	}
+	p.bind(g)
 	var names []string
 	for _, field := range g.Fields() {
 		if g.FieldsVary() || p.matchesOwner(field) {
@@ -121,4 +125,14 @@ func completePattern(g *hs.Graph, word string) (string, []string) {
 		}
 	}
 	return word[colon+1:], names
+}
+
+// baseNames lists the classes that could follow "+", which takes no library and no kind.
+func baseNames(g *hs.Graph, typed string) (names []string) {
+	for _, class := range g.Classes() {
+		if !strings.ContainsAny(class.Name, "& ") && (typed != "" || class.Origin == hs.OriginApp) {
+			names = append(names, class.Name)
+		}
+	}
+	return names
 }

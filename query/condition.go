@@ -1,6 +1,8 @@
 package query
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -16,11 +18,62 @@ type condition struct {
 	negated bool
 }
 
+// boundLike matches a word that is meant as a bound, whether or not it is a valid one.
+// The groups are a negation, a figure, the comparator and the limit.
+var boundLike = regexp.MustCompile(`^(\^?)(\.?length|len|size|count|bytes|retained)?(!?[<>=≤≥≠]+)([-+.]?[0-9].*)$`)
+
+// parseLength reads a word that looks like a bound. Taken for text it would match
+// nothing, and a check would pass, so it is a bound or an error. It is nil for text.
+func parseLength(word Word) (*Bound, error) {
+	parts := boundLike.FindStringSubmatch(word.Text)
+	if parts == nil {
+		return nil, nil
+	}
+	negation, figure, comparator, limit := parts[1], parts[2], parts[3], parts[4]
+	asText := "; for text, write " + negation + Quote(word.Text[len(negation):])
+	switch {
+	case figure != "" && comparator == "=":
+		return nil, nil // It is more likely a piece of a URL, such as size=20.
+	case negation != "":
+		return nil, Errorf(word.Offset, "a bound cannot be negated, so turn its comparison around%s", asText)
+	case figure == figureBytes || figure == figureRetained:
+		return nil, Errorf(word.Offset, "dfilter tests lengths, and where tests %s%s", figure, asText)
+	case figure != "":
+		return nil, Errorf(word.Offset, "write a length without a name, as in >=%s%s", limit, asText)
+	case !slices.Contains(comparators, comparator):
+		return nil, Errorf(word.Offset, "%s is no comparison, as %s are%s", comparator, strings.Join(comparators, " "), asText)
+	}
+	bound := &Bound{Comparator: comparator}
+	if err := bound.setLimit(limit); err != nil {
+		return nil, Errorf(word.Offset+len(comparator), "%v%s", err, asText)
+	}
+	return bound, nil
+}
+
+var (
+	bareComparator = regexp.MustCompile(`^!?[<>=≤≥≠]+$`)
+	startsAsNumber = regexp.MustCompile(`^[-+.]?[0-9]`)
+	restOfNumber   = regexp.MustCompile(`^(?i:[kmgt]i?b|[kmg]|bytes|000)$`)
+	wholeBound     = regexp.MustCompile(`^!?[<>=]+[0-9.,_]+$`)
+)
+
+// checkSplitBound refuses two words that are one bound with a blank in it, such
+// as ">= 1k" or ">=1 MB".
+func checkSplitBound(word Word, next string) error {
+	if bareComparator.MatchString(word.Text) && startsAsNumber.MatchString(next) {
+		return Errorf(word.Offset, "write a length without a blank: %s%s", word.Text, next)
+	}
+	if wholeBound.MatchString(word.Text) && restOfNumber.MatchString(next) {
+		return Errorf(word.Offset, "write a length without a blank: %s%s; for text, write %s", word.Text, next, Quote(next))
+	}
+	return nil
+}
+
 func parseCondition(word Word) (c condition, err error) {
 	c.offset = word.Offset
-	if bound, err := ParseBound(word, ""); err == nil && bound.Comparator != "!=" {
-		c.length = &bound
-		return c, nil
+	c.length, err = parseLength(word)
+	if c.length != nil || err != nil {
+		return c, err
 	}
 	text, negated := strings.CutPrefix(word.Text, "^")
 	c.negated = negated

@@ -29,15 +29,18 @@ func (env *Env) Describe(ctx context.Context, text string) ([]ClassMatch, error)
 	if err := e.parseTail(&cursor{text: text, items: items}, tailPatterns); err != nil {
 		return nil, err
 	}
-	m, err := (&evaluator{Env: env}).matcher(e.patterns)
+	m, err := (&evaluator{Env: env, ctx: ctx}).matcher(e.patterns)
 	if err != nil {
 		return nil, err
 	}
 	matches := []ClassMatch{}
 	for id, fields := range m.fieldsByClass() {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		class := &m.g.Classes()[id]
 		match := ClassMatch{Class: class.Name, Library: class.Library, Fields: []string{}, ExcludedFields: []string{}}
-		for _, p := range e.patterns {
+		for _, p := range m.patterns {
 			if p.field == nil && p.matchesClass(class) {
 				match.Selected, match.Excluded = match.Selected || !p.negated, match.Excluded || p.negated
 			}

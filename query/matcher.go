@@ -19,6 +19,10 @@ type matcher struct {
 	g *hs.Graph
 	// passes says, by class, whether the class patterns let it through.
 	passes []bool
+	// banned says, by class, whether a negated class pattern matches.
+	banned []bool
+	// patterns are bound to g.
+	patterns []pattern
 	// Each field pattern is a bit. A reference matches those that are set for its
 	// field and either for its holder's class or, as a static, for its owner.
 	byClass, byField, byOwner []uint64
@@ -39,9 +43,16 @@ func (ev *evaluator) matcher(patterns []pattern) (*matcher, error) {
 		byField: make([]uint64, len(g.Fields())), byOwner: make([]uint64, len(g.Fields())),
 	}
 	anyClass := !slices.ContainsFunc(patterns, func(p pattern) bool { return p.field == nil && !p.negated })
-	banned := make([]bool, len(m.passes))
+	m.banned = make([]bool, len(m.passes))
 	fieldPatterns := 0
 	for _, p := range patterns {
+		// Each pattern is tried on every class, and a script can have thousands.
+		if err := ev.ctx.Err(); err != nil {
+			return nil, err
+		}
+		if warning := p.bind(g); warning != "" {
+			ev.warn(warning)
+		}
 		var found bool
 		switch {
 		case p.field != nil && fieldPatterns == maxFieldPatterns:
@@ -50,22 +61,22 @@ func (ev *evaluator) matcher(patterns []pattern) (*matcher, error) {
 			found = m.addField(&p, 1<<fieldPatterns)
 			fieldPatterns++
 		case p.negated:
-			found = m.addClass(&p, banned)
+			found = m.addClass(&p, m.banned)
 		default:
 			found = m.addClass(&p, m.passes)
 		}
-		if err := p.class.check(p.Offset); err != nil {
+		if err := p.check(); err != nil {
 			return nil, err
 		}
-		if p.field != nil && p.field.check(p.Offset) != nil {
-			return nil, p.field.check(p.Offset)
-		}
-		if warned := p.exact && p.field == nil && ev.warnOfInterface(p.class.source); !warned && !found && p.kind == hs.KindOther {
+		// Dart names an interface's own class after it, which makes a better hint than its subtypes.
+		p.warned = p.exact && p.field == nil && ev.warnOfInterface(p.class.source)
+		if !p.warned && !found && p.kind == hs.KindOther && !isBaseWithoutClass(g, &p) {
 			ev.warn(nearMisses(g, &p))
 		}
+		m.patterns = append(m.patterns, p)
 	}
 	for class := range m.passes {
-		m.passes[class] = (anyClass || m.passes[class]) && !banned[class]
+		m.passes[class] = (anyClass || m.passes[class]) && !m.banned[class]
 	}
 	return m, nil
 }

@@ -3,6 +3,7 @@
 package query
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -87,7 +88,7 @@ func (p *parser) expression(c *cursor) (*Expr, error) {
 		return p.whole(&cursor{text: c.text, items: it.Group.Items, end: it.end() - 1})
 	case it.Assign:
 		return nil, Errorf(e.offset, `a name is missing before "="`)
-	case !c.done() && c.items[0].Assign:
+	case !c.done() && c.items[0].Assign && !p.boundFollows(c):
 		c.take()
 		return e, p.assignment(c, e, it.Word)
 	case slices.Contains(p.sets, it.Word):
@@ -105,6 +106,15 @@ func (p *parser) expression(c *cursor) (*Expr, error) {
 		return nil, p.unknown(Word{Text: it.Word, Offset: e.offset})
 	}
 	return e, nil
+}
+
+// boundFollows reports whether the "=" after an operand starts a slip for a bound,
+// as in "dfilter strings =5", and not an assignment.
+func (p *parser) boundFollows(c *cursor) bool {
+	if p.depth < 2 || len(c.items) < 2 || slices.Contains(p.sets, c.items[1].Word) {
+		return false
+	}
+	return startsAsNumber.MatchString(strings.TrimLeft(c.items[1].Word, "<>"))
 }
 
 func (p *parser) unknown(word Word) error {
@@ -188,10 +198,8 @@ func (e *Expr) parseTail(c *cursor, tail tail) error {
 			err = appendParsed(&e.patterns, parsePattern, word)
 		case tail == tailBounds:
 			err = appendParsed(&e.bounds, func(w Word) (Bound, error) { return ParseBound(w, figureBytes, figureRetained) }, word)
-		case slices.Contains(comparators, word.Text) && !c.done() && integer.MatchString(c.items[0].Word):
-			err = Errorf(word.Offset, "write a length without a blank: %s%s", word.Text, c.items[0].Word)
 		default:
-			err = appendParsed(&e.conditions, parseCondition, word)
+			err = cmp.Or(checkSplitBound(word, c.peekWord()), appendParsed(&e.conditions, parseCondition, word))
 		}
 		if err != nil {
 			return err

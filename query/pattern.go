@@ -19,6 +19,11 @@ type pattern struct {
 	// exact says that class is a literal, which is not tried on libraries.
 	exact bool
 	field *textTest
+	// base is the name after "+". Its subtypes are known once the pattern is bound to a graph.
+	base     string
+	subtypes map[*hs.Class]bool
+	// warned says that the user has been told what to write instead.
+	warned bool
 }
 
 func equal(text, literal string) bool { return text == literal }
@@ -35,6 +40,9 @@ func parsePattern(word Word) (p pattern, err error) {
 			return p, err
 		}
 		class, p.field = class[:colon], &field
+	}
+	if base, found := strings.CutPrefix(class, "+"); found {
+		return p, p.parseBase(base)
 	}
 	_, quote := unquote(class)
 	p.kind, p.exact = kinds[class], quote == '"'
@@ -68,6 +76,9 @@ func fieldColon(text string) int {
 }
 
 func (p *pattern) matchesClass(class *hs.Class) bool {
+	if p.base != "" {
+		return p.subtypes[class]
+	}
 	if p.kind != hs.KindOther {
 		return class.Kind == p.kind
 	}
@@ -81,4 +92,12 @@ func (p *pattern) matchesField(field hs.Field) bool {
 // matchesOwner reports whether the class part names the class that declares a static.
 func (p *pattern) matchesOwner(field hs.Field) bool {
 	return field.Owner != "" && p.kind == hs.KindOther && p.class.matches(field.Owner)
+}
+
+// check reports a match that was abandoned.
+func (p *pattern) check() error {
+	if err := p.class.check(p.Offset); err != nil || p.field == nil {
+		return err
+	}
+	return p.field.check(p.Offset)
 }

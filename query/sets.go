@@ -41,6 +41,9 @@ func filter(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
 	if err != nil {
 		return hs.Set{}, err
 	}
+	if err := ev.warnOfSubtypes(m, in[0]); err != nil {
+		return hs.Set{}, err
+	}
 	return m.filter(ev.ctx, in[0])
 }
 
@@ -56,6 +59,9 @@ func walk(
 		if err != nil {
 			return hs.Set{}, err
 		}
+		if err := ev.warnOfLiveSubtypes(m); err != nil {
+			return hs.Set{}, err
+		}
 		return traverse(ev.ctx, ev.Graph, in[0], rule(m))
 	}
 }
@@ -63,6 +69,9 @@ func walk(
 func freed(ev *evaluator, e *Expr, _ []hs.Set) (hs.Set, error) {
 	m, err := ev.matcher(e.patterns)
 	if err != nil {
+		return hs.Set{}, err
+	}
+	if err := ev.warnOfLiveSubtypes(m); err != nil {
 		return hs.Set{}, err
 	}
 	if m.wanted == 0 {

@@ -70,3 +70,12 @@ func (c *cursor) takeWord() Word {
 	}
 	return Word{Text: c.text[first.Pos.Offset:end], Offset: first.Pos.Offset, End: end}
 }
+
+// peekWord is the text that takeWord would take, or "" at the end.
+func (c *cursor) peekWord() string {
+	if c.done() {
+		return ""
+	}
+	ahead := *c
+	return ahead.takeWord().Text
+}

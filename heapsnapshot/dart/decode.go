@@ -35,6 +35,8 @@ type decoder struct {
 	needsHashes bool
 	// declarations is the Field objects, which know the classes of the statics.
 	declarations []hs.ObjectID
+	// classObjects is the Class objects, which know their subclasses.
+	classObjects []hs.ObjectID
 	// text is scratch space for converting a string to UTF-8.
 	text []byte
 }

@@ -45,6 +45,7 @@ const (
 	roleCode
 	roleObjectPool
 	roleField
+	roleClass
 	roleTypeArguments
 	roleReceivePort
 	// The roles from here on have weak references.
@@ -91,7 +92,7 @@ const rootSliceClass = "Root slice"
 var vmClasses = map[string]role{
 	"Root": roleRoot, rootSliceClass: roleRootSlice, "Read-Only Pages": roleRootSlice, "ObjectStore": roleRootSlice,
 	"Isolate": roleIsolate, "Context": roleContext, "Sentinel": roleSentinel, "Code": roleCode,
-	"ObjectPool": roleObjectPool, "Field": roleField, "WeakArray": roleWeakArray, "TypeArguments": roleTypeArguments,
+	"ObjectPool": roleObjectPool, "Field": roleField, "Class": roleClass, "WeakArray": roleWeakArray, "TypeArguments": roleTypeArguments,
 }
 
 var sdkClasses = map[string]traits{

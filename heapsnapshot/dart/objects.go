@@ -88,10 +88,14 @@ func (d *decoder) readObjects() {
 				buf, pos = d.Buf, d.Pos
 			}
 		}
-		if role >= firstWeakRole {
+		switch {
+		case role < roleField:
+		case role >= firstWeakRole:
 			d.weaken(o, role)
-		} else if role == roleField {
+		case role == roleField:
 			d.declarations = append(d.declarations, o)
+		case role == roleClass:
+			d.classObjects = append(d.classObjects, o)
 		}
 	}
 	d.Pos = pos

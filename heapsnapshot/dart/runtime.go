@@ -24,6 +24,8 @@ type runtime struct {
 	sdkStatics map[int]bool
 	// misnamed holds, by slot, the doubtful names that the file gave to static fields.
 	misnamed map[int]hs.Field
+	// hierarchy is read on first use. It is nil if the file has none.
+	hierarchy func() *hierarchy
 	// functions maps a Function to its *functionNames.
 	functions sync.Map
 	// spelledTypes maps a typeUse to its spelling.
@@ -39,6 +41,8 @@ func newRuntime(g *hs.Graph, info *hs.Info, d *decoder) *runtime {
 	}
 	r.readIsolates(info, d.declarations)
 	r.detectFeatures(info)
+	classObjects := d.classObjects
+	r.hierarchy = sync.OnceValue(func() *hierarchy { return r.readHierarchy(classObjects) })
 	return r
 }
 

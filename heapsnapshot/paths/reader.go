@@ -27,6 +27,22 @@ func (r Reader) IsPart(owner, o hs.ObjectID) bool {
 
 // Link is Runtime.Link, unless the reader is raw.
 func (r Reader) Link(owner, holder hs.ObjectID, slot int) hs.Link {
+	return r.redacted(r.link(owner, holder, slot), holder, slot)
+}
+
+// redacted turns a link whose name may be data into one with an unknown key.
+func (r Reader) redacted(link hs.Link, holder hs.ObjectID, slot int) hs.Link {
+	switch {
+	case !r.Redact || !r.Graph.NameMayBeData(holder, slot):
+	case link.Kind == hs.LinkField || link.Kind == hs.LinkElement:
+		return hs.Link{Kind: hs.LinkValue}
+	case link.Kind != hs.LinkPart && link.Name != "":
+		link.Name = "…"
+	}
+	return link
+}
+
+func (r Reader) link(owner, holder hs.ObjectID, slot int) hs.Link {
 	if !r.Raw {
 		return r.Graph.Runtime().Link(owner, holder, slot)
 	}
@@ -38,8 +54,18 @@ func (r Reader) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 
 // Members is Graph.Members, unless the reader is raw.
 func (r Reader) Members(o hs.ObjectID) iter.Seq[hs.Member] {
-	if !r.Raw {
+	if !r.Raw && !r.Redact {
 		return r.Graph.Members(o)
+	}
+	if !r.Raw {
+		return func(yield func(hs.Member) bool) {
+			for m := range r.Graph.Members(o) {
+				m.Link = r.redacted(m.Link, m.Holder, m.Slot)
+				if !yield(m) {
+					return
+				}
+			}
+		}
 	}
 	return func(yield func(hs.Member) bool) {
 		for slot, ref := range r.Graph.Refs(o) {

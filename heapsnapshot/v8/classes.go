@@ -71,11 +71,16 @@ func (m *interpreter) classifyNodes() {
 		if s.kind == nodeObject {
 			s.prototype = m.follow(o, edgeProperty, "__proto__")
 			m.compressed = m.compressed || g.Bytes(o)%8 == 4
+		} else if s.kind == nodeNative {
+			s.prototype = m.follow(o, edgeProperty, "__proto__")
 		}
 		if class == 0 {
 			if class = bySort[s]; class == 0 {
 				class = m.class(m.classOf(o, m.ancestryOf(s.prototype, prototypes, 0)))
 				bySort[s] = class
+				if s.prototype != hs.None {
+					m.prototypes[class] = append(m.prototypes[class], s.prototype)
+				}
 			}
 		}
 		m.setClass(o, class)
@@ -205,13 +210,16 @@ func (m *interpreter) objectClass(o hs.ObjectID, name string, a ancestry) classK
 	return key
 }
 
-const wasmSuffix = " (wasm)"
+const (
+	wasmSuffix  = " (wasm)"
+	wasmLibrary = "wasm"
+)
 
 // wasmNumbers is how dart compile wasm names the arrays behind typed data.
 var wasmNumbers = regexp.MustCompile(`^Array<Wasm[IF]\d+>$`)
 
 func wasmClass(name string) classKey {
-	key := classKey{name: strings.TrimPrefix(strings.TrimSuffix(name, wasmSuffix), "$"), library: "wasm", role: roleObject}
+	key := classKey{name: strings.TrimPrefix(strings.TrimSuffix(name, wasmSuffix), "$"), library: wasmLibrary, role: roleObject}
 	if wasmNumbers.MatchString(key.name) {
 		key.kind, key.origin = hs.KindBytes, hs.OriginSDK
 	}

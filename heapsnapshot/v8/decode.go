@@ -6,7 +6,7 @@ import (
 	"context"
 	"io"
 	"regexp"
-	"slices"
+	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
@@ -15,7 +15,12 @@ import (
 
 const byteOrderMark = "\xef\xbb\xbf"
 
-var opening = regexp.MustCompile(`^\x{feff}?\s*\{\s*("snapshot"\s*:\s*\{|"(nodes|edges)"\s*:\s*\[\s*\d)`)
+// opening matches any of V8's keys in first place, or the header's own further on.
+var opening = regexp.MustCompile(`(?s)^\x{feff}?\s*\{\s*(` +
+	`"snapshot"\s*:\s*\{` +
+	`|"(nodes|edges|locations|samples|scopes|scope_\w+|trace_function_infos|trace_tree)"\s*:\s*\[\s*[\d\]]` +
+	`|"strings"\s*:\s*\[\s*"` +
+	`|.*"node_fields"\s*:\s*\[)`)
 
 // Recognizes reports whether a file that starts with head is meant for Decode.
 func Recognizes(head []byte) bool { return opening.Match(head) }
@@ -46,11 +51,14 @@ type decoder struct {
 func Decode(ctx context.Context, r io.Reader, options hs.DecodeOptions) (*hs.Graph, error) {
 	d := &decoder{input: input{Window: window.New(ctx, r), section: "the header"}, builder: hs.NewBuilder(), options: options}
 	defer d.Close()
-	if d.readFile(); d.err != nil {
+	d.readFile(ctx)
+	if d.err != nil {
 		return nil, d.err
 	}
 	d.builder.SetRefFields(d.fields)
-	rt := &runtime{g: d.builder.Draft()}
+	rt := &runtime{g: d.builder.Draft(), prototypes: map[hs.ClassID][]hs.ObjectID{}, constructors: map[string]bool{}}
+	rt.subtypes = sync.OnceValue(rt.readSubtypes)
+	rt.sourceNames = sync.OnceValue(rt.findSourceNames)
 	m := &interpreter{decoder: d, runtime: rt}
 	for _, step := range []func(){
 		m.nameEdges, m.classifyNodes, m.readNumbers, m.readStrings, m.readRopes,
@@ -80,41 +88,4 @@ func (m *interpreter) name(o hs.ObjectID) []byte {
 		return nil
 	}
 	return m.strings.at(m.names[o])
-}
-
-func (d *decoder) readFile() {
-	type section struct {
-		key, name string
-		read      func()
-	}
-	pending := []section{
-		{"snapshot", "the header", d.readHeader},
-		{"nodes", "the nodes", d.readNodes},
-		{"edges", "the edges", d.readEdges},
-		{"strings", "the strings", d.readStringTable},
-	}
-	all := pending
-	if rest := d.Rest(); len(rest) >= len(byteOrderMark) && string(rest[:len(byteOrderMark)]) == byteOrderMark {
-		d.Pos += len(byteOrderMark)
-	}
-	d.expect('{')
-	for first := true; d.more('}', first); first = false {
-		key := string(d.string(nil))
-		d.expect(':')
-		switch {
-		case len(pending) > 0 && key == pending[0].key:
-			d.section = pending[0].name
-			pending[0].read()
-			pending = pending[1:]
-		case slices.ContainsFunc(all, func(s section) bool { return s.key == key }):
-			d.damaged("%q is out of place: V8 writes snapshot, nodes, edges and strings once each, in that order", key)
-		default:
-			d.section = "the allocation traces and locations"
-			d.skipValue(0)
-		}
-	}
-	if len(pending) > 0 {
-		d.damaged("it has no %q", pending[0].key)
-	}
-	d.expectEnd()
 }

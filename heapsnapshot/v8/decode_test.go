@@ -119,7 +119,7 @@ func TestDamageIsNamed(t *testing.T) {
 		{`"edges":[5,1,7`, `"edges":[5,600,7`, "a name is string 600"},
 		{`"edges":[5,1,7`, `"edges":[5,1,7,5,1,7`, "more edges than the 5"},
 		{"\"edges\":[5,1,7\n,", `"edges":[`, "the edges end after 4"},
-		{`"edges"`, `"nodes"`, `"nodes" is out of place`},
+		{`"edges"`, `"nodes"`, `it has "nodes" twice`},
 		{`"strings"`, `"texts"`, `it has no "strings"`},
 		{`null`, `nil`, "where a value belongs"},
 		{`[2,[]]`, strings.Repeat("[", 20000), "nested more than"},

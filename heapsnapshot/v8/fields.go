@@ -8,6 +8,9 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 )
 
+// shapeEdge renames V8's "map", or a pattern for a property of that name would match every object.
+const shapeEdge = "(shape)"
+
 func (m *interpreter) addField(kind edgeType, field hs.Field) hs.FieldID {
 	m.edgeKinds = append(m.edgeKinds, kind)
 	return m.builder.AddField(field)
@@ -35,7 +38,7 @@ func (m *interpreter) nameEdges() {
 		}
 		field := hs.Field{Name: string(name)}
 		if kind == edgeInternal && field.Name == "map" {
-			field.Name = "(shape)" // or a pattern for a property "map" would match every object
+			field.Name = shapeEdge
 		}
 		id := m.addField(kind, field)
 		if latest[index] != 0 {

@@ -130,7 +130,23 @@ func (d *decoder) readLayout(h *header, start int64) {
 	for _, name := range values("node_types", meta.NodeTypes, l.node.kind) {
 		l.nodeTypes = append(l.nodeTypes, nodeTypes[name])
 	}
+	l.addOmittedTypes()
 	for _, name := range values("edge_types", meta.EdgeTypes, l.edge.kind) {
 		l.edgeTypes = append(l.edgeTypes, edgeTypes[name])
+	}
+}
+
+// mostNodeTypes is twice as many as V8 has. A higher number is damage.
+const mostNodeTypes = 32
+
+// addOmittedTypes allows for a V8 that writes more types than its header lists.
+// They have always been numbered in the order of nodeType.
+func (l *layout) addOmittedTypes() {
+	for number := len(l.nodeTypes); number < mostNodeTypes; number++ {
+		kind := nodeType(number)
+		if kind > nodeWasm || slices.Contains(l.nodeTypes, kind) {
+			kind = nodeHidden
+		}
+		l.nodeTypes = append(l.nodeTypes, kind)
 	}
 }

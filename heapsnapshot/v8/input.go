@@ -19,7 +19,12 @@ type input struct {
 	// section is the part of the file being read, for messages.
 	section string
 	err     error
+	// start is where the Window's data lies in the file.
+	start int64
 }
+
+// Offset is the position in the file.
+func (in *input) Offset() int64 { return in.start + in.Window.Offset() }
 
 func (in *input) damaged(format string, args ...any) { in.damagedAt(in.Offset(), format, args...) }
 

@@ -1,6 +1,10 @@
 package v8
 
-import hs "github.com/heapsh/heapsh/heapsnapshot"
+import (
+	"strings"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+)
 
 // arrayHeader is the words before the slots of an internal array.
 const arrayHeader = 2
@@ -45,8 +49,8 @@ func (r *runtime) arrayLength(array hs.ObjectID) (int64, hs.Certainty) {
 		}
 	}
 	slotSize := r.wordSize()
-	if seen == 0 && r.hasNumbers {
-		slotSize = 8 // only floating-point numbers have no edges in such a file
+	if seen == 0 && r.holdsDoubles(array) {
+		slotSize = 8
 	}
 	capacity := max(0, r.g.Bytes(r.internal(array, "elements"))-arrayHeader*r.wordSize()) / slotSize
 	switch seen {
@@ -56,6 +60,17 @@ func (r *runtime) arrayLength(array hs.ObjectID) (int64, hs.Certainty) {
 		return capacity, hs.Estimated
 	}
 	return seen, hs.Estimated
+}
+
+// holdsDoubles reports whether an array without edges is one of floating-point
+// numbers. Those take 8 bytes each, even where a small integer takes 4.
+func (r *runtime) holdsDoubles(array hs.ObjectID) bool {
+	kind := r.g.Value(r.internal(r.internal(array, shapeEdge), "elements_kind_name")).Text
+	if kind != "" {
+		return strings.Contains(kind, "DOUBLE")
+	}
+	// A file that has numbers but no such names has an edge to each small integer.
+	return r.hasNumbers
 }
 
 // tableShape is the layout of an ordered hash table: three counts, the buckets,

@@ -140,7 +140,11 @@ func (m *interpreter) nameStatics(closure hs.ObjectID, known map[hs.Field]hs.Fie
 // extends, where it would count as an instance that never goes away.
 func (m *interpreter) findPrototype(constructor hs.ObjectID) {
 	prototype := m.follow(constructor, edgeProperty, "prototype")
-	if m.g.Class(prototype).Origin == hs.OriginApp && m.follow(prototype, edgeProperty, "constructor") == constructor {
+	if m.follow(prototype, edgeProperty, "constructor") != constructor {
+		return
+	}
+	m.constructors[m.g.Value(constructor).Text] = true
+	if m.g.Class(prototype).Origin == hs.OriginApp {
 		m.setClass(prototype, m.class(classKey{name: "(prototype)", origin: hs.OriginSDK, role: roleObject}))
 		m.builder.SetName(prototype, m.name(constructor))
 	}

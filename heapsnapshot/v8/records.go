@@ -39,7 +39,7 @@ func (d *decoder) readNodes() {
 		kind, id, count := record[l.node.kind], record[l.node.id], record[l.node.edgeCount]
 		switch edges += count; {
 		case kind >= uint64(len(l.nodeTypes)):
-			d.damaged("node @%d has type %d, but the header lists only %d", id, kind, len(l.nodeTypes))
+			d.damaged("node @%d has type %d, which neither the header nor any known V8 has", id, kind)
 		case id > math.MaxUint32:
 			d.damaged("a node has the id %d, which is past 32 bits", id)
 		case edges > uint64(l.edges):
@@ -178,6 +178,9 @@ func (d *decoder) readStringTable() {
 		text = d.string(text[:0])
 		d.strings.add(text)
 	}
+}
+
+func (d *decoder) checkNames() {
 	if used := d.highestName; used.count > int64(len(d.strings.places)) {
 		d.damagedAt(used.offset, "a name is string %d, but there are only %d", used.count-1, len(d.strings.places))
 	}

@@ -93,6 +93,13 @@ type runtime struct {
 	keys map[hs.FieldID]hs.ObjectID
 	// suspendedIn names the function of each generator.
 	suspendedIn map[hs.ObjectID]string
+	// prototypes has, for each class, those that its objects have.
+	prototypes map[hs.ClassID][]hs.ObjectID
+	// constructors has the names of the functions that have a prototype of their own.
+	constructors map[string]bool
+	// subtypes and sourceNames are worked out on first use.
+	subtypes    func() map[string][]hs.ClassID
+	sourceNames func() *sourceNames
 }
 
 func (r *runtime) wordSize() int64 {
