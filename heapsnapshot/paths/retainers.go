@@ -19,7 +19,11 @@ type Retained struct {
 	Dead bool `json:"dead"`
 	// Partial says that the path was cut at the depth asked for.
 	Partial bool `json:"partial"`
-	// Steps is the path of the largest object, from the root down.
+	// LoopsDiffer says that other objects go round other loops than those in Steps,
+	// or round them more or less often. Outside of loops the paths agree.
+	LoopsDiffer bool `json:"loops_differ,omitempty"`
+	// Steps is the path of the largest object, from the root down. A step's
+	// Title has type arguments only if they are true of all paths.
 	Steps Path `json:"steps"`
 }
 
@@ -39,9 +43,9 @@ func Retainers(ctx context.Context, r Reader, set hs.Set, options RetainerOption
 	if err != nil {
 		return nil, 0, err
 	}
-	routes := NewRoutes(r, (*Forest)(shortest))
+	routes := route.NewExact(shortest, r)
 	defer routes.Close()
-	groups, err := routes.inner.Group(ctx, set, options.Depth)
+	groups, err := routes.Group(ctx, set, options.Depth)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -49,57 +53,104 @@ func Retainers(ctx context.Context, r Reader, set hs.Set, options RetainerOption
 		return cmp.Or(census.Order(a.Total, b.Total, options.ByCount), cmp.Compare(a.Objects[0], b.Objects[0]))
 	})
 	paths = []Retained{}
-	seen := r.Graph.NewSet()
+	merger := &pathMerger{Reader: r, routes: routes, seen: r.Graph.NewSet()}
 	for _, group := range top.Cut(groups, options.Paths) {
 		if ctx.Err() != nil {
 			return nil, 0, ctx.Err()
 		}
-		paths = append(paths, retained(routes, group, options.Depth, sharedSteps(routes, group, seen)))
+		paths = append(paths, merger.merge(group, options.Depth))
 	}
 	return paths, len(groups), nil
 }
 
-// sharedSteps finds the steps that, on the path of any object of the group, lead
-// to something with a second reference. It leaves seen empty again.
-func sharedSteps(s *Routes, group *holder.Group, seen hs.Set) map[route.Key]bool {
-	steps := map[route.Key]bool{}
-	var last route.ID
+// pathMerger spells one path that is true of all objects of a group.
+type pathMerger struct {
+	Reader
+	routes *route.Exact
+	// seen is scratch space, and empty between groups.
+	seen hs.Set
+}
+
+// stepFacts is what holds for one step on the paths of all objects of a group.
+type stepFacts struct {
+	// title is that of the step's first target.
+	title string
+	// needsBareTitle says that the targets share no type arguments.
+	needsBareTitle bool
+	// shared says that some target has a second reference.
+	shared bool
+}
+
+func (m *pathMerger) merge(group *holder.Group, depth int) Retained {
+	paths := m.routes.Forest()
+	path := Retained{Total: group.Total, Dead: !paths.IsLive(group.Largest)}
+	hops := paths.HopsTo(group.Largest)
+	if depth > 0 {
+		first := m.firstHopShown(hops, group.Largest, depth)
+		hops = hops[first:]
+		path.Partial = first > 0
+	} else if group.Count > 1 {
+		path.LoopsDiffer = !m.routes.SamePath(group.Largest, group.Objects)
+	}
+	path.Steps = Spell(m.Reader, paths.Chain(m.Reader, hops, group.Largest), func(int) bool { return group.Count > 1 })
+
+	facts := m.factsOf(group)
+	factsAt := func(o hs.ObjectID) *stepFacts { return facts[m.routes.KeyOfRoute(m.routes.Of(o))] }
+	for i := range path.Steps {
+		step := &path.Steps[i]
+		source := step.Source()
+		if factsAt(source.Target).needsBareTitle {
+			step.Title = m.BareTitle(source.Target)
+		}
+		if path.Dead || source.Last < 0 {
+			continue
+		}
+		step.Only = new(!slices.ContainsFunc(hops[source.First:source.Last+1], func(h forest.Hop) bool {
+			// A shared part, such as the one empty array, says nothing about its members.
+			isPart := m.routes.Route(m.routes.Of(h.Target)).Part
+			return factsAt(h.Target).shared && (!isPart || h.Target == group.Largest)
+		}))
+	}
+	return path
+}
+
+// firstHopShown is where the last few visible steps of the hops to o begin.
+func (m *pathMerger) firstHopShown(hops []forest.Hop, o hs.ObjectID, steps int) int {
+	for ; steps > 0 && o != hs.None; steps-- {
+		o = m.routes.Above(o)
+	}
+	return max(0, slices.IndexFunc(hops, func(h forest.Hop) bool { return h.Holder == o }))
+}
+
+// factsOf looks once at each object on the paths of a group.
+func (m *pathMerger) factsOf(group *holder.Group) map[route.Key]*stepFacts {
+	paths := m.routes.Forest()
+	byKey := map[route.Key]*stepFacts{}
+	// A route's number is quicker to look up than its key.
+	byRoute := map[route.ID]*stepFacts{}
 	for _, o := range group.Objects {
-		for ; o != hs.None && !seen.Has(o); o = s.inner.Forest().Parent(o) {
-			if seen.Add(o); s.inner.Forest().IsShared(o) && s.inner.Known(o) != last {
-				last = s.inner.Known(o)
-				steps[s.inner.KeyOfRoute(last)] = true
+		for ; o != hs.None && !m.seen.Has(o); o = paths.Parent(o) {
+			m.seen.Add(o)
+			id := m.routes.Of(o)
+			facts := byRoute[id]
+			if facts == nil {
+				key := m.routes.KeyOfRoute(id)
+				if byKey[key] == nil {
+					byKey[key] = &stepFacts{title: m.Title(o), needsBareTitle: m.Title(o) == m.BareTitle(o)}
+				}
+				facts = byKey[key]
+				byRoute[id] = facts
+			}
+			facts.shared = facts.shared || paths.IsShared(o)
+			if !facts.needsBareTitle && facts.title != m.Title(o) {
+				facts.needsBareTitle = true
 			}
 		}
 	}
 	for _, o := range group.Objects {
-		for ; seen.Has(o); o = s.inner.Forest().Parent(o) {
-			seen.Remove(o)
+		for ; m.seen.Has(o); o = paths.Parent(o) {
+			m.seen.Remove(o)
 		}
 	}
-	return steps
-}
-
-func retained(s *Routes, group *holder.Group, depth int, shared map[route.Key]bool) Retained {
-	hops := s.inner.Forest().HopsTo(group.Largest)
-	path := Retained{Total: group.Total, Dead: !s.inner.Forest().IsLive(group.Largest)}
-	if start := group.Largest; depth > 0 {
-		for ; depth > 0 && start != hs.None; depth-- {
-			start = s.Above(start)
-		}
-		if first := slices.IndexFunc(hops, func(h forest.Hop) bool { return h.Holder == start }); first > 0 {
-			hops, path.Partial = hops[first:], true
-		}
-	}
-	path.Steps = Spell(s.Reader, s.inner.Forest().Chain(s.Reader, hops, group.Largest), func(int) bool { return group.Count > 1 })
-	for i := range path.Steps {
-		if step := &path.Steps[i]; !path.Dead && step.source.Last >= 0 {
-			step.Only = new(!slices.ContainsFunc(hops[step.source.First:step.source.Last+1], func(h forest.Hop) bool {
-				// A shared part, such as the one empty array, says nothing about its members.
-				id := s.inner.Known(h.Target)
-				return shared[s.inner.KeyOfRoute(id)] && (!s.inner.Route(id).Part || h.Target == group.Largest)
-			}))
-		}
-	}
-	return path
+	return byKey
 }

@@ -43,6 +43,9 @@ func (s *Routes) tailHash(o hs.ObjectID, depth int, cancel *parallel.CancelCheck
 		hash = hash*spread + route.digest
 		o = s.Above(o)
 	}
-	// The class that holds the first step shown is part of its label.
+	if s.exact != nil {
+		return hash
+	}
+	// The class that holds the first step shown is part of its label. An exact key has it.
 	return hash*spread + uint64(s.graph.ClassID(o))
 }

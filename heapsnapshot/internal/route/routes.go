@@ -23,17 +23,22 @@ const (
 
 // Key is what two steps must share to count as the same.
 type Key struct {
-	kind        hs.LinkKind
-	class       hs.ClassID
+	kind hs.LinkKind
+	// class is that of the step's target: a ClassID or, in an Exact, a titles.ID.
+	class       uint32
 	name, scope string
-}
 
-// KeyOf is the key of a link to an object of a class.
-func KeyOf(link hs.Link, class hs.ClassID) Key {
-	return Key{kind: link.Kind, class: class, name: link.Name, scope: link.Scope}
+	// The rest is set only in an Exact. owner is the title of the step's holder.
+	idle, unmarked bool
+	owner, thread  uint32
 }
 
 func (k Key) isNamed() bool { return k.name != "" || k.scope != "" }
+
+// KeyOf is the key of a link to an object of a class.
+func KeyOf(link hs.Link, class hs.ClassID) Key {
+	return Key{kind: link.Kind, class: uint32(class), name: link.Name, scope: link.Scope}
+}
 
 // Route is what is left of a path without its indices, keys and loops. All nodes
 // of a list or a tree share one, however deep they lie.
@@ -47,6 +52,8 @@ type Route struct {
 	Repeats bool
 
 	key Key
+	// endsLoop says that some path comes back to the route.
+	endsLoop bool
 	// within is the last route above with a named step. It tells an element of
 	// one list from an element of another.
 	within ID
@@ -85,6 +92,8 @@ type Routes struct {
 	// classes is what each class counts as. All strings count as one class, because
 	// theirs only tells whether they have a wide character.
 	classes []hs.ClassID
+	// exact, if set, makes the keys instead.
+	exact *exactKeys
 	// route is by object.
 	route []ID
 	// wholes remembers Whole for the parts that lie far below theirs.
@@ -98,13 +107,9 @@ type Routes struct {
 // The signatures that users have stored rest on these routes over the Preferred
 // forest. Their keys, their folding of loops, Identity and Signature must never change.
 func New(f *forest.Forest, r forest.Reader, raw bool) *Routes {
+	routes := newRoutes(f, r)
+	routes.raw = raw
 	g := f.Graph()
-	n := g.Len() + 1
-	routes := &Routes{
-		graph: g, reader: r, raw: raw, forest: f, routes: []Route{{}, {Example: hs.Root}, {}}, others: map[departure]ID{},
-		route: bulk.Make[ID](n), wholes: map[hs.ObjectID]hs.ObjectID{},
-	}
-	routes.route[hs.Root] = Root
 	text := slices.IndexFunc(g.Classes(), func(c hs.Class) bool { return c.Kind == hs.KindString })
 	for id, class := range g.Classes() {
 		if class.Kind == hs.KindString && !raw {
@@ -112,6 +117,18 @@ func New(f *forest.Forest, r forest.Reader, raw bool) *Routes {
 		}
 		routes.classes = append(routes.classes, hs.ClassID(id))
 	}
+	return routes
+}
+
+func newRoutes(f *forest.Forest, r forest.Reader) *Routes {
+	routes := &Routes{
+		graph: f.Graph(), reader: r, forest: f,
+		routes: []Route{Root: {Example: hs.Root}, Garbage: {}},
+		others: map[departure]ID{},
+		route:  bulk.Make[ID](f.Graph().Len() + 1),
+		wholes: map[hs.ObjectID]hs.ObjectID{},
+	}
+	routes.route[hs.Root] = Root
 	return routes
 }
 
@@ -134,17 +151,24 @@ func (s *Routes) Of(o hs.ObjectID) ID {
 	}
 	for i := len(s.pending) - 1; i >= 0; i-- {
 		at := s.pending[i]
-		h, class := s.forest.HopTo(at), s.classes[s.graph.ClassID(at)]
-		if h.Holder == hs.None {
-			s.route[at] = s.advance(Garbage, Key{class: class}, at)
-			continue
+		h := s.forest.HopTo(at)
+		from, link := Garbage, hs.Link{}
+		if h.Holder != hs.None {
+			owner := s.knownWhole(h.Holder)
+			from = s.route[owner]
+			link = s.forest.Link(s.reader, owner, h)
 		}
-		owner := s.knownWhole(h.Holder)
-		link := s.forest.Link(s.reader, owner, h)
-		s.route[at] = s.advance(s.route[owner], KeyOf(link, class), at)
+		s.route[at] = s.advance(from, s.keyOf(from, link, at), at)
 	}
 	s.pending = s.pending[:0]
 	return s.route[o]
+}
+
+func (s *Routes) keyOf(from ID, link hs.Link, target hs.ObjectID) Key {
+	if s.exact != nil {
+		return s.exact.keyOf(&s.routes[from].key, link, s.exact.titleOf(target))
+	}
+	return KeyOf(link, s.classes[s.graph.ClassID(target)])
 }
 
 // Known is the route of o if Of has found it already, or else 0.
@@ -220,6 +244,7 @@ func (s *Routes) foldOrAdd(from ID, key Key, example hs.ObjectID) ID {
 			return step.key == key && (key.isNamed() || s.routes[step.within].key == s.routes[within].key)
 		})
 		if found {
+			s.routes[earlier].endsLoop = true
 			if earlier == from {
 				s.routes[earlier].Repeats = true
 			}

@@ -57,6 +57,9 @@ func (r *Retainers) Draw(p *render.Page) {
 			t.Add(render.Text(step.Text), render.Text(step.Title).Styled(render.Faint), render.ID(step.ID), sharing)
 		}
 		p.Table(t)
+		if path.LoopsDiffer {
+			p.Wrap(indent, render.Faint.Of("The paths differ in the loops that they go round. This is that of the largest object."))
+		}
 	}
 	r.Omitted.note(p, "path")
 }

@@ -1,0 +1,139 @@
+package route
+
+import (
+	"fmt"
+	"hash/fnv"
+	"strconv"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
+)
+
+// Exact is Routes that are split until each step reads the same for all objects of
+// a route, apart from indices, keys and type arguments. It tells apart the closures
+// and suspended calls of different functions, the values of an enum, fields of one
+// name in different classes, and the roots of different isolates.
+//
+// Loops are still folded, so the objects of a route can differ in the loops that
+// their paths go round. SamePath tells whether they do.
+type Exact struct {
+	*Routes
+	// stepsLeft is scratch space of SamePath.
+	stepsLeft []uint32
+}
+
+// Reader tells what references mean and what objects are called. A paths.Reader is one.
+type Reader interface {
+	forest.Reader
+	titles.Reader
+}
+
+// NewExact starts an empty Exact. Close frees its memory early.
+func NewExact(f *forest.Forest, r Reader) *Exact {
+	routes := newRoutes(f, r)
+	routes.exact = &exactKeys{titles: titles.NewTable(f.Graph(), r), strings: map[string]titles.ID{}, threads: []string{""}, threadNumbers: map[string]uint32{}}
+	return &Exact{Routes: routes}
+}
+
+// exactKeys makes the keys of an Exact.
+type exactKeys struct {
+	titles *titles.Table
+	// strings has one ID for the classes of string that go by one title. A wide
+	// character changes a string's class, but not what it is to the program.
+	strings map[string]titles.ID
+	// asString is, by ID, what a title counts as, once that is known.
+	asString []titles.ID
+
+	threads       []string
+	threadNumbers map[string]uint32
+}
+
+func (k *exactKeys) titleOf(o hs.ObjectID) titles.ID {
+	id := k.titles.Of(o)
+	for len(k.asString) <= int(id) {
+		next := titles.ID(len(k.asString))
+		if k.titles.Class(next).Kind == hs.KindString {
+			text := k.titles.Text(next)
+			if k.strings[text] == titles.None {
+				k.strings[text] = next
+			}
+			next = k.strings[text]
+		}
+		k.asString = append(k.asString, next)
+	}
+	return k.asString[id]
+}
+
+// keyOf is the key of a link whose owner has a route with the key from.
+func (k *exactKeys) keyOf(from *Key, link hs.Link, target titles.ID) Key {
+	key := Key{kind: link.Kind, idle: link.Idle, unmarked: link.Unmarked, class: uint32(target), owner: from.class, name: link.Name, scope: link.Scope}
+	if link.Thread != "" {
+		if k.threadNumbers[link.Thread] == 0 {
+			k.threadNumbers[link.Thread] = uint32(len(k.threads))
+			k.threads = append(k.threads, link.Thread)
+		}
+		key.thread = k.threadNumbers[link.Thread]
+	}
+	return key
+}
+
+// KeyOfLink is the key of any link of a visible object, whatever it leads to.
+func (s *Exact) KeyOfLink(owner hs.ObjectID, link hs.Link) Key {
+	from := s.Of(owner)
+	return s.exact.keyOf(&s.routes[from].key, link, titles.None)
+}
+
+// Title is what all objects of a route are called.
+func (s *Exact) Title(id ID) string { return s.exact.titles.Text(titles.ID(s.routes[id].key.class)) }
+
+// Threads is a heapsnapshot.Runtime that has several threads with roots of their own.
+type Threads interface {
+	// Thread looks up the Thread of a Link. number counts from 1, in the order in
+	// which those that are still running were started. id stays the same for as long
+	// as the thread runs, but not from one run to the next.
+	Thread(label string) (number int, id string)
+}
+
+// Identity spells the last step of a route so that it can be found in another
+// snapshot. Within one run an isolate goes by its id, which holds when others end.
+// Between runs it goes by its number.
+func (s *Exact) Identity(id ID, sameRun bool) string {
+	key := s.routes[id].key
+	if key.kind == hs.LinkLocal {
+		key.scope = "" // who called does not make it another variable
+	}
+	identity := key.kind.String() + " " + key.scope + "." + key.name + " " + s.Title(id)
+	if key.idle {
+		identity += " unused"
+	}
+	if thread := s.threadIdentity(s.exact.threads[key.thread], sameRun); thread != "" {
+		identity += " in " + thread
+	}
+	return identity
+}
+
+func (s *Exact) threadIdentity(label string, sameRun bool) string {
+	threads, ok := s.graph.Runtime().(Threads)
+	if !ok || label == "" {
+		return label
+	}
+	number, id := threads.Thread(label)
+	switch {
+	case number == 1:
+		return ""
+	case sameRun:
+		return id
+	}
+	return strconv.Itoa(number)
+}
+
+// Signature is a short digest of all steps of a route, which is the same in every
+// run of a program. It is not that of the same objects in a plain Routes.
+func (s *Exact) Signature(id ID) string {
+	digest := fnv.New32a()
+	for ; id > Garbage; id = s.routes[id].Parent {
+		_, _ = digest.Write([]byte(s.Identity(id, false) + "\n"))
+	}
+	return fmt.Sprintf("%08x", digest.Sum32()+uint32(id))
+}

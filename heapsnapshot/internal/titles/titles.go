@@ -1,0 +1,68 @@
+// Package titles numbers what objects are called in a group. A class is too coarse
+// for that: all closures have one class, but each goes by its function, and so does
+// a suspended call; the value of an enum goes by its name.
+package titles
+
+import hs "github.com/heapsh/heapsh/heapsnapshot"
+
+// ID stands for a class together with a title that has no type arguments.
+type ID uint32
+
+// None is the title of no object.
+const None ID = 0
+
+// Reader spells titles. A paths.Reader is one.
+type Reader interface {
+	BareTitle(o hs.ObjectID) string
+}
+
+// Table hands out IDs as objects are looked at. It is not safe for concurrent use.
+type Table struct {
+	g      *hs.Graph
+	reader Reader
+	titles []title
+	ids    map[title]ID
+	// last has, by class, the title of the object that was looked at last.
+	last []ID
+}
+
+type title struct {
+	class hs.ClassID
+	text  string
+}
+
+// NewTable starts an empty Table.
+func NewTable(g *hs.Graph, r Reader) *Table {
+	return &Table{g: g, reader: r, titles: []title{None: {}}, ids: map[title]ID{}, last: make([]ID, len(g.Classes()))}
+}
+
+// Of is the title of o.
+func (t *Table) Of(o hs.ObjectID) ID {
+	class := t.g.ClassID(o)
+	last := t.last[class]
+	if last != None && !varies(&t.g.Classes()[class]) {
+		return last
+	}
+	key := title{class: class, text: t.reader.BareTitle(o)}
+	if last != None && key.text == t.titles[last].text {
+		return last
+	}
+	id, found := t.ids[key]
+	if !found {
+		id = ID(len(t.titles))
+		t.ids[key] = id
+		t.titles = append(t.titles, key)
+	}
+	t.last[class] = id
+	return id
+}
+
+// varies reports whether objects of a class can differ in more than their type
+// arguments. Strings, collections and buffers cannot, and they are most of a heap.
+func varies(class *hs.Class) bool { return class.Kind == hs.KindOther || class.Kind == hs.KindScalar }
+
+// Text is a title in words.
+func (t *Table) Text(id ID) string { return t.titles[id].text }
+
+// Class is the class that a title belongs to.
+func (t *Table) Class(id ID) *hs.Class { return &t.g.Classes()[t.titles[id].class] }
