@@ -72,29 +72,35 @@ const maxDevToolsJSON = 2 << 30
 
 var performanceExport = regexp.MustCompile(`"activeScreenId"\s*:\s*"performance"|"traceBinary(Base64)?"\s*:`)
 
-var errPerformance = errors.New("this is DevTools' Performance export, a timeline without a heap; export a snapshot from the Memory tab")
+var errPerformance = noSnapshot{errors.New("this is DevTools' Performance export, a timeline without a heap; export a snapshot from the Memory tab")}
 
 func readDevTools(ctx context.Context, r *bufio.Reader, name string, options hs.DecodeOptions) ([]Snapshot, error) {
 	if head, _ := r.Peek(len(byteOrderMark)); string(head) == byteOrderMark {
 		_, _ = r.Discard(len(head))
 	}
 	// Such an export can be huge, and its start is enough to turn it down.
-	if head, _ := r.Peek(sniffSize); performanceExport.Match(head) {
+	head, _ := r.Peek(sniffSize)
+	if performanceExport.Match(head) {
 		return nil, errPerformance
 	}
+	marked := bytes.Contains(head, []byte(`"devToolsSnapshot"`))
 	counted := &progressReader{Reader: r, report: func(int64, int64) {}}
 	var saved savedScreen
 	err := json.NewDecoder(io.LimitReader(counted, maxDevToolsJSON)).Decode(&saved)
 	if _, mismatch := errors.AsType[*json.UnmarshalTypeError](err); err != nil && (!mismatch || saved.FromDevTools) {
-		return nil, jsonError(err, counted.done)
+		err = jsonError(err, counted.done)
+		if !marked && !saved.FromDevTools {
+			err = noSnapshot{err}
+		}
+		return nil, err
 	}
 	switch {
 	case saved.Screen == "performance":
 		return nil, errPerformance
 	case !saved.FromDevTools:
-		return nil, errors.New("this JSON is neither a heap snapshot nor data saved by DevTools")
+		return nil, noSnapshot{errors.New("this JSON is neither a heap snapshot nor data saved by DevTools")}
 	case saved.Screen != "memory":
-		return nil, fmt.Errorf("this is data of DevTools' %q screen; only the Memory screen has a heap", saved.Screen)
+		return nil, noSnapshot{fmt.Errorf("this is data of DevTools' %q screen; only the Memory screen has a heap", saved.Screen)}
 	}
 	var snapshots []Snapshot
 	for _, item := range saved.Memory.Data.Diff.Snapshots {

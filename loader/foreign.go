@@ -14,10 +14,18 @@ import (
 
 const textMode = "copy it again in binary mode (in PowerShell, not through > or a pipe)"
 
+const tooManyArchives = "it is an archive inside too many others; unpack those first"
+
+// noSnapshot is the error for data that was never meant as a snapshot, as opposed
+// to a damaged one. An archive may have such files beside its snapshots.
+type noSnapshot struct{ error }
+
+func (e noSnapshot) Unwrap() error { return e.error }
+
 // foreignFormats are what people hand over in place of a snapshot.
 var foreignFormats = []struct{ magic, verdict string }{
 	{"version https://git-lfs", "this is a Git LFS pointer, not the snapshot itself; run git lfs pull"},
-	{"PK\x03\x04", "this is a zip archive; unpack it and load the snapshot inside"},
+	{"PK\x03\x04", tooManyArchives},
 	{"PK\x05\x06", "this is an empty zip archive"},
 	{"\xfd7zXZ", "this is xz data; unpack it first (gzip and zstd are read directly)"},
 	{"BZh", "this is bzip2 data; unpack it first (gzip and zstd are read directly)"},
@@ -43,9 +51,8 @@ func foreignError(head []byte) error {
 			return errors.New(format.verdict)
 		}
 	}
-	const tarMagicAt = 257
-	if bytes.HasPrefix(head[min(len(head), tarMagicAt):], []byte("ustar")) {
-		return errors.New("this is a tar archive; unpack it and load the snapshot inside")
+	if isTar(head) {
+		return errors.New(tooManyArchives)
 	}
 	start := head[:min(len(head), 24)]
 	if utf8.Valid(head) && !bytes.ContainsRune(head, 0) {
@@ -81,7 +88,7 @@ func folderError(path string) error {
 	}
 	for _, entry := range entries {
 		if LooksLikeSnapshot(entry.Name()) {
-			return fmt.Errorf("this is a folder; name a file in it, such as %s", words.Printable(entry.Name()))
+			return fmt.Errorf("this is a folder; name a file in it, such as %s, or several with a wildcard", words.Printable(entry.Name()))
 		}
 	}
 	return errors.New("this is a folder, not a snapshot file")

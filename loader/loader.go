@@ -1,6 +1,6 @@
 // Package loader gets from a path to a graph. It goes by content, not by name:
-// it undoes gzip and zstd, tells Dart's snapshots from V8's, and reads what
-// Flutter DevTools exports.
+// it undoes gzip and zstd, looks into zip and tar archives, tells Dart's snapshots
+// from V8's, and reads what Flutter DevTools exports.
 package loader
 
 import (
@@ -35,10 +35,12 @@ type Options struct {
 	Progress func(done, total int64)
 	// Warn hears of trouble ahead, such as too little memory.
 	Warn func(message string)
+	// Force reads a snapshot even if it clearly cannot fit into memory.
+	Force bool
 }
 
-// Load reads the snapshots in a file. There is at least one, and only DevTools'
-// saved data can have more. They do not depend on the file afterwards.
+// Load reads the snapshots in a file. There is at least one, and only archives and
+// DevTools' saved data can have more. They do not depend on the file afterwards.
 func Load(ctx context.Context, path string, options Options) ([]Snapshot, error) {
 	snapshots, err := load(ctx, path, options)
 	if ctx.Err() != nil {
@@ -73,10 +75,18 @@ func load(ctx context.Context, path string, options Options) ([]Snapshot, error)
 
 // Read is Load for a stream. size is its length, or 0 if that is unknown.
 func Read(ctx context.Context, r io.Reader, name string, size int64, options Options) ([]Snapshot, error) {
-	if options.Progress != nil {
-		r = &progressReader{Reader: r, total: size, report: options.Progress}
+	in := input{Reader: r, name: name, size: size, exact: size > 0}
+	if random, ok := r.(io.ReaderAt); ok && size > 0 {
+		in.random = random
 	}
-	snapshots, err := read(ctx, r, name, hs.DecodeOptions{SizeHint: size, OnCounts: options.checkMemory}, 0)
+	if options.Progress != nil {
+		progress := &progressReader{Reader: r, random: in.random, total: size, report: options.Progress}
+		in.Reader = progress
+		if in.random != nil {
+			in.random = progress
+		}
+	}
+	snapshots, err := (&reader{Options: options, ctx: ctx}).read(in)
 	obfuscated := slices.ContainsFunc(snapshots, func(s Snapshot) bool { return s.Graph.Info().Obfuscated })
 	if obfuscated && options.Warn != nil {
 		options.Warn(obfuscationWarning)
@@ -93,38 +103,92 @@ const sniffSize = 4096
 // maxLayers allows for a file that was compressed again on its way.
 const maxLayers = 3
 
-func read(ctx context.Context, r io.Reader, name string, options hs.DecodeOptions, layers int) ([]Snapshot, error) {
-	buffered := bufio.NewReaderSize(r, sniffSize)
+// input is a file, or what lies inside one.
+type input struct {
+	io.Reader
+	// random is the same data, if it can be read in any order.
+	random io.ReaderAt
+	name   string
+	// size is about how many bytes there are, or 0. exact says that it is no guess.
+	size  int64
+	exact bool
+	// layers and archives count the compressions and the archives around the data.
+	layers, archives int
+}
+
+// reader is the state of one load.
+type reader struct {
+	Options
+	ctx context.Context
+	// unpacked and found count the bytes and the snapshots that came out of archives.
+	unpacked int64
+	found    int
+}
+
+func (r *reader) read(in input) ([]Snapshot, error) {
+	buffered := bufio.NewReaderSize(in.Reader, sniffSize)
 	head, err := buffered.Peek(sniffSize)
 	if err != nil && !errors.Is(err, io.EOF) && (len(head) == 0 || !errors.Is(err, io.ErrUnexpectedEOF)) {
 		return nil, err
 	}
+	// Reading on overwrites the buffer.
+	head = bytes.Clone(head)
+	in.Reader = buffered
 	var graph *hs.Graph
 	switch compression := compressionOf(head); {
-	case compression != nil && layers < maxLayers:
-		unpacked, err := compression.open(buffered)
+	// A tar archive starts with a file's name, which could be anything.
+	case isTar(head) && in.archives < maxArchives:
+		return r.readTar(in)
+	case isZip(head) && in.archives < maxArchives:
+		return r.readZip(in)
+	case compression != nil && in.layers < maxLayers:
+		return r.readCompressed(in, compression)
+	case isDart(head, in):
+		graph, err = dart.Decode(r.ctx, buffered, r.decodeOptions(in, dartCost))
 		if err != nil {
-			return nil, err
-		}
-		defer unpacked.close()
-		if layers == 0 {
-			options.SizeHint *= compressionRatio
-		}
-		return read(ctx, unpacked, name, options, layers+1)
-	case len(head) > 0 && bytes.HasPrefix(head, []byte(dart.Magic[:min(len(head), len(dart.Magic))])):
-		if graph, err = dart.Decode(ctx, buffered, options); err != nil {
 			return nil, explainDamage(head, err)
 		}
 	case v8.Recognizes(head):
-		if graph, err = v8.Decode(ctx, buffered, options); err != nil {
+		graph, err = v8.Decode(r.ctx, buffered, r.decodeOptions(in, v8Cost))
+		if err != nil {
 			return nil, err
 		}
 	case isJSON(head):
-		return readDevTools(ctx, buffered, name, options)
+		in.exact = false
+		return readDevTools(r.ctx, buffered, in.name, r.decodeOptions(in, dartCost))
 	default:
-		return nil, foreignError(head)
+		return nil, noSnapshot{foreignError(head)}
 	}
-	return []Snapshot{{Name: name, Graph: graph}}, nil
+	return []Snapshot{{Name: in.name, Graph: graph}}, nil
+}
+
+// isDart also takes a file that ends within the magic, unless it is one among others.
+func isDart(head []byte, in input) bool {
+	isCut := len(head) > 0 && in.archives == 0 && strings.HasPrefix(dart.Magic, string(head))
+	return isCut || bytes.HasPrefix(head, []byte(dart.Magic))
+}
+
+func (r *reader) readCompressed(in input, c *compression) ([]Snapshot, error) {
+	unpacked, err := c.open(in.Reader)
+	if err != nil {
+		return nil, err
+	}
+	defer unpacked.close()
+	inner := input{Reader: unpacked, name: in.name, size: in.size, layers: in.layers + 1, archives: in.archives}
+	if in.layers == 0 {
+		inner.size *= compressionRatio
+	}
+	return r.read(inner)
+}
+
+func (r *reader) decodeOptions(in input, c cost) hs.DecodeOptions {
+	return hs.DecodeOptions{SizeHint: in.size, OnCounts: func(objects, references int64) error {
+		// A count that the file has no room for is damage, which the decoder will name.
+		if in.exact && objects > in.size {
+			return nil
+		}
+		return r.checkMemory(c, objects, references)
+	}}
 }
 
 // nameOf is the name of the snapshot in a file: "peak" for "a/peak.heapsnapshot.gz".
@@ -143,18 +207,38 @@ func nameOf(path string) string {
 
 var snapshotSuffixes = []string{".heapsnapshot", ".data", ".json"}
 
-// LooksLikeSnapshot reports whether a file is named as snapshots usually are.
-func LooksLikeSnapshot(path string) bool { return nameOf(path) != filepath.Base(path) }
+var archiveSuffixes = []string{".zip", ".tar", ".tgz"}
+
+// LooksLikeSnapshot reports whether a file is named as snapshots, or archives of
+// them, usually are.
+func LooksLikeSnapshot(path string) bool {
+	return nameOf(path) != filepath.Base(path) || slices.Contains(archiveSuffixes, filepath.Ext(path))
+}
 
 type progressReader struct {
 	io.Reader
+	random      io.ReaderAt
 	done, total int64
 	report      func(done, total int64)
 }
 
 func (p *progressReader) Read(b []byte) (int, error) {
 	n, err := p.Reader.Read(b)
-	p.done += int64(n)
-	p.report(p.done, p.total)
+	p.count(n)
 	return n, err
+}
+
+func (p *progressReader) ReadAt(b []byte, offset int64) (int, error) {
+	n, err := p.random.ReadAt(b, offset)
+	p.count(n)
+	return n, err
+}
+
+func (p *progressReader) count(n int) {
+	p.done += int64(n)
+	// Some parts of a zip archive are read twice.
+	if p.random != nil {
+		p.done = min(p.done, p.total)
+	}
+	p.report(p.done, p.total)
 }

@@ -98,7 +98,7 @@ func TestBadFilesAreNamedForWhatTheyAre(t *testing.T) {
 		"converted to UTF-8":                  asText,
 		"converted to UTF-16":                 []byte("\xff\xfed\x00a\x00r\x00t\x00h\x00"),
 		"Git LFS pointer":                     []byte("version https://git-lfs.github.com/spec/v1\noid sha256:00\n"),
-		"zip archive":                         []byte("PK\x03\x04rest"),
+		"zip archive is cut":                  []byte("PK\x03\x04rest"),
 		"this is text":                        []byte("stats live\n"),
 		`at byte 0 it has "\x00\x01\x1b"`:     {0, 1, 27},
 		"Performance export":                  []byte(`{"devToolsSnapshot":true,"activeScreenId":"performance","performance":{"traceBinary":[1,2`),

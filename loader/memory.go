@@ -2,25 +2,47 @@ package loader
 
 import (
 	"fmt"
+	"runtime"
 
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
-// What the graph and all of its indexes take; see docs/performance.md.
-const (
-	bytesPerObject    = 56
-	bytesPerReference = 8
+// cost is the bytes of memory for each object and each reference.
+type cost struct{ object, reference int64 }
+
+func (c cost) of(objects, references int64) int64 { return objects*c.object + references*c.reference }
+
+var (
+	// dartCost and v8Cost are what it takes to read a snapshot and mark its live objects.
+	dartCost = cost{object: 24, reference: 4}
+	v8Cost   = cost{object: 40, reference: 9}
+	// indexCost is what the indexes of dominators and suspects add; see docs/performance.md.
+	indexCost = cost{object: 32, reference: 4}
 )
 
-func (o Options) checkMemory(objects, references int64) error {
-	need := objects*bytesPerObject + references*bytesPerReference
-	// Asking the system costs more than loading a small snapshot should.
-	if o.Warn == nil || need < 64<<20 {
+// leastChecked spares a small snapshot the time that it takes to ask the system.
+const leastChecked = 16 << 20
+
+// checkMemory refuses a snapshot that cannot even be read, because a Go program
+// does not survive running out of memory. If only its indexes may not fit, it warns.
+func (o Options) checkMemory(c cost, objects, references int64) error {
+	toRead := c.of(objects, references)
+	inAll := toRead + indexCost.of(objects, references)
+	if inAll < leastChecked || fits(inAll, availableMemory(false)) {
 		return nil
 	}
-	if available := availableMemory(); available > 0 && need > available {
+	// A snapshot that was unloaded may still be in the way.
+	runtime.GC()
+	if most := availableMemory(true); !o.Force && !fits(toRead, most) {
+		return fmt.Errorf("this snapshot has %s and needs about %s of memory just to be read, but only %s is available; --force tries anyway",
+			words.Count(objects, "object"), words.Bytes(toRead), words.Bytes(most))
+	}
+	if available := availableMemory(false); o.Warn != nil && !fits(inAll, available) {
 		o.Warn(fmt.Sprintf("this snapshot has %s and needs about %s of memory, but only %s is available",
-			words.Count(objects, "object"), words.Bytes(need), words.Bytes(available)))
+			words.Count(objects, "object"), words.Bytes(inAll), words.Bytes(available)))
 	}
 	return nil
 }
+
+// fits takes an available amount of 0 for unknown.
+func fits(need, available int64) bool { return available == 0 || need <= available }

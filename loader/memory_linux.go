@@ -4,29 +4,55 @@ import (
 	"math"
 	"os"
 	"regexp"
+	"runtime"
 	"strconv"
 
 	"golang.org/x/sys/unix"
 )
 
+// addressSlack is the addresses that go to waste, because Go takes them 64 MiB at a time.
+const addressSlack = 96 << 20
+
 // availableMemory is the least of what the system, a container and ulimit allow, or 0.
-func availableMemory() int64 {
-	available := numberIn("/proc/meminfo", `MemAvailable:\s*(\d+)`) * 1024
-	lower := func(limit int64) {
-		if limit > 0 && (available == 0 || limit < available) {
-			available = limit
+// With swap, it is the most that the system could find, however slowly.
+func availableMemory(withSwap bool) int64 {
+	const status = "/proc/self/status"
+	var swap int64
+	if withSwap {
+		swap = kilobytesIn("/proc/meminfo", "SwapFree")
+	}
+	available := kilobytesIn("/proc/meminfo", "MemAvailable")
+	if available > 0 {
+		available += swap
+	}
+	lower := func(limit, used int64) {
+		if room := max(1, limit-used); limit > 0 && (available == 0 || room < available) {
+			available = room
 		}
 	}
-	lower(numberIn("/sys/fs/cgroup/memory.max", `^(\d+)`))
-	lower(numberIn("/sys/fs/cgroup/memory/memory.limit_in_bytes", `^(\d+)`))
-	for resource, used := range map[int]string{unix.RLIMIT_AS: "VmSize", unix.RLIMIT_DATA: "VmData"} {
+	for _, path := range []string{"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"} {
+		// Without a limit, the older of the two has a number near the highest.
+		if limit := numberIn(path, `^(\d+)`); limit < math.MaxInt64/2 {
+			lower(limit, kilobytesIn(status, "RssAnon")-swap)
+		}
+	}
+	// What Go has mapped for objects that are gone counts as used, but is free for new ones.
+	var heap runtime.MemStats
+	runtime.ReadMemStats(&heap)
+	for resource, used := range map[int]int64{
+		unix.RLIMIT_AS:   kilobytesIn(status, "VmSize") + addressSlack,
+		unix.RLIMIT_DATA: kilobytesIn(status, "VmData"),
+	} {
 		var limit unix.Rlimit
 		if unix.Getrlimit(resource, &limit) == nil && limit.Cur < math.MaxInt64 {
-			lower(max(1, int64(limit.Cur)-numberIn("/proc/self/status", used+`:\s*(\d+)`)*1024))
+			lower(int64(limit.Cur), used-int64(heap.HeapIdle))
 		}
 	}
 	return available
 }
+
+// kilobytesIn reads a line like "SwapFree: 12 kB", and returns it in bytes.
+func kilobytesIn(path, name string) int64 { return numberIn(path, name+`:\s*(\d+)`) * 1024 }
 
 func numberIn(path, pattern string) int64 {
 	text, _ := os.ReadFile(path)

@@ -5,5 +5,12 @@ package loader
 import "github.com/pbnjay/memory"
 
 // availableMemory is all of the machine's memory, or 0. These systems count their
-// caches as used, so that what they call free says little.
-func availableMemory() int64 { return int64(memory.TotalMemory()) }
+// caches as used, so that what they call free says little. Their swap grows on
+// demand, and is taken to be as large again.
+func availableMemory(withSwap bool) int64 {
+	total := int64(memory.TotalMemory())
+	if withSwap {
+		return 2 * total
+	}
+	return total
+}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -19,21 +18,14 @@ import (
 	"github.com/heapsh/heapsh/repl"
 )
 
-func main() { os.Exit(run(os.Args[1:])) }
-
-// The heap is a few huge arrays without pointers, so collecting often costs next to
-// nothing, and keeps the peak near what is in use. The ballast, which is never
-// touched and so takes no memory, keeps a small heap from being collected all the time.
-const (
-	gcPercent    = 5
-	ballastBytes = 128 << 20
-)
+func main() {
+	shrinkThreads()
+	os.Exit(run(os.Args[1:]))
+}
 
 func run(args []string) int {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-		defer runtime.KeepAlive(make([]byte, ballastBytes))
-	}
+	ballast := tuneCollector()
+	defer runtime.KeepAlive(ballast)
 	// With a handler, a closed pipe is an error to end on, and files get cleaned up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)

@@ -30,18 +30,26 @@ func (a Address) websocket() string {
 }
 
 var (
-	withScheme = regexp.MustCompile(`(?i)\b(https?|wss?|sses?)://\S*`)
+	withScheme = regexp.MustCompile(`(?i)\b(https?|wss?|sses?)://[^\s"<>]*`)
 	bareHost   = regexp.MustCompile(`^(localhost|[0-9.]{7,15}|\[[0-9a-fA-F:]+\]):[0-9]+(/|$)`)
 	innerURI   = regexp.MustCompile(`[?&]uri=([^&#]+)`)
 )
 
+// colourCode matches a terminal's colours and links. Copying may have spelled out
+// the escape character before a colour, or lost it.
+var colourCode = regexp.MustCompile(`(?i)(\x1b|\^\[|\\(e|033|x1b|u001b)|␛)?\[[0-9;]*m|\x1b\[[0-9;]*K|\x1b\]8;[^\x07\x1b]*(\x07|\x1b\\)`)
+
 // IsURL reports whether text is meant as the address of a VM, and not as a file.
-func IsURL(text string) bool { return withScheme.MatchString(text) || bareHost.MatchString(text) }
+func IsURL(text string) bool {
+	text = colourCode.ReplaceAllString(text, "")
+	return withScheme.MatchString(text) || bareHost.MatchString(text)
+}
 
 var errNoURL = errors.New("that is no URL of a Dart VM service; paste the one that dart run --observe or flutter run prints, like http://127.0.0.1:PORT/TOKEN=/")
 
 // ParseAddress reads a URL as dart, flutter or DevTools print it, alone or in their sentence.
 func ParseAddress(text string) (Address, error) {
+	text = colourCode.ReplaceAllString(text, "")
 	if bareHost.MatchString(text) {
 		text = "http://" + text
 	}

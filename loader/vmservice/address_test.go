@@ -2,6 +2,8 @@ package vmservice
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,6 +28,11 @@ var printedForms = []string{
 	"http://127.0.0.1:9100/#/memory?uri=ws%253A%252F%252F127.0.0.1%253A36265%252FsAYW_HW-rjE%253D%252Fws",
 	"A Dart VM Service on Pixel 8 is available at: http://127.0.0.1:36265/sAYW_HW-rjE=/",
 	"Connecting to VM Service at ws://127.0.0.1:36265/sAYW_HW-rjE=/ws.",
+	"\x1b[1;34mhttp://127.0.0.1:36265/sAYW_HW-rjE=/\x1b[0m",
+	"\x1b[32m127.0.0.1:\x1b[1m36265\x1b[22m/sAYW_HW-rjE=/\x1b[m\x1b[K",
+	"^[[36mhttp://127.0.0.1:36265/sAYW_HW-rjE=/^[[39m",
+	"[36mhttp://127.0.0.1:36265/sAYW_HW-rjE=/[39m",
+	"\x1b]8;;http://127.0.0.1:36265/sAYW_HW-rjE=/\x1b\\http://127.0.0.1:36265/sAYW_HW-rjE=/\x1b]8;;\x1b\\",
 }
 
 func TestEveryPrintedFormLeadsToTheWebsocket(t *testing.T) {
@@ -76,4 +83,22 @@ func TestHideKeepsColumns(t *testing.T) {
 	for _, harmless := range []string{"load dumps/before.heapsnapshot", "dfilter live https://example.test/products?page=2", "a = filter live package:app/"} {
 		assert.Equal(t, harmless, Hide(harmless))
 	}
+}
+
+func TestTheFilesThatHoldAURL(t *testing.T) {
+	const url = "http://127.0.0.1:36265/sAYW_HW-rjE=/"
+	for content, want := range map[string]string{
+		`{"uri":"` + url + `"}`:                     url,
+		"\ufeff{\r\n \"uri\": \"" + url + "\"\r\n}": url,
+		url + "\r\n":                      url,
+		"load " + url:                     "",
+		`{"uri":"package:app/main.dart"}`: "",
+		"dartheap " + url:                 "",
+		"":                                "",
+	} {
+		path := filepath.Join(t.TempDir(), "info")
+		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+		assert.Equal(t, want, URLInFile(path), content)
+	}
+	assert.Empty(t, URLInFile(t.TempDir()))
 }

@@ -1,0 +1,47 @@
+package loader
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/maruel/natural"
+)
+
+// Glob lists the files that a path with the wildcards *, ? or [a-z] stands for, in
+// natural order: r2 comes before r10. A path that has none, or that is the name of
+// a file, stands for itself. That nothing matches is an error.
+func Glob(pattern string) ([]string, error) {
+	if _, err := os.Lstat(pattern); err == nil {
+		return []string{pattern}, nil
+	}
+	folder, base := filepath.Split(pattern)
+	wild := pattern
+	// A folder that exists is meant as it is, even if it is called "run [1]".
+	if _, err := os.Stat(folder); err == nil {
+		folder = wildcardEscaper.Replace(folder)
+		wild = base
+	}
+	if !strings.ContainsAny(wild, "*?[") {
+		return []string{pattern}, nil
+	}
+	paths, err := filepath.Glob(folder + base)
+	if err != nil {
+		return nil, fmt.Errorf("%s: there is no such file, and its wildcards are not valid", pattern)
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		info, err := os.Stat(path)
+		isHidden := strings.HasPrefix(filepath.Base(path), ".") && !strings.HasPrefix(base, ".")
+		return isHidden || err == nil && info.IsDir()
+	})
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("%s: no file matches", pattern)
+	}
+	slices.SortFunc(paths, natural.Compare)
+	return paths, nil
+}
+
+// wildcardEscaper uses brackets, because on Windows a backslash escapes nothing.
+var wildcardEscaper = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
