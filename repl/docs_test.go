@@ -13,22 +13,34 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/commands.md")
+
+// The sections of the help that list no commands.
+const (
+	operatorSection = "Expressions (E)"
+	subjectSection  = "Subjects"
+)
+
+func topics(t *testing.T) []result.Topic {
+	return decode[result.Help](newHarness(t, JSON), "help").Topics
+}
 
 func TestEveryExampleInTheHelpWorks(t *testing.T) {
 	// Examples are written for the root of the repository, and some write files.
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.CopyFS("testdata", os.DirFS(heaptest.Testdata())))
 	loaded := newHarness(t, Text, exportSnapshot("unfixed-before"), exportSnapshot("unfixed-peak"))
-	for _, topic := range topics() {
+	for _, topic := range topics(t) {
 		if slices.Contains([]string{"capture", "watch"}, topic.Name) {
 			continue // they need a running VM, and have tests of their own
 		}
-		h := newHarness(t, Text)
-		for _, s := range loaded.snapshots {
-			h.add(s.name, s.graph)
+		h := loaded
+		if slices.Contains([]string{"load", "use", "unload", "source", "quit"}, topic.Name) {
+			// These would leave the next example with other snapshots than it expects.
+			h = newHarness(t, Text, exportSnapshot("unfixed-before"), exportSnapshot("unfixed-peak"))
 		}
 		out := h.run(topic.Example)
 		assert.Empty(t, h.stderr.String(), topic.Example)
@@ -37,14 +49,14 @@ func TestEveryExampleInTheHelpWorks(t *testing.T) {
 	}
 }
 
-func commandReference() string {
+func commandReference(t *testing.T) string {
 	var out strings.Builder
 	out.WriteString("# Commands and operators\n\n<!-- Generated from the command table: go test ./repl -run Reference -update -->\n\n" +
 		"`help WORD` shows the same in the shell. E is an expression; see [the language](language.md). The examples work from\n" +
 		"the root of the repository, with `unfixed-before` and `unfixed-peak` from `testdata/export` loaded.\n")
 	cell := strings.NewReplacer("|", `\|`).Replace
 	section := ""
-	for _, topic := range topics() {
+	for _, topic := range topics(t) {
 		if topic.Section == subjectSection {
 			continue
 		}
@@ -78,9 +90,9 @@ func commandReference() string {
 func TestTheCommandReferenceIsCurrent(t *testing.T) {
 	path := filepath.Join("..", "docs", "commands.md")
 	if *update {
-		require.NoError(t, os.WriteFile(path, []byte(commandReference()), 0o644))
+		require.NoError(t, os.WriteFile(path, []byte(commandReference(t)), 0o644))
 	}
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
-	assert.Equal(t, commandReference(), string(text), "run: go test ./repl -run Reference -update")
+	assert.Equal(t, commandReference(t), string(text), "run: go test ./repl -run Reference -update")
 }

@@ -18,6 +18,6 @@ func ExampleSession() {
 	}
 	fmt.Println("status", session.Status())
 	// Output:
-	// {"command":"eval","name":"garbage","count":1000,"bytes":16000}
+	// {"command":"eval","name":"garbage","count":1000,"bytes":16000,"warnings":[]}
 	// status 0
 }

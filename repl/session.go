@@ -1,19 +1,14 @@
 // Package repl runs heapsh's commands: typed at a prompt, or read from scripts.
-// One table drives dispatch, completion and help.
 package repl
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strconv"
 
-	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/query"
-	"github.com/heapsh/heapsh/repl/internal/result"
+	"github.com/heapsh/heapsh/repl/internal/console"
+	"github.com/heapsh/heapsh/repl/internal/engine"
+	"github.com/heapsh/heapsh/repl/internal/shell"
 )
 
 // Format is how results are written.
@@ -45,114 +40,72 @@ type Config struct {
 	Variables map[string]string
 	// KeepGoing lets a script run on after an error.
 	KeepGoing bool
+	// Strict makes an error of a warning, and of a check that could not run.
+	Strict bool
 }
 
 // Session is the loaded snapshots and named sets of one user. It reports errors
 // itself: its methods only say whether to go on. It is not safe for concurrent use.
 type Session struct {
-	config Config
-	out    *output
-
-	snapshots []*snapshot
-	current   *snapshot
-	// journal is what save writes.
-	journal []entry
-	// scripts is the files that are running, the innermost last.
-	scripts []string
-	// scratch is a folder for snapshots that have no file of their own, once there is one.
-	scratch string
-	// timeline is the last one that was recorded or shown.
-	timeline *result.Timeline
-
-	interactive bool
-	// ended is set by quit, by an interrupt, and when the output is gone.
-	ended  bool
-	status int
-}
-
-// snapshot is a loaded heap with what the user has made of it.
-type snapshot struct {
-	name  string
-	graph *hs.Graph
-	sets  map[string]hs.Set
-	// unnamed is the number of the next bare expression.
-	unnamed int
-	// stopWarming ends the building of indexes in the background, if there is any.
-	stopWarming context.CancelFunc
-	warmed      bool
+	engine  *engine.Engine
+	console *console.Console
 }
 
 // New starts a session without a snapshot. Close it when done.
 func New(config Config) *Session {
-	return &Session{config: config, out: newOutput(config)}
+	e := engine.New(engine.Settings{Variables: config.Variables, KeepGoing: config.KeepGoing, Strict: config.Strict})
+	return &Session{engine: e, console: console.New(e, config.Stdout, config.Stderr, console.Format(config.Format))}
 }
 
 // Close frees what the session holds outside memory.
-func (s *Session) Close() {
-	for _, loaded := range s.snapshots {
-		loaded.stopWarming()
-	}
-	if s.scratch != "" {
-		_ = os.RemoveAll(s.scratch)
-	}
-}
+func (s *Session) Close() { s.engine.Close() }
 
 // Status is the exit status that the commands so far call for.
-func (s *Session) Status() int { return s.status }
-
-func (s *Session) raise(status int) {
-	if !s.interactive {
-		s.status = max(s.status, status)
+func (s *Session) Status() int {
+	switch s.console.Outcome() {
+	case engine.CheckFailed:
+		return StatusFailed
+	case engine.Errored:
+		return StatusError
+	case engine.Interrupted:
+		return StatusInterrupted
 	}
+	return StatusOK
 }
 
-var errNoSnapshot = errors.New("no snapshot is loaded; load one first, as in: load app.heapsnapshot")
-
-func (s *Session) snapshotNames() (names []string) {
-	for _, loaded := range s.snapshots {
-		names = append(names, loaded.name)
-	}
-	return names
+// Load loads a file or a URL as a source on the command line is loaded: without
+// a result on standard output. It reports whether to go on.
+func (s *Session) Load(ctx context.Context, source string) bool {
+	return s.console.Run(ctx, engine.Source(source))
 }
 
-func (s *Session) snapshot(name string) (*snapshot, error) {
-	names := s.snapshotNames()
-	if i := slices.Index(names, name); i >= 0 {
-		return s.snapshots[i], nil
-	}
-	if len(names) == 0 {
-		return nil, errNoSnapshot
-	}
-	return nil, fmt.Errorf("no snapshot is named %q; there are: %s", name, joinNames(names))
+// Run runs the lines of a script, and reports whether to go on. name stands for
+// it in messages.
+func (s *Session) Run(ctx context.Context, name string, script io.Reader) bool {
+	return s.console.Run(ctx, engine.Script{Name: name, Text: script})
 }
 
-// freeName is name or, if that is taken, name with a suffix.
-func (s *Session) freeName(name string) string {
-	unique := name
-	for n := 2; slices.Contains(s.snapshotNames(), unique); n++ {
-		unique = name + "-" + strconv.Itoa(n)
-	}
-	return unique
+// RunFile is Run for a file, beside which relative paths are tried first.
+func (s *Session) RunFile(ctx context.Context, path string) bool {
+	return s.console.Run(ctx, engine.ScriptFile(path))
 }
 
-// add makes a graph the current snapshot, under a free name.
-func (s *Session) add(name string, graph *hs.Graph) *snapshot {
-	s.current = &snapshot{name: s.freeName(name), graph: graph, sets: map[string]hs.Set{}, stopWarming: func() {}}
-	s.snapshots = append(s.snapshots, s.current)
-	return s.current
+// RunCommand runs one command that comes as separate words, as on a command line.
+// program is what watch is to start in place of a URL, or nil. No script can
+// reach this, so none can start a program.
+func (s *Session) RunCommand(ctx context.Context, words, program []string) {
+	subcommand := engine.Subcommand{Words: words, Program: program}
+	// The keys of a terminal are for the watch, not for the program.
+	if !console.HasKeyboard() {
+		subcommand.Stdin = os.Stdin
+	}
+	s.console.Run(ctx, subcommand)
 }
 
-// env is where expressions are evaluated. Without a snapshot it serves only completion.
-func (s *Session) env() *query.Env {
-	env := &query.Env{Warn: s.out.warn, Snapshot: func(name string) (*hs.Graph, error) {
-		found, err := s.snapshot(name)
-		if err != nil {
-			return nil, err
-		}
-		return found.graph, nil
-	}}
-	if s.current != nil {
-		env.Graph, env.Sets = s.current.graph, s.current.sets
-	}
-	return env
-}
+// Shell takes commands from the process's standard input until quit or its end.
+// At a terminal that is an interactive shell, which handles Ctrl-C itself, so ctx
+// should not end on it. Otherwise it is a script.
+func (s *Session) Shell(ctx context.Context) { shell.Run(ctx, s.engine, s.console) }
+
+// OptionNames lists the long options of a command, such as "--out", for completion.
+func OptionNames(command string) []string { return engine.OptionNames(command) }

@@ -18,6 +18,8 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
 	"github.com/heapsh/heapsh/query"
+	"github.com/heapsh/heapsh/repl/internal/engine"
+	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
 // harness is a session whose output a test can read.
@@ -28,8 +30,14 @@ type harness struct {
 }
 
 func newHarness(t testing.TB, format Format, files ...string) *harness {
+	return newHarnessWith(t, Config{Format: format}, files...)
+}
+
+func newHarnessWith(t testing.TB, config Config, files ...string) *harness {
 	h := &harness{t: t}
-	h.Session = New(Config{Stdout: &h.stdout, Stderr: &h.stderr, Format: format})
+	config.Stdout = &h.stdout
+	config.Stderr = &h.stderr
+	h.Session = New(config)
 	t.Cleanup(h.Close)
 	for _, file := range files {
 		require.True(t, h.Load(t.Context(), file), h.stderr.String())
@@ -41,7 +49,7 @@ func newHarness(t testing.TB, format Format, files ...string) *harness {
 func (h *harness) run(script string) string {
 	h.t.Helper()
 	h.stdout.Reset()
-	require.True(h.t, h.Run(h.t.Context(), "test", strings.NewReader(script)) || h.ended, "%s\n%s", script, &h.stderr)
+	require.True(h.t, h.Run(h.t.Context(), "test", strings.NewReader(script)) || h.console.Ended(), "%s\n%s", script, &h.stderr)
 	return h.stdout.String()
 }
 
@@ -196,8 +204,7 @@ func TestASavedScriptReproducesEverySet(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(folder, "heaps", "more.heapsh"), []byte("load b/a.heapsnapshot\nnew = added a\n"), 0o600))
 		require.NoError(t, os.WriteFile(filepath.Join(folder, "known"), nil, 0o600))
 		t.Chdir(folder)
-		first := newHarness(t, Text, "heaps/a.heapsnapshot")
-		first.config.KeepGoing, first.config.Variables = true, map[string]string{"CLASS": "A|B"}
+		first := newHarnessWith(t, Config{Format: JSON, KeepGoing: true, Variables: map[string]string{"CLASS": "A|B"}}, "heaps/a.heapsnapshot")
 		first.run(`some = sample live 5
 			filter some ${CLASS}
 			broken = or (partial = live) @99999
@@ -212,15 +219,17 @@ func TestASavedScriptReproducesEverySet(t *testing.T) {
 		moved := filepath.Join(t.TempDir(), "second")
 		t.Chdir(t.TempDir())
 		require.NoError(t, os.Rename(folder, moved))
-		second := newHarness(t, Text)
+		second := newHarness(t, JSON)
 		require.True(t, second.RunFile(t.Context(), filepath.Join(moved, "hunt.heapsh")), second.stderr.String())
 		require.Equal(t, StatusOK, second.Status())
-		require.Equal(t, []string{"a", "a-2"}, second.snapshotNames())
-		require.Equal(t, "a", second.current.name)
-		require.Equal(t, [][]string{{"$0", "$1"}, {"caught", "new"}}, [][]string{second.snapshots[0].setNames(), second.snapshots[1].setNames()})
-		for i, s := range first.snapshots {
-			require.Equal(t, s.sets, second.snapshots[i].sets)
-		}
+		names, current := second.engine.Snapshots()
+		require.Equal(t, []string{"a", "a-2"}, names)
+		require.Equal(t, "a", current)
+		const everySet = "info\nexamine -n -1 $0\nexamine -n -1 $1\nuse a-2\ninfo\nexamine -n -1 caught\nexamine -n -1 new"
+		require.Equal(t, first.run(everySet), second.run(everySet))
+		require.Len(t, decode[result.Sets](second, "info").Sets, 2)
+		second.run("use a")
+		require.Len(t, decode[result.Sets](second, "info").Sets, 2)
 	}
 }
 
@@ -237,14 +246,15 @@ func TestAnswersDoNotDependOnTheFile(t *testing.T) {
 
 func TestAnInterruptKeepsEverything(t *testing.T) {
 	h := newHarness(t, JSON, exportSnapshot("unfixed-peak"))
-	h.interactive = true
+	h.console.OpenPrompt(nil)
 	want := decode[hs.Total](h, "big = dfilter live >=1MB")
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, line := range []string{"big = dead", "dominators", "suspects", "load " + exportSnapshot("fixed-peak")} {
-		assert.False(t, h.execute(cancelled, line, ""))
+		assert.False(t, h.console.Run(cancelled, engine.Line(line)))
 	}
 	assert.Equal(t, 4, strings.Count(h.stderr.String(), "interrupted"))
 	assert.Equal(t, want, h.total("big"))
-	assert.Equal(t, []string{"unfixed-peak"}, h.snapshotNames())
+	names, _ := h.engine.Snapshots()
+	assert.Equal(t, []string{"unfixed-peak"}, names)
 }

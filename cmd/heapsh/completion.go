@@ -1,11 +1,7 @@
 package main
 
 import (
-	"bytes"
-	"context"
-	"encoding/json"
 	"errors"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -70,33 +66,20 @@ complete -c heapsh -l completion -x -a 'bash zsh fish'
 }
 
 func (line *commandLine) setCompletion(shell string) error {
-	if line.completion = shell; completionScripts[shell] == "" {
+	line.completion = shell
+	if completionScripts[shell] == "" {
 		return errors.New("the shells are bash, zsh and fish")
 	}
 	return nil
 }
 
 // completion is the script for a shell, with the options that the program has now.
-func completion(ctx context.Context, shell string) string {
+func completion(shell string) string {
 	main := "--help"
 	new(commandLine).flags().VisitAll(func(flag *pflag.Flag) { main += " --" + flag.Name })
-	return strings.NewReplacer("{main}", main, "{capture}", liveOptions(ctx, "capture"), "{watch}", liveOptions(ctx, "watch")).Replace(completionScripts[shell])
+	return strings.NewReplacer("{main}", main, "{capture}", liveOptions("capture"), "{watch}", liveOptions("watch")).Replace(completionScripts[shell])
 }
 
-var longOption = regexp.MustCompile(`--[a-z-]+`)
-
-// liveOptions asks the shell's help, which reads the command table.
-func liveOptions(ctx context.Context, command string) string {
-	var out bytes.Buffer
-	repl.New(repl.Config{Stdout: &out, Format: repl.JSON}).Run(ctx, "", strings.NewReader("help "+command))
-	var help struct {
-		Topics []struct{ Options []struct{ Usage string } }
-	}
-	options := "--help --format"
-	if json.Unmarshal(out.Bytes(), &help) == nil && len(help.Topics) == 1 {
-		for _, option := range help.Topics[0].Options {
-			options += " " + longOption.FindString(option.Usage)
-		}
-	}
-	return options
+func liveOptions(command string) string {
+	return "--help --format --strict " + strings.Join(repl.OptionNames(command), " ")
 }

@@ -50,13 +50,15 @@ func (line *commandLine) flags() *pflag.FlagSet {
 	})
 	flags.Func("format", "write results in this `FORMAT`: text, json or csv", line.setFormat)
 	flags.BoolVar(&line.config.KeepGoing, "keep-going", false, "go on after an error; the exit status is still 2")
+	flags.BoolVar(&line.config.Strict, "strict", false, "make an error of a warning, and of a check that could not run")
 	flags.Func("completion", "print the completion script for a `SHELL`: bash, zsh or fish", line.setCompletion)
 	flags.BoolVar(&line.version, "version", false, "print the version")
 	return flags
 }
 
 func (line *commandLine) setFormat(text string) error {
-	if line.config.Format = repl.Format(text); !slices.Contains([]repl.Format{repl.Text, repl.JSON, repl.CSV}, line.config.Format) {
+	line.config.Format = repl.Format(text)
+	if !slices.Contains([]repl.Format{repl.Text, repl.JSON, repl.CSV}, line.config.Format) {
 		return errors.New("the formats are text, json and csv")
 	}
 	return nil

@@ -13,18 +13,24 @@ import (
 
 func isLiveCommand(word string) bool { return word == "capture" || word == "watch" }
 
-// runLive runs heapsh capture or heapsh watch. Apart from --format and --help,
-// their options are those of the shell's commands.
+// runLive runs heapsh capture or heapsh watch. Apart from --format, --strict and
+// --help, their options are those of the shell's commands.
 func runLive(ctx context.Context, name string, args []string) int {
 	line := &commandLine{config: repl.Config{Stdout: os.Stdout, Stderr: os.Stderr}}
 	words := []string{name}
 	var program []string
 	if i := slices.Index(args, "--"); i >= 0 {
-		if args, program = args[:i], args[i+1:]; name != "watch" || len(program) == 0 {
+		program = args[i+1:]
+		args = args[:i]
+		if name != "watch" || len(program) == 0 {
 			return misused(errors.New("-- is for starting a program, as in: heapsh watch --out DIR -- dart app.dart"))
 		}
 	}
 	for i := 0; i < len(args); i++ {
+		if args[i] == "--strict" {
+			line.config.Strict = true
+			continue
+		}
 		option, value, hasValue := strings.Cut(args[i], "=")
 		if option != "--format" {
 			words = append(words, args[i])
@@ -39,7 +45,8 @@ func runLive(ctx context.Context, name string, args []string) int {
 		}
 	}
 	if slices.Contains(words, "--help") || slices.Contains(words, "-h") {
-		words, program = []string{"help", name}, nil
+		words = []string{"help", name}
+		program = nil
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()

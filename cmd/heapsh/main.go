@@ -41,7 +41,7 @@ func run(args []string) int {
 	case err != nil:
 		return misused(err)
 	case line.completion != "":
-		return show(completion(ctx, line.completion))
+		return show(completion(line.completion))
 	case line.version:
 		return show("heapsh " + version() + "\n")
 	}

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
@@ -44,26 +46,36 @@ func inert(text string) string {
 	return text
 }
 
-// JSON writes a struct as one line, with "command" for its first key.
-func JSON[T any](command string, value T) ([]byte, error) {
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return nil, err
-	}
+// JSON writes one object on one line: the key "command", and then the members of
+// each part, which must be a struct.
+func JSON(command string, parts ...any) ([]byte, error) {
 	line := fmt.Appendf(nil, `{"command":%q`, command)
-	members := strings.TrimSpace(body.String())[1:]
-	if members != "}" {
-		line = append(line, ',')
-	}
-	// The encoder lets through some characters that steer a terminal.
-	for _, r := range members {
-		if text := string(r); r >= 0x7f && words.Printable(text) != text {
-			line = fmt.Appendf(line, `\u%04x`, r)
-		} else {
-			line = append(line, text...)
+	for _, part := range parts {
+		var encoded strings.Builder
+		encoder := json.NewEncoder(&encoded)
+		encoder.SetEscapeHTML(false)
+		if err := encoder.Encode(part); err != nil {
+			return nil, err
+		}
+		members := strings.TrimSuffix(strings.TrimPrefix(encoded.String(), "{"), "}\n")
+		if members != "" {
+			line = append(line, ',')
+			line = appendPrintable(line, members)
 		}
 	}
-	return append(line, '\n'), nil
+	return append(line, "}\n"...), nil
+}
+
+// appendPrintable escapes the characters that steer a terminal, some of which the encoder lets through.
+func appendPrintable(line []byte, encoded string) []byte {
+	for _, r := range encoded {
+		if r < 0x7f || words.Printable(string(r)) == string(r) {
+			line = utf8.AppendRune(line, r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			line = fmt.Appendf(line, `\u%04x`, unit)
+		}
+	}
+	return line
 }

@@ -2,18 +2,28 @@ package report
 
 import (
 	"cmp"
-	"context"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/compare"
-	"github.com/heapsh/heapsh/heapsnapshot/match"
-	"github.com/heapsh/heapsh/heapsnapshot/reach"
-	"github.com/heapsh/heapsh/heapsnapshot/views"
 	"github.com/heapsh/heapsh/query"
+	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
-// comparison is what changed between two snapshots.
+// Changes is what changed between two snapshots.
+type Changes struct {
+	// Differences has at least one result of diff, all for the same two snapshots.
+	Differences []*result.Difference
+	// AfterIsCurrent says that the ids of the later one mean something in the report.
+	AfterIsCurrent bool
+
+	// The rest is set only if both are of one run. Added shows the objects that are new.
+	Added Views
+	// Kept is the objects that are in both, and KeptBefore the same in the earlier one.
+	Kept, KeptBefore []Type
+}
+
+// comparison is Changes as the page's script reads it.
 type comparison struct {
 	From    text     `json:"from"`
 	To      text     `json:"to"`
@@ -21,45 +31,41 @@ type comparison struct {
 	Sheets  []*sheet `json:"sheets"`
 }
 
-// compareSides keeps the ids of objects only if after is the current snapshot.
-func compareSides(ctx context.Context, before, after Side, isCurrent bool) (*comparison, error) {
-	c := &comparison{From: text(before.Name), To: text(after.Name)}
-	from, to := query.QuoteIfNeeded(before.Name), query.QuoteIfNeeded(after.Name)
-	for _, by := range []census.Grouping{census.ByClass, compare.ByTree, compare.ByDominators} {
-		options := compare.Options{By: by, Order: views.ByBytes, Rows: changeRows}
-		if by != census.ByClass {
-			options.Rows, options.Depth = rowsBelowRow/4, treeDepth/4
-		}
-		if by == compare.ByDominators {
-			options.Order = views.ByRetained
-		}
-		difference, err := compare.Diff(ctx, before.Reader, after.Reader, options)
-		if err != nil {
-			return nil, err
-		}
-		s := c.add(string(by), "all", "diff --by "+string(by)+" "+from+" "+to, "retainedDelta", "bytesDelta", "countDelta")
-		if c.SameRun = difference.SameRun; c.SameRun && by == census.ByClass {
+// AddChanges adds a comparison.
+func (l *Layout) AddChanges(changes *Changes) {
+	first := changes.Differences[0]
+	c := &comparison{From: text(first.From), To: text(first.To), SameRun: first.SameRun}
+	from := query.QuoteIfNeeded(first.From)
+	to := query.QuoteIfNeeded(first.To)
+	for _, difference := range changes.Differences {
+		by := string(difference.By)
+		s := c.add(by, "all", "diff --by "+by+" "+from+" "+to, &row{})
+		s.Columns = []string{"retainedDelta", "bytesDelta", "countDelta"}
+		if c.SameRun && difference.By == census.ByClass {
 			s.Columns = append(s.Columns, "added", "removed")
 		}
 		addLevel(s.Top, difference.Level)
 	}
-	if !c.SameRun {
-		return c, nil
+	if c.SameRun {
+		c.add("class", "added", "types added "+from, typesRow(changes.Added.Types))
+		c.add("tree", "added", "tree added "+from, nodeRow(changes.Added.Tree))
+		c.add("dominators", "added", "dominators added "+from, nodeRow(changes.Added.Dominators))
+		kept := c.add("class", "kept", "types kept "+from, keptRow(changes.KeptBefore, changes.Kept))
+		kept.Columns = []string{"retainedDelta", "bytesDelta", "retained", "own", "count"}
 	}
-	err := c.addScopes(ctx, before, after, from)
-	if !isCurrent {
-		for _, s := range c.Sheets {
+	for _, s := range c.Sheets {
+		if !changes.AfterIsCurrent {
 			forgetObjects(s.Top)
 		}
+		s.prune()
 	}
-	return c, err
+	l.comparisons = append(l.comparisons, c)
 }
 
-func (c *comparison) add(view, scope, command string, columns ...string) *sheet {
-	s := newSheet(view, false, changeRows)
-	if s.Scope, s.Command = scope, command; columns != nil {
-		s.Columns = columns
-	}
+func (c *comparison) add(view, scope, command string, top *row) *sheet {
+	s := newSheet(view, false, ChangeRows, top)
+	s.Scope = scope
+	s.Command = command
 	c.Sheets = append(c.Sheets, s)
 	return s
 }
@@ -80,52 +86,23 @@ func addLevel(above *row, level compare.Level) {
 	}
 }
 
-// addScopes adds the views of the objects that are new, and of those that were there before.
-func (c *comparison) addScopes(ctx context.Context, before, after Side, from string) error {
-	pairing, err := match.Pair(ctx, before.Graph, after.Graph, false)
-	if err != nil {
-		return err
-	}
-	options := views.Options{Rows: rowsBelowRow, Depth: treeDepth, Budget: changeRows}
-	types, err := views.Types(ctx, after.Reader, pairing.Added, census.ByClass, options)
-	if err != nil {
-		return err
-	}
-	c.add("class", "added", "types added "+from).addTypes(after.Graph, types)
-	if err := c.add("tree", "added", "tree added "+from).addTree(views.Tree(ctx, after.Reader, pairing.Added, options)); err != nil {
-		return err
-	}
-	options.MinBytes = smallestRow(after.Graph.Total(pairing.Added))
-	if err := c.add("dominators", "added", "dominators added "+from).addTree(views.Dominators(ctx, after.Reader, pairing.Added, options)); err != nil {
-		return err
-	}
-	return c.add("class", "kept", "types kept "+from, "retainedDelta", "bytesDelta", "retained", "own", "count").addKept(ctx, before, after, pairing)
-}
-
-// addKept sets the types of the left-over objects beside what they were.
-func (s *sheet) addKept(ctx context.Context, before, after Side, pairing *match.Pairing) error {
-	live, err := reach.Live(ctx, before.Graph)
-	if err != nil {
-		return err
-	}
-	then, err := views.Types(ctx, before.Reader, live.Minus(pairing.Removed), census.ByClass, views.Options{})
-	if err != nil {
-		return err
-	}
-	earlier := map[census.Key]views.Type{}
-	for _, t := range then {
+// keptRow sets the types of the objects that were kept beside what they were before.
+func keptRow(before, now []Type) *row {
+	earlier := map[census.Key]Type{}
+	for _, t := range before {
 		earlier[t.Key] = t
 	}
-	now, err := views.Types(ctx, after.Reader, pairing.Kept, census.ByClass, views.Options{})
+	top := &row{}
 	for _, t := range now {
 		was := earlier[t.Key]
-		s.Top.Rows = append(s.Top.Rows, typeRow(after.Graph, t, t.Retained-was.Retained, t.Bytes-was.Bytes, t.Retained, t.Bytes, t.Count))
+		top.Rows = append(top.Rows, typeRow(t, t.Retained-was.Retained, t.Bytes-was.Bytes, t.Retained, t.Bytes, t.Count))
 	}
-	return err
+	return top
 }
 
 func forgetObjects(r *row) {
-	r.ID, r.object = 0, hs.None
+	r.ID = 0
+	r.object = hs.None
 	for _, below := range r.Rows {
 		forgetObjects(below)
 	}

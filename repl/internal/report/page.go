@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
@@ -59,14 +58,12 @@ type pageData struct {
 	BuiltIn []text `json:"builtIn"`
 }
 
-func builtInPackages(g *hs.Graph) []text {
-	packages := []text{}
-	for _, class := range g.Classes() {
-		if class.Origin == hs.OriginSDK && class.Package != "" && !slices.Contains(packages, text(class.Package)) {
-			packages = append(packages, text(class.Package))
-		}
+func texts(all []string) []text {
+	converted := []text{}
+	for _, one := range all {
+		converted = append(converted, text(one))
 	}
-	return packages
+	return converted
 }
 
 // findingList is the findings of one command: the first in the open, the next folded away.
@@ -101,8 +98,8 @@ var pageFunctions = template.FuncMap{
 	"trend": func(n int64) string { return [...]string{"down", "", "up"}[cmp.Compare(n, 0)+1] },
 }
 
-func renderPage(contents *Contents, t *tables) ([]byte, error) {
-	layout, err := template.New("page.html").Funcs(pageFunctions).ParseFS(assets, "assets/*.html")
+func renderPage(contents *Contents, layout *Layout, references References) ([]byte, error) {
+	templates, err := template.New("page.html").Funcs(pageFunctions).ParseFS(assets, "assets/*.html")
 	if err != nil {
 		return nil, err
 	}
@@ -115,12 +112,12 @@ func renderPage(contents *Contents, t *tables) ([]byte, error) {
 		return nil, err
 	}
 	var out bytes.Buffer
-	err = layout.Execute(&out, page{
+	err = templates.Execute(&out, page{
 		Contents: contents, Tile: contents.Tiles[slices.IndexFunc(contents.Tiles, func(tile Tile) bool { return tile.Current })],
 		// The browser then refuses any other script, and every request.
 		Policy: "default-src 'none'; img-src data:; style-src " + digest(style) + "; script-src " + digest(script),
 		Style:  template.CSS(style), Script: template.JS(script),
-		Data: pageData{Sheets: t.Sheets, Comparisons: t.Comparisons, Objects: t.referenced(), BuiltIn: builtInPackages(contents.Current.Graph)},
+		Data: pageData{Sheets: layout.sheets, Comparisons: layout.comparisons, Objects: layout.referenced(references), BuiltIn: texts(contents.BuiltInPackages)},
 	})
 	return out.Bytes(), err
 }

@@ -5,6 +5,9 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/views"
 )
 
+// References has the referrers of the objects of a Layout, and of those on their paths.
+type References map[hs.ObjectID]*views.Node
+
 // object is an entry of the table that the panel of references climbs through.
 type object struct {
 	Title    text  `json:"t"`
@@ -23,7 +26,7 @@ type reference struct {
 }
 
 // referenced has the objects of the rows and those on their paths, by public id.
-func (t *tables) referenced() map[uint32]*object {
+func (l *Layout) referenced(references References) map[uint32]*object {
 	objects := map[uint32]*object{}
 	enter := func(node *views.Node) *object {
 		if objects[node.ID] == nil {
@@ -31,8 +34,8 @@ func (t *tables) referenced() map[uint32]*object {
 		}
 		return objects[node.ID]
 	}
-	for _, o := range t.objects() {
-		for node := t.references[o]; node != nil && len(node.Children) > 0; node = t.references[node.Children[0].Object] {
+	for _, o := range l.Objects() {
+		for node := references[o]; node != nil && len(node.Children) > 0; node = references[node.Children[0].Object] {
 			entry := enter(node)
 			if entry.From != nil {
 				break

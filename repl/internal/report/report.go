@@ -1,34 +1,32 @@
 // Package report lays the results of commands out as one HTML file that needs
-// neither a network nor a server.
+// neither a network nor a server. It runs no analysis, and never sees a graph.
 package report
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"io"
 
-	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
 // Contents is what a report is about.
 type Contents struct {
-	Current Side
-	// Pairs is the snapshots to compare, the earlier first.
-	Pairs    [][2]Side
-	Tiles    []Tile
-	Suspects *result.Findings
+	Current Subject
+	// BuiltInPackages is those of the language's own library.
+	BuiltInPackages []string
+	Tiles           []Tile
+	Suspects        *result.Findings
 	// Leaks is nil unless there are enough snapshots.
 	Leaks *result.Findings
 	// Timeline is nil unless a watch ran, or its timeline was drawn.
 	Timeline *result.Timeline
 }
 
-// Side is a snapshot with its name.
-type Side struct {
+// Subject is the snapshot that a report is about.
+type Subject struct {
 	Name string
-	paths.Reader
+	// Redact says that the results have no text or numbers from the heap.
+	Redact bool
 }
 
 // Tile is a snapshot at a glance.
@@ -43,33 +41,19 @@ type Tile struct {
 // mostBytes is the size that a report stays under.
 const mostBytes = 5_000_000
 
-// Write runs the views that a report shows and writes it. It returns the size.
-// The findings take about as long as the views, so fill adds them, and the tiles,
-// to contents meanwhile.
-func Write(ctx context.Context, w io.Writer, contents *Contents, fill func() error) (int64, error) {
-	filled := make(chan error)
-	go func() { filled <- fill() }()
-	found, err := survey(ctx, contents)
-	if err = cmp.Or(err, <-filled); err != nil {
-		return 0, err
-	}
-	page, err := fit(contents, found, mostBytes)
-	if err != nil {
-		return 0, err
-	}
-	n, err := w.Write(page)
-	return int64(n), err
-}
-
-// fit halves the tables until the page is smaller than limit.
-func fit(contents *Contents, found *tables, limit int) ([]byte, error) {
+// Write writes a report, and returns its size. It halves the tables until the page is small enough.
+func Write(w io.Writer, contents *Contents, layout *Layout, references References) (int64, error) {
 	for {
-		page, err := renderPage(contents, found)
-		if err != nil || len(page) < limit {
-			return page, err
+		page, err := renderPage(contents, layout, references)
+		if err != nil {
+			return 0, err
 		}
-		if !found.halve() {
-			return nil, errors.New("the report does not fit in 5 MB; unload some snapshots")
+		if len(page) < mostBytes {
+			n, err := w.Write(page)
+			return int64(n), err
+		}
+		if !layout.halve() {
+			return 0, errors.New("the report does not fit in 5 MB; unload some snapshots")
 		}
 	}
 }

@@ -56,19 +56,12 @@ func (t text) String() string { return words.Printable(words.Clip(string(t), tex
 // MarshalText implements encoding.TextMarshaler.
 func (t text) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
-func newSheet(view string, app bool, limit int) *sheet {
-	s := &sheet{View: view, App: app, Command: view, Columns: []string{"retained", "own", "count"}, Top: &row{}, limit: limit}
+func newSheet(view string, app bool, limit int, top *row) *sheet {
+	s := &sheet{View: view, App: app, Command: view, Columns: []string{"retained", "own", "count"}, Top: top, limit: limit}
 	if app {
 		s.Command += " --app"
 	}
 	return s
-}
-
-func (s *sheet) addTree(top *views.Node, err error) error {
-	if err == nil {
-		s.Top = nodeRow(top)
-	}
-	return err
 }
 
 func nodeRow(node *views.Node) *row {
@@ -85,18 +78,20 @@ func nodeRow(node *views.Node) *row {
 	return r
 }
 
-func (s *sheet) addTypes(g *hs.Graph, types []views.Type) {
+// typesRow is a row with all of the types below it.
+func typesRow(types []Type) *row {
+	top := &row{}
 	for _, t := range types {
-		s.Top.Rows = append(s.Top.Rows, typeRow(g, t, t.Retained, t.Bytes, t.Count))
+		top.Rows = append(top.Rows, typeRow(t, t.Retained, t.Bytes, t.Count))
 	}
+	return top
 }
 
-func typeRow(g *hs.Graph, t views.Type, figures ...int64) *row {
-	r := &row{Title: text(t.Class), Library: text(t.Library), Package: text(t.Package), Figures: figures, object: t.Largest, weight: max(t.Retained, t.Bytes)}
-	if t.Largest != hs.None {
-		r.ID = g.PublicID(t.Largest)
+func typeRow(t Type, figures ...int64) *row {
+	return &row{
+		Title: text(t.Class), Library: text(t.Library), Package: text(t.Package), ID: t.LargestID, Figures: figures,
+		object: t.Largest, weight: max(t.Retained, t.Bytes),
 	}
-	return r
 }
 
 // prune keeps the heaviest rows that hang together, and tells each what it lost.
@@ -110,9 +105,12 @@ func (s *sheet) prune() {
 			waiting = slices.Insert(waiting, i, r)
 		}
 	}
-	for offer(s.Top.Rows); len(waiting) > 0 && len(s.ranked) < s.limit; {
+	offer(s.Top.Rows)
+	for len(waiting) > 0 && len(s.ranked) < s.limit {
 		r := waiting[len(waiting)-1]
-		waiting, s.ranked, kept[r] = waiting[:len(waiting)-1], append(s.ranked, r), true
+		waiting = waiting[:len(waiting)-1]
+		s.ranked = append(s.ranked, r)
+		kept[r] = true
 		offer(r.Rows)
 	}
 	// Only what the rows of a dominator tree retain adds up.
@@ -120,7 +118,8 @@ func (s *sheet) prune() {
 	for _, r := range append([]*row{s.Top}, s.ranked...) {
 		r.Rows = slices.DeleteFunc(r.Rows, func(below *row) bool {
 			if !kept[below] {
-				if r.Pruned++; adds {
+				r.Pruned++
+				if adds {
 					r.PrunedBytes += below.Figures[0]
 				}
 			}

@@ -62,13 +62,3 @@ func (e WatchEvent) Draw(p *render.Page) {
 		line(render.Notice.Of("warning: " + e.Message))
 	}
 }
-
-// WatchFault is the error of a watch that has a verdict all the same.
-type WatchFault struct {
-	Place, Message string
-}
-
-// Draw implements Result.
-func (f WatchFault) Draw(p *render.Page) {
-	p.Line(render.Bad.Of(f.Place+"error: "), render.Plain.Of(f.Message))
-}

@@ -26,6 +26,20 @@ type Verdict interface {
 // Failure is the JSON of a command that ended in an error.
 type Failure struct {
 	Error string `json:"error"`
+	// Column counts characters from 1. It is left out if the error is at no one place.
+	Column int `json:"column,omitempty"`
+}
+
+// JSON is the object that stands for a command's Result or Failure, with its warnings.
+func JSON(command string, answer any, warnings []string) ([]byte, error) {
+	// A timeline's key of that name has the warnings of its watch, each with its time.
+	// The command gives none of its own.
+	if _, isTimeline := answer.(*Timeline); isTimeline {
+		return render.JSON(command, answer)
+	}
+	return render.JSON(command, answer, struct {
+		Warnings []string `json:"warnings"`
+	}{append([]string{}, warnings...)})
 }
 
 // Nothing is the result of a command that has nothing to say.

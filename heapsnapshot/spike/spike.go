@@ -1,0 +1,83 @@
+// Package spike reads the snapshots that were taken around a rise in memory: what
+// holds the part of the heap that is new, and whether the program was at work.
+package spike
+
+import (
+	"context"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/findings"
+	"github.com/heapsh/heapsh/heapsnapshot/match"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
+)
+
+const (
+	// mostRows is how many holders, holds of each, and suspects a Moment has.
+	mostRows = 3
+	// A holder is left out if it has less than leastBytes, or than one in leastShare of the new bytes.
+	leastBytes = 100 << 10
+	leastShare = 50
+)
+
+// Moment is what one snapshot holds.
+type Moment struct {
+	Live, Garbage hs.Total
+	// Added is what the program holds and did not before. Holders explains the most of it.
+	Added   hs.Total
+	Holders []paths.Reason
+	// Suspects is the largest among live objects, at the default threshold.
+	Suspects []findings.Finding
+}
+
+// Explain says what is in g, and what holds the part of it that is new. If before
+// is nil or of another run, all that the program holds counts as new.
+func Explain(ctx context.Context, before, g *hs.Graph) (*Moment, error) {
+	live, err := reach.Live(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	added, err := addedByProgram(ctx, before, g)
+	if err != nil {
+		return nil, err
+	}
+	reader := paths.Reader{Graph: g}
+	holders, err := paths.Why(ctx, reader, added, paths.WhyOptions{Groups: mostRows, Holds: mostRows, ByBytes: true})
+	if err != nil {
+		return nil, err
+	}
+	suspects, _, err := findings.Suspects(ctx, reader, findings.DefaultMinBytes)
+	if err != nil {
+		return nil, err
+	}
+	moment := &Moment{Live: g.Total(live), Garbage: g.Total(g.Everything().Minus(live)), Added: g.Total(added)}
+	least := max(leastBytes, moment.Added.Bytes/leastShare)
+	moment.Holders = slices.DeleteFunc(holders.Groups, func(r paths.Reason) bool { return r.Bytes < least })
+	// Garbage has a figure of its own.
+	suspects = slices.DeleteFunc(suspects, func(f findings.Finding) bool { return f.Select.Dead })
+	moment.Suspects = suspects[:min(len(suspects), mostRows)]
+	return moment, nil
+}
+
+func addedByProgram(ctx context.Context, before, g *hs.Graph) (hs.Set, error) {
+	program, err := reach.Program(ctx, g)
+	if err != nil || before == nil {
+		return program, err
+	}
+	pairing, err := match.Pair(ctx, before, g, false)
+	if err != nil || !pairing.SameRun {
+		return program, err
+	}
+	return program.Intersect(pairing.Added), nil
+}
+
+// RunsApp reports whether a function of the program itself is on a stack.
+func RunsApp(g *hs.Graph) bool {
+	for _, stack := range g.Stacks() {
+		if slices.ContainsFunc(stack.Frames, func(f hs.Frame) bool { return f.App }) {
+			return true
+		}
+	}
+	return false
+}

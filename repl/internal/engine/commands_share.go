@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/heapsh/heapsh/heapsnapshot/views"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
+	"github.com/heapsh/heapsh/loader/atomicfile"
+	"github.com/heapsh/heapsh/query"
+	"github.com/heapsh/heapsh/repl/internal/export"
+	"github.com/heapsh/heapsh/repl/internal/result"
+)
+
+var boxesOption = limitOption(optionSpec{long: "boxes", fallback: "30", help: "In dot, the most boxes to draw; -1 for all"})
+
+func shareCommands() []*command {
+	return []*command{
+		{
+			name: "report", arguments: "FILE", args: []argument{argFile}, required: 1, needsSnapshot: true, effects: WritesFiles,
+			options: []anyOption{redactOption},
+			summary: "Writes one HTML file with the suspects, the dominator tree, types, roots and changes",
+			details: "It is about the current snapshot, compared with the first and the one before, and has the timeline of the last watch. " +
+				"It opens from disk without a network, stays under 5 MB, and says what it left out.",
+			example: "report --redact heap.html", run: runReport,
+		},
+		{
+			name: "export", arguments: "pprof|dot FILE [E]", args: []argument{argWord, argFile, argExpression}, required: 2,
+			keywords: []string{"pprof", "dot"}, effects: WritesFiles,
+			options: []anyOption{
+				redactOption,
+				maxOption.with("8", "In dot, the most objects of E to draw; beyond that, one stands for all that are held alike"),
+				boxesOption,
+			},
+			summary: "Writes a profile for flame graphs (pprof), or the retaining graph of E for Graphviz (dot)",
+			details: "A profile has the dominator tree as its stacks, and the bytes and objects of E, by default live, as its samples. " +
+				"A graph needs E.",
+			example: "export dot holders.dot largest (filter live String)", run: runExport,
+		},
+	}
+}
+
+// share writes the file that word names. It is opened first, so that a bad path fails before the work is done.
+func (c *call) share(word query.Word, fill func(io.Writer) (summary string, err error)) (result.Result, error) {
+	written := &result.Written{File: outputPath(word.Text)}
+	if written.File == "" {
+		return nil, query.Errorf(word.Offset, "the name of the file is empty")
+	}
+	err := atomicfile.Write(written.File, 0o644, func(w io.Writer) (err error) {
+		written.Summary, err = fill(w)
+		return err
+	})
+	if redactOption.of(c) {
+		written.Summary += ", redacted"
+	}
+	return written, err
+}
+
+func runExport(c *call) (result.Result, error) {
+	switch format := c.words[0]; {
+	case format.Text == "pprof":
+		for _, o := range []*option[int]{maxOption, boxesOption} {
+			if o.given(c) {
+				return nil, o.errorf(c, "--%s is for dot; a profile has all of the set", o.long)
+			}
+		}
+		return c.share(c.words[1], c.writeProfile)
+	case format.Text != "dot":
+		return nil, query.Errorf(format.Offset, "%q is no format; write export pprof FILE [E] or export dot FILE E", format.Text)
+	case c.expr == nil:
+		return nil, query.Errorf(len(c.line), "a graph needs the objects to explain, as in: export dot holders.dot largest live")
+	}
+	return c.share(c.words[1], c.writeGraph)
+}
+
+// subject names what is exported. An expression can quote the very text that is to be left out.
+func (c *call) subject() string {
+	set := strings.Join(strings.Fields(c.rest), " ")
+	if c.expr == nil {
+		set = "live"
+	} else if redactOption.of(c) {
+		set = words.Count(int64(c.set.Len()), "object")
+	}
+	return set + " in " + c.current.name
+}
+
+func (c *call) writeProfile(w io.Writer) (string, error) {
+	frames, err := views.Stacks(c.ctx, c.reader(), c.set, views.Options{Depth: export.StackDepth})
+	if err != nil {
+		return "", err
+	}
+	stacks, err := export.Pprof(w, frames, "heapsh: "+c.subject())
+	total := c.graph().Total(c.set)
+	return fmt.Sprintf("%s, %s, in %s", words.Count(total.Count, "object"), words.Bytes(total.Bytes), words.Count(int64(stacks), "stack")), err
+}
+
+func (c *call) writeGraph(w io.Writer) (string, error) {
+	options := views.Options{Rows: maxOption.of(c), Budget: boxesOption.of(c)}
+	if options.Budget == 0 {
+		options.Budget = 1 // to a view, 0 is no limit
+	}
+	diagram, err := views.Retaining(c.ctx, c.reader(), c.set, options)
+	if err != nil {
+		return "", err
+	}
+	summary := words.Count(int64(len(diagram.Boxes)), "node") + " and " + words.Count(int64(len(diagram.Arrows)), "reference")
+	if diagram.Omitted.Count > 0 {
+		summary += ", without " + words.Count(diagram.Omitted.Count, "smaller object") + " of the set"
+	}
+	return summary, export.Dot(w, diagram, "What keeps alive: "+c.subject())
+}
+
+func runReport(c *call) (result.Result, error) { return c.share(c.words[0], c.writeReport) }

@@ -1,0 +1,45 @@
+package engine
+
+import (
+	"context"
+	"sync"
+
+	"github.com/heapsh/heapsh/heapsnapshot/dominator"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
+)
+
+// mostObjectsToIndexAhead is the largest heap whose indexes are built before they are
+// asked for. Beyond it they take gigabytes that the user may need.
+const mostObjectsToIndexAhead = 30_000_000
+
+// indexing is the building of one snapshot's indexes in the background.
+type indexing struct {
+	once sync.Once
+	ctx  context.Context
+	stop context.CancelFunc
+}
+
+func newIndexing() *indexing {
+	ctx, stop := context.WithCancel(context.Background())
+	return &indexing{ctx: ctx, stop: stop}
+}
+
+// IndexAhead starts to build the current snapshot's indexes, for a front end that is
+// waiting for its user. That ends when the snapshot is unloaded or the engine closed.
+func (e *Engine) IndexAhead() {
+	current := e.session().current
+	if current == nil || current.graph.Len() > mostObjectsToIndexAhead {
+		return
+	}
+	ctx := current.indexing.ctx
+	current.indexing.once.Do(func() {
+		go func() {
+			// The only error is cancellation, which makes the later ones return at once.
+			_, _ = dominator.Of(ctx, current.graph)
+			_, _ = reach.Program(ctx, current.graph)
+			_, _ = paths.Preferred(ctx, current.graph)
+			_, _ = reach.ReferrersOf(ctx, current.graph)
+		}()
+	})
+}

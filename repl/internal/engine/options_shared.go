@@ -1,0 +1,39 @@
+package engine
+
+import (
+	"strconv"
+
+	"github.com/heapsh/heapsh/heapsnapshot/census"
+	"github.com/heapsh/heapsh/heapsnapshot/views"
+)
+
+// The options that commands of several sections have. Each of the others is
+// declared beside its command.
+var (
+	// These three get their default and their help from each command, through with.
+	maxOption   = limitOption(optionSpec{long: "max", short: "n"})
+	depthOption = limitOption(optionSpec{long: "depth", short: "d"})
+	minOption   = sizeOption(optionSpec{long: "min"})
+
+	groupingOption = choiceOption[census.Grouping](optionSpec{long: "by", help: "What a row stands for"}, "class", "library", "package")
+	sortOption     = choiceOption[views.Order](optionSpec{long: "sort", help: "The column to sort by"}, "retained", "bytes", "count", "name")
+	byCountOption  = switchOption(optionSpec{long: "sort-by-count", short: "c", help: "Rank by count, not by bytes"})
+	rawOption      = switchOption(optionSpec{long: "raw", help: "Show references as the file has them, with the insides of collections and closures"})
+	appOption      = switchOption(optionSpec{long: "app", help: "Hide the SDK's and the runtime's objects; their bytes go to the nearest app object above"})
+	redactOption   = switchOption(optionSpec{long: "redact", help: "Leave out the contents of strings, the keys of maps, and numbers"})
+	forceOption    = switchOption(optionSpec{long: "force", short: "f", help: "Replace a file that exists"})
+)
+
+// showAtMost is maxOption for a command that lists things.
+func showAtMost(fallback int, things string) *option[int] {
+	return maxOption.with(strconv.Itoa(fallback), "The most "+things+" to show; -1 for all")
+}
+
+// viewOptions reads the options that all views share.
+func (c *call) viewOptions() views.Options {
+	options := views.Options{Rows: maxOption.of(c), Depth: depthOption.of(c), Order: sortOption.of(c), App: appOption.of(c), MinBytes: minOption.of(c)}
+	if byCountOption.of(c) {
+		options.Order = views.ByCount
+	}
+	return options
+}

@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/heapsh/heapsh/query"
+)
+
+// parseLine finds the command, and reads its options and arguments. It evaluates nothing.
+func (c *call) parseLine() error {
+	c.command = table.eval
+	c.expr = nil
+	c.rest = c.line
+	sets := slices.Collect(maps.Keys(c.env().Sets))
+	if err := c.findCommand(sets); err != nil {
+		return err
+	}
+	if err := c.checkArguments(); err != nil {
+		return err
+	}
+	if c.current == nil && c.command.isAboutSnapshot() {
+		return errNoSnapshot
+	}
+	restAt := slices.IndexFunc(c.command.args, argument.takesRest)
+	if restAt > 0 {
+		c.rest = blankOut(c.rest, 0, c.words[restAt-1].End)
+	}
+	if restAt < 0 || c.command.args[restAt] != argExpression || len(c.words) <= restAt {
+		return nil
+	}
+	expr, err := query.Parse(c.rest, sets)
+	c.expr = expr
+	return err
+}
+
+// findCommand leaves the command at eval if the line is an expression.
+func (c *call) findCommand(sets []string) error {
+	first := query.Words(c.line)[0]
+	// The name may touch a parenthesis, as in stats(live).
+	name, _, _ := strings.Cut(c.line[first.Offset:first.End], "(")
+	named := commandNamed(name, c.line, slices.Contains(sets, name))
+	if named == nil {
+		c.words = query.Words(c.line)
+		return c.checkFirstWord(name, sets)
+	}
+	c.command = named
+	c.words = nil
+	c.rest = blankOut(c.line, 0, first.Offset+len(name))
+	return c.parseOptions(query.Words(c.rest))
+}
+
+// commandNamed is the command that the first word of a line stands for, or nil.
+func commandNamed(name, line string, isSet bool) *command {
+	cmd := table.lookup(name)
+	if cmd == nil || query.IsAssignment(line) || isSet && !cmd.inSDKTool {
+		return nil
+	}
+	return cmd
+}
+
+func blankOut(line string, start, end int) string {
+	return line[:start] + strings.Repeat(" ", end-start) + line[end:]
+}
+
+// checkFirstWord catches a misspelled command before it is taken for an expression.
+func (c *call) checkFirstWord(name string, sets []string) error {
+	if query.IsAssignment(c.line) {
+		return nil
+	}
+	offset := c.words[0].Offset
+	isSet := slices.Contains(sets, name)
+	if isSet && len(c.words) > 1 && table.lookup(name) != nil {
+		return query.Errorf(offset, "your set %s hides the command; drop it first: clear %[1]s", name)
+	}
+	if isSet || name == "" || name[0] == '@' || query.LookupOperator(name) != nil {
+		return nil
+	}
+	hint := query.Suggest(name, slices.Concat(table.names, query.OperatorNames(), sets))
+	return query.Errorf(offset, "%q is no command, operator or set%s", name, cmp.Or(hint, "; help lists them"))
+}
+
+func (c *call) checkArguments() error {
+	if len(c.words) < c.command.required {
+		return query.Errorf(len(c.line), "something is missing here: %s", c.command.usage())
+	}
+	for i, word := range c.words {
+		if _, ok := c.command.argAt(i); !ok {
+			hint := ""
+			if slices.Contains(c.command.args, argFile) || slices.Contains(c.command.args, argSource) {
+				hint = " (a path with blanks needs quotes)"
+			}
+			return query.Errorf(word.Offset, "%q is one word too many: %s%s", word.Text, c.command.usage(), hint)
+		}
+	}
+	return nil
+}
