@@ -33,6 +33,7 @@ func (s *solver) search(ctx context.Context, entries *reach.Entries) ([]vertex, 
 func (s *solver) walk(entries *reach.Entries, log *edgeLog) (rootOwned hs.Set) {
 	g, number := s.g, s.spare[0]
 	rootOwned = g.NewSet()
+	anchors := newAnchors(g, entries)
 	// finished is what the earlier subtrees of the root hold.
 	seen, finished, finishedUntil := g.NewSet(hs.None), g.NewSet(hs.None, hs.Root), vertex(1)
 	// All edges of an object go on the stack at once. Coming back for them one by
@@ -52,14 +53,17 @@ func (s *solver) walk(entries *reach.Entries, log *edgeLog) (rootOwned hs.Set) {
 		seen.Add(o)
 		s.count++
 		v := s.count
-		s.object[v], s.parent[v], s.semi[v], number[o] = uint32(o), parent, parent, v
+		s.object[v] = uint32(o)
+		s.parent[v] = parent
+		s.semi[v] = parent
+		number[o] = v
 
-		refs, hung := g.Refs(o), entries.WithKey(o)
+		refs, hung := g.Refs(o), anchors.valuesOf(o)
 		if room := len(refs) + len(hung); len(stack)+room > cap(stack) {
 			stack = bulk.Grow(stack, room, 0)
 		}
-		for _, entry := range hung {
-			stack = append(stack, newEdge(v, entry.Value))
+		for _, value := range hung {
+			stack = append(stack, newEdge(v, value))
 		}
 		for _, ref := range slices.Backward(refs) {
 			switch target := ref.Target(); {
@@ -75,4 +79,34 @@ func (s *solver) walk(entries *reach.Entries, log *edgeLog) (rootOwned hs.Set) {
 	}
 	bulk.Release(stack)
 	return rootOwned
+}
+
+// anchors has the values of the live ephemerons, by the object that each hangs from.
+type anchors struct {
+	objects hs.Set
+	values  map[hs.ObjectID][]hs.ObjectID
+}
+
+func newAnchors(g *hs.Graph, entries *reach.Entries) anchors {
+	a := anchors{objects: g.NewSet(), values: map[hs.ObjectID][]hs.ObjectID{}}
+	keys := g.NewSet()
+	for _, e := range g.Ephemerons() {
+		if keys.Has(e.Key) {
+			continue
+		}
+		keys.Add(e.Key)
+		for _, entry := range entries.WithKey(e.Key) {
+			anchor := entries.Anchor(entry)
+			a.objects.Add(anchor)
+			a.values[anchor] = append(a.values[anchor], entry.Value)
+		}
+	}
+	return a
+}
+
+func (a *anchors) valuesOf(o hs.ObjectID) []hs.ObjectID {
+	if !a.objects.Has(o) {
+		return nil
+	}
+	return a.values[o]
 }

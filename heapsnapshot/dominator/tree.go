@@ -1,6 +1,7 @@
 // Package dominator finds, for each live object, the nearest object through which
 // every path from the roots to it leads, and from that the retained sizes. The
-// value of a live ephemeron hangs from its key.
+// value of a live ephemeron hangs from its key, unless only the runtime holds that:
+// see reach.Entries.Anchor.
 package dominator
 
 import (

@@ -10,9 +10,10 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/holds"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
-	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
 // Explanation says why a set of objects is alive.
@@ -24,35 +25,6 @@ type Explanation struct {
 	OmittedGroups int      `json:"omitted_groups"`
 }
 
-// Reason explains objects that are held in the same way.
-type Reason struct {
-	hs.Total
-	// Object is the largest of them.
-	Object Object `json:"object"`
-	Dead   bool   `json:"dead"`
-	// Structure is what dead objects were part of, if anything.
-	Structure Path `json:"structure,omitempty"`
-	// Holds must all let go, along with MoreHolds that are not listed, to free FreedBytes.
-	Holds      []Hold `json:"holds"`
-	MoreHolds  int    `json:"more_holds"`
-	FreedBytes int64  `json:"freed_bytes"`
-	// Shortcut is a step that all holds share, so that clearing it alone is enough.
-	Shortcut string `json:"shortcut,omitempty"`
-}
-
-// Hold is one way in which objects are kept alive.
-type Hold struct {
-	Path  string `json:"path"`
-	Steps Path   `json:"steps"`
-	// CutFrom is the first of the Steps at which the hold can be broken. Any later
-	// one does as well. An earlier one does not, because other paths join before it.
-	CutFrom int `json:"cut_from"`
-	// References counts the references that the hold stands for.
-	References int `json:"references"`
-	// Cut is the references at CutFrom, for programs that check or act on the answer.
-	Cut []reach.Edge `json:"-"`
-}
-
 // WhyOptions limits Why. A negative limit is none.
 type WhyOptions struct {
 	Groups, Holds int
@@ -62,37 +34,42 @@ type WhyOptions struct {
 
 // Why explains what holds a set of objects, and what would free them.
 func Why(ctx context.Context, r Reader, set hs.Set, options WhyOptions) (*Explanation, error) {
-	g := r.Graph
-	paths, err := forest.Preferred(ctx, g)
+	preferred, err := forest.Preferred(ctx, r.Graph)
 	if err != nil {
 		return nil, err
 	}
-	tree, err := dominator.Of(ctx, g)
+	tree, err := dominator.Of(ctx, r.Graph)
 	if err != nil {
 		return nil, err
 	}
-	routes := NewRoutes(r, (*Forest)(paths))
-	defer routes.Close()
-	groups, err := routes.inner.Group(ctx, set, 0)
+	e := &explainer{Reader: r, forest: preferred, routes: route.NewExact(preferred, r), cancel: parallel.NewCancelCheck(ctx)}
+	defer e.routes.Close()
+	groups, err := e.routes.Group(ctx, set, 0)
 	if err != nil {
 		return nil, err
 	}
-	groups = mergeNested(routes, set, groups)
+	groups = e.splitConstants(e.mergeFamilies(set, groups))
+
 	weight := map[*holder.Group]int64{}
 	for _, group := range groups {
-		// The storage of a collection that is asked about too would only repeat its answer.
-		if owner := routes.inner.Whole(group.Largest); options.ByBytes || !paths.IsLive(owner) {
+		whole := e.routes.Whole(group.Largest)
+		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case options.ByBytes || !preferred.IsLive(whole):
 			weight[group] = group.Bytes
-		} else if owner == group.Largest || !set.Has(owner) {
+		case whole != group.Largest && set.Has(whole):
+			// The storage of a collection that is asked about too would only repeat its answer.
+		default:
 			weight[group] = retainedBy(tree, group)
 		}
 	}
 	slices.SortStableFunc(groups, func(a, b *holder.Group) int { return cmp.Compare(weight[b], weight[a]) })
 
-	answer := &Explanation{Total: g.Total(set), Groups: []Reason{}}
+	answer := &Explanation{Total: r.Graph.Total(set), Groups: []Reason{}}
 	answer.Omitted = answer.Total
 	for _, group := range top.Cut(groups, options.Groups) {
-		reason, err := explain(ctx, routes, tree, group, options.Holds)
+		reason, err := e.explain(ctx, group, options.Holds)
 		if err != nil {
 			return nil, err
 		}
@@ -100,49 +77,83 @@ func Why(ctx context.Context, r Reader, set hs.Set, options WhyOptions) (*Explan
 		answer.Omitted = answer.Omitted.Minus(group.Total)
 	}
 	answer.OmittedGroups = len(groups) - len(answer.Groups)
-	return answer, nil
+	return answer, ctx.Err()
 }
 
-// mergeNested joins the groups of one of the program's classes that lie below or
+// explainer has what the groups of one Why share.
+type explainer struct {
+	Reader
+	forest *forest.Forest
+	routes *route.Exact
+	cancel *parallel.CancelCheck
+}
+
+// mergeFamilies joins the groups of one of the program's classes that lie below or
 // refer to each other, so that all nodes of a list, a tree or a graph get one explanation.
-func mergeNested(routes *Routes, set hs.Set, groups []*holder.Group) []*holder.Group {
-	g := routes.Graph
+func (e *explainer) mergeFamilies(set hs.Set, groups []*holder.Group) []*holder.Group {
+	g := e.Graph
 	byRoute := map[route.ID]int{}
 	for i, group := range groups {
-		byRoute[routes.inner.Of(group.Largest)] = i
+		byRoute[e.routes.Of(group.Largest)] = i
 	}
 	families := fold.NewFamilies(len(groups))
 	for i, group := range groups {
-		class, own, isLive := g.ClassID(group.Largest), routes.inner.Of(group.Largest), routes.inner.Forest().IsLive(group.Largest)
-		if !fold.Connects(g.Class(group.Largest)) {
+		example := group.Largest
+		if !fold.Connects(g.Class(example)) {
 			continue
 		}
 		join := func(id route.ID) {
-			if j, found := byRoute[id]; found && g.ClassID(groups[j].Largest) == class && routes.inner.Forest().IsLive(groups[j].Largest) == isLive {
+			j, found := byRoute[id]
+			if !found {
+				return
+			}
+			other := groups[j].Largest
+			if g.ClassID(other) == g.ClassID(example) && e.forest.IsLive(other) == e.forest.IsLive(example) {
 				families.Join(i, j)
 			}
 		}
-		for id := own; id != 0; id = routes.inner.Route(id).Parent {
+		own := e.routes.Of(example)
+		for id := own; id != 0 && !e.cancel.Requested(); id = e.routes.Route(id).Parent {
 			join(id)
 		}
 		for _, o := range group.Objects {
+			if e.cancel.Requested() {
+				break
+			}
 			for _, ref := range g.Refs(o) {
-				if target := ref.Target(); ref.IsStrong() && set.Has(target) && routes.inner.Known(target) != own {
-					join(routes.inner.Known(target))
+				if target := ref.Target(); ref.IsStrong() && set.Has(target) && e.routes.Of(target) != own {
+					join(e.routes.Of(target))
 				}
 			}
 		}
 	}
 	var merged []*holder.Group
 	for i, group := range groups {
-		into := groups[families.Head(i)]
-		if into == group {
+		if head := families.Head(i); head == i {
 			merged = append(merged, group)
-			continue
+		} else {
+			groups[head].Merge(group)
 		}
-		into.Merge(group)
 	}
 	return merged
+}
+
+// splitConstants gives the constants of each group a group of their own, since no hold frees them.
+func (e *explainer) splitConstants(groups []*holder.Group) []*holder.Group {
+	var split []*holder.Group
+	for _, group := range groups {
+		if !slices.ContainsFunc(group.Objects, e.isConstant) {
+			split = append(split, group)
+			continue
+		}
+		sized := holder.Sized(e.Graph, slices.Values(group.Objects))
+		split = append(split, holder.Objects(sized, e.isConstant, e.cancel)...)
+	}
+	return split
+}
+
+func (e *explainer) isConstant(o hs.ObjectID) bool {
+	return holds.IsConstant(e.Graph, o) && e.forest.IsLive(o)
 }
 
 // retainedBy ranks a group: a small screen that holds a large image matters.
@@ -151,34 +162,4 @@ func retainedBy(tree *dominator.Tree, group *holder.Group) (sum int64) {
 		sum += share
 	}
 	return sum
-}
-
-func explain(ctx context.Context, routes *Routes, tree *dominator.Tree, group *holder.Group, limit int) (Reason, error) {
-	g, paths := routes.Graph, routes.inner.Forest()
-	reason := Reason{Total: group.Total, Object: routes.Object(group.Largest), Holds: []Hold{}}
-	if !paths.IsLive(group.Largest) {
-		if reason.Dead = true; paths.Parent(group.Largest) != hs.None {
-			reason.Structure = routes.Forest().PathTo(routes.Reader, group.Largest, group.Count > 1)
-		}
-		return reason, nil
-	}
-	finder, err := newHoldFinder(ctx, routes, tree, g.NewSet(group.Objects...))
-	if err != nil {
-		return reason, err
-	}
-	if reason.FreedBytes, err = finder.freedBytes(ctx); err != nil {
-		return reason, err
-	}
-	holds, all := finder.find(limit)
-	for _, h := range holds {
-		reason.Holds = append(reason.Holds, finder.spell(h))
-	}
-	reason.MoreHolds = all - len(holds)
-	if finder.direct == 1 && len(holds) > 1 {
-		// No program can clear what leads to a part.
-		if steps := reason.Holds[0].Steps; steps[len(steps)-1].Kind != hs.LinkPart.String() {
-			reason.Shortcut = steps.Name(len(steps) - 1)
-		}
-	}
-	return reason, ctx.Err()
 }

@@ -6,10 +6,9 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
 
-// Entries lists the ephemerons whose holder and key are both alive. Paths and
-// dominators hang the value of such an entry from its key, because that is the
-// one that a program lets go of.
+// Entries lists the ephemerons whose holder and key are both alive.
 type Entries struct {
+	program hs.Set
 	keys    hs.Set
 	byKey   map[hs.ObjectID][]hs.Ephemeron
 	byValue map[hs.ObjectID][]hs.Ephemeron
@@ -20,12 +19,13 @@ var entriesIndex = hs.NewIndex(func(ctx context.Context, g *hs.Graph) (*Entries,
 	if len(g.Ephemerons()) == 0 {
 		return entries, nil // without waiting for the marking
 	}
-	live, err := Live(ctx, g)
+	marks, err := livenessIndex.Of(ctx, g)
 	if err != nil {
 		return nil, err
 	}
+	entries.program = marks.program
 	for _, e := range g.Ephemerons() {
-		if live.Has(e.Holder) && live.Has(e.Key) {
+		if marks.live.Has(e.Holder) && marks.live.Has(e.Key) {
 			entries.keys.Add(e.Key)
 			entries.byKey[e.Key] = append(entries.byKey[e.Key], e)
 			entries.byValue[e.Value] = append(entries.byValue[e.Value], e)
@@ -37,7 +37,7 @@ var entriesIndex = hs.NewIndex(func(ctx context.Context, g *hs.Graph) (*Entries,
 // EntriesOf returns the live ephemerons of g.
 func EntriesOf(ctx context.Context, g *hs.Graph) (*Entries, error) { return entriesIndex.Of(ctx, g) }
 
-// WithKey lists the entries that hang from key.
+// WithKey lists the entries that have a key.
 func (e *Entries) WithKey(key hs.ObjectID) []hs.Ephemeron {
 	if len(e.byKey) == 0 || !e.keys.Has(key) {
 		return nil
@@ -47,3 +47,13 @@ func (e *Entries) WithKey(key hs.ObjectID) []hs.Ephemeron {
 
 // WithValue lists the entries that hold value.
 func (e *Entries) WithValue(value hs.ObjectID) []hs.Ephemeron { return e.byValue[value] }
+
+// Anchor is the object from which the dominator tree hangs the value of a live entry.
+// That is its key, which is what a program is meant to let go of. But if the table
+// is the program's and only the runtime holds the key, it is the entry's holder.
+func (e *Entries) Anchor(entry hs.Ephemeron) hs.ObjectID {
+	if e.program.Has(entry.Holder) && !e.program.Has(entry.Key) {
+		return entry.Holder
+	}
+	return entry.Key
+}

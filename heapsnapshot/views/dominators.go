@@ -8,6 +8,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
@@ -16,7 +17,7 @@ import (
 // RuntimeHeading is the Title of the row that gathers what only the runtime holds.
 const RuntimeHeading = "the runtime's own (code, classes, constants)"
 
-// Dominators is the dominator tree with siblings of one class grouped. It starts
+// Dominators is the dominator tree with siblings of one class and title grouped. It starts
 // at the outermost objects of set or, if that holds Root, at the roots. A node
 // retains its own bytes, its children's and what it omits, exactly.
 func Dominators(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*Node, error) {
@@ -24,12 +25,13 @@ func Dominators(ctx context.Context, r paths.Reader, set hs.Set, options Options
 	if err != nil {
 		return nil, err
 	}
+	defer d.slots.close()
 	program := root.retained
 	if d.runtime != nil {
 		program -= d.runtime.retained
 	}
 	d.smallest = int64(options.MinShare * float64(program))
-	return d.node(root), nil
+	return d.node(root), d.cancel.Err()
 }
 
 // flatDepth is how deep FlatDominators looks, unless it is told.
@@ -44,30 +46,35 @@ func FlatDominators(ctx context.Context, r paths.Reader, set hs.Set, options Opt
 	if err != nil {
 		return nil, err
 	}
+	defer d.slots.close()
 	all := slices.Clone(root.children)
 	for i := 0; i < len(all); i++ {
 		if all[i].largest.object != hs.None {
 			all = append(all, all[i].children...)
 		}
-		all[i].children, all[i].deeper, all[i].flat = nil, hs.Total{}, true
+		all[i].children = nil
+		all[i].deeper = hs.Total{}
+		all[i].flat = true
 	}
 	root.children = all
 	flat := d.node(root)
 	if flat.Omitted != nil {
 		flat.Omitted.Retained = 0 // the rows overlap, so they have no sum
 	}
-	return flat, nil
+	return flat, d.cancel.Err()
 }
 
 type dominators struct {
 	*view
-	roots map[hs.ObjectID]hs.Link
+	titles *titles.Table
+	slots  *dominatorSlots
+	roots  map[hs.ObjectID]hs.Link
 	// held is those of them that a static or a local points at.
 	held    hs.Set
 	program hs.Set
 	// smallest is MinShare in bytes.
 	smallest int64
-	// runtime and named are the children of the root that are not found by class.
+	// runtime and named are the children of the root that are not found by title.
 	runtime *group
 	named   []*group
 }
@@ -77,8 +84,11 @@ func groupDominators(ctx context.Context, r paths.Reader, set hs.Set, options Op
 	if err != nil {
 		return nil, nil, err
 	}
-	d := &dominators{view: v, roots: tellingRoots(r), held: reach.Roots(r.Graph, hs.LinkStatic, hs.LinkLocal)}
-	root := &group{class: noClass}
+	d := &dominators{
+		view: v, titles: titles.NewTable(r.Graph, r), slots: &dominatorSlots{view: v},
+		roots: tellingRoots(r), held: reach.Roots(r.Graph, hs.LinkStatic, hs.LinkLocal),
+	}
+	root := &group{}
 	if !set.Has(hs.Root) {
 		for o := range v.tree.Outermost(r.Graph, set) {
 			root.retained += v.tree.Retained(o)
@@ -139,16 +149,15 @@ type level struct {
 
 // gather sorts the objects of a walk into groups.
 func (d *dominators) gather(walk domwalk.Walk[level]) {
-	g := d.Graph
 	for walk.Next() {
 		above, o, bytes := walk.Above(), walk.Object(), walk.Bytes()
-		class, target := g.ClassID(o), above.group
+		target := above.group
 		isNothing := bytes == 0 && walk.IsLeaf() && above.owner != hs.None
 		switch {
 		case isNothing || d.hides(o) || d.IsPart(above.owner, o):
 			target.Bytes += bytes
 			continue
-		case class == target.class && fold.Nests(g.Class(o)):
+		case d.nests(o, target):
 			// A linked list is one row, not a level for each node.
 			target.nested = true
 		case target.depth >= d.Depth:
@@ -159,7 +168,7 @@ func (d *dominators) gather(walk domwalk.Walk[level]) {
 			target = d.belowRoot(target, o, walk.Retained())
 			target.admit(member{o, above.owner}, walk.Retained())
 		default:
-			target = target.child(class)
+			target = target.child(d.titles.Of(o))
 			target.admit(member{o, above.owner}, walk.Retained())
 		}
 		target.Add(bytes)
@@ -167,29 +176,37 @@ func (d *dominators) gather(walk domwalk.Walk[level]) {
 	}
 }
 
+// nests reports whether o is one more node of the structure that a group stands for.
+func (d *dominators) nests(o hs.ObjectID, above *group) bool {
+	class := d.Graph.Class(o)
+	// The class is quicker to compare than the title.
+	return above.title != titles.None && d.titles.Class(above.title) == class && fold.Nests(class) && d.titles.Of(o) == above.title
+}
+
 // belowRoot gives each static and local a row of its own, since two lists have
 // nothing to do with each other for being lists, and sets the runtime's objects aside.
 func (d *dominators) belowRoot(root *group, o hs.ObjectID, retained int64) *group {
-	class := d.Graph.ClassID(o)
+	title := d.titles.Of(o)
 	if !d.program.Has(o) {
 		if d.runtime == nil {
-			d.runtime = root.adopt(noClass)
+			d.runtime = root.adopt(titles.None)
 			d.runtime.depth = d.Depth - 1
 		}
 		d.runtime.retained += retained
-		return d.runtime.child(class)
+		return d.runtime.child(title)
 	}
 	if d.held.Has(o) && d.Graph.Class(o).Kind != hs.KindScalar {
-		d.named = append(d.named, &group{class: class, depth: 1, root: d.ShortLabel(d.roots[o], true)})
+		d.named = append(d.named, &group{title: title, depth: 1, root: d.ShortLabel(d.roots[o], true)})
 		return d.named[len(d.named)-1]
 	}
-	return root.child(class)
+	return root.child(title)
 }
 
 func (d *dominators) node(g *group) *Node {
 	node := &Node{Total: g.Total, Retained: g.retained}
 	if o := g.largest.object; o != hs.None {
-		d.describe(node, o).Label = d.label(g)
+		d.describe(node, o)
+		node.Label, node.Labels = d.label(g)
 		node.Root = g.root
 	} else if g == d.runtime {
 		node.Title = RuntimeHeading

@@ -1,10 +1,14 @@
 package views
 
-import hs "github.com/heapsh/heapsh/heapsnapshot"
+import (
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
+)
 
-// group is siblings of one class.
+// group is siblings with one title.
 type group struct {
-	class hs.ClassID
+	// title is titles.None in a heading, which takes in no siblings.
+	title titles.ID
 	figures
 	depth  int
 	nested bool
@@ -14,57 +18,51 @@ type group struct {
 	alsoHeld bool
 	// flat says that the row above is not the owner, so the label has to name it.
 	flat bool
-	// largest retains most, and is None in a heading. samples is the first few.
+	// members is the objects but for the nested ones. largest retains most, and is None in a heading.
+	members  []member
 	largest  member
 	most     int64
-	samples  []member
 	children []*group
-	byClass  map[hs.ClassID]*group
+	byTitle  map[titles.ID]*group
 	deeper   hs.Total
 }
 
 // member is an object along with the visible object above it.
 type member struct{ object, owner hs.ObjectID }
 
-const (
-	samplesKept = 8
-	// linearChildren is how many children are searched before a map takes over.
-	linearChildren = 8
-)
+// linearChildren is how many children are searched before a map takes over.
+const linearChildren = 8
 
-func (g *group) child(class hs.ClassID) *group {
+func (g *group) child(title titles.ID) *group {
 	for _, child := range g.children[:min(len(g.children), linearChildren)] {
-		if child.class == class {
+		if child.title == title {
 			return child
 		}
 	}
-	if child := g.byClass[class]; child != nil {
+	if child := g.byTitle[title]; child != nil {
 		return child
 	}
-	child := g.adopt(class)
+	child := g.adopt(title)
 	if len(g.children) > linearChildren {
-		if g.byClass == nil {
-			g.byClass = map[hs.ClassID]*group{}
+		if g.byTitle == nil {
+			g.byTitle = map[titles.ID]*group{}
 		}
-		g.byClass[class] = child
+		g.byTitle[title] = child
 	}
 	return child
 }
 
-func (g *group) adopt(class hs.ClassID) *group {
-	child := &group{class: class, depth: g.depth + 1}
+func (g *group) adopt(title titles.ID) *group {
+	child := &group{title: title, depth: g.depth + 1}
 	g.children = append(g.children, child)
 	return child
 }
 
-// noClass keeps a group from taking in siblings.
-const noClass = ^hs.ClassID(0)
-
 func (g *group) admit(m member, retained int64) {
-	if g.retained += retained; g.largest.object == hs.None || retained > g.most {
-		g.largest, g.most = m, retained
-	}
-	if len(g.samples) < samplesKept {
-		g.samples = append(g.samples, m)
+	g.retained += retained
+	g.members = append(g.members, m)
+	if g.largest.object == hs.None || retained > g.most {
+		g.largest = m
+		g.most = retained
 	}
 }

@@ -48,7 +48,9 @@ const MaxDepth = 200
 type Node struct {
 	// Label says how the row above holds it or, among referrers, how it holds that row.
 	Label string `json:"label"`
-	Title string `json:"title"`
+	// Labels has, in a dominator tree, the ways that Label lists, without indices and keys.
+	Labels []string `json:"-"`
+	Title  string   `json:"title"`
 	// Detail is the length or value of a single object.
 	Detail  string `json:"detail,omitempty"`
 	Class   string `json:"class"`
@@ -162,8 +164,12 @@ const detailWidth = 40
 // describe fills in what a node says about its object.
 func (v *view) describe(node *Node, o hs.ObjectID) *Node {
 	class := v.Graph.Class(o)
-	node.ID, node.Class, node.Library, node.Package = v.Graph.PublicID(o), class.Name, class.Library, class.Package
-	if node.Object = o; node.Count > 1 {
+	node.Object = o
+	node.ID = v.Graph.PublicID(o)
+	node.Class = class.Name
+	node.Library = class.Library
+	node.Package = class.Package
+	if node.Count > 1 {
 		node.Title = v.BareTitle(o)
 		return node
 	}
@@ -192,5 +198,5 @@ func (v *view) figuresOf(o hs.ObjectID) figures {
 	return f
 }
 
-// thread labels a step that goes on through hidden objects.
-func thread(label string) string { return label + " → …" }
+// throughHidden labels a step that goes on through hidden objects.
+func throughHidden(label string) string { return label + " → …" }

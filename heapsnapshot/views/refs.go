@@ -5,6 +5,8 @@ import (
 	"iter"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
@@ -44,7 +46,7 @@ func Refs(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*No
 type referrerView struct {
 	*view
 	referrers referrers
-	routes    *paths.Routes
+	routes    *route.Exact
 }
 
 // referrers is the reverse graph, or a part of it.
@@ -59,18 +61,18 @@ func newReferrerView(ctx context.Context, r paths.Reader, options Options) (*ref
 	if err != nil {
 		return nil, err
 	}
-	forest, err := paths.Preferred(ctx, r.Graph)
+	preferred, err := forest.Preferred(ctx, r.Graph)
 	if err != nil {
 		return nil, err
 	}
-	return &referrerView{view: v, routes: paths.NewRoutes(r, forest)}, nil
+	return &referrerView{view: v, routes: route.NewExact(preferred, r)}, nil
 }
 
 // above yields all that refers to o.
 func (c *referrerView) above(o hs.ObjectID) iter.Seq[neighbour] {
 	return func(yield func(neighbour) bool) {
 		for in := range c.referrers.To(o) {
-			owner := c.routes.Owner(in.Holder)
+			owner := c.routes.Whole(in.Holder)
 			n := neighbour{object: owner, owner: owner, link: c.Link(owner, in.Holder, in.Slot), weak: !c.referrers.Keeps(in)}
 			if n.weak && n.link.Kind == hs.LinkUnused {
 				continue // the file lists the same reference twice

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
@@ -76,16 +77,16 @@ func Retaining(ctx context.Context, r paths.Reader, set hs.Set, options Options)
 	return d.Diagram, c.cancel.Err()
 }
 
-func (c *referrerView) representatives(ctx context.Context, set hs.Set) (groups []*paths.Group, err error) {
+func (c *referrerView) representatives(ctx context.Context, set hs.Set) (groups []*holder.Group, err error) {
 	if c.Rows >= 0 && set.Len() > c.Rows {
 		groups, err = c.routes.Group(ctx, set, 0)
 	} else {
 		for o := range set.All() {
-			groups = append(groups, &paths.Group{Total: hs.Total{Count: 1, Bytes: c.Graph.Bytes(o)}, Largest: o})
+			groups = append(groups, &holder.Group{Total: hs.Total{Count: 1, Bytes: c.Graph.Bytes(o)}, Largest: o})
 		}
 	}
-	weight := func(group *paths.Group) int64 { return max(group.Bytes, c.tree.Retained(group.Largest)) }
-	slices.SortStableFunc(groups, func(a, b *paths.Group) int { return cmp.Compare(weight(b), weight(a)) })
+	weight := func(group *holder.Group) int64 { return max(group.Bytes, c.tree.Retained(group.Largest)) }
+	slices.SortStableFunc(groups, func(a, b *holder.Group) int { return cmp.Compare(weight(b), weight(a)) })
 	return groups, err
 }
 
@@ -138,7 +139,7 @@ func (d *diagramBuilder) addPath(o hs.ObjectID, held *Box) bool {
 	if len(d.Boxes) > 0 && !d.hasRoom(1) {
 		return false
 	}
-	path, from := d.routes.Forest().PathTo(d.Reader, o, false), -1
+	path, from := (*paths.Forest)(d.routes.Forest()).PathTo(d.Reader, o, false), -1
 	main := held == nil
 	if !main && slices.ContainsFunc(path, func(step paths.Step) bool { return step.ID == held.ID }) {
 		return false

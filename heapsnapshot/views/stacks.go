@@ -2,12 +2,11 @@ package views
 
 import (
 	"context"
-	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
@@ -35,8 +34,8 @@ func Stacks(ctx context.Context, r paths.Reader, set hs.Set, options Options) ([
 	if err != nil {
 		return nil, err
 	}
-	s := &profile{view: v, roots: tellingRoots(r), next: map[frameStep]int{}, slots: bulk.Make[uint32](r.Graph.Len() + 1)}
-	defer bulk.Release(s.slots)
+	s := &profile{view: v, roots: tellingRoots(r), next: map[frameStep]int{}, slots: &dominatorSlots{view: v}, titles: titles.NewTable(r.Graph, r)}
+	defer s.slots.close()
 	if s.program, err = reach.Program(ctx, r.Graph); err != nil {
 		return nil, err
 	}
@@ -45,12 +44,12 @@ func Stacks(ctx context.Context, r paths.Reader, set hs.Set, options Options) ([
 		return nil, err
 	}
 	s.addLive(set)
-	garbage := s.step(-1, frameKey{title: garbageHeading}, hs.None, hs.None)
+	garbage := s.step(-1, frameKey{title: garbageHeading}, hs.None)
 	for o := range set.Intersect(dead).All() {
 		if v.cancel.Requested() {
 			break
 		}
-		frame := s.step(garbage, frameKey{title: s.BareTitle(o)}, hs.None, o)
+		frame := s.step(garbage, s.keyOfTitle(o), hs.None)
 		s.frames[frame].Add(r.Graph.Bytes(o))
 	}
 	return s.frames, v.cancel.Err()
@@ -61,19 +60,21 @@ type profile struct {
 	*view
 	roots   map[hs.ObjectID]hs.Link
 	program hs.Set
-	// slots has, for each object, one more than the slot at which its dominator holds it.
-	slots  []uint32
-	frames []Frame
-	keys   []frameKey
-	next   map[frameStep]int
+	slots   *dominatorSlots
+	titles  *titles.Table
+	frames  []Frame
+	keys    []frameKey
+	next    map[frameStep]int
 }
 
 // frameKey is what the objects of a frame share.
 type frameKey struct {
 	link hs.Link
 	// held is false if the dominator has no reference to the object.
-	held         bool
-	owner, title string
+	held bool
+	// isEntry says that the dominator is instead the key of an ephemeron that has the object.
+	isEntry               bool
+	owner, title, library string
 }
 
 type frameStep struct {
@@ -88,13 +89,11 @@ func (s *profile) addLive(set hs.Set) {
 		owner hs.ObjectID
 		title string
 	}
-	runtime := s.step(-1, frameKey{title: RuntimeHeading}, hs.None, hs.None)
+	runtime := s.step(-1, frameKey{title: RuntimeHeading}, hs.None)
 	walk := domwalk.From(s.tree, hs.Root, stackTop{frame: runtime, owner: hs.Root}, s.cancel)
 	for walk.Next() {
 		o, here := walk.Object(), walk.Above()
-		if !walk.IsLeaf() {
-			s.noteSlots(o)
-		} else if !set.Has(o) {
+		if walk.IsLeaf() && !set.Has(o) {
 			continue
 		}
 		if o != hs.Root && !s.IsPart(here.owner, o) {
@@ -103,7 +102,7 @@ func (s *profile) addLive(set hs.Set) {
 			if here.owner == hs.Root && s.program.Has(o) {
 				here.frame = -1
 			}
-			here = stackTop{frame: s.step(here.frame, key, here.owner, o), owner: o, title: key.title}
+			here = stackTop{frame: s.step(here.frame, key, here.owner), owner: o, title: key.title}
 			walk.Enter(here)
 		}
 		if set.Has(o) {
@@ -112,23 +111,23 @@ func (s *profile) addLive(set hs.Set) {
 	}
 }
 
-// noteSlots saves searching a long list once for each of its elements.
-func (s *profile) noteSlots(o hs.ObjectID) {
-	for slot, ref := range s.Graph.Refs(o) {
-		if target := ref.Target(); ref.IsStrong() && s.slots[target] == 0 && s.tree.Owner(target) == o {
-			s.slots[target] = uint32(slot + 1)
-		}
-	}
+func (s *profile) keyOfTitle(o hs.ObjectID) frameKey {
+	title := s.titles.Of(o)
+	return frameKey{title: s.titles.Text(title), library: s.titles.Class(title).Library}
 }
 
 func (s *profile) keyOf(owner, o hs.ObjectID) frameKey {
-	key := frameKey{title: s.BareTitle(o)}
+	key := s.keyOfTitle(o)
 	if owner == hs.Root {
 		key.link, key.held = s.roots[o]
 	}
-	if !key.held && s.slots[o] != 0 {
-		key.link = s.Link(owner, s.tree.Owner(o), int(s.slots[o]-1))
-		key.held = true
+	if !key.held {
+		if slot, found := s.slots.of(o); found {
+			key.link = s.Link(owner, s.tree.Owner(o), slot)
+			key.held = true
+		} else {
+			key.isEntry = s.hasEntry(owner, o)
+		}
 	}
 	key.link.Index = 0
 	key.link.Key = hs.None
@@ -138,8 +137,8 @@ func (s *profile) keyOf(owner, o hs.ObjectID) frameKey {
 	return key
 }
 
-// step is the frame that key leads to from another. o is the first object to take it.
-func (s *profile) step(from int, key frameKey, owner, o hs.ObjectID) int {
+// step is the frame that key leads to from another. owner is the first object to have that step.
+func (s *profile) step(from int, key frameKey, owner hs.ObjectID) int {
 	to, known := s.next[frameStep{from, key}]
 	if known {
 		return to
@@ -147,7 +146,7 @@ func (s *profile) step(from int, key frameKey, owner, o hs.ObjectID) int {
 	to, folds := s.fold(from, key)
 	if !folds {
 		to = len(s.frames)
-		s.frames = append(s.frames, s.newFrame(from, key, owner, o))
+		s.frames = append(s.frames, s.newFrame(from, key, owner))
 		s.keys = append(s.keys, key)
 	}
 	s.next[frameStep{from, key}] = to
@@ -176,18 +175,15 @@ func (s *profile) StepBefore(frame int) (int, bool) {
 	return parent, parent >= 0
 }
 
-func (s *profile) newFrame(parent int, key frameKey, owner, o hs.ObjectID) Frame {
-	frame := Frame{Parent: parent, Name: key.title}
-	if o != hs.None {
-		frame.Library = s.Graph.Class(o).Library
-	}
+func (s *profile) newFrame(parent int, key frameKey, owner hs.ObjectID) Frame {
+	frame := Frame{Parent: parent, Name: key.title, Library: key.library}
 	switch {
 	case key.held:
 		frame.Name = s.Label(owner, key.link, true) + ": " + key.title
-	case owner != hs.None && !slices.ContainsFunc(s.entries.WithValue(o), func(e hs.Ephemeron) bool { return e.Key == owner }):
-		frame.Name = "shared: " + key.title
+	case key.isEntry:
+		frame.Name = entryLabel + ": " + key.title
 	case owner != hs.None:
-		frame.Name = "its entry in a weak table: " + key.title
+		frame.Name = "shared: " + key.title
 	}
 	return frame
 }

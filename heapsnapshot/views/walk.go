@@ -60,7 +60,8 @@ func (w *walker) visible(direct iter.Seq[neighbour]) iter.Seq[neighbour] {
 				if beyond.owner == hidden[0].object {
 					beyond.owner, beyond.link = hidden[0].owner, hidden[0].link
 				}
-				if beyond.indirect = true; !offer(beyond) {
+				beyond.indirect = true
+				if !offer(beyond) {
 					return
 				}
 			}
@@ -91,7 +92,8 @@ func (w *walker) list(node *Node, neighbours iter.Seq[neighbour], depth int) {
 	})
 	count := 0
 	for n := range neighbours {
-		if count++; w.cancel.Requested() {
+		count++
+		if w.cancel.Requested() {
 			return
 		}
 		if w.queue != nil && count > mostRanked && !w.queue.heavy.Has(n.object) {
@@ -110,7 +112,7 @@ func (w *walker) list(node *Node, neighbours iter.Seq[neighbour], depth int) {
 func (w *walker) row(n neighbour, depth int) *Node {
 	label := w.label(n)
 	if n.indirect {
-		label = thread(label)
+		label = throughHidden(label)
 	}
 	if n.object == hs.Root && n.link.Kind.IsRoot() {
 		node := &Node{Label: label}
@@ -134,7 +136,8 @@ func (w *walker) row(n neighbour, depth int) *Node {
 			node.Mark = MarkDead
 		}
 		w.open.Add(n.object)
-		if w.expand(node, w.neighbours(n.object), depth); len(node.Children) > 0 {
+		w.expand(node, w.neighbours(n.object), depth)
+		if len(node.Children) > 0 {
 			w.expanded.Add(n.object)
 		}
 		w.open.Remove(n.object)

@@ -50,6 +50,15 @@ func (f *Forest) Entries() *reach.Entries { return f.entries }
 // Entry is the ephemeron of a hop that IsFromKey.
 func (f *Forest) Entry(h Hop) hs.Ephemeron { return f.entries.WithKey(h.Holder)[h.Slot&^fromKey] }
 
+// Edge is the reference that the heap has for a hop. That from a key is its table's.
+func (f *Forest) Edge(h Hop) reach.Edge {
+	if !h.IsFromKey() {
+		return reach.Edge{Holder: h.Holder, Slot: int(h.Slot)}
+	}
+	entry := f.Entry(h)
+	return reach.Edge{Holder: entry.Holder, Slot: entry.Slot}
+}
+
 // IsLive reports whether o's path starts at Root.
 func (f *Forest) IsLive(o hs.ObjectID) bool { return f.live.Has(o) }
 

@@ -85,6 +85,17 @@ func Objects[K comparable](objects iter.Seq2[hs.ObjectID, int64], holderOf func(
 	return table.Groups
 }
 
+// Sized gives each object its size for a weight.
+func Sized(g *hs.Graph, objects iter.Seq[hs.ObjectID]) iter.Seq2[hs.ObjectID, int64] {
+	return func(yield func(hs.ObjectID, int64) bool) {
+		for o := range objects {
+			if !yield(o, g.Bytes(o)) {
+				return
+			}
+		}
+	}
+}
+
 // Totals is a Table for whole heaps, whose objects are too many to list. It only
 // counts, and its holders are small numbers that index a slice.
 type Totals[K ~int32 | ~uint32] []hs.Total

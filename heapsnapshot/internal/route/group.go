@@ -13,13 +13,7 @@ import (
 // positive depth, only that many steps before an object have to agree.
 func (s *Routes) Group(ctx context.Context, set hs.Set, depth int) ([]*holder.Group, error) {
 	cancel := parallel.NewCancelCheck(ctx)
-	sized := func(yield func(hs.ObjectID, int64) bool) {
-		for o := range set.All() {
-			if !yield(o, s.graph.Bytes(o)) {
-				return
-			}
-		}
-	}
+	sized := holder.Sized(s.graph, set.All())
 	var groups []*holder.Group
 	if depth > 0 {
 		groups = holder.Objects(sized, func(o hs.ObjectID) uint64 { return s.tailHash(o, depth, cancel) }, cancel)

@@ -171,9 +171,6 @@ func (s *Routes) keyOf(from ID, link hs.Link, target hs.ObjectID) Key {
 	return KeyOf(link, s.classes[s.graph.ClassID(target)])
 }
 
-// Known is the route of o if Of has found it already, or else 0.
-func (s *Routes) Known(o hs.ObjectID) ID { return s.route[o] }
-
 // Whole is the object that o is a part of on its path, or o itself.
 func (s *Routes) Whole(o hs.ObjectID) hs.ObjectID {
 	s.Of(o)

@@ -1,0 +1,171 @@
+// Package holds finds the references whose clearing frees a set of targets.
+//
+// The references to the targets from outside are such a cut. The search groups them
+// into holds that read alike, and then moves each hold's cut up towards the roots,
+// so that the answer names the roots and not only the last holders. Where several
+// references lead to a holder, the hold forks.
+//
+// All along, every path from a root to a target ends with the steps of some hold
+// from its cut on. So breaking each hold at any one of those steps frees the targets.
+package holds
+
+import (
+	"context"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/dominator"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
+)
+
+// Answer is why some live objects are alive.
+type Answer struct {
+	// Holds must all let go, along with MoreHolds that are not listed, to free FreedBytes.
+	Holds      []*Hold
+	MoreHolds  int
+	FreedBytes int64
+	// ShareLastStep says that all holds are forks of one.
+	ShareLastStep bool
+	Roots
+}
+
+// Hold is one way in which the targets are kept alive.
+type Hold struct {
+	// Hops is one whole path, from a root to a target.
+	Hops []forest.Hop
+	// Many says, for each of the Hops, whether it stands for several references.
+	Many []bool
+	// CutAt is the first of the Hops at which the hold can be broken, and Cut is all
+	// the references that this hop stands for.
+	CutAt int
+	Cut   []forest.Hop
+	// PathsDiffer says that the Hops before the cut are not true of all of Cut.
+	PathsDiffer bool
+	// References is the most references that one of the hops stands for.
+	References int
+	// Share is nil unless several holds keep several targets, of which none dominates the rest.
+	Share *Share
+
+	// levels has the references of each step, from the targets up to the cut.
+	levels levels
+	order  order
+	// atTangle says that the cut stopped below a fork that is not plain.
+	atTangle bool
+}
+
+// finder searches for the holds of one set of targets.
+type finder struct {
+	ctx       context.Context
+	cancel    *parallel.CancelCheck
+	g         *hs.Graph
+	reader    forest.Reader
+	routes    *route.Exact
+	forest    *forest.Forest
+	tree      *dominator.Tree
+	referrers *reach.Referrers
+
+	targets hs.Set
+	// outermost is the targets that no other dominates, in the tree's order.
+	outermost []hs.ObjectID
+	// freed is what the targets retain. It is set only if several are outermost.
+	freed   hs.Set
+	detours *detours
+	// onSeveralPaths is the objects that lie above the cuts of more than one hold.
+	onSeveralPaths hs.Set
+	forks          int
+}
+
+// Find lists up to limit holds on some live targets, or all if limit is negative.
+// The routes must be those of the Preferred forest.
+func Find(ctx context.Context, r forest.Reader, routes *route.Exact, targets hs.Set, limit int) (*Answer, error) {
+	f, err := newFinder(ctx, r, routes, targets)
+	if err != nil {
+		return nil, err
+	}
+	answer := &Answer{}
+	answer.FreedBytes, err = f.findFreed()
+	if err != nil || targets.Has(hs.Root) {
+		return answer, err
+	}
+
+	direct := f.directHolds()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	listed := top.Cut(direct, limit)
+	unlisted := direct[len(listed):]
+	if limit < 0 {
+		limit = max(len(direct), maxForks)
+	}
+	answer.Holds = f.climbAll(slices.Clone(listed), limit)
+	answer.MoreHolds = len(unlisted)
+	answer.ShareLastStep = len(direct) == 1
+	for _, hold := range answer.Holds {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		f.choosePath(hold)
+	}
+
+	if len(f.outermost) > 1 && len(answer.Holds)+len(unlisted) > 1 {
+		err = f.sortByShare(answer.Holds, unlisted, len(answer.Holds) > len(listed))
+	} else {
+		sortHolds(answer.Holds)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(unlisted) > 0 || slices.ContainsFunc(answer.Holds, func(h *Hold) bool { return !f.isAtRoot(h) }) {
+		answer.Roots = f.countRoots(answer.Holds)
+	}
+	return answer, ctx.Err()
+}
+
+func newFinder(ctx context.Context, r forest.Reader, routes *route.Exact, targets hs.Set) (*finder, error) {
+	g := routes.Forest().Graph()
+	tree, err := dominator.Of(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	referrers, err := reach.ReferrersOf(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	f := &finder{
+		ctx: ctx, cancel: parallel.NewCancelCheck(ctx), g: g, reader: r,
+		routes: routes, forest: routes.Forest(), tree: tree, referrers: referrers,
+		targets: targets, outermost: slices.Collect(tree.Outermost(g, targets)),
+	}
+	f.detours = newDetours(f)
+	return f, nil
+}
+
+// directHolds groups the references to the targets from outside, in the order of listing.
+func (f *finder) directHolds() []*Hold {
+	var direct []forest.Hop
+	for _, target := range f.outermost {
+		for h := range f.into(target) {
+			if f.detours.reaches(h.Holder) {
+				direct = append(direct, h)
+			}
+		}
+	}
+	f.detours.keepBlocked()
+
+	var holds []*Hold
+	for _, cut := range f.groupByStep(direct, true) {
+		holds = append(holds, &Hold{levels: levels{}.with(cut), order: f.orderByRoute(cut[0])})
+		if f.cancel.Requested() {
+			return nil
+		}
+	}
+	if len(f.outermost) > 1 && len(holds) > 1 {
+		f.weigh(holds)
+	}
+	sortHolds(holds)
+	return holds
+}

@@ -1,0 +1,155 @@
+package holds
+
+import (
+	"iter"
+	"slices"
+	"sort"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
+)
+
+// Constants is a heapsnapshot.Runtime whose programs have compile-time constants.
+type Constants interface {
+	// IsConstant reports whether o is part of the program's code, and so is never freed.
+	IsConstant(o hs.ObjectID) bool
+}
+
+// IsConstant reports whether the runtime of g knows o to be a constant.
+func IsConstant(g *hs.Graph, o hs.ObjectID) bool {
+	constants, ok := g.Runtime().(Constants)
+	return ok && constants.IsConstant(o)
+}
+
+// into yields the references that keep o alive, except from what o itself or a
+// target dominates: no path needs those to get here.
+func (f *finder) into(o hs.ObjectID) iter.Seq[forest.Hop] {
+	return func(yield func(forest.Hop) bool) {
+		offer := func(h forest.Hop) bool {
+			if f.cancel.Requested() {
+				return false
+			}
+			return f.tree.Dominates(o, h.Holder) || f.belowTarget(h.Holder) || yield(h)
+		}
+		for in := range f.referrers.To(o) {
+			isStrong := f.g.Refs(in.Holder)[in.Slot].IsStrong()
+			if isStrong && !offer(forest.Hop{Holder: in.Holder, Slot: uint32(in.Slot), Target: o}) {
+				return
+			}
+		}
+		for _, entry := range f.forest.Entries().WithValue(o) {
+			if !offer(f.entryHop(entry)) {
+				return
+			}
+		}
+	}
+}
+
+// entryHop is how an ephemeron holds its value. Letting go of the key or of the table
+// frees the value, so a hold needs only one of them. That is the key, which is what
+// a program is meant to let go of, unless it cannot.
+func (f *finder) entryHop(entry hs.Ephemeron) forest.Hop {
+	if f.forest.Entries().Anchor(entry) == entry.Holder || f.forest.IsProgram(entry.Holder) && IsConstant(f.g, entry.Key) {
+		return forest.Hop{Holder: entry.Holder, Slot: uint32(entry.Slot), Target: entry.Value}
+	}
+	return forest.EntryHop(entry, slices.Index(f.forest.Entries().WithKey(entry.Key), entry))
+}
+
+func (f *finder) belowTarget(o hs.ObjectID) bool {
+	position, _ := f.tree.Span(o)
+	i := sort.Search(len(f.outermost), func(i int) bool {
+		_, end := f.tree.Span(f.outermost[i])
+		return end > position
+	})
+	return i < len(f.outermost) && f.tree.Dominates(f.outermost[i], o)
+}
+
+// linkOf reads a hop, and tells which visible object has it.
+func (f *finder) linkOf(h forest.Hop) (owner hs.ObjectID, link hs.Link) {
+	owner = f.routes.Whole(h.Holder)
+	return owner, f.forest.Link(f.reader, owner, h)
+}
+
+// isRoot reports whether a path may start with h. A compiler can keep static
+// fields in an ordinary object, and what holds that is of no interest.
+func (f *finder) isRoot(h forest.Hop) bool {
+	owner, link := f.linkOf(h)
+	return owner == hs.Root || link.Kind == hs.LinkStatic
+}
+
+// step is what the references of one hold share.
+type step struct {
+	owner route.ID
+	link  route.Key
+	// table tells the entries of two Expandos apart.
+	table route.ID
+	// detour says that the holder's own path, and so its route, is not the one that holds.
+	detour bool
+}
+
+// groupByStep groups references that read alike, and whose holders are held alike.
+// Telling the holders that need a detour from the others is slow, and so optional.
+func (f *finder) groupByStep(hops []forest.Hop, byDetour bool) [][]forest.Hop {
+	if len(hops) == 1 {
+		return [][]forest.Hop{hops}
+	}
+	locals := f.lastingLocals(hops)
+	var table holder.Table[step, []forest.Hop]
+	for _, h := range hops {
+		owner, link := f.linkOf(h)
+		named := h
+		if link.Kind == hs.LinkLocal {
+			named = locals[local{link.Thread, h.Target}]
+			_, link = f.linkOf(named)
+		}
+		key := step{owner: f.routes.Of(owner), link: f.routes.KeyOfLink(owner, link)}
+		key.detour = byDetour && !f.detours.isClear(h.Holder)
+		if h.IsFromKey() {
+			key.table = f.routes.Of(f.forest.Entry(h).Holder)
+		}
+		cut, _ := table.At(key)
+		*cut = append(*cut, h)
+		if link.Kind == hs.LinkLocal && h == named {
+			last := len(*cut) - 1
+			(*cut)[0], (*cut)[last] = (*cut)[last], (*cut)[0]
+		}
+		if f.cancel.Requested() {
+			break
+		}
+	}
+	cuts := make([][]forest.Hop, len(table.Groups))
+	for i, cut := range table.Groups {
+		cuts[i] = *cut
+	}
+	return cuts
+}
+
+// local is an object on one thread's stack.
+type local struct {
+	thread string
+	target hs.ObjectID
+}
+
+// lastingLocals picks one slot for each object on a stack. A caller's local is also
+// its callees' argument, and that is one hold. It goes by the outermost frame of
+// the program's, which is the last to let go.
+func (f *finder) lastingLocals(hops []forest.Hop) map[local]forest.Hop {
+	locals := map[local]forest.Hop{}
+	for _, h := range hops {
+		if f.cancel.Requested() {
+			break
+		}
+		if f.routes.Whole(h.Holder) != hs.Root {
+			continue
+		}
+		_, link := f.linkOf(h)
+		key := local{link.Thread, h.Target}
+		// Frames come innermost first.
+		if _, known := locals[key]; link.Kind == hs.LinkLocal && (link.App || !known) {
+			locals[key] = h
+		}
+	}
+	return locals
+}

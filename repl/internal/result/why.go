@@ -1,0 +1,202 @@
+package result
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
+	"github.com/heapsh/heapsh/repl/internal/render"
+)
+
+// Why is the result of why.
+type Why struct {
+	*paths.Explanation
+}
+
+// Table implements Tabular.
+func (r *Why) Table() *render.Table {
+	t := &render.Table{Columns: []render.Column{{Key: "id"}, {Key: "class"}, countColumn, bytesColumn, {Key: "freed_bytes"}, {Key: "hold"}, {Key: "cut"}}}
+	for _, group := range r.Groups {
+		add := func(path, cut string) {
+			t.Add(render.ID(group.Object.ID), render.Text(group.Object.Class), render.Number(group.Count), render.Bytes(group.Bytes),
+				render.Bytes(group.FreedBytes), render.Text(path), render.Text(cut))
+		}
+		for _, hold := range group.Holds {
+			add(hold.Path, hold.CutAt)
+		}
+		if len(group.Holds) == 0 {
+			add(group.Structure.String(), "")
+		}
+	}
+	return t
+}
+
+// Draw implements Result.
+func (r *Why) Draw(p *render.Page) {
+	if r.Count == 0 {
+		p.Text(emptySet)
+	}
+	for i, group := range r.Groups {
+		if i > 0 {
+			p.Line()
+		}
+		drawReason(p, group)
+	}
+	Omitted{Rows: int64(r.OmittedGroups), Total: r.Omitted}.note(p, "group")
+}
+
+const headingWidth = 40
+
+var indent = render.Plain.Of("  ")
+
+func drawReason(p *render.Page, reason paths.Reason) {
+	heading := reason.Object.Full(headingWidth)
+	them := "it"
+	if reason.Count > 1 {
+		heading = amount(reason.Total) + ", such as " + heading
+		them = "them"
+	}
+	p.Wrap(render.Span{}, render.Strong.Of(heading))
+	switch {
+	case reason.Dead:
+		p.Wrap(indent, render.Plain.Of("Dead: nothing keeps "+them+" alive, and the next full collection frees "+them+"."))
+		drawStructure(p, "Part of", reason)
+	case reason.Constant:
+		p.Wrap(indent, render.Plain.Of("Constant: the program's code keeps "+them+" alive, and nothing frees "+them+". That is no leak."))
+		drawStructure(p, "Used at", reason)
+	default:
+		drawHolds(p, reason)
+	}
+}
+
+func drawStructure(p *render.Page, caption string, reason paths.Reason) {
+	if len(reason.Structure) > 0 {
+		p.Wrap(render.Plain.Of("  "+caption+": "), render.Accent.Of(reason.Structure.String()))
+	}
+	if reason.PathsDiffer {
+		p.Wrap(indent, render.Faint.Of("That is the path of the largest; those of the others differ from it."))
+	}
+}
+
+func drawHolds(p *render.Page, reason paths.Reason) {
+	for i, hold := range reason.Holds {
+		number := fmt.Sprintf("  %d. ", i+1)
+		text := hold.Path
+		if hold.References > int(reason.Count) && hold.Steps[0].Kind != hs.LinkLocal.String() {
+			text += " (" + words.Count(int64(hold.References), "reference") + ")"
+		}
+		p.Wrap(render.Plain.Of(number), render.Accent.Of(text))
+		for _, note := range holdNotes(hold, eachKeepsAll(reason)) {
+			p.Wrap(render.Plain.Of(strings.Repeat(" ", len(number))), render.Faint.Of(note))
+		}
+	}
+	if reason.MoreHolds > 0 {
+		all := strconv.Itoa(len(reason.Holds) + reason.MoreHolds)
+		p.Wrap(indent, render.Faint.Of("… and "+words.Count(int64(reason.MoreHolds), "more hold")+" (--holds "+all+" lists all)"))
+	}
+	if note := otherRoots(reason); note != "" {
+		p.Wrap(indent, render.Faint.Of(note))
+	}
+	p.Wrap(indent, render.Plain.Of(verdict(reason)))
+}
+
+func holdNotes(hold paths.Hold, eachKeepsAll bool) []string {
+	var notes []string
+	if hold.KeptBytes != nil && !eachKeepsAll {
+		notes = append(notes, "keeps "+words.Bytes(*hold.KeptBytes))
+	}
+	if hold.CutFrom > 0 {
+		notes = append(notes, cutAdvice(hold))
+	}
+	if len(hold.TableSteps) > 0 {
+		table := hold.TableSteps[len(hold.TableSteps)-1].Title
+		notes = append(notes, "or let go of the "+table+" itself, which is held by "+hold.TableSteps.String())
+	}
+	for _, step := range hold.Steps[hold.CutFrom:] {
+		// A hold goes through the table, and not through the key, only if the key stays anyway.
+		if source := step.Source(); source.Link.Kind == hs.LinkEntry && source.Link.Scope == "" {
+			notes = append(notes, "the program cannot free that key: clear the entry, or let go of the table")
+			break
+		}
+	}
+	return notes
+}
+
+func cutAdvice(hold paths.Hold) string {
+	advice := "let go at " + hold.CutAt
+	if hold.CutFrom < len(hold.Steps)-1 {
+		advice += " or later"
+	}
+	if hold.PathsDiffer {
+		return advice + "; before it the paths differ, and this is one of them"
+	}
+	return advice + "; other paths join before it"
+}
+
+// otherRoots accounts for the roots that no listed hold starts at.
+func otherRoots(reason paths.Reason) string {
+	count := words.Count(int64(reason.OtherRoots), "other root")
+	switch {
+	case reason.OtherRoots == 0 && reason.OtherRootsUncounted:
+		return "There are too many paths to count their roots."
+	case reason.OtherRoots == 0:
+		return ""
+	case reason.OtherRootsUncounted:
+		count = "at least " + count
+	}
+	return "Paths from " + count + " lead here too."
+}
+
+func verdict(reason paths.Reason) string {
+	all := len(reason.Holds) + reason.MoreHolds
+	freed := words.Bytes(reason.FreedBytes)
+	var text string
+	switch {
+	case all == 0:
+		text = "This is the root: it is alive by definition."
+	case all == 1 && (reason.OtherRoots > 0 || reason.OtherRootsUncounted):
+		text = "All paths end with the same steps: letting go there frees " + freed + "."
+	case all == 1:
+		text = "That is the only hold: letting go frees " + freed + "."
+	case all == 2:
+		text = "Both must let go to free " + freed + "."
+	default:
+		text = "All " + words.Number(int64(all)) + " must let go to free " + freed + "."
+	}
+	if eachKeepsAll(reason) {
+		text += " Each keeps all of it."
+	}
+	text += mainHolds(reason)
+	if reason.Shortcut != "" {
+		text += " Or clear " + reason.Shortcut + " alone."
+	}
+	return text
+}
+
+func eachKeepsAll(reason paths.Reason) bool {
+	keepsLess := func(hold paths.Hold) bool { return hold.KeptBytes == nil || *hold.KeptBytes < reason.FreedBytes }
+	return len(reason.Holds) > 1 && reason.MoreHolds == 0 && !slices.ContainsFunc(reason.Holds, keepsLess)
+}
+
+// mainHolds tells if the first few holds free nearly all that there is to free.
+func mainHolds(reason paths.Reason) string {
+	for i, hold := range reason.Holds {
+		isLast := i == len(reason.Holds)+reason.MoreHolds-1
+		if isLast || hold.FreedBytes == nil || *hold.FreedBytes == 0 || *hold.FreedBytes < reason.FreedBytes-reason.FreedBytes/10 {
+			continue
+		}
+		// Rounded down, because 100% would say that the other holds keep nothing.
+		percent := math.Floor(1000*float64(*hold.FreedBytes)/float64(reason.FreedBytes)) / 10
+		share := fmt.Sprintf("%s (%g%%).", words.Bytes(*hold.FreedBytes), percent)
+		if i == 0 {
+			return " The first alone frees " + share
+		}
+		return " The first " + words.Number(int64(i+1)) + " alone free " + share
+	}
+	return ""
+}
