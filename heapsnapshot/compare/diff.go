@@ -130,10 +130,12 @@ func Diff(ctx context.Context, before, after paths.Reader, options Options) (*Di
 		if d.all[i], err = reach.Live(ctx, r.Graph); err != nil {
 			return nil, err
 		}
-		if live[i] = r.Graph.Total(d.all[i]).Bytes; options.Garbage {
+		live[i] = r.Graph.Total(d.all[i]).Bytes
+		if options.Garbage {
 			d.all[i] = r.Graph.Everything()
 		}
-		totals[i], unpaired[i] = r.Graph.Total(d.all[i]), r.Graph.Total(d.unpaired[i])
+		totals[i] = r.Graph.Total(d.all[i])
+		unpaired[i] = r.Graph.Total(d.unpaired[i])
 	}
 	answer := &Difference{By: options.By, Garbage: options.Garbage, SameRun: pairing.SameRun, Change: d.change(totals, unpaired, live[1]-live[0])}
 	if pairing.SameRun {
@@ -179,7 +181,8 @@ func (d *differ) level(rows []*Row, limit int) Level {
 	level := Level{Rows: append([]*Row{}, top.Cut(rows, limit)...)}
 	for i, row := range rows {
 		if i >= len(level.Rows) {
-			level.OmittedRows, level.OmittedBytesDelta = level.OmittedRows+1, level.OmittedBytesDelta+row.BytesDelta
+			level.OmittedRows++
+			level.OmittedBytesDelta += row.BytesDelta
 		} else if row.describe != nil {
 			row.describe(row)
 		}
@@ -203,7 +206,8 @@ func (d *differ) byType() (Level, error) {
 		}
 		for _, row := range types {
 			byKey[row.Key] = cmp.Or(byKey[row.Key], &sides{})
-			byKey[row.Key].totals[i], byKey[row.Key].retained[i] = row.Total, row.Retained
+			byKey[row.Key].totals[i] = row.Total
+			byKey[row.Key].retained[i] = row.Retained
 		}
 		unpaired, err := census.Count(d.ctx, r.Graph, d.unpaired[i], d.By, false)
 		if err != nil {

@@ -1,6 +1,7 @@
 package dart
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sort"
@@ -13,6 +14,9 @@ import (
 // isolate is what follows the static fields among an Isolate's references.
 type isolate struct {
 	name string
+	// number counts from 1. port is "" if the file does not have it.
+	number int
+	port   string
 	// first is as a rule the main isolate, which goes without saying for a static.
 	first bool
 	// frames is the stack, innermost first.
@@ -38,9 +42,9 @@ func (r *runtime) readIsolates(info *hs.Info, declarations []hs.ObjectID) {
 	for _, ref := range r.g.Refs(hs.Root) {
 		if o := ref.Target(); r.role(o) == roleIsolate && r.isolates[o] == nil {
 			found = append(found, o)
-			r.isolates[o] = &isolate{frames: r.readFrames(o), first: len(found) == 1}
+			r.isolates[o] = &isolate{frames: r.readFrames(o), number: len(found), port: r.g.Value(o).Text, first: len(found) == 1}
 			// Its name is its port number, which is constant within a run.
-			if port := r.g.Value(o).Text; port != "" {
+			if port := r.isolates[o].port; port != "" {
 				info.Run = append(info.Run, port)
 			}
 		}
@@ -55,6 +59,17 @@ func (r *runtime) readIsolates(info *hs.Info, declarations []hs.ObjectID) {
 	if len(found) > 0 {
 		r.nameStatics(r.g.Class(found[0]).Fields, declarations)
 	}
+}
+
+// Thread tells which isolate a link's Thread names: its place among those that are
+// running, and its port, which stays the same when others end.
+func (r *runtime) Thread(label string) (number int, id string) {
+	for _, in := range r.isolates {
+		if in.name == label {
+			return in.number, cmp.Or(in.port, label)
+		}
+	}
+	return 0, label
 }
 
 // readFrames finds the frames among an isolate's handles. A frame is its Code,

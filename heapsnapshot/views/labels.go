@@ -5,10 +5,9 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
 )
-
-const labelsShown = 3
 
 // label names the ways in which a group's objects are held, that of the largest first.
 // It looks at every member, until it has seen more ways than it can show.
@@ -17,7 +16,7 @@ func (d *dominators) label(g *group) (label string, general []string) {
 	general = []string{d.spell(first, true)}
 	last := d.keyOf(first)
 	for _, m := range g.members {
-		if len(general) > labelsShown || d.cancel.Requested() {
+		if len(general) > holder.LabelsShown || d.cancel.Requested() {
 			break
 		}
 		way := d.heldBy(m, g.flat)
@@ -29,9 +28,7 @@ func (d *dominators) label(g *group) (label string, general []string) {
 			}
 		}
 	}
-	if len(general) > labelsShown {
-		general[labelsShown] = moreLabels
-	}
+	general = holder.CutLabels(general)
 	switch {
 	case g.alsoHeld:
 		return d.spell(first, false) + " and others", general
@@ -40,9 +37,6 @@ func (d *dominators) label(g *group) (label string, general []string) {
 	}
 	return strings.Join(general, " | "), general
 }
-
-// moreLabels stands for the ways that are not listed.
-const moreLabels = "…"
 
 // way is how the visible object above a member holds it.
 type way struct {
@@ -99,11 +93,11 @@ func (d *dominators) heldBy(m member, namesOwner bool) way {
 	}
 	first := m.object
 	for range farthestOwner {
-		holder := d.tree.Owner(first)
-		if holder == m.owner || holder == hs.None || d.IsPart(m.owner, holder) {
+		above := d.tree.Owner(first)
+		if above == m.owner || above == hs.None || d.IsPart(m.owner, above) {
 			break
 		}
-		first = holder
+		first = above
 	}
 	held := way{owner: m.owner, throughHidden: first != m.object, namesOwner: namesOwner}
 	if link, isRoot := d.roots[first]; isRoot {
@@ -134,13 +128,16 @@ func (v *view) hasEntry(key, value hs.ObjectID) bool {
 	return slices.ContainsFunc(v.entries.WithValue(value), func(e hs.Ephemeron) bool { return e.Key == key })
 }
 
+// visibleOwner is o's immediate dominator or, if that is a part, the whole.
 func (d *dominators) visibleOwner(o hs.ObjectID) hs.ObjectID {
-	holder := d.tree.Owner(o)
-	above := holder
-	for range 4 {
-		if above = d.tree.Owner(above); d.IsPart(above, holder) {
-			return above
+	const deepestPart = 4
+	owner := d.tree.Owner(o)
+	whole := owner
+	for range deepestPart {
+		whole = d.tree.Owner(whole)
+		if d.IsPart(whole, owner) {
+			return whole
 		}
 	}
-	return holder
+	return owner
 }

@@ -1,0 +1,94 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/census"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/views"
+)
+
+func (d *differ) byDominators() (Level, error) {
+	var tops [2][]*views.Node
+	for i, r := range d.readers {
+		top, err := views.Dominators(d.ctx, r, r.Graph.NewSet(hs.Root), views.Options{Rows: -1, Depth: d.depth()})
+		if err != nil {
+			return Level{}, err
+		}
+		tops[i] = top.Children
+	}
+	return d.joinNodes(tops), nil
+}
+
+// joinedNodes is the rows of two dominator trees that make one row of a difference.
+type joinedNodes struct {
+	// nodes has those of the later tree last.
+	nodes     []*views.Node
+	bareTitle string
+	totals    [2]hs.Total
+	retained  [2]int64
+	children  [2][]*views.Node
+}
+
+// joinNodes pairs the rows of two dominator trees by class and title, and by root at the top.
+func (d *differ) joinNodes(nodes [2][]*views.Node) Level {
+	type key struct{ class, library, title, root string }
+	var table holder.Table[key, joinedNodes]
+	for i, r := range d.readers {
+		for _, node := range nodes[i] {
+			title := node.Title
+			if node.Object != hs.None {
+				title = r.BareTitle(node.Object)
+			}
+			joined, _ := table.At(key{node.Class, node.Library, title, node.Root})
+			joined.nodes = append(joined.nodes, node)
+			joined.bareTitle = title
+			joined.totals[i] = joined.totals[i].Plus(node.Total)
+			joined.retained[i] += node.Retained
+			joined.children[i] = append(joined.children[i], node.Children...)
+		}
+	}
+	rows := make([]*Row, len(table.Groups))
+	for i, joined := range table.Groups {
+		last := joined.nodes[len(joined.nodes)-1]
+		rows[i] = &Row{
+			Key:    census.Key{Class: last.Class, Library: last.Library, Package: last.Package},
+			Path:   joined.label(),
+			Title:  joined.title(),
+			Change: newChange(joined.totals[0], joined.totals[1], joined.retained[1]-joined.retained[0]),
+		}
+		// A heading stands for no object, and what lies below it is not the program's.
+		if last.Object != hs.None {
+			rows[i].Level = d.joinNodes(joined.children)
+		}
+	}
+	return d.level(rows, d.Rows)
+}
+
+// title has type arguments only if all the nodes agree on them.
+func (j *joinedNodes) title() string {
+	title := j.nodes[0].Title
+	if slices.ContainsFunc(j.nodes, func(n *views.Node) bool { return n.Title != title }) {
+		return j.bareTitle
+	}
+	return title
+}
+
+// label lists the ways in which the objects of any of the nodes are held.
+func (j *joinedNodes) label() string {
+	label := j.nodes[0].Label
+	if !slices.ContainsFunc(j.nodes, func(n *views.Node) bool { return n.Label != label }) {
+		return label
+	}
+	var ways []string
+	for _, node := range slices.Backward(j.nodes) {
+		for _, way := range node.Labels {
+			if !slices.Contains(ways, way) {
+				ways = append(ways, way)
+			}
+		}
+	}
+	return strings.Join(holder.CutLabels(ways), " | ")
+}

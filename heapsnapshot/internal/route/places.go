@@ -1,0 +1,93 @@
+package route
+
+import hs "github.com/heapsh/heapsh/heapsnapshot"
+
+// PlaceID numbers the places of one Places. A place's parent has a lower number.
+type PlaceID int32
+
+// The places that all others lie below.
+const (
+	RootPlace PlaceID = iota
+	// RuntimePlace is left to the caller, for all that only the runtime holds. There are
+	// very many paths to such objects, and they change whenever a function is compiled.
+	RuntimePlace
+	GarbagePlace
+)
+
+// Place is an exact route as several snapshots share it.
+type Place struct {
+	Parent PlaceID
+	// Routes is of the last snapshot that has the place, and Example is an object there.
+	Routes  *Placed
+	Example hs.ObjectID
+	// CallersDiffer says that the place is a local whose function was called from several others.
+	CallersDiffer bool
+
+	scope string
+}
+
+// Places gives the exact routes of several snapshots common numbers.
+type Places struct {
+	// All is by PlaceID.
+	All     []Place
+	ids     map[placeKey]PlaceID
+	sameRun bool
+}
+
+type placeKey struct {
+	parent          PlaceID
+	identity, class string
+}
+
+// NewPlaces starts an empty Places. sameRun says that all snapshots are of one run.
+func NewPlaces(sameRun bool) *Places {
+	return &Places{All: make([]Place, GarbagePlace+1), ids: map[placeKey]PlaceID{}, sameRun: sameRun}
+}
+
+// Placed is the routes of one snapshot in a Places.
+type Placed struct {
+	*Exact
+	places *Places
+	// byRoute has the place of each route up to the highest that was looked up.
+	byRoute []PlaceID
+}
+
+// Add takes in one more snapshot. Its places are made as they are looked up.
+func (p *Places) Add(routes *Exact) *Placed {
+	return &Placed{Exact: routes, places: p, byRoute: []PlaceID{Root: RootPlace, Garbage: GarbagePlace}}
+}
+
+// PlaceOf is where o lies. A part lies where its whole does.
+func (s *Placed) PlaceOf(o hs.ObjectID) (id PlaceID, isPart bool) {
+	route := s.Of(o)
+	for len(s.byRoute) <= int(route) {
+		s.byRoute = append(s.byRoute, s.findPlace(ID(len(s.byRoute))))
+	}
+	return s.byRoute[route], s.routes[route].Part
+}
+
+// findPlace finds or makes the place of a route whose parent has one already.
+func (s *Placed) findPlace(id ID) PlaceID {
+	route, places := &s.routes[id], s.places
+	if route.Part {
+		return s.byRoute[route.Parent]
+	}
+	key := placeKey{parent: s.byRoute[route.Parent], identity: s.Identity(id, places.sameRun)}
+	// A string's class only tells whether it has a wide character.
+	if class := s.graph.Class(route.Example); class.Kind != hs.KindString {
+		key.class = class.Name
+	}
+	found, isKnown := places.ids[key]
+	if !isKnown {
+		found = PlaceID(len(places.All))
+		places.ids[key] = found
+		places.All = append(places.All, Place{Parent: key.parent, scope: route.key.scope})
+	}
+	place := &places.All[found]
+	place.CallersDiffer = place.CallersDiffer || place.scope != route.key.scope
+	if place.Routes != s {
+		place.Routes = s
+		place.Example = route.Example
+	}
+	return found
+}
