@@ -116,7 +116,7 @@ func (c *condition) holds(g *hs.Graph, o hs.ObjectID, gaps *gaps) bool {
 func dfilter(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
 	g := ev.Graph
 	var gaps gaps
-	kept, err := g.Select(ev.ctx, in[0], func(o hs.ObjectID) bool {
+	kept, err := ev.selectSlowly(in[0], func(o hs.ObjectID) bool {
 		for i := range e.conditions {
 			if !e.conditions[i].holds(g, o, &gaps) {
 				return false

@@ -1,9 +1,11 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
@@ -56,6 +58,16 @@ func (ev *evaluator) warn(message string) {
 	}
 }
 
+// selectSlowly is Graph.Select for a test that may be slow, such as one with thousands
+// of conditions. Select itself looks for an interrupt only between runs of objects.
+func (ev *evaluator) selectSlowly(set hs.Set, keep func(hs.ObjectID) bool) (hs.Set, error) {
+	var interrupted atomic.Bool
+	stopListening := context.AfterFunc(ev.ctx, func() { interrupted.Store(true) })
+	defer stopListening()
+	kept, err := ev.Graph.Select(ev.ctx, set, func(o hs.ObjectID) bool { return !interrupted.Load() && keep(o) })
+	return kept, cmp.Or(err, ev.ctx.Err())
+}
+
 func (ev *evaluator) eval(e *Expr) (hs.Set, error) {
 	if err := ev.ctx.Err(); err != nil {
 		return hs.Set{}, err
@@ -67,7 +79,8 @@ func (ev *evaluator) eval(e *Expr) (hs.Set, error) {
 			return set, err
 		}
 		// Folding as it goes keeps a long list of operands from holding a set each.
-		if operands = append(operands, set); len(operands) == 2 {
+		operands = append(operands, set)
+		if len(operands) == 2 {
 			operands = []hs.Set{e.operator.fold(operands[0], operands[1])}
 		}
 	}

@@ -113,7 +113,7 @@ func where(ev *evaluator, e *Expr, in []hs.Set) (_ hs.Set, err error) {
 			return hs.Set{}, err
 		}
 	}
-	return ev.Graph.Select(ev.ctx, in[0], func(o hs.ObjectID) bool {
+	return ev.selectSlowly(in[0], func(o hs.ObjectID) bool {
 		return !slices.ContainsFunc(e.bounds, func(b Bound) bool {
 			if b.Figure == figureRetained {
 				return !b.Holds(tree.Retained(o))

@@ -51,7 +51,7 @@ func (p *pattern) bind(g *hs.Graph) (warning string) {
 	return warning
 }
 
-// leastInherited is how many fields it takes to tell a class's heirs from chance.
+// leastInherited is how many fields it takes to tell a subclass from a chance likeness.
 const leastInherited = 2
 
 // likelySubclasses lists the classes with a name, and those that are laid out as
@@ -134,6 +134,9 @@ func (ev *evaluator) warnOfSubtypes(m *matcher, set hs.Set) error {
 		if err := ev.ctx.Err(); err != nil {
 			return err
 		}
+		if err := ev.warnOfNoHierarchy(&m.patterns[i], set); err != nil {
+			return err
+		}
 		missed[i] = m.missedSubtypes(&m.patterns[i])
 		for _, id := range missed[i] {
 			wanted[id] = true
@@ -156,6 +159,24 @@ func (ev *evaluator) warnOfSubtypes(m *matcher, set hs.Set) error {
 		}
 	}
 	return nil
+}
+
+// warnOfNoHierarchy keeps "none" from being trusted when a literal names a class of
+// the program, and the file does not tell whether the set has objects of its subtypes.
+func (ev *evaluator) warnOfNoHierarchy(p *pattern, set hs.Set) error {
+	if !p.exact || !p.namesOneClass() {
+		return nil
+	}
+	g := ev.Graph
+	isNamed := func(class hs.Class) bool { return class.Name == p.class.source && class.Origin == hs.OriginApp }
+	if _, known := g.Subtypes(p.class.source); known || !slices.ContainsFunc(g.Classes(), isNamed) {
+		return nil
+	}
+	own, err := g.SelectClasses(ev.ctx, set, p.matchesClass)
+	if err == nil && own.First() == hs.None {
+		ev.warn("no object is exactly a " + p.Text + ", but this snapshot has no class hierarchy to tell whether any is of a subtype")
+	}
+	return err
 }
 
 // describeCounts is like "3 objects of its subtypes HomeScreen, CartScreen", with

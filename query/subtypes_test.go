@@ -107,6 +107,10 @@ func TestSubtypesWithoutAHierarchy(t *testing.T) {
 	classes, warnings = classesOf(t, g, "filter live +Screen")
 	assert.Equal(t, "Screen", classes)
 	assert.Equal(t, "this snapshot has no class hierarchy, so +Screen is only that class", warnings)
+	_, warnings = classesOf(t, g, `filter dead "Screen"`)
+	assert.Contains(t, warnings, "no class hierarchy to tell whether any is of a subtype")
+	_, warnings = classesOf(t, g, `filter live "Screen"`)
+	assert.Empty(t, warnings)
 }
 
 func TestWhatLooksLikeABound(t *testing.T) {

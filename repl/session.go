@@ -42,6 +42,10 @@ type Config struct {
 	KeepGoing bool
 	// Strict makes an error of a warning, and of a check that could not run.
 	Strict bool
+	// Force loads a snapshot even if it seems too large for the memory.
+	Force bool
+	// Stdin is what the source "-" reads. Leave it nil if a script or the shell reads it.
+	Stdin io.Reader
 }
 
 // Session is the loaded snapshots and named sets of one user. It reports errors
@@ -53,7 +57,9 @@ type Session struct {
 
 // New starts a session without a snapshot. Close it when done.
 func New(config Config) *Session {
-	e := engine.New(engine.Settings{Variables: config.Variables, KeepGoing: config.KeepGoing, Strict: config.Strict})
+	e := engine.New(engine.Settings{
+		Variables: config.Variables, KeepGoing: config.KeepGoing, Strict: config.Strict, Force: config.Force, Stdin: config.Stdin,
+	})
 	return &Session{engine: e, console: console.New(e, config.Stdout, config.Stderr, console.Format(config.Format))}
 }
 
@@ -73,7 +79,7 @@ func (s *Session) Status() int {
 	return StatusOK
 }
 
-// Load loads a file or a URL as a source on the command line is loaded: without
+// Load loads files or a URL as a source on the command line is loaded: without
 // a result on standard output. It reports whether to go on.
 func (s *Session) Load(ctx context.Context, source string) bool {
 	return s.console.Run(ctx, engine.Source(source))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+	"golang.org/x/term"
 
 	"github.com/heapsh/heapsh/repl"
 )
@@ -51,6 +52,7 @@ func (line *commandLine) flags() *pflag.FlagSet {
 	flags.Func("format", "write results in this `FORMAT`: text, json or csv", line.setFormat)
 	flags.BoolVar(&line.config.KeepGoing, "keep-going", false, "go on after an error; the exit status is still 2")
 	flags.BoolVar(&line.config.Strict, "strict", false, "make an error of a warning, and of a check that could not run")
+	flags.BoolVar(&line.config.Force, "force", false, "try a snapshot that seems too large for the memory")
 	flags.Func("completion", "print the completion script for a `SHELL`: bash, zsh or fish", line.setCompletion)
 	flags.BoolVar(&line.version, "version", false, "print the version")
 	return flags
@@ -69,7 +71,16 @@ func parseCommandLine(args []string) (*commandLine, error) {
 	flags := line.flags()
 	err := flags.Parse(args)
 	line.sources = flags.Args()
+	if line.leavesStdinFree() {
+		line.config.Stdin = os.Stdin
+	}
 	return line, err
+}
+
+// leavesStdinFree reports whether standard input could have a snapshot.
+func (line *commandLine) leavesStdinFree() bool {
+	hasCommands := len(line.steps) == 0 || slices.Contains(line.steps, step{text: "-", isFile: true})
+	return !hasCommands && !term.IsTerminal(int(os.Stdin.Fd()))
 }
 
 func usage() string {
@@ -81,9 +92,10 @@ Usage:
   heapsh watch --out DIR [OPTION...] URL
   heapsh watch --out DIR [OPTION...] -- dart app.dart [ARGUMENT...]
 
-A SOURCE is a snapshot's file or the URL of a running Dart VM. Each is loaded
-in order, and the last is current. Without -c or -f, heapsh opens its shell, or
-runs the script on its standard input. capture and watch have their own --help.
+A SOURCE is a snapshot's file, an archive of them, a path with wildcards, - for
+standard input, or the URL of a running Dart VM. Each is loaded in order, and
+the last is current. Without -c or -f, heapsh opens its shell, or runs the
+script on its standard input. capture and watch have their own --help.
 
 Options:
 ` + new(commandLine).flags().FlagUsages() + `

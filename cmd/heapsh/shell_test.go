@@ -145,22 +145,34 @@ func TestAnInterruptEndsAScriptWith130(t *testing.T) {
 }
 
 func TestOutputThatCannotBeWritten(t *testing.T) {
-	run := func(stdout *os.File) (string, error) {
+	run := func(stdout *os.File, args ...string) (string, error) {
 		var stderr strings.Builder
-		process := exec.CommandContext(t.Context(), "heapsh", "-c", "help", "-c", "nonsense")
-		process.Stdout, process.Stderr = stdout, &stderr
+		process := exec.CommandContext(t.Context(), "heapsh", args...)
+		process.Stdout = stdout
+		process.Stderr = &stderr
 		err := process.Run()
 		return stderr.String(), err
 	}
-	reader, writer, err := os.Pipe()
+	// The reader has gone, as head does. The status is still what it would have been.
+	reader, closed, err := os.Pipe()
 	require.NoError(t, err)
 	require.NoError(t, reader.Close())
-	stderr, err := run(writer)
-	require.NoError(t, err, "a closed pipe ends quietly")
+	zoo := heaptest.Testdata("zoo", "dart-3.12.heapsnapshot.gz")
+	stderr, err := run(closed, zoo, "-c", "summary", "-c", "export dot /dev/stdout largest live", "-c", "assert count>0 live")
+	require.NoError(t, err)
 	assert.Empty(t, stderr)
+	_, err = run(closed, zoo, "-c", "summary", "-c", "assert count==0 live")
+	assert.EqualError(t, err, "exit status 1")
+	_, err = run(closed, "-c", "help", "-c", "nonsense")
+	assert.EqualError(t, err, "exit status 2")
+	// A watch that nobody reads ends in good order, although it has no --for.
+	folder := t.TempDir()
+	_, err = run(closed, "watch", "--out", folder, startFakeVM(t, nil, fakeCall.sendAll).url)
+	require.NoError(t, err)
+	assert.Contains(t, filesIn(t, folder), "after.heapsnapshot")
 
 	if full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0); err == nil {
-		stderr, err = run(full)
+		stderr, err = run(full, "-c", "help")
 		assert.EqualError(t, err, "exit status 2")
 		assert.Contains(t, stderr, "no space left")
 	}

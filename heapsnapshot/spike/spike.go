@@ -27,6 +27,8 @@ type Moment struct {
 	// Added is what the program holds and did not before. Holders explains the most of it.
 	Added   hs.Total
 	Holders []paths.Reason
+	// UnownedExternalBytes is the native memory on no object, and UnownedExternalDelta its change.
+	UnownedExternalBytes, UnownedExternalDelta int64
 	// Suspects is the largest among live objects, at the default threshold.
 	Suspects []findings.Finding
 }
@@ -52,6 +54,11 @@ func Explain(ctx context.Context, before, g *hs.Graph) (*Moment, error) {
 		return nil, err
 	}
 	moment := &Moment{Live: g.Total(live), Garbage: g.Total(g.Everything().Minus(live)), Added: g.Total(added)}
+	moment.UnownedExternalBytes = g.Info().UnownedExternalBytes
+	moment.UnownedExternalDelta = moment.UnownedExternalBytes
+	if before != nil {
+		moment.UnownedExternalDelta -= before.Info().UnownedExternalBytes
+	}
 	least := max(leastBytes, moment.Added.Bytes/leastShare)
 	moment.Holders = slices.DeleteFunc(holders.Groups, func(r paths.Reason) bool { return r.Bytes < least })
 	// Garbage has a figure of its own.

@@ -45,7 +45,7 @@ func IsURL(text string) bool {
 	return withScheme.MatchString(text) || bareHost.MatchString(text)
 }
 
-var errNoURL = errors.New("that is no URL of a Dart VM service; paste the one that dart run --observe or flutter run prints, like http://127.0.0.1:PORT/TOKEN=/")
+var errNoURL = errors.New("that is no URL of a Dart VM service; paste the one that dart run --observe or flutter run prints, like http://127.0.0.1:PORT/TOKEN=/, or name a file that has it")
 
 // ParseAddress reads a URL as dart, flutter or DevTools print it, alone or in their sentence.
 func ParseAddress(text string) (Address, error) {

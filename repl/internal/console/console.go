@@ -37,6 +37,10 @@ type Console struct {
 	// lastLines is the length of the result before, which decides on a gap.
 	lastLines int
 
+	// unread says that the reader of standard output has gone, as head does. The
+	// commands run on, so that the exit status is what it would have been.
+	unread bool
+
 	worst engine.Outcome
 	ended bool
 }
@@ -87,10 +91,6 @@ func (c *Console) Run(ctx context.Context, input engine.Input) bool {
 		response.Result = nil
 	}
 	err := c.show(response)
-	if isClosedPipe(err) {
-		c.ended = true
-		return false
-	}
 	c.note(response)
 	if err != nil {
 		return c.Fail(response.Command, err)

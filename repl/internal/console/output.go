@@ -13,9 +13,6 @@ import (
 
 // show writes a response.
 func (c *Console) show(r *engine.Response) error {
-	if isClosedPipe(errorOf(r)) {
-		return r.Error
-	}
 	if r.Error != nil && r.Result == nil {
 		c.showError(r)
 		if c.format != JSON {
@@ -33,13 +30,6 @@ func (c *Console) show(r *engine.Response) error {
 		c.showError(r)
 	}
 	return err
-}
-
-func errorOf(r *engine.Response) error {
-	if r.Error == nil {
-		return nil
-	}
-	return r.Error
 }
 
 func (c *Console) showResult(r *engine.Response) error {
@@ -96,11 +86,14 @@ func (c *Console) page(text string) bool {
 
 // write is the one place that writes results.
 func (c *Console) write(text string) error {
-	if text == "" {
+	if text == "" || c.unread {
 		return nil
 	}
 	defer c.status.pause()()
-	if _, err := io.WriteString(c.stdout, text); err != nil {
+	_, err := io.WriteString(c.stdout, text)
+	if isClosedPipe(err) {
+		c.unread = true
+	} else if err != nil {
 		return fmt.Errorf("cannot write the output: %w", err)
 	}
 	return nil

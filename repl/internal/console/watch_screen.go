@@ -29,6 +29,7 @@ type screen struct {
 	console *Console
 	// place is that of the watch in a script.
 	place     string
+	ask       func(watch.Request)
 	isLive    bool
 	stopKeys  func()
 	stopTicks chan struct{}
@@ -43,6 +44,7 @@ type screen struct {
 }
 
 func (s *screen) Begin(ask func(watch.Request)) {
+	s.ask = ask
 	width, _ := s.console.stdout.Size()
 	if width == 0 || s.console.format == JSON || s.console.format == CSV {
 		return
@@ -94,7 +96,13 @@ func (s *screen) Event(e watch.Event, timeline *watch.Timeline) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.isLive {
-		return s.printEvent(result.WatchEvent{Event: e})
+		wasRead := !s.console.unread
+		err := s.printEvent(result.WatchEvent{Event: e})
+		// In a script, later checks may depend on the whole watch.
+		if wasRead && s.console.unread && s.place == "" {
+			s.ask(watch.Quit)
+		}
+		return err
 	}
 	// The timeline goes on changing while the chart is drawn.
 	s.view.Timeline = timeline.Clone()

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -10,6 +11,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 	"github.com/heapsh/heapsh/heapsnapshot/views"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
@@ -85,7 +87,10 @@ func runDiff(c *call) (result.Result, error) {
 
 func (c *call) diff(before, after *snapshot, options compare.Options) (*result.Difference, error) {
 	difference, err := compare.Diff(c.ctx, c.readerOf(before), c.readerOf(after), options)
-	return &result.Difference{From: before.name, To: after.name, Difference: difference}, err
+	answer := &result.Difference{From: before.name, To: after.name, Difference: difference}
+	answer.UnownedExternalBytes = after.graph.Info().UnownedExternalBytes
+	answer.UnownedExternalDelta = answer.UnownedExternalBytes - before.graph.Info().UnownedExternalBytes
+	return answer, err
 }
 
 // offendersShown is how many groups of objects a failed assert explains.
@@ -112,10 +117,40 @@ func runAssert(c *call) (result.Result, error) {
 	}
 	answer.OK = bound.Holds(answer.Actual)
 	// A check that fails for too few objects has no offenders to show.
-	if !answer.OK && answer.Actual >= bound.Limit && c.set.First() != hs.None {
+	isOverBudget := !answer.OK && answer.Actual >= bound.Limit
+	switch {
+	case isOverBudget && c.set.First() != hs.None:
 		answer.Offenders, err = c.offenders(bound.Figure == "bytes")
+	case bound.Figure != "count":
+		err = c.warnOfUnownedMemory(bound, measured, answer.Actual)
 	}
 	return answer, err
+}
+
+// Native memory on no object is worth a warning from leastUnownedBytes on, if it is
+// one in leastUnownedShare of what a budget measured, or would change the outcome.
+const (
+	leastUnownedBytes = 1_000_000
+	leastUnownedShare = 10
+)
+
+// warnOfUnownedMemory keeps a budget from passing in silence over memory that it cannot see.
+func (c *call) warnOfUnownedMemory(bound query.Bound, measured hs.Set, actual int64) error {
+	unowned := c.graph().Info().UnownedExternalBytes
+	isMuch := unowned >= actual/leastUnownedShare || bound.Holds(actual) != bound.Holds(actual+unowned)
+	if unowned < leastUnownedBytes || !isMuch {
+		return nil
+	}
+	owners, err := c.graph().SelectClasses(c.ctx, measured, canOwnNativeMemory)
+	if err == nil && owners.First() != hs.None {
+		c.warn("this budget leaves out " + words.Bytes(unowned) + " of native memory, which the snapshot charges to no object; " +
+			"if these objects own it, check their count instead")
+	}
+	return err
+}
+
+func canOwnNativeMemory(class *hs.Class) bool {
+	return !slices.Contains([]hs.Kind{hs.KindString, hs.KindList, hs.KindMap, hs.KindSet}, class.Kind)
 }
 
 // offenders explains the largest objects of the set. In a set as wide as

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 
 	"github.com/heapsh/heapsh/heapsnapshot/words"
@@ -25,7 +24,8 @@ func liveCommands() []*command {
 			name: "capture", arguments: "URL -o FILE", args: []argument{argWord}, required: 1, effects: ReachesProgram | WritesFiles,
 			options: []anyOption{outOption, isolateOption, gcOption, timeoutOption},
 			summary: "Writes a snapshot of a running Dart VM to a file",
-			details: "URL is any that dart run --observe, flutter run or DevTools prints. The snapshot covers all isolates that share the heap. " +
+			details: "URL is any that dart run --observe, flutter run or DevTools prints, or the file of --write-service-info or --vmservice-out-file. " +
+				"The snapshot covers all isolates that share the heap. " +
 				"It also runs without the shell, as heapsh capture.",
 			example: "capture http://127.0.0.1:8181/TOKEN=/ -o app.heapsnapshot.zst", run: runCapture,
 		},
@@ -52,8 +52,14 @@ func runCapture(c *call) (result.Result, error) {
 	return c.capture(outputPath(outOption.of(c)))
 }
 
+// address is that of the VM which the first argument names.
+func (c *call) address() (vmservice.Address, error) {
+	source := c.words[0].Text
+	return vmservice.ParseAddress(cmp.Or(vmservice.URLInFile(c.findFile(source)), source))
+}
+
 func (c *call) capture(path string) (*result.Captured, error) {
-	address, err := vmservice.ParseAddress(c.words[0].Text)
+	address, err := c.address()
 	if err != nil {
 		return nil, err
 	}
@@ -84,23 +90,25 @@ func (c *call) capture(path string) (*result.Captured, error) {
 
 // loadLive goes through a file, so that the app is not kept waiting by the decoder
 // and save has something to copy.
-func (c *call) loadLive(name string) (result.Result, error) {
+func (c *call) loadLive(from *origin) (result.Result, error) {
 	// The file that made this a path, when its effects were checked, may have gone since.
 	if err := c.checkAllowed(ReachesProgram); err != nil {
 		return nil, err
 	}
 	path, err := c.engine.scratchFile()
 	if err != nil {
-		return nil, fmt.Errorf("%w; set TMPDIR to a folder with room for the snapshot", err)
+		return nil, err
 	}
 	taken, err := c.capture(path)
 	if err != nil {
 		return nil, err
 	}
-	if name == "" {
-		name = c.session.freeName(cmp.Or(fileSafe(words.Printable(words.Clip(taken.Isolate, 40))), "vm"))
+	from.path = taken.File
+	from.temporary = true
+	if from.name == "" {
+		from.name = c.session.freeName(cmp.Or(fileSafe(words.Printable(words.Clip(taken.Isolate, 40))), "vm"))
 	}
-	loaded, err := c.loadFile(c.ctx, &origin{path: taken.File, name: name, temporary: true})
+	loaded, err := c.loadFile(c.ctx, from)
 	if err != nil {
 		_ = os.Remove(taken.File)
 		return nil, err

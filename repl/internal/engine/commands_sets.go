@@ -22,11 +22,11 @@ func setCommands() []*command {
 			summary: "Drops these named sets, or all", example: "clear", run: runClear,
 		},
 		{
-			name: "describe-filter", aliases: []string{"desc-filter", "desc"}, arguments: "PATTERN…", args: []argument{argPatterns}, required: 1, inSDKTool: true,
+			name: "describe-filter", aliases: []string{"desc-filter", "desc"}, arguments: "[PATTERN…]", args: []argument{argPatterns}, inSDKTool: true,
 			summary: "The classes and fields that patterns select", example: "describe-filter Map ^Const Download:content",
 			run: func(c *call) (result.Result, error) {
 				classes, err := c.env().Describe(c.ctx, c.rest)
-				return &result.Matches{Classes: classes}, err
+				return &result.Matches{Classes: classes, NoPatterns: len(c.words) == 0}, err
 			},
 		},
 	}

@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
+	"syscall"
 
 	"github.com/heapsh/heapsh/heapsnapshot/views"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
@@ -51,6 +53,10 @@ func (c *call) share(word query.Word, fill func(io.Writer) (summary string, err 
 		written.Summary, err = fill(w)
 		return err
 	})
+	if errors.Is(err, syscall.EPIPE) {
+		// The file is a pipe into a program like head, which has read all that it wants.
+		return result.Nothing{}, nil
+	}
 	if redactOption.of(c) {
 		written.Summary += ", redacted"
 	}

@@ -5,8 +5,11 @@ package engine
 
 import (
 	"context"
+	"fmt"
+	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 )
 
 // Settings holds for all requests. It mostly comes from the command line.
@@ -17,6 +20,10 @@ type Settings struct {
 	KeepGoing bool
 	// Strict makes an error of a warning, and of a check that could not run.
 	Strict bool
+	// Force loads a snapshot even if it seems too large for the memory.
+	Force bool
+	// Stdin is what the source "-" reads. It is nil if a front end needs it for itself.
+	Stdin io.Reader
 }
 
 // Engine is the loaded snapshots and named sets of one user. It is safe for
@@ -29,7 +36,8 @@ type Settings struct {
 type Engine struct {
 	settings Settings
 	// turn is a lock that a waiting request can give up on.
-	turn chan struct{}
+	turn       chan struct{}
+	stdinTaken atomic.Bool
 
 	mu      sync.Mutex
 	latest  *session
@@ -126,7 +134,7 @@ func (e *Engine) scratchFile() (string, error) {
 	if e.scratch == "" {
 		folder, err := os.MkdirTemp("", "heapsh-")
 		if err != nil {
-			return "", err
+			return "", fmt.Errorf("%w; set TMPDIR to a folder with room for the snapshot", err)
 		}
 		e.scratch = folder
 	}

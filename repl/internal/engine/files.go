@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/heapsh/heapsh/loader"
 	"github.com/heapsh/heapsh/query"
 )
 
@@ -22,23 +23,47 @@ func expandHome(path string) string {
 	return path
 }
 
-// findFile resolves a path to read. In a script it is tried beside the script
-// first. Backslashes are tried as separators, for scripts written on Windows.
-func (c *call) findFile(path string) string {
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// placesOf lists where a path to read is looked for. In a script that is beside the
+// script first. Backslashes are tried as separators, for scripts written on Windows.
+func (c *call) placesOf(path string) (places []string) {
 	scripts := c.request.scripts
-	var candidates []string
 	for _, spelling := range []string{expandHome(path), expandHome(strings.ReplaceAll(path, `\`, "/"))} {
 		if len(scripts) > 0 && !filepath.IsAbs(spelling) {
-			candidates = append(candidates, filepath.Join(filepath.Dir(scripts[len(scripts)-1]), spelling))
+			places = append(places, filepath.Join(filepath.Dir(scripts[len(scripts)-1]), spelling))
 		}
-		candidates = append(candidates, spelling)
+		places = append(places, spelling)
 	}
-	for _, candidate := range candidates {
-		if _, err := os.Stat(candidate); err == nil {
-			return candidate
+	return places
+}
+
+// findFile resolves a path to read.
+func (c *call) findFile(path string) string {
+	for _, place := range c.placesOf(path) {
+		if exists(place) {
+			return place
 		}
 	}
 	return expandHome(path)
+}
+
+// findFiles is findFile for a path that may have wildcards.
+func (c *call) findFiles(pattern string) ([]string, error) {
+	if path := c.findFile(pattern); exists(path) {
+		return []string{path}, nil
+	}
+	for _, place := range c.placesOf(pattern) {
+		paths, err := loader.Glob(place)
+		if err == nil && exists(paths[0]) {
+			return paths, nil
+		}
+	}
+	// The error should spell the path as the user did.
+	return loader.Glob(expandHome(pattern))
 }
 
 // input resolves a word that names a file to read.

@@ -27,6 +27,10 @@ type origin struct {
 	path string
 	// name is that of the snapshot, unless the file held several.
 	name string
+	// nameIsPrefix says that name is for all files that a wildcard matched.
+	nameIsPrefix bool
+	// force says that the user asked to load it however large it is.
+	force bool
 	// info tells whether the file has changed since.
 	info fs.FileInfo
 	// temporary says that the file goes with the engine, so that save has to copy it.

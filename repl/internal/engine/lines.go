@@ -10,8 +10,10 @@ import (
 	"iter"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
@@ -19,22 +21,27 @@ import (
 // maxLine is the longest line of a script, in bytes.
 const maxLine = 1 << 20
 
-// decodeText undoes a byte-order mark and UTF-16, which PowerShell writes. It
-// looks at no more than has arrived, so that it can serve a pipe.
+// decodeText goes by the byte-order mark, which Notepad and PowerShell write.
 func decodeText(r io.Reader) io.Reader {
 	buffered := bufio.NewReader(r)
-	_, _ = buffered.Peek(1)
-	head, _ := buffered.Peek(min(3, buffered.Buffered()))
-	switch {
-	case len(head) < 2:
-	case string(head[:2]) == "\xff\xfe", head[0] != 0 && head[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(buffered)
-	case string(head[:2]) == "\xfe\xff", head[0] == 0 && head[1] != 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Reader(buffered)
-	case string(head) == "\xef\xbb\xbf":
-		_, _ = buffered.Discard(len(head))
+	head, _ := buffered.Peek(2)
+	if string(head) == "q\n" || string(head) == "h\n" {
+		// On a pipe, BOMOverride would hold back these whole commands until a third byte came.
+		return buffered
 	}
-	return buffered
+	return transform.NewReader(buffered, unicode.BOMOverride(withoutMark(head).NewDecoder()))
+}
+
+// withoutMark is the encoding of a text that has no mark. Stored scripts may be in
+// UTF-16 without one, which no library detects. Its first character has a zero byte.
+func withoutMark(head []byte) encoding.Encoding {
+	switch bytes.IndexByte(head, 0) {
+	case 0:
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	case 1:
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	}
+	return encoding.Nop
 }
 
 // splitLines is a bufio.SplitFunc for LF, CRLF and CR.
@@ -77,10 +84,13 @@ func readLines(ctx context.Context, r io.Reader) iter.Seq2[string, error] {
 		for {
 			select {
 			case next, more := <-outcomes:
-				if !more && ctx.Err() != nil {
-					next.err = ctx.Err()
+				if !more {
+					if ctx.Err() != nil {
+						yield("", ctx.Err())
+					}
+					return
 				}
-				if !more && next.err == nil || !yield(next.line, next.err) || next.err != nil {
+				if !yield(next.line, next.err) || next.err != nil {
 					return
 				}
 			case <-ctx.Done():
@@ -104,7 +114,7 @@ func scanLines(r io.Reader) iter.Seq2[string, error] {
 				return
 			}
 			if !utf8.Valid(line) {
-				// What Notepad calls ANSI, in western Europe and the Americas.
+				// Stored scripts may also be in what Notepad calls ANSI.
 				line, _ = charmap.Windows1252.NewDecoder().Bytes(line)
 			}
 			if !yield(string(line), nil) {

@@ -27,6 +27,8 @@ type optionSpec struct {
 	fallback string
 	choices  []string
 	isPath   bool
+	// negatable lets --no-NAME turn a switch off again.
+	negatable bool
 }
 
 // anyOption is an option of any type.

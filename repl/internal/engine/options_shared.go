@@ -17,7 +17,7 @@ var (
 
 	groupingOption = choiceOption[census.Grouping](optionSpec{long: "by", help: "What a row stands for"}, "class", "library", "package")
 	sortOption     = choiceOption[views.Order](optionSpec{long: "sort", help: "The column to sort by"}, "retained", "bytes", "count", "name")
-	byCountOption  = switchOption(optionSpec{long: "sort-by-count", short: "c", help: "Rank by count, not by bytes"})
+	byCountOption  = switchOption(optionSpec{long: "sort-by-count", short: "c", negatable: true, help: "Rank by count, not by bytes"})
 	rawOption      = switchOption(optionSpec{long: "raw", help: "Show references as the file has them, with the insides of collections and closures"})
 	appOption      = switchOption(optionSpec{long: "app", help: "Hide the SDK's and the runtime's objects; their bytes go to the nearest app object above"})
 	redactOption   = switchOption(optionSpec{long: "redact", help: "Leave out the contents of strings, the keys of maps, and numbers"})

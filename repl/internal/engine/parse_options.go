@@ -104,6 +104,9 @@ func (c *call) readOption(word query.Word, name string, end int) (typedOption, e
 	if spec.isSwitch() && hasEquals {
 		return typed, query.Errorf(end, "--%s takes no value", spec.long)
 	}
+	if name == "--no-"+spec.long {
+		typed.value = &query.Word{Text: "false", Offset: word.Offset, End: word.End}
+	}
 	if spec.isSwitch() || attached == "" && !hasEquals {
 		return typed, nil
 	}
@@ -118,7 +121,7 @@ func (c *call) readOption(word query.Word, name string, end int) (typedOption, e
 func (cmd *command) optionNamed(name string) anyOption {
 	for _, o := range cmd.options {
 		spec := o.spec()
-		if name == "--"+spec.long || spec.short != "" && name == "-"+spec.short {
+		if name == "--"+spec.long || spec.short != "" && name == "-"+spec.short || spec.negatable && name == "--no-"+spec.long {
 			return o
 		}
 	}

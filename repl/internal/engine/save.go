@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -61,7 +62,7 @@ func nameCopies(script string, entries []entry) (copies map[*origin]string, inOr
 		if e.load == nil || !e.load.temporary {
 			continue
 		}
-		stem := strings.TrimSuffix(script, filepath.Ext(script)) + "-" + fileSafe(e.load.name)
+		stem := strings.TrimSuffix(script, filepath.Ext(script)) + "-" + fileSafe(cmp.Or(e.load.name, stdinName))
 		file := stem + ".heapsnapshot"
 		for n := 2; slices.Contains(inOrder, file); n++ {
 			file = fmt.Sprintf("%s-%d.heapsnapshot", stem, n)
@@ -79,7 +80,11 @@ func (o *origin) hasChanged() bool {
 
 // spell is the line of a script that loads the snapshots from a file.
 func (o *origin) spell(script, file string) string {
-	line := "load " + relativeTo(script, file)
+	line := "load "
+	if o.force {
+		line += "--force "
+	}
+	line += relativeTo(script, file)
 	if o.name != "" {
 		line += " as " + query.QuoteIfNeeded(o.name)
 	}

@@ -81,6 +81,7 @@ func (b *verdictBuilder) moment(before, s *snapshot) *result.Moment {
 		return nil
 	}
 	return &result.Moment{
+		UnownedExternalBytes: moment.UnownedExternalBytes, UnownedExternalDelta: moment.UnownedExternalDelta,
 		Snapshot: s.name, Live: moment.Live, Garbage: moment.Garbage, Added: moment.Added, Holders: moment.Holders,
 		Suspects: withQueries(moment.Suspects, findings.DefaultMinBytes),
 	}

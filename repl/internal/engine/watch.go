@@ -164,7 +164,7 @@ func (c *call) watchOptions() (options watch.Options, err error) {
 	case !startsProgram && len(c.words) == 0:
 		err = query.Errorf(len(c.line), "the URL of the VM is missing; or start the program: heapsh watch --out DIR -- dart app.dart")
 	case !startsProgram:
-		options.Address, err = vmservice.ParseAddress(c.words[0].Text)
+		options.Address, err = c.address()
 	}
 	return options, err
 }

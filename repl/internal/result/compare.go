@@ -15,6 +15,9 @@ type Difference struct {
 	From string `json:"from"`
 	To   string `json:"to"`
 	*compare.Difference
+	// The native memory on no object is in no other figure. UnownedExternalBytes is To's.
+	UnownedExternalBytes int64 `json:"unowned_external_bytes"`
+	UnownedExternalDelta int64 `json:"unowned_external_bytes_delta"`
 }
 
 // OmittedRows implements Partial.
@@ -86,6 +89,10 @@ func (r *Difference) Draw(p *render.Page) {
 	}
 	p.Wrap(render.Span{}, render.Strong.Of(fmt.Sprintf("%s → %s: %s went from %s to %s (%s, %s objects)", r.From, r.To, scope,
 		words.Bytes(r.Before.Bytes), words.Bytes(r.After.Bytes), words.Signed(r.BytesDelta, words.Bytes), words.Signed(r.CountDelta, words.Number))))
+	if r.UnownedExternalBytes > 0 || r.UnownedExternalDelta != 0 {
+		p.Wrap(render.Span{}, render.Strong.Of(fmt.Sprintf("Besides that, native memory on no object went from %s to %s (%s).",
+			words.Bytes(r.UnownedExternalBytes-r.UnownedExternalDelta), words.Bytes(r.UnownedExternalBytes), words.Signed(r.UnownedExternalDelta, words.Bytes))))
+	}
 	if r.SameRun {
 		p.Text("Added " + amount(*r.Added) + "; removed " + amount(*r.Removed) + ".")
 		p.Note(fmt.Sprintf("Matched %s by identity and %s by structure; %s unmatched.",
@@ -94,7 +101,9 @@ func (r *Difference) Draw(p *render.Page) {
 		p.Text("These are different runs of the program. They share no objects, so only totals by class and path compare.")
 	}
 	if len(r.Rows) == 0 && r.Level.OmittedRows == 0 {
-		p.Text("Nothing changed.")
+		if r.UnownedExternalDelta == 0 {
+			p.Text("Nothing changed.")
+		}
 		return
 	}
 	p.Line()

@@ -54,7 +54,8 @@ func (r *Cleared) Draw(p *render.Page) {
 
 // Matches is the result of describe-filter.
 type Matches struct {
-	Classes []query.ClassMatch `json:"classes"`
+	Classes    []query.ClassMatch `json:"classes"`
+	NoPatterns bool               `json:"-"`
 }
 
 // Table implements Tabular.
@@ -85,6 +86,10 @@ func (r *Matches) Table() *render.Table {
 
 // Draw implements Result.
 func (r *Matches) Draw(p *render.Page) {
+	if r.NoPatterns {
+		p.Text("Without patterns, every class and field passes.")
+		return
+	}
 	if len(r.Classes) == 0 {
 		p.Text("The patterns match no class and no field.")
 		return

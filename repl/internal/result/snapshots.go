@@ -65,6 +65,8 @@ type Listed struct {
 	Snapshot
 	Current bool `json:"current"`
 	hs.Total
+	// UnownedExternalBytes is the native memory on no object, which Total leaves out.
+	UnownedExternalBytes int64 `json:"unowned_external_bytes"`
 	// BytesDelta is the change from the snapshot before, if that has the same runtime.
 	BytesDelta *int64 `json:"bytes_delta,omitempty"`
 	// Added and Removed are set if both are of one run.
@@ -76,10 +78,15 @@ type Listed struct {
 
 // Table implements Tabular.
 func (r *Snapshots) Table() *render.Table {
+	var unowned render.Column
+	if r.hasUnownedMemory() {
+		unowned.Title = "native"
+	}
 	t := &render.Table{Columns: []render.Column{
 		{Title: " "},
 		{Title: "snapshot", Key: "name", Squeeze: render.CutEnd},
 		{Title: "live", Key: "bytes"},
+		unowned,
 		{Title: "objects", Key: "count"},
 		{Title: "change", Key: "bytes_delta"},
 		{Title: "added", Key: "added_count"},
@@ -87,24 +94,45 @@ func (r *Snapshots) Table() *render.Table {
 		{Key: "added_bytes"},
 		{Key: "removed_bytes"},
 		{Title: " ", Key: "note", Squeeze: render.CutEnd},
+		// In CSV it comes last, for programs that go by a column's position.
+		{Key: "unowned_external_bytes"},
 	}}
 	for _, s := range r.Snapshots {
-		none := render.NoFigure()
-		row := []render.Cell{{}, render.Text(s.Name), render.Bytes(s.Bytes), render.Number(s.Count), none, none, none, none, none, render.Text(s.Note).Styled(render.Faint)}
-		if s.Current {
-			row[0], row[1] = render.Text("*"), row[1].Styled(render.Accent)
-		}
-		if s.BytesDelta != nil {
-			row[4] = render.Change(*s.BytesDelta, words.Bytes)
-		}
-		if s.Added != nil {
-			row[5] = render.Figure(s.Added.Count, "+"+words.Number(s.Added.Count)+" ("+words.Bytes(s.Added.Bytes)+")")
-			row[6] = render.Figure(s.Removed.Count, "-"+words.Number(s.Removed.Count)+" ("+words.Bytes(s.Removed.Bytes)+")")
-			row[7], row[8] = render.Bytes(s.Added.Bytes), render.Bytes(s.Removed.Bytes)
-		}
-		t.Add(row...)
+		t.Add(s.cells()...)
 	}
 	return t
+}
+
+func (r *Snapshots) hasUnownedMemory() bool {
+	return slices.ContainsFunc(r.Snapshots, func(s Listed) bool { return s.UnownedExternalBytes > 0 })
+}
+
+func (s Listed) cells() []render.Cell {
+	var mark render.Cell
+	name := render.Text(s.Name)
+	if s.Current {
+		mark = render.Text("*")
+		name = name.Styled(render.Accent)
+	}
+	change := render.NoFigure()
+	if s.BytesDelta != nil {
+		change = render.Change(*s.BytesDelta, words.Bytes)
+	}
+	added, addedBytes := turnoverCells("+", s.Added)
+	removed, removedBytes := turnoverCells("-", s.Removed)
+	unowned := render.Bytes(s.UnownedExternalBytes)
+	return []render.Cell{
+		mark, name, render.Bytes(s.Bytes), unowned, render.Number(s.Count), change,
+		added, removed, addedBytes, removedBytes, render.Text(s.Note).Styled(render.Faint), unowned,
+	}
+}
+
+// turnoverCells is blank for nil.
+func turnoverCells(sign string, t *hs.Total) (count, bytes render.Cell) {
+	if t == nil {
+		return render.NoFigure(), render.NoFigure()
+	}
+	return render.Figure(t.Count, sign+words.Number(t.Count)+" ("+words.Bytes(t.Bytes)+")"), render.Bytes(t.Bytes)
 }
 
 // Draw implements Result.
@@ -114,6 +142,9 @@ func (r *Snapshots) Draw(p *render.Page) {
 		return
 	}
 	p.Table(r.Table())
+	if r.hasUnownedMemory() {
+		p.Note("native is memory on no object, which no other column counts.")
+	}
 }
 
 // Summary is the result of summary.
@@ -163,7 +194,8 @@ func (r *Summary) Draw(p *render.Page) {
 	p.Line(render.Accent.Of(r.Name), render.Plain.Of(": "+kind))
 	// An empty row parts the memory, the roots and the packages.
 	t := r.Table()
-	memory, roots := 3, len(t.Rows)-len(r.Packages)
+	memory := 3
+	roots := len(t.Rows) - len(r.Packages)
 	if r.DeadExternalBytes > 0 {
 		memory++
 	}

@@ -51,6 +51,9 @@ type Moment struct {
 	Added    hs.Total       `json:"added"`
 	Holders  []paths.Reason `json:"holders"`
 	Suspects []Finding      `json:"suspects"`
+	// The native memory on no object is in none of the above. Its change is since the start.
+	UnownedExternalBytes int64 `json:"unowned_external_bytes"`
+	UnownedExternalDelta int64 `json:"unowned_external_bytes_delta"`
 }
 
 // NewWatchVerdict has all that the timeline alone tells.
@@ -166,6 +169,10 @@ func (m *Moment) draw(p *render.Page, when, added string, earlier *Moment) {
 		if reason.MoreHolds > 0 {
 			p.Line(render.Faint.Of(fmt.Sprintf("%13s… and %s", "", words.Count(int64(reason.MoreHolds), "more hold"))))
 		}
+	}
+	if m.UnownedExternalBytes > 0 {
+		p.Wrap(render.Span{}, render.Strong.Of(fmt.Sprintf("Another %s was native memory on no object (%s since the start).",
+			words.Bytes(m.UnownedExternalBytes), words.Signed(m.UnownedExternalDelta, words.Bytes))))
 	}
 	for _, f := range m.Suspects {
 		if earlier == nil || !slices.ContainsFunc(earlier.Suspects, func(shown Finding) bool { return shown.Message == f.Message }) {
