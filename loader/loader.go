@@ -164,8 +164,10 @@ func (r *reader) read(in input) ([]Snapshot, error) {
 
 // isDart also takes a file that ends within the magic, unless it is one among others.
 func isDart(head []byte, in input) bool {
-	isCut := len(head) > 0 && in.archives == 0 && strings.HasPrefix(dart.Magic, string(head))
-	return isCut || bytes.HasPrefix(head, []byte(dart.Magic))
+	if len(head) < len(dart.Magic) {
+		return len(head) > 0 && in.archives == 0 && string(head) == dart.Magic[:len(head)]
+	}
+	return bytes.HasPrefix(head, []byte(dart.Magic))
 }
 
 func (r *reader) readCompressed(in input, c *compression) ([]Snapshot, error) {

@@ -68,11 +68,11 @@ func (m *interpreter) classifyNodes() {
 	for o := hs.Root + 1; int(o) <= g.Len(); o++ {
 		s := sort{kind: m.types[o], name: m.names[o]}
 		class := byType[s.kind]
-		if s.kind == nodeObject {
+		if s.kind == nodeObject || s.kind == nodeNative {
 			s.prototype = m.follow(o, edgeProperty, "__proto__")
-			m.compressed = m.compressed || g.Bytes(o)%8 == 4
-		} else if s.kind == nodeNative {
-			s.prototype = m.follow(o, edgeProperty, "__proto__")
+		}
+		if s.kind == nodeObject && g.Bytes(o)%8 == 4 {
+			m.compressed = true
 		}
 		if class == 0 {
 			if class = bySort[s]; class == 0 {
