@@ -46,7 +46,10 @@ func (r *runtime) Title(o hs.ObjectID) string {
 		return "async call"
 	default:
 		// The values of an enum start with the fields of _Enum.
-		if name := r.g.Value(r.g.Target(o, 1)); name.HasText() && r.g.FieldName(o, 0) == "index" && r.g.FieldName(o, 1) == "_name" {
+		if r.g.FieldName(o, 0) != "index" || r.g.FieldName(o, 1) != "_name" {
+			return class.Name
+		}
+		if name := r.g.Value(r.g.Target(o, 1)); name.HasText() {
 			return class.Name + "." + name.Text
 		}
 		return class.Name

@@ -11,6 +11,8 @@ import (
 func (m *interpreter) findParts() {
 	g := m.g
 	m.builtins, m.suspendedIn, m.keys = g.NewSet(), map[hs.ObjectID]string{}, map[hs.FieldID]hs.ObjectID{}
+	m.ownFunctions = g.NewSet()
+	m.engineFunctions = g.NewSet()
 	statics := map[hs.Field]hs.FieldID{}
 	for o := hs.Root; int(o) <= g.Len(); o++ {
 		switch m.roles[o] {
@@ -31,6 +33,7 @@ func (m *interpreter) findParts() {
 			m.recast(m.internal(o, "bindings"), roleNone, roleFrame)
 			m.nameStatics(o, statics)
 			m.findPrototype(o)
+			m.noteAuthor(o)
 		case roleDartMap, roleDartSet:
 			m.findDartBuckets(o)
 		default:

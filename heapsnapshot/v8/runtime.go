@@ -88,7 +88,9 @@ type runtime struct {
 	estimated, unmeasured hs.Set
 	// builtins is the functions and objects that a global has before the program runs.
 	builtins hs.Set
-	detached hs.Set
+	// ownFunctions come from the program's scripts, and engineFunctions from V8 or its host.
+	ownFunctions, engineFunctions hs.Set
+	detached                      hs.Set
 	// keys has the string behind each property of a dictionary.
 	keys map[hs.FieldID]hs.ObjectID
 	// suspendedIn names the function of each generator.

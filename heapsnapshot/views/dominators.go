@@ -70,7 +70,9 @@ type dominators struct {
 	slots  *dominatorSlots
 	roots  map[hs.ObjectID]hs.Link
 	// held is those of them that a static or a local points at.
-	held    hs.Set
+	held hs.Set
+	// rooted is all that the root and its parts refer to.
+	rooted  hs.Set
 	program hs.Set
 	// smallest is MinShare in bytes.
 	smallest int64
@@ -86,7 +88,7 @@ func groupDominators(ctx context.Context, r paths.Reader, set hs.Set, options Op
 	}
 	d := &dominators{
 		view: v, titles: titles.NewTable(r.Graph, r), slots: &dominatorSlots{view: v},
-		roots: tellingRoots(r), held: reach.Roots(r.Graph, hs.LinkStatic, hs.LinkLocal),
+		roots: tellingRoots(r), held: reach.Roots(r.Graph, hs.LinkStatic, hs.LinkLocal), rooted: r.Graph.NewSet(),
 	}
 	root := &group{}
 	if !set.Has(hs.Root) {
@@ -96,8 +98,11 @@ func groupDominators(ctx context.Context, r paths.Reader, set hs.Set, options Op
 		}
 		return d, root, v.cancel.Err()
 	}
-	if d.program, err = reach.Program(ctx, r.Graph); err != nil {
+	if d.program, err = programIndex.Of(ctx, r.Graph); err != nil {
 		return nil, nil, err
+	}
+	for m := range r.Members(hs.Root) {
+		d.rooted.Add(m.Ref.Target())
 	}
 	root.Bytes = r.Graph.Bytes(hs.Root)
 	root.retained = v.tree.Retained(hs.Root)
@@ -120,7 +125,11 @@ func (d *dominators) markSharedLocals(ctx context.Context, total int64) error {
 	if locals.First() == hs.None {
 		return nil
 	}
-	shared, err := reach.Follow(ctx, g, d.program, func(holder hs.ObjectID, slot int, target hs.ObjectID) bool {
+	holders, err := reach.Program(ctx, g)
+	if err != nil {
+		return err
+	}
+	shared, err := reach.Follow(ctx, g, holders, func(holder hs.ObjectID, slot int, target hs.ObjectID) bool {
 		return locals.Has(target) && g.Refs(holder)[slot].IsStrong() && !d.tree.Dominates(target, holder)
 	})
 	for _, row := range d.named {
@@ -166,15 +175,21 @@ func (d *dominators) gather(walk domwalk.Walk[level]) {
 			continue
 		case above.owner == hs.Root && !d.Raw:
 			target = d.belowRoot(target, o, walk.Retained())
-			target.admit(member{o, above.owner}, walk.Retained())
+			// Millions of objects can be shared by several roots, and one of them tells that.
+			saysSame := target.hasShared && d.isShared(o)
+			target.hasShared = target.hasShared || d.isShared(o)
+			target.admit(member{o, above.owner}, walk.Retained(), !saysSame)
 		default:
 			target = target.child(d.titles.Of(o))
-			target.admit(member{o, above.owner}, walk.Retained())
+			target.admit(member{o, above.owner}, walk.Retained(), true)
 		}
 		target.Add(bytes)
 		walk.Enter(level{group: target, owner: o})
 	}
 }
+
+// isShared reports whether an object that the root owns is held by none of the roots directly.
+func (d *dominators) isShared(o hs.ObjectID) bool { return !d.App && !d.rooted.Has(o) }
 
 // nests reports whether o is one more node of the structure that a group stands for.
 func (d *dominators) nests(o hs.ObjectID, above *group) bool {

@@ -18,8 +18,10 @@ type group struct {
 	alsoHeld bool
 	// flat says that the row above is not the owner, so the label has to name it.
 	flat bool
+	// isSingle says that there is one member, and hasShared that one is held from several roots.
+	isSingle, hasShared bool
 	// members is the objects but for the nested ones. largest retains most, and is None in a heading.
-	members  []member
+	members  memberList
 	largest  member
 	most     int64
 	children []*group
@@ -29,6 +31,33 @@ type group struct {
 
 // member is an object along with the visible object above it.
 type member struct{ object, owner hs.ObjectID }
+
+// memberList grows in chunks, so that millions of members are never copied.
+type memberList struct {
+	count  int
+	chunks [][]member
+}
+
+func (l *memberList) add(m member) {
+	const largestChunk = 1 << 16
+	last := len(l.chunks) - 1
+	if last < 0 || len(l.chunks[last]) == cap(l.chunks[last]) {
+		l.chunks = append(l.chunks, make([]member, 0, min(l.count+1, largestChunk)))
+		last++
+	}
+	l.chunks[last] = append(l.chunks[last], m)
+	l.count++
+}
+
+func (l *memberList) all(yield func(member) bool) {
+	for _, chunk := range l.chunks {
+		for _, m := range chunk {
+			if !yield(m) {
+				return
+			}
+		}
+	}
+}
 
 // linearChildren is how many children are searched before a map takes over.
 const linearChildren = 8
@@ -58,9 +87,13 @@ func (g *group) adopt(title titles.ID) *group {
 	return child
 }
 
-func (g *group) admit(m member, retained int64) {
+// admit adds a member. It need not be listed if another is known to be held in the same way.
+func (g *group) admit(m member, retained int64, listed bool) {
 	g.retained += retained
-	g.members = append(g.members, m)
+	g.isSingle = g.largest.object == hs.None
+	if listed {
+		g.members.add(m)
+	}
 	if g.largest.object == hs.None || retained > g.most {
 		g.largest = m
 		g.most = retained

@@ -15,7 +15,7 @@ func (d *dominators) label(g *group) (label string, general []string) {
 	first := d.heldBy(g.largest, g.flat)
 	general = []string{d.spell(first, true)}
 	last := d.keyOf(first)
-	for _, m := range g.members {
+	for m := range g.members.all {
 		if len(general) > holder.LabelsShown || d.cancel.Requested() {
 			break
 		}
@@ -32,7 +32,7 @@ func (d *dominators) label(g *group) (label string, general []string) {
 	switch {
 	case g.alsoHeld:
 		return d.spell(first, false) + " and others", general
-	case len(g.members) == 1:
+	case g.isSingle:
 		return d.spell(first, false), general
 	}
 	return strings.Join(general, " | "), general

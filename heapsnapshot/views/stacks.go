@@ -36,7 +36,7 @@ func Stacks(ctx context.Context, r paths.Reader, set hs.Set, options Options) ([
 	}
 	s := &profile{view: v, roots: tellingRoots(r), next: map[frameStep]int{}, slots: &dominatorSlots{view: v}, titles: titles.NewTable(r.Graph, r)}
 	defer s.slots.close()
-	if s.program, err = reach.Program(ctx, r.Graph); err != nil {
+	if s.program, err = programIndex.Of(ctx, r.Graph); err != nil {
 		return nil, err
 	}
 	dead, err := reach.Dead(ctx, r.Graph)

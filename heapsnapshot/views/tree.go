@@ -57,8 +57,19 @@ func Tree(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*No
 		listed[n] = true
 		return again
 	})
+	program, err := programIndex.Of(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	_, hasBuiltIns := g.Runtime().(builtInSource)
+	kindOf := func(n neighbour) hs.LinkKind {
+		if hasBuiltIns && n.link.Kind == hs.LinkStatic && !program.Has(n.object) {
+			return hs.LinkTable // a standard global, such as Math
+		}
+		return n.link.Kind
+	}
 	for _, heading := range rootKinds {
-		held := slices.DeleteFunc(slices.Clone(roots), func(n neighbour) bool { return n.link.Kind != heading.kind })
+		held := slices.DeleteFunc(slices.Clone(roots), func(n neighbour) bool { return kindOf(n) != heading.kind })
 		node, targets := &Node{Title: heading.title, Total: hs.Total{Count: int64(len(held))}}, g.NewSet()
 		for _, n := range held {
 			targets.Add(n.object)
@@ -70,7 +81,8 @@ func Tree(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*No
 		if heading.kind >= hs.LinkHandle && set.Has(hs.Root) {
 			depth -= 2 // what lies below these is rarely the program's
 		}
-		if w.expand(node, slices.Values(held), max(0, depth)); len(node.Children) > 0 || node.Omitted != nil {
+		w.expand(node, slices.Values(held), max(0, depth))
+		if len(node.Children) > 0 || node.Omitted != nil {
 			top.Children = append(top.Children, node)
 		}
 		if w.queue != nil {

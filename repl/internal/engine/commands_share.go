@@ -114,7 +114,7 @@ func (c *call) writeGraph(w io.Writer) (string, error) {
 	if diagram.Omitted.Count > 0 {
 		summary += ", without " + words.Count(diagram.Omitted.Count, "smaller object") + " of the set"
 	}
-	return summary, export.Dot(w, diagram, "What keeps alive: "+c.subject())
+	return summary, export.Dot(c.ctx, w, diagram, "What keeps alive: "+c.subject())
 }
 
 func runReport(c *call) (result.Result, error) { return c.share(c.words[0], c.writeReport) }

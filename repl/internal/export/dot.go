@@ -1,6 +1,8 @@
 package export
 
 import (
+	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -16,25 +18,32 @@ const dotHeader = `digraph retainers {
 `
 
 // Dot writes a diagram in the language of Graphviz, with the roots at the top.
-func Dot(w io.Writer, diagram *views.Diagram, title string) error {
+func Dot(ctx context.Context, w io.Writer, diagram *views.Diagram, title string) error {
 	heading := []string{title}
 	if rest := diagram.Omitted; rest.Count > 0 {
 		heading = append(heading, "Not drawn: "+words.Count(rest.Count, "more object")+" of the set, "+words.Bytes(rest.Bytes))
 	}
-	var out strings.Builder
-	fmt.Fprintf(&out, dotHeader, quote(heading...))
+	// The writer keeps its first error for Flush.
+	out := bufio.NewWriter(w)
+	_, _ = fmt.Fprintf(out, dotHeader, quote(heading...))
 	for i, box := range diagram.Boxes {
-		fmt.Fprintf(&out, "  n%d [label=%s%s];\n", i, quote(boxLines(box)...), boxStyle(box))
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		_, _ = fmt.Fprintf(out, "  n%d [label=%s%s];\n", i, quote(boxLines(box)...), boxStyle(box))
 	}
 	for _, arrow := range diagram.Arrows {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		style := ""
 		if arrow.Main {
 			style = `, color="#1f2937", penwidth=1.6, weight=4`
 		}
-		fmt.Fprintf(&out, "  n%d -> n%d [label=%s%s];\n", arrow.From, arrow.To, quote(" "+arrow.Label), style)
+		_, _ = fmt.Fprintf(out, "  n%d -> n%d [label=%s%s];\n", arrow.From, arrow.To, quote(" "+arrow.Label), style)
 	}
-	_, err := io.WriteString(w, out.String()+"}\n")
-	return err
+	_, _ = out.WriteString("}\n")
+	return out.Flush()
 }
 
 func boxLines(box *views.Box) []string {
