@@ -125,7 +125,7 @@ func isMacMetadata(name string) bool {
 	return strings.HasPrefix(name, "__MACOSX/") || strings.HasPrefix(path.Base(name), "._")
 }
 
-// add reads one file. Its size is only a claim, which counts up to backed.
+// add reads one file. The size in its header may be false, so no more than backed of it is believed.
 func (a *archive) add(name string, data io.Reader, size, backed int64) error {
 	// Some tools on Windows write their own separator.
 	name = words.Printable(strings.ReplaceAll(name, `\`, "/"))

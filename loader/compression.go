@@ -69,9 +69,11 @@ func (u *unpacker) Read(b []byte) (n int, err error) {
 		return 0, u.err
 	}
 	n, err = u.stream.Read(b)
-	if u.size += int64(n); u.size > MaxDecompressed {
+	u.size += int64(n)
+	u.err = err
+	if u.size > MaxDecompressed {
 		u.err = fmt.Errorf("it unpacks to more than the limit of %s", words.Bytes(MaxDecompressed))
-	} else if u.err = err; err != nil && !errors.Is(err, io.EOF) {
+	} else if err != nil && !errors.Is(err, io.EOF) {
 		u.err = u.explain(err)
 	}
 	return n, u.err

@@ -29,7 +29,10 @@ func parseLength(word Word) (*Bound, error) {
 	if parts == nil {
 		return nil, nil
 	}
-	negation, figure, comparator, limit := parts[1], parts[2], parts[3], parts[4]
+	negation := parts[1]
+	figure := parts[2]
+	comparator := parts[3]
+	limit := parts[4]
 	asText := "; for text, write " + negation + Quote(word.Text[len(negation):])
 	switch {
 	case figure != "" && comparator == "=":

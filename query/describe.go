@@ -42,7 +42,8 @@ func (env *Env) Describe(ctx context.Context, text string) ([]ClassMatch, error)
 		match := ClassMatch{Class: class.Name, Library: class.Library, Fields: []string{}, ExcludedFields: []string{}}
 		for _, p := range m.patterns {
 			if p.field == nil && p.matchesClass(class) {
-				match.Selected, match.Excluded = match.Selected || !p.negated, match.Excluded || p.negated
+				match.Selected = match.Selected || !p.negated
+				match.Excluded = match.Excluded || p.negated
 			}
 		}
 		match.Selected = match.Selected && !match.Excluded
@@ -78,9 +79,11 @@ func (m *matcher) fieldsByClass() [][]hs.FieldID {
 	seen := map[[2]uint32]bool{}
 	for o := hs.Root; int(o) <= g.Len(); o++ {
 		for slot := range g.Refs(o) {
-			class, field := g.ClassID(o), g.FieldID(o, slot)
+			class := g.ClassID(o)
+			field := g.FieldID(o, slot)
 			if key := [2]uint32{uint32(class), uint32(field)}; m.hits(class, field) != 0 && !seen[key] {
-				seen[key], fields[class] = true, append(slices.Clip(fields[class]), field)
+				seen[key] = true
+				fields[class] = append(slices.Clip(fields[class]), field)
 			}
 		}
 	}

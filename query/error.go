@@ -45,7 +45,8 @@ func nearest(word string, candidates []string, n int) []string {
 		if d > allowed && len(word) > 2 && strings.Contains(lower, word) {
 			d = allowed
 		}
-		if distance[candidate] = d; d <= allowed && d < len(word) {
+		distance[candidate] = d
+		if d <= allowed && d < len(word) {
 			near = append(near, candidate)
 		}
 	}

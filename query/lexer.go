@@ -44,18 +44,23 @@ func (s *scanner) Next() (lexer.Token, error) {
 	s.at = start + 1
 	switch rest := s.text[start:]; {
 	case rest == "":
-		if s.at, token.Type = start, lexer.EOF; len(s.open) > 0 {
+		s.at = start
+		token.Type = lexer.EOF
+		if len(s.open) > 0 {
 			return token, Errorf(s.open[len(s.open)-1], `this "(" is never closed`)
 		}
 	case rest[0] == '(':
-		if s.open, token.Type = append(s.open, start), tokenOpen; len(s.open) > maxNesting {
+		s.open = append(s.open, start)
+		token.Type = tokenOpen
+		if len(s.open) > maxNesting {
 			return token, Errorf(start, "parentheses nest deeper than the limit of %d", maxNesting)
 		}
 	case rest[0] == ')':
 		if len(s.open) == 0 {
 			return token, Errorf(start, `this ")" closes nothing`)
 		}
-		s.open, token.Type = s.open[:len(s.open)-1], tokenClose
+		s.open = s.open[:len(s.open)-1]
+		token.Type = tokenClose
 	case rest[0] == '=' && !strings.HasPrefix(rest, "=="):
 		token.Type = tokenAssign
 	default:

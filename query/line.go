@@ -89,7 +89,8 @@ type Word struct {
 func wordEnd(line string, i int) int {
 	for !blankAt(line, i) {
 		if end := 0; opensQuote(line, i) {
-			if end = quoteEnd(line, i); end > 0 {
+			end = quoteEnd(line, i)
+			if end > 0 {
 				i = end
 				continue
 			}
@@ -137,7 +138,8 @@ func Clean(line string, variables map[string]string) (string, error) {
 // expand fills in the variables of one word, and keeps it one word.
 func expand(word string, variables map[string]string) (string, *Error) {
 	var out strings.Builder
-	copied, needsQuotes := 0, false
+	copied := 0
+	needsQuotes := false
 	for _, at := range variable.FindAllStringSubmatchIndex(word, -1) {
 		name := word[at[2]:at[3]]
 		value, isSet := variables[name]

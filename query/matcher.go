@@ -84,7 +84,8 @@ func (ev *evaluator) matcher(patterns []pattern) (*matcher, error) {
 func (m *matcher) addClass(p *pattern, matched []bool) (found bool) {
 	for id := range m.g.Classes() {
 		if id > 0 && p.matchesClass(&m.g.Classes()[id]) {
-			matched[id], found = true, true
+			matched[id] = true
+			found = true
 		}
 	}
 	return found
@@ -102,7 +103,8 @@ func (m *matcher) addField(p *pattern, bit uint64) (found bool) {
 	}
 	for id, field := range m.g.Fields() {
 		if p.matchesField(field) {
-			m.byField[id], anyField = m.byField[id]|bit, true
+			m.byField[id] |= bit
+			anyField = true
 			if p.matchesOwner(field) {
 				m.byOwner[id] |= bit
 			}
@@ -193,7 +195,8 @@ func (ev *evaluator) warnOfInterface(name string) (warned bool) {
 		}
 	}
 	own, err := g.SelectClasses(ev.ctx, g.Everything(), func(c *hs.Class) bool { return c.Name == name })
-	if warned = err == nil && own.First() == hs.None; warned {
+	warned = err == nil && own.First() == hs.None
+	if warned {
 		ev.warn(Quote(name) + " is an interface, and no object has exactly that class; did you mean " + instead + "?")
 	}
 	return warned
@@ -204,10 +207,12 @@ func nearMisses(g *hs.Graph, p *pattern) string {
 	classFound := false
 	for i := range g.Classes() {
 		class := &g.Classes()[i]
-		classes, classFound = append(classes, class.Name), classFound || p.matchesClass(class)
+		classes = append(classes, class.Name)
+		classFound = classFound || p.matchesClass(class)
 	}
 	for _, field := range g.Fields() {
-		fields, classFound = append(fields, field.Name), classFound || p.matchesOwner(field)
+		fields = append(fields, field.Name)
+		classFound = classFound || p.matchesOwner(field)
 	}
 	if p.field == nil || !classFound {
 		return fmt.Sprintf("%s matches no class%s", p.Text, suggestion(nearest(p.class.source, classes, 3)))

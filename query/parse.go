@@ -136,7 +136,9 @@ func (p *parser) assignment(c *cursor, e *Expr, name string) error {
 		return Errorf(e.offset, "the name of a set cannot start with %s", name[:1])
 	}
 	value, err := p.expression(c)
-	e.assign, e.operands, p.sets = name, []*Expr{value}, append(p.sets, name)
+	e.assign = name
+	e.operands = []*Expr{value}
+	p.sets = append(p.sets, name)
 	return err
 }
 
@@ -175,11 +177,13 @@ func (p *parser) arguments(c *cursor, e *Expr) error {
 var integer = regexp.MustCompile(`^-?[0-9]+$`)
 
 func (e *Expr) parseCount(c *cursor) (err error) {
-	if e.count = 1; c.done() || !integer.MatchString(c.items[0].Word) {
+	e.count = 1
+	if c.done() || !integer.MatchString(c.items[0].Word) {
 		return nil
 	}
 	it := c.take()
-	if e.count, err = strconv.Atoi(it.Word); err != nil || e.count < 0 {
+	e.count, err = strconv.Atoi(it.Word)
+	if err != nil || e.count < 0 {
 		return Errorf(it.Pos.Offset, "%s is no number of objects", it.Word)
 	}
 	return nil

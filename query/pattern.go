@@ -31,7 +31,8 @@ func equal(text, literal string) bool { return text == literal }
 func parsePattern(word Word) (p pattern, err error) {
 	p.Word = word
 	class, negated := strings.CutPrefix(word.Text, "^")
-	if p.negated = negated; class == "" {
+	p.negated = negated
+	if class == "" {
 		return p, Errorf(word.Offset, "a pattern is missing after ^")
 	}
 	if colon := fieldColon(class); colon >= 0 {
@@ -39,13 +40,15 @@ func parsePattern(word Word) (p pattern, err error) {
 		if err != nil {
 			return p, err
 		}
-		class, p.field = class[:colon], &field
+		class = class[:colon]
+		p.field = &field
 	}
 	if base, found := strings.CutPrefix(class, "+"); found {
 		return p, p.parseBase(base)
 	}
 	_, quote := unquote(class)
-	p.kind, p.exact = kinds[class], quote == '"'
+	p.kind = kinds[class]
+	p.exact = quote == '"'
 	p.class, err = parseTextTest(class, word.Offset, equal)
 	return p, err
 }

@@ -91,8 +91,10 @@ func largest(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
 
 // sample takes each object with the chance that leaves all choices equally likely.
 func sample(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
-	chosen, random := ev.Graph.NewSet(), rand.NewPCG(1, 1)
-	left, wanted := uint64(in[0].Len()), uint64(e.count)
+	chosen := ev.Graph.NewSet()
+	random := rand.NewPCG(1, 1)
+	left := uint64(in[0].Len())
+	wanted := uint64(e.count)
 	for o := range in[0].All() {
 		if wanted == 0 {
 			break

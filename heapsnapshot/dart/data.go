@@ -24,10 +24,12 @@ func (d *decoder) readData(o hs.ObjectID, role role, tag, size uint64) {
 			b.SetFloat(o, math.Float64frombits(binary.LittleEndian.Uint64(raw)))
 		}
 	case tagLatin1:
-		length, units := d.number()&math.MaxInt64, d.number()
+		length := d.number() & math.MaxInt64
+		units := d.number()
 		b.SetString(o, d.fromLatin1(d.bytes(units)), int64(length), units < length)
 	case tagUTF16:
-		length, units := d.number()&math.MaxInt64, min(d.number(), maxString)
+		length := d.number() & math.MaxInt64
+		units := min(d.number(), maxString)
 		b.SetString(o, d.fromUTF16(d.bytes(2*units), units < length), int64(length), units < length)
 	case tagName:
 		name := d.bytes(d.number())
@@ -88,7 +90,8 @@ func (d *decoder) fromUTF16(units []byte, truncated bool) []byte {
 		units = units[2:]
 		if utf16.IsSurrogate(r) && len(units) >= 2 {
 			if pair := utf16.DecodeRune(r, rune(binary.LittleEndian.Uint16(units))); pair != utf8.RuneError {
-				r, units = pair, units[2:]
+				r = pair
+				units = units[2:]
 			}
 		} else if utf16.IsSurrogate(r) && truncated {
 			break

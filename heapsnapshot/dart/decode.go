@@ -57,7 +57,8 @@ func Decode(ctx context.Context, r io.Reader, options hs.DecodeOptions) (*hs.Gra
 		{"the last block", d.readPadding},
 	} {
 		d.section = section.name
-		if section.read(); !d.ok() {
+		section.read()
+		if !d.ok() {
 			return nil, d.err
 		}
 	}
@@ -107,7 +108,8 @@ func (d *decoder) readClasses() {
 func (d *decoder) readFields() (fields []hs.Field) {
 	for left := d.number(); left > 0 && d.ok(); left-- {
 		d.number() // flags, which call every field strong
-		slot, name := d.number(), d.string()
+		slot := d.number()
+		name := d.string()
 		d.string() // reserved
 		if have := uint64(len(fields)); slot >= have {
 			if slot >= 1<<20 || d.slots+slot-have >= maxSlots {
@@ -128,7 +130,8 @@ func (d *decoder) readFields() (fields []hs.Field) {
 
 func (d *decoder) readExternals() {
 	for left := d.number(); left > 0 && d.ok(); left-- {
-		o, size := d.number(), d.number()
+		o := d.number()
+		size := d.number()
 		d.string() // the finalizer's name
 		if o > d.objects {
 			d.damaged("external bytes belong to object %d, but there are only %d", o, d.objects)
@@ -160,20 +163,24 @@ func (d *decoder) readHashes() {
 		for ; left > 0 && n < len(rest); n++ {
 			left -= uint64(^rest[n] >> 7)
 		}
-		packed, d.Pos = append(packed, bytes.Clone(rest[:n])), d.Pos+n
+		packed = append(packed, bytes.Clone(rest[:n]))
+		d.Pos += n
 	}
 	d.builder.DeferIdentities(func(identities []uint32) { unpackHashes(packed, identities[hs.Root:]) })
 }
 
 func unpackHashes(packed [][]byte, hashes []uint32) {
-	i, shift := 0, 0
+	i := 0
+	shift := 0
 	for _, block := range packed {
 		for _, b := range block {
 			if i < len(hashes) {
 				hashes[i] |= uint32(b&0x7f) << shift
 			}
-			if shift += 7; b < 0x80 {
-				i, shift = i+1, 0
+			shift += 7
+			if b < 0x80 {
+				i++
+				shift = 0
 			}
 		}
 	}

@@ -48,7 +48,8 @@ func (in *input) cut() {
 	if in.err != nil {
 		return
 	}
-	if in.err = in.Err(); in.err == nil || errors.Is(in.err, io.ErrUnexpectedEOF) {
+	in.err = in.Err()
+	if in.err == nil || errors.Is(in.err, io.ErrUnexpectedEOF) {
 		in.err = &hs.FormatError{Offset: in.Offset(), Cut: true, Problem: in.section}
 	}
 }

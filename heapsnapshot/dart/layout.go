@@ -145,7 +145,8 @@ func classify(class *hs.Class, fields []hs.Field) layout {
 		}
 	case class.Library == "dart:typed_data":
 		class.Origin = hs.OriginSDK
-		if l.role, l.width = typedData(class.Name); l.role != roleNone {
+		l.role, l.width = typedData(class.Name)
+		if l.role != roleNone {
 			l.kind = hs.KindBytes
 		}
 	case isSDK(class.Library):
@@ -153,7 +154,8 @@ func classify(class *hs.Class, fields []hs.Field) layout {
 		if slices.Contains(typeClasses, class.Name) {
 			class.Origin = hs.OriginMetadata
 		}
-		l.role, l.kind = sdkClasses[class.Name].role, sdkClasses[class.Name].kind
+		l.role = sdkClasses[class.Name].role
+		l.kind = sdkClasses[class.Name].kind
 	}
 	class.Kind = l.kind
 
@@ -167,7 +169,9 @@ func classify(class *hs.Class, fields []hs.Field) layout {
 		l.index = slotOf("index_", "_index", "_indexNullable")
 		// Dart 2 names no field of a constant map or set, but lays it out like any other.
 		if l.role == roleLinked && len(fields) == 0 {
-			l.typeArgs, l.store, l.index = 0, 2, 5
+			l.typeArgs = 0
+			l.store = 2
+			l.index = 5
 		}
 	case roleClosure:
 		l.store = slotOf("context_")
@@ -205,7 +209,8 @@ func typedData(name string) (role, int64) {
 	if name == "_ByteDataView" || name == "_UnmodifiableByteDataView" {
 		return roleView, 1
 	}
-	element, found := elementType(name), roleTypedData
+	element := elementType(name)
+	found := roleTypedData
 	if element == "" {
 		return roleNone, 0
 	}

@@ -12,7 +12,8 @@ const (
 
 // Length implements heapsnapshot.Runtime.
 func (r *runtime) Length(o hs.ObjectID) (int64, hs.Certainty) {
-	l, value := r.layout(o), r.g.Value(o)
+	l := r.layout(o)
+	value := r.g.Value(o)
 	switch l.role {
 	case roleOneByteString, roleTwoByteString:
 		switch {
@@ -74,12 +75,14 @@ func (r *runtime) usedSlots(o hs.ObjectID) (int64, bool) {
 
 // entries is the length of a growable list or a linked hash table.
 func (r *runtime) entries(o hs.ObjectID) (int64, hs.Certainty) {
-	l, array := r.layout(o), r.store(o)
+	l := r.layout(o)
+	array := r.store(o)
 	used, known := r.usedSlots(o)
 	if known && l.role == roleGrowable {
 		return used, hs.Exact
 	}
-	slots, certainty := r.elements(array), hs.Exact
+	slots := r.elements(array)
+	certainty := hs.Exact
 	if known {
 		slots = slots[:max(0, min(used, int64(len(slots))))]
 	} else {

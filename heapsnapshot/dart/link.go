@@ -10,7 +10,8 @@ var unused = hs.Link{Kind: hs.LinkUnused}
 
 // Link implements heapsnapshot.Runtime.
 func (r *runtime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
-	l, target := r.layout(holder), r.g.Target(holder, slot)
+	l := r.layout(holder)
+	target := r.g.Target(holder, slot)
 	if target == holder && holder != owner {
 		return unused // how a hash table marks a deleted entry
 	}

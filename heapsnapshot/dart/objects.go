@@ -30,19 +30,24 @@ const keptUnits = 128
 const refBatch = (window.Margin-keptUnits)/maxVarint - 8
 
 // readObjects is where loading spends its time. It keeps the window in locals
-// and leans on its margin, so that a number costs no check and no call.
+// and relies on its margin, so that reading a number needs no bounds check and no call.
 func (d *decoder) readObjects() {
 	if !d.readCounts() {
 		return
 	}
-	b, objects, layouts := d.builder, d.objects, d.layouts
-	buf, pos := d.Buf, d.Pos
+	b := d.builder
+	objects := d.objects
+	layouts := d.layouts
+	buf := d.Buf
+	pos := d.Pos
 	for range objects {
 		if pos > d.Safe {
-			if d.Pos = pos; !d.ok() {
+			d.Pos = pos
+			if !d.ok() {
 				return
 			}
-			buf, pos = d.Buf, d.Pos
+			buf = d.Buf
+			pos = d.Pos
 		}
 		var class, size, tag, left uint64
 		class, pos = uvarint(buf, pos)
@@ -53,7 +58,8 @@ func (d *decoder) readObjects() {
 			d.damaged("an object has class %d, but there are only %d", class, len(layouts)-1)
 			return
 		}
-		o, role := b.AddObject(hs.ClassID(class), size), layouts[class].role
+		o := b.AddObject(hs.ClassID(class), size)
+		role := layouts[class].role
 		switch {
 		case tag == tagNone:
 		case tag == tagLength:
@@ -68,24 +74,30 @@ func (d *decoder) readObjects() {
 			d.info.NoValues = false
 		default:
 			d.Pos = pos
-			if d.readData(o, role, tag, size); !d.ok() {
+			d.readData(o, role, tag, size)
+			if !d.ok() {
 				return
 			}
-			buf, pos = d.Buf, d.Pos
+			buf = d.Buf
+			pos = d.Pos
 		}
 		for left, pos = uvarint(buf, pos); left > 0; {
 			refs := b.AddRefs(o, int(min(left, refBatch)))
 			var highest uint64
-			if pos, highest = readRefs(buf, pos, refs); highest > objects {
+			pos, highest = readRefs(buf, pos, refs)
+			if highest > objects {
 				d.Pos = pos
 				d.damaged("object %d refers to object %d, but there are only %d", o, highest, objects)
 				return
 			}
-			if left -= uint64(len(refs)); left > 0 {
-				if d.Pos = pos; !d.ok() {
+			left -= uint64(len(refs))
+			if left > 0 {
+				d.Pos = pos
+				if !d.ok() {
 					return
 				}
-				buf, pos = d.Buf, d.Pos
+				buf = d.Buf
+				pos = d.Pos
 			}
 		}
 		switch {
@@ -116,7 +128,8 @@ func readRefs(buf []byte, pos int, refs []hs.Ref) (next int, highest uint64) {
 		} else {
 			target, pos = uvarint(buf, pos)
 		}
-		refs[i], highest = hs.Ref(target), max(highest, target)
+		refs[i] = hs.Ref(target)
+		highest = max(highest, target)
 	}
 	return pos, highest
 }

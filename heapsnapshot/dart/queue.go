@@ -53,7 +53,8 @@ func (r *runtime) queueHead(queue hs.ObjectID) int {
 // afterLongestGap finds the head where _head is unboxed or has no value in the
 // file. That is exact unless the queue holds nulls.
 func (r *runtime) afterLongestGap(ring []hs.Ref) (head int) {
-	gap, longest := 0, 0
+	gap := 0
+	longest := 0
 	// The second lap finds a gap that wraps around.
 	for step := range 2 * len(ring) {
 		i := step % len(ring)

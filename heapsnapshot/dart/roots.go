@@ -17,7 +17,7 @@ type isolate struct {
 	// number counts from 1. port is "" if the file does not have it.
 	number int
 	port   string
-	// first is as a rule the main isolate, which goes without saying for a static.
+	// first is as a rule the main isolate, whose statics are shown without its name.
 	first bool
 	// frames is the stack, innermost first.
 	frames []frame
@@ -79,7 +79,8 @@ func (r *runtime) readFrames(o hs.ObjectID) (frames []frame) {
 	g := r.g
 	slots := len(g.Refs(o))
 	startsFrame := func(slot int) bool {
-		pool, code := g.Target(o, slot-2), g.Target(o, slot)
+		pool := g.Target(o, slot-2)
+		code := g.Target(o, slot)
 		return r.role(code) == roleCode && r.role(g.Target(o, slot-1)) == roleCode &&
 			r.role(pool) == roleObjectPool && g.Target(code, 0) == pool
 	}
@@ -87,7 +88,8 @@ func (r *runtime) readFrames(o hs.ObjectID) (frames []frame) {
 		if !startsFrame(slot) {
 			continue
 		}
-		code, end := g.Target(o, slot), slot+1
+		code := g.Target(o, slot)
+		end := slot + 1
 		for end < slots && g.Target(o, end) != code && !startsFrame(end+1) {
 			end++
 		}
@@ -120,7 +122,8 @@ func nameCallers(frames []frame) {
 	for i := len(frames) - 1; i >= 0; i-- {
 		f := &frames[i]
 		if len(above) > 0 {
-			if f.callers = strings.Join(above, " ← "); !frames[i+1].app {
+			f.callers = strings.Join(above, " ← ")
+			if !frames[i+1].app {
 				f.callers = "… ← " + f.callers
 			}
 		}
@@ -129,7 +132,7 @@ func nameCallers(frames []frame) {
 		}
 	}
 	for i := range frames {
-		// A forwarder or a recursive call is no news.
+		// A forwarder or a recursive call would only repeat the name.
 		if f := &frames[i]; f.callers == f.function {
 			f.callers = ""
 		}

@@ -25,7 +25,8 @@ func (m *interpreter) class(key classKey) hs.ClassID {
 	id, known := m.classes[key]
 	if !known {
 		id = m.builder.AddClass(hs.Class{Name: key.name, Library: key.library, Package: packageOf(key), Kind: key.kind, Origin: key.origin})
-		m.classes[key], m.classRoles = id, append(m.classRoles, key.role)
+		m.classes[key] = id
+		m.classRoles = append(m.classRoles, key.role)
 	}
 	return id
 }
@@ -50,7 +51,8 @@ var classByType = map[nodeType]classKey{
 
 func (m *interpreter) classifyNodes() {
 	g := m.g
-	m.classes, m.roles = map[classKey]hs.ClassID{}, bulk.Make[role](g.Len()+1)
+	m.classes = map[classKey]hs.ClassID{}
+	m.roles = bulk.Make[role](g.Len() + 1)
 	m.class(classKey{origin: hs.OriginRuntime})
 	type sort struct {
 		kind      nodeType
@@ -63,7 +65,8 @@ func (m *interpreter) classifyNodes() {
 			byType[kind] = m.class(key)
 		}
 	}
-	bySort, prototypes := map[sort]hs.ClassID{}, map[hs.ObjectID]ancestry{}
+	bySort := map[sort]hs.ClassID{}
+	prototypes := map[hs.ObjectID]ancestry{}
 	m.setClass(hs.Root, m.class(classKey{name: "(root)", origin: hs.OriginRuntime, role: roleRootGroup}))
 	for o := hs.Root + 1; int(o) <= g.Len(); o++ {
 		s := sort{kind: m.types[o], name: m.names[o]}
@@ -75,7 +78,8 @@ func (m *interpreter) classifyNodes() {
 			m.compressed = true
 		}
 		if class == 0 {
-			if class = bySort[s]; class == 0 {
+			class = bySort[s]
+			if class == 0 {
 				class = m.class(m.classOf(o, m.ancestryOf(s.prototype, prototypes, 0)))
 				bySort[s] = class
 				if s.prototype != hs.None {
@@ -129,7 +133,8 @@ func (m *interpreter) describeOddball(o hs.ObjectID) {
 }
 
 func (m *interpreter) classOf(o hs.ObjectID, a ancestry) classKey {
-	kind, name := m.types[o], string(m.name(o))
+	kind := m.types[o]
+	name := string(m.name(o))
 	if rest, ok := strings.CutPrefix(name, "system / "); ok {
 		return systemClass(rest, kind)
 	}
@@ -170,9 +175,11 @@ func systemClass(name string, kind nodeType) classKey {
 	key := classKey{name: "system / " + name, origin: hs.OriginRuntime, role: systemRoles[name]}
 	switch {
 	case key.role == roleBacking:
-		key.kind, key.origin = hs.KindBytes, hs.OriginSDK
+		key.kind = hs.KindBytes
+		key.origin = hs.OriginSDK
 	case key.role == roleOddball:
-		key.kind, key.origin = hs.KindScalar, hs.OriginSDK
+		key.kind = hs.KindScalar
+		key.origin = hs.OriginSDK
 	case kind == nodeShape || slices.Contains(systemMetadata, name):
 		key.origin = hs.OriginMetadata
 	}
@@ -191,15 +198,20 @@ func (m *interpreter) objectClass(o hs.ObjectID, name string, a ancestry) classK
 	case hasTable && strings.Contains(family, "Weak"):
 		key.role = roleWeakMap
 	case hasTable && strings.HasSuffix(family, "Map"):
-		key.kind, key.role = hs.KindMap, roleMap
+		key.kind = hs.KindMap
+		key.role = roleMap
 	case hasTable && strings.HasSuffix(family, "Set"):
-		key.kind, key.role = hs.KindSet, roleSet
+		key.kind = hs.KindSet
+		key.role = roleSet
 	case family == "Array":
-		key.kind, key.role = hs.KindList, roleArray
+		key.kind = hs.KindList
+		key.role = roleArray
 	case family == "ArrayBuffer" || family == "SharedArrayBuffer" || m.internal(o, "backing_store") != hs.None:
-		key.kind, key.role = hs.KindBytes, roleBuffer
+		key.kind = hs.KindBytes
+		key.role = roleBuffer
 	case m.internal(o, "buffer") != hs.None:
-		key.kind, key.role = hs.KindBytes, roleView
+		key.kind = hs.KindBytes
+		key.role = roleView
 	case family == "Promise":
 		key.role = rolePromise
 	case m.internal(o, "parameters_and_registers") != hs.None:
@@ -221,7 +233,8 @@ var wasmNumbers = regexp.MustCompile(`^Array<Wasm[IF]\d+>$`)
 func wasmClass(name string) classKey {
 	key := classKey{name: strings.TrimPrefix(strings.TrimSuffix(name, wasmSuffix), "$"), library: wasmLibrary, role: roleObject}
 	if wasmNumbers.MatchString(key.name) {
-		key.kind, key.origin = hs.KindBytes, hs.OriginSDK
+		key.kind = hs.KindBytes
+		key.origin = hs.OriginSDK
 	}
 	return key
 }
@@ -241,7 +254,8 @@ func nativeClass(name string) classKey {
 		key.name, _, _ = strings.Cut(name, " / ")
 		key.origin = hs.OriginSDK
 		if node, ok := domName(key.name); ok {
-			key.name, key.role = node, roleDOM
+			key.name = node
+			key.role = roleDOM
 		}
 	}
 	return key

@@ -54,7 +54,8 @@ func (m *interpreter) markDetached() {
 				// Every node points to its document, whether it is in it or not.
 				next := ref.Target()
 				if ref.IsStrong() && m.roles[next] == roleDOM && m.states[next] == stateUnknown && !strings.HasSuffix(g.Class(next).Name, "Document") {
-					m.states[next], reached[state] = state, append(reached[state], next)
+					m.states[next] = state
+					reached[state] = append(reached[state], next)
 				}
 			}
 		}

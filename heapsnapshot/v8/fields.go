@@ -22,7 +22,8 @@ func (m *interpreter) nameEdges() {
 	m.edgeKinds = []edgeType{edgeHidden}
 	m.entryField = m.addField(edgeInternal, hs.Field{Name: "(WeakMap entry)"})
 	// The fields of one string form a chain, with one link for each type of edge.
-	latest, earlier := bulk.Make[hs.FieldID](len(m.strings.places)), map[hs.FieldID]hs.FieldID{}
+	latest := bulk.Make[hs.FieldID](len(m.strings.places))
+	earlier := map[hs.FieldID]hs.FieldID{}
 	named := func(kind edgeType, index uint32) hs.FieldID {
 		for id := latest[index]; id != 0; id = earlier[id] {
 			if m.edgeKinds[id] == kind {
@@ -50,7 +51,8 @@ func (m *interpreter) nameEdges() {
 	for place, kind := range m.edgeTypes {
 		switch name := uint32(m.fields[place]); {
 		case kind < edgeElement:
-			if m.fields[place] = named(kind, name); m.fields[place] == m.entryField {
+			m.fields[place] = named(kind, name)
+			if m.fields[place] == m.entryField {
 				m.entryEdges = append(m.entryEdges, entryEdge{place: place, name: name})
 			}
 		case kind == edgeHidden:

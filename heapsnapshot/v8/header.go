@@ -81,7 +81,8 @@ type header struct {
 
 func (d *decoder) readHeader() {
 	d.peek()
-	start, text := d.Offset(), d.rawObject()
+	start := d.Offset()
+	text := d.rawObject()
 	var h header
 	err := json.Unmarshal(text, &h)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -97,7 +98,8 @@ func (d *decoder) readHeader() {
 	case *h.NodeCount > hs.MaxObjects || *h.EdgeCount > hs.MaxReferences:
 		d.damagedAt(start, "it claims %d nodes and %d edges, past the limit of %d and %d", *h.NodeCount, *h.EdgeCount, hs.MaxObjects, uint64(hs.MaxReferences))
 	default:
-		d.layout.nodes, d.layout.edges = int(*h.NodeCount), int(*h.EdgeCount)
+		d.layout.nodes = int(*h.NodeCount)
+		d.layout.edges = int(*h.EdgeCount)
 		d.readLayout(&h, start)
 	}
 	if d.err == nil && d.options.OnCounts != nil {
@@ -120,13 +122,21 @@ func (d *decoder) readLayout(h *header, start int64) {
 		}
 		return names
 	}
-	l, meta := &d.layout, &h.Meta
+	l := &d.layout
+	meta := &h.Meta
 	node := func(name string) int { return find("node_fields", meta.NodeFields, name) }
-	l.node.width, l.node.state = len(meta.NodeFields), slices.Index(meta.NodeFields, "detachedness")
-	l.node.kind, l.node.name, l.node.id = node("type"), node("name"), node("id")
-	l.node.size, l.node.edgeCount = node("self_size"), node("edge_count")
+	l.node.width = len(meta.NodeFields)
+	l.node.state = slices.Index(meta.NodeFields, "detachedness")
+	l.node.kind = node("type")
+	l.node.name = node("name")
+	l.node.id = node("id")
+	l.node.size = node("self_size")
+	l.node.edgeCount = node("edge_count")
 	edge := func(name string) int { return find("edge_fields", meta.EdgeFields, name) }
-	l.edge.width, l.edge.kind, l.edge.name, l.edge.target = len(meta.EdgeFields), edge("type"), edge("name_or_index"), edge("to_node")
+	l.edge.width = len(meta.EdgeFields)
+	l.edge.kind = edge("type")
+	l.edge.name = edge("name_or_index")
+	l.edge.target = edge("to_node")
 	for _, name := range values("node_types", meta.NodeTypes, l.node.kind) {
 		l.nodeTypes = append(l.nodeTypes, nodeTypes[name])
 	}

@@ -47,7 +47,8 @@ func (in *input) rest() []byte {
 }
 
 func (in *input) cut() {
-	if in.err = in.Err(); in.err == nil || isCut(in.err) {
+	in.err = in.Err()
+	if in.err == nil || isCut(in.err) {
 		in.err = &hs.FormatError{Offset: in.Offset(), Cut: true, Problem: in.section}
 	}
 }
@@ -164,7 +165,8 @@ func (in *input) record(values []uint64, first bool) bool {
 			values[i] = word * (10000<<32 + 1) >> 32
 			pos += 1 + size
 		}
-		if in.Pos = pos; i == len(values) {
+		in.Pos = pos
+		if i == len(values) {
 			return true
 		}
 	}
@@ -193,7 +195,8 @@ func (in *input) string(text []byte) []byte {
 			n++
 		}
 		text = append(text, rest[:max(0, min(n, limit-len(text)))]...)
-		if in.Pos += n; n == len(rest) {
+		in.Pos += n
+		if n == len(rest) {
 			continue
 		}
 		if rest[n] == '"' {
@@ -214,7 +217,8 @@ func (in *input) character() rune {
 	if r < ' ' {
 		in.damaged("a string in %s has the control character %q", in.section, r)
 	}
-	if in.Pos += size; r != '\\' {
+	in.Pos += size
+	if r != '\\' {
 		return r
 	}
 	switch c := in.next(); c {

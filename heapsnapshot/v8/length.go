@@ -93,10 +93,12 @@ func (r *runtime) tableLength(table hs.ObjectID, collection role) (int64, hs.Cer
 	if !ok {
 		return 0, hs.Unknown
 	}
-	seen, last := 0, -1
+	seen := 0
+	last := -1
 	for slot := range r.g.Refs(table) {
 		if number, ok := r.g.FieldID(table, slot).Slot(); ok && number >= shape.first && (number-shape.first)/shape.stride != last {
-			seen, last = seen+1, (number-shape.first)/shape.stride
+			seen++
+			last = (number - shape.first) / shape.stride
 		}
 	}
 	const smallest = 4
@@ -104,7 +106,7 @@ func (r *runtime) tableLength(table hs.ObjectID, collection role) (int64, hs.Cer
 	case seen == shape.capacity:
 		return int64(seen), hs.Exact
 	case shape.capacity > smallest && seen < shape.capacity/4:
-		// It would have shrunk, were it not filled with what the file leaves out.
+		// V8 shrinks a table that is this empty, so it must hold entries that the file leaves out.
 		return int64(shape.capacity / 4 * 3), hs.Estimated
 	}
 	return int64(seen), hs.Estimated

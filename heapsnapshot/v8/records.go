@@ -21,23 +21,31 @@ func push[T bulk.Word](column []T, value T, limit int) []T {
 }
 
 func (d *decoder) readNodes() {
-	if d.expect('['); d.err != nil {
+	d.expect('[')
+	if d.err != nil {
 		return
 	}
 	l := &d.layout
 	d.builder.Expect(l.nodes, l.edges, max(d.backed(l.nodes, l.node.width), d.backed(l.edges, l.edge.width)))
-	ahead, limit := d.backed(l.nodes, l.node.width)+1, l.nodes+1
-	d.types, d.states = bulk.Make[nodeType](ahead)[:1], bulk.Make[domState](ahead)[:1]
-	d.names, d.edgeCounts = bulk.Make[uint32](ahead)[:1], bulk.Make[uint32](ahead)[:1]
+	ahead := d.backed(l.nodes, l.node.width) + 1
+	limit := l.nodes + 1
+	d.types = bulk.Make[nodeType](ahead)[:1]
+	d.states = bulk.Make[domState](ahead)[:1]
+	d.names = bulk.Make[uint32](ahead)[:1]
+	d.edgeCounts = bulk.Make[uint32](ahead)[:1]
 
-	record, edges := make([]uint64, l.node.width), uint64(0)
+	record := make([]uint64, l.node.width)
+	edges := uint64(0)
 	for i := range l.nodes {
 		if !d.record(record, i == 0) {
 			d.damaged("the nodes end after %d, but node_count is %d", i, l.nodes)
 			return
 		}
-		kind, id, count := record[l.node.kind], record[l.node.id], record[l.node.edgeCount]
-		switch edges += count; {
+		kind := record[l.node.kind]
+		id := record[l.node.id]
+		count := record[l.node.edgeCount]
+		edges += count
+		switch {
 		case kind >= uint64(len(l.nodeTypes)):
 			d.damaged("node @%d has type %d, which neither the header nor any known V8 has", id, kind)
 		case id > math.MaxUint32:
@@ -53,7 +61,8 @@ func (d *decoder) readNodes() {
 			state = domState(record[l.node.state])
 		}
 		d.builder.SetIdentity(d.builder.AddObject(0, record[l.node.size]), uint32(id))
-		d.types, d.states = push(d.types, l.nodeTypes[kind], limit), push(d.states, state, limit)
+		d.types = push(d.types, l.nodeTypes[kind], limit)
+		d.states = push(d.states, state, limit)
 		d.names = push(d.names, d.useString(record[l.node.name]), limit)
 		d.edgeCounts = push(d.edgeCounts, uint32(count), limit)
 	}
@@ -67,21 +76,24 @@ func (d *decoder) readNodes() {
 // useString notes an index for checking once the strings are read.
 func (d *decoder) useString(index uint64) uint32 {
 	if int64(index) >= d.highestName.count {
-		d.highestName.count, d.highestName.offset = int64(index)+1, d.Offset()
+		d.highestName.count = int64(index) + 1
+		d.highestName.offset = d.Offset()
 	}
 	return uint32(index)
 }
 
-// edgeBatch is the most references that are allocated on the word of one node.
+// edgeBatch is the most references that are allocated at once, because a node's count may be damaged.
 const edgeBatch = 4096
 
 func (d *decoder) readEdges() {
-	if d.expect('['); d.err != nil {
+	d.expect('[')
+	if d.err != nil {
 		return
 	}
 	l := &d.layout
 	ahead := d.backed(l.edges, l.edge.width)
-	d.edgeTypes, d.fields = bulk.Make[edgeType](ahead)[:0], bulk.Make[hs.FieldID](ahead)[:0]
+	d.edgeTypes = bulk.Make[edgeType](ahead)[:0]
+	d.fields = bulk.Make[hs.FieldID](ahead)[:0]
 	record := make([]uint64, l.edge.width)
 	for o := hs.Root; int(o) <= l.nodes; o++ {
 		for left := int(d.edgeCounts[o]); left > 0; left -= edgeBatch {
@@ -97,18 +109,23 @@ func (d *decoder) readEdges() {
 }
 
 func (d *decoder) readEdgesOf(holder hs.ObjectID, n int, record []uint64) bool {
-	l, done := &d.layout, len(d.fields)
+	l := &d.layout
+	done := len(d.fields)
 	if done+n > cap(d.fields) {
-		d.edgeTypes, d.fields = bulk.Grow(d.edgeTypes, n, l.edges), bulk.Grow(d.fields, n, l.edges)
+		d.edgeTypes = bulk.Grow(d.edgeTypes, n, l.edges)
+		d.fields = bulk.Grow(d.fields, n, l.edges)
 	}
-	d.edgeTypes, d.fields = d.edgeTypes[:done+n], d.fields[:done+n]
-	refs, width := d.builder.AddRefs(holder, n), uint64(l.node.width)
+	d.edgeTypes = d.edgeTypes[:done+n]
+	d.fields = d.fields[:done+n]
+	refs := d.builder.AddRefs(holder, n)
+	width := uint64(l.node.width)
 	for i := range refs {
 		if !d.record(record, done+i == 0) {
 			d.damaged("the edges end after %d, but edge_count is %d", done+i, l.edges)
 			return false
 		}
-		name, place := record[l.edge.name], record[l.edge.target]
+		name := record[l.edge.name]
+		place := record[l.edge.target]
 		node := place / width
 		switch {
 		case record[l.edge.kind] >= uint64(len(l.edgeTypes)):
@@ -132,7 +149,8 @@ func (d *decoder) readEdgesOf(holder hs.ObjectID, n int, record []uint64) bool {
 			refs[i].Target() == holder && kind == edgeElement && d.types[holder] == nodeNative {
 			refs[i] = refs[i].Weakened()
 		}
-		d.edgeTypes[done+i], d.fields[done+i] = kind, hs.FieldID(name)
+		d.edgeTypes[done+i] = kind
+		d.fields[done+i] = hs.FieldID(name)
 	}
 	return true
 }
@@ -153,7 +171,8 @@ func (t *stringTable) add(text []byte) {
 	last := len(t.blocks) - 1
 	if last < 0 || len(t.blocks[last])+len(text) > cap(t.blocks[last]) {
 		size := min(firstStringBlock<<min(len(t.blocks), 10), stringBlock)
-		t.blocks, last = append(t.blocks, bulk.Make[byte](size)[:0]), last+1
+		t.blocks = append(t.blocks, bulk.Make[byte](size)[:0])
+		last++
 	}
 	t.places = push(t.places, uint64(last)<<40|uint64(len(t.blocks[last]))<<16|uint64(len(text)), 0)
 	t.blocks[last] = append(t.blocks[last], text...)

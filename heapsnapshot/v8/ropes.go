@@ -46,7 +46,8 @@ func (m *interpreter) readRopes() {
 	if ropes.First() == hs.None {
 		return
 	}
-	starts, visible := m.measureRopes(ropes), g.NewSet()
+	starts := m.measureRopes(ropes)
+	visible := g.NewSet()
 	for o := hs.Root; int(o) <= g.Len(); o++ {
 		for _, ref := range g.Refs(o) {
 			if ropes.Has(ref.Target()) && !ropes.Has(o) {
@@ -71,7 +72,8 @@ func (m *interpreter) readRopes() {
 // returns the smallest rope at its start that has all of its prefix.
 func (m *interpreter) measureRopes(ropes hs.Set) map[hs.ObjectID]hs.ObjectID {
 	g := m.g
-	starts, opened := map[hs.ObjectID]hs.ObjectID{}, g.NewSet()
+	starts := map[hs.ObjectID]hs.ObjectID{}
+	opened := g.NewSet()
 	var stack []hs.ObjectID
 	for top := range ropes.All() {
 		if opened.Has(top) {
@@ -140,7 +142,8 @@ func (m *interpreter) prefix(text []byte, rope hs.ObjectID) (_ []byte, whole boo
 				}
 				return append(text, value.Text[:room]...), false
 			}
-			if text = append(text, value.Text...); value.Truncated {
+			text = append(text, value.Text...)
+			if value.Truncated {
 				return text, false
 			}
 		case roleSlice:

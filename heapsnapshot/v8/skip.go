@@ -42,10 +42,11 @@ func (in *input) skipValue(depth int) {
 	}
 }
 
-// skipIntegers hurries through the plain integers that follow an item of an array.
+// skipIntegers is a fast path for the plain integers that follow an item of an array.
 func (in *input) skipIntegers() {
 	const longest = 20
-	buf, pos := in.Buf, in.Pos
+	buf := in.Buf
+	pos := in.Pos
 	for in.err == nil && pos <= in.Safe {
 		start := pos
 		if buf[start] == '\n' {
@@ -65,7 +66,8 @@ func (in *input) skipIntegers() {
 
 func (in *input) skipLiteral() {
 	const longest = 64
-	rest, n := in.rest(), 0
+	rest := in.rest()
+	n := 0
 	for n < min(len(rest), longest) && rest[n] != ',' && rest[n] != ']' && rest[n] != '}' && !isSpace(rest[n]) {
 		n++
 	}
@@ -79,10 +81,12 @@ func (in *input) skipLiteral() {
 // rawObject returns the text of the next object, unchecked.
 func (in *input) rawObject() []byte {
 	in.expect('{')
-	text, quoted := []byte{'{'}, false
+	text := []byte{'{'}
+	quoted := false
 	for depth := 1; depth > 0 && in.err == nil; {
 		c := in.next()
-		switch text = append(text, c); {
+		text = append(text, c)
+		switch {
 		case len(text) > maxHeader:
 			in.damaged("%s does not end", in.section)
 		case c == '"':

@@ -25,11 +25,14 @@ func (m *interpreter) readNumbers() {
 			m.builder.SetNumber(o, hs.ValueInt, n)
 		} else if f, err := strconv.ParseFloat(text, 64); err == nil {
 			m.builder.SetFloat(o, f)
-		} else if text == "true" || text == "false" {
-			m.builder.SetNumber(o, hs.ValueBool, int64(len("false")-len(text)))
+		} else if text == "true" {
+			m.builder.SetNumber(o, hs.ValueBool, 1)
+		} else if text == "false" {
+			m.builder.SetNumber(o, hs.ValueBool, 0)
 		}
-		// These are in the file only, and no strings or numbers of the program.
-		if m.hasNumbers = true; g.Bytes(spelling) == 0 && len(g.Refs(spelling)) == 0 {
+		m.hasNumbers = true
+		// V8 makes up these nodes for the file, so they must not count as the program's strings or numbers.
+		if g.Bytes(spelling) == 0 && len(g.Refs(spelling)) == 0 {
 			m.setClass(spelling, m.class(annotation))
 		}
 		if name := string(m.name(o)); g.Bytes(o) == 0 && (name == "int" || name == "bool") {
@@ -60,13 +63,15 @@ const (
 // readStrings gives each flat string its text and its length.
 func (m *interpreter) readStrings() {
 	g := m.g
-	m.estimated, m.unmeasured = g.NewSet(), g.NewSet()
+	m.estimated = g.NewSet()
+	m.unmeasured = g.NewSet()
 	header := m.wordSize() + 8
 	for o := hs.Root; int(o) <= g.Len(); o++ {
 		if m.roles[o] != roleString {
 			continue
 		}
-		text, room := m.name(o), g.Bytes(o)-header
+		text := m.name(o)
+		room := g.Bytes(o) - header
 		shown, width := measure(text)
 		length, stated := m.statedLength(o)
 		truncated := shown == textLimit || g.Bytes(o) > largestHandle && room/2 > shown+8
@@ -96,7 +101,8 @@ func measure(text []byte) (units, width int64) {
 			continue
 		}
 		r, size := utf8.DecodeRune(text[i:])
-		if i += size; r > 0xff {
+		i += size
+		if r > 0xff {
 			width = 2
 		}
 		if r > 0xffff {

@@ -14,7 +14,8 @@ import (
 // Where only that object holds the array, no dominator depends on the second edge.
 func (m *interpreter) weakenRepeats() {
 	g := m.g
-	held, shared := g.NewSet(), g.NewSet()
+	held := g.NewSet()
+	shared := g.NewSet()
 	for o := hs.Root; int(o) <= g.Len(); o++ {
 		for _, ref := range g.Refs(o) {
 			switch target := ref.Target(); {
@@ -49,7 +50,8 @@ func (m *interpreter) weakenRepeats() {
 					}
 				}
 			}
-			if weaken(store); m.roles[store] == roleGlobalStore {
+			weaken(store)
+			if m.roles[store] == roleGlobalStore {
 				m.weakenCells(o, store, shared, weaken)
 			}
 		}

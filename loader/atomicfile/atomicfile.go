@@ -19,16 +19,20 @@ func Write(path string, mode fs.FileMode, fill func(io.Writer) error) error {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		target = resolved
 	}
-	name, flags := filepath.Join(filepath.Dir(target), ".heapsh-"+rand.Text()[:8]+".partial"), os.O_CREATE|os.O_EXCL
+	name := filepath.Join(filepath.Dir(target), ".heapsh-"+rand.Text()[:8]+".partial")
+	flags := os.O_CREATE | os.O_EXCL
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		name, target, flags = path, path, 0
+		name = path
+		target = path
+		flags = 0
 	}
 	file, err := os.OpenFile(name, os.O_WRONLY|flags, mode)
 	if err != nil {
 		return cannotWrite(path, err)
 	}
 	out := bufio.NewWriterSize(&pathWriter{file, path}, 1<<16)
-	if err = fill(out); err == nil {
+	err = fill(out)
+	if err == nil {
 		err = out.Flush()
 	}
 	if err == nil && name != target {

@@ -111,7 +111,8 @@ func HideFrom(source, text string) string {
 		// A very short one would also hit ordinary words.
 		if len(token) < 6 {
 			at := strings.LastIndex(match[0], token)
-			token, stars = match[0], match[0][:at]+stars+match[0][at+len(token):]
+			stars = match[0][:at] + stars + match[0][at+len(token):]
+			token = match[0]
 		}
 		text = strings.ReplaceAll(text, token, stars)
 	}

@@ -89,7 +89,8 @@ func (c *Client) read() error {
 	var message bytes.Buffer
 	for {
 		kind, body, err := c.conn.Reader(context.Background())
-		if message.Reset(); err == nil {
+		message.Reset()
+		if err == nil {
 			_, err = message.ReadFrom(body)
 		}
 		if errors.Is(err, websocket.ErrMessageTooBig) {
@@ -145,7 +146,7 @@ func (c *Client) send(method string, p params) (id string, reply <-chan frame) {
 	id = strconv.Itoa(c.lastID)
 	c.pending[id] = answer
 	c.mu.Unlock()
-	// A write that is cancelled closes the connection, so a caller's context has no say here.
+	// A write that is cancelled closes the connection, so it must not use the caller's context.
 	writing, cancel := context.WithTimeout(context.Background(), c.timeout)
 	defer cancel()
 	data, _ := json.Marshal(request{"2.0", id, method, p}) // strings and booleans cannot fail

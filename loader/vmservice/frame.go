@@ -79,7 +79,8 @@ func parseFrame(data []byte, isBinary bool) (frame, error) {
 		if offset < header || offset > int64(len(data)) {
 			return f, fmt.Errorf("a binary message of %d bytes puts its payload at %d", len(data), offset)
 		}
-		f.json, f.payload = data[header:offset], data[offset:]
+		f.json = data[header:offset]
+		f.payload = data[offset:]
 	}
 	var message struct {
 		ID     json.RawMessage `json:"id"`
@@ -94,8 +95,11 @@ func parseFrame(data []byte, isBinary bool) (frame, error) {
 	if err := json.Unmarshal(f.json, &message); err != nil {
 		return f, fmt.Errorf("a message is not what the protocol describes: %w", err)
 	}
-	if f.event = message.Params.Event; f.event == nil {
-		f.id, f.err, f.gone = strings.Trim(string(message.ID), `"`), message.Error, message.Result.Type == "Sentinel"
+	f.event = message.Params.Event
+	if f.event == nil {
+		f.id = strings.Trim(string(message.ID), `"`)
+		f.err = message.Error
+		f.gone = message.Result.Type == "Sentinel"
 	}
 	return f, nil
 }

@@ -105,11 +105,13 @@ type chunk struct {
 	payload []byte
 }
 
-// run has a connection of its own. So it hears no snapshots at other times, holds
-// up no other call, and can be given up by hanging up.
+// run opens a connection of its own, so that it receives no snapshots at other times,
+// delays no other call, and can be cancelled by closing that connection.
 func (t *transfer) run(ctx context.Context, control *Client) error {
 	// The reader waits while a chunk is written, so that one buffer serves for all.
-	chunks, written, done := make(chan chunk), make(chan struct{}), make(chan struct{})
+	chunks := make(chan chunk)
+	written := make(chan struct{})
+	done := make(chan struct{})
 	if t.options.GC {
 		if err := control.do(ctx, "getAllocationProfile", params{Isolate: t.isolate.ID, GC: true}); err != nil {
 			return err
@@ -136,14 +138,17 @@ func (t *transfer) run(ctx context.Context, control *Client) error {
 		select {
 		case <-exits:
 		case f := <-subscribed:
-			if err = f.failure("streamListen"); err == nil || hasCode(err, codeAlreadySubscribed) {
-				t.asked, err = time.Now(), nil
+			err = f.failure("streamListen")
+			if err == nil || hasCode(err, codeAlreadySubscribed) {
+				t.asked = time.Now()
+				err = nil
 				_, requested = c.send("requestHeapSnapshot", params{Isolate: t.isolate.ID})
 			}
 		case f := <-requested:
 			err = f.failure("requestHeapSnapshot")
 		case next := <-chunks:
-			if complete, err = t.take(next); len(next.payload) > 0 {
+			complete, err = t.take(next)
+			if len(next.payload) > 0 {
 				silence.Reset(c.timeout)
 			}
 			written <- struct{}{}
@@ -158,7 +163,7 @@ func (t *transfer) run(ctx context.Context, control *Client) error {
 	return err
 }
 
-// explain prefers the news that the app is gone to the error of dialling it again.
+// explain reports that the app is gone, if it is, because that says more than a failure to connect.
 func (c *Client) explain(ctx context.Context, err error) error {
 	if lost := c.do(ctx, "getVersion", params{}); errors.Is(lost, ErrClosed) {
 		return lost
@@ -183,16 +188,19 @@ func (t *transfer) take(next chunk) (complete bool, err error) {
 		if t.others == nil {
 			t.others = map[string]bool{}
 		}
-		if t.others[next.Isolate.ID] = !next.Last; !passing {
+		t.others[next.Isolate.ID] = !next.Last
+		if !passing {
 			t.Foreign++
 		}
 		return false, nil
 	}
 	if t.Bytes == 0 {
-		t.Stopped, t.firstStamp = time.Since(t.asked), next.Timestamp
+		t.Stopped = time.Since(t.asked)
+		t.firstStamp = next.Timestamp
 	}
 	t.head = append(t.head, next.payload[:min(len(next.payload), headSize-len(t.head))]...)
-	if t.Bytes += int64(len(next.payload)); t.options.MaxBytes > 0 && t.Bytes > t.options.MaxBytes {
+	t.Bytes += int64(len(next.payload))
+	if t.options.MaxBytes > 0 && t.Bytes > t.options.MaxBytes {
 		return false, ErrTooLarge
 	}
 	if _, err := t.out.Write(next.payload); err != nil {
@@ -223,6 +231,8 @@ func heapBytes(head []byte) int64 {
 	}
 	number()                                // flags
 	_, _ = r.Seek(number(), io.SeekCurrent) // the isolate's name
-	used, _, external := number(), number(), number()
+	used := number()
+	number() // the capacity
+	external := number()
 	return used + external
 }

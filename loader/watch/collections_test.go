@@ -11,10 +11,10 @@ import (
 
 func TestCollectionsThatWereNotHeardAreCounted(t *testing.T) {
 	c, start := &collections{flooded: make(chan struct{}, 1)}, time.Now()
-	hear := func(millis, young, old int64) {
+	onEvent := func(millis, young, old int64) {
 		e := vmservice.Event{GCType: "Scavenge"}
 		e.New.Collections, e.Old.Collections = young, old
-		c.hear(e, start.Add(time.Duration(millis)*time.Millisecond))
+		c.onEvent(e, start.Add(time.Duration(millis)*time.Millisecond))
 	}
 	counts := func() []int64 {
 		all, full := c.take()
@@ -22,12 +22,12 @@ func TestCollectionsThatWereNotHeardAreCounted(t *testing.T) {
 	}
 	for i := range int64(4) {
 		assert.Empty(t, c.flooded)
-		hear(i, 101+i, 7)
+		onEvent(i, 101+i, 7)
 	}
 	assert.Len(t, c.flooded, 1)
 	assert.Equal(t, []int64{4, 0}, counts(), "not those before the watch")
-	hear(510, 154, 9)
+	onEvent(510, 154, 9)
 	assert.Equal(t, []int64{52, 2}, counts())
-	hear(9000, 170, 9)
+	onEvent(9000, 170, 9)
 	assert.Equal(t, []int64{1, 0}, counts(), "the others were long ago")
 }

@@ -11,7 +11,7 @@ func (r *recorder) endedWell() bool {
 	if r.program != nil {
 		return r.program.awaitExit() && r.program.cmd.ProcessState.Success()
 	}
-	return r.link.hasExited()
+	return r.vm.hasExited()
 }
 
 // conclude lets a program go that the watch started, and says how it all ended.
@@ -19,28 +19,32 @@ func (r *recorder) conclude(ctx context.Context) {
 	switch {
 	case r.program != nil:
 		r.concludeProgram(ctx)
-	case r.gone && r.link.hasExited():
-		r.ending, r.message = EndedByExit, "The isolate exited, which a hot restart makes it do too. To get a snapshot at its end, "+
+	case r.gone && r.vm.hasExited():
+		r.ending = EndedByExit
+		r.message = "The isolate exited, which a hot restart makes it do too. To get a snapshot at its end, " +
 			"run it with --pause-isolates-on-exit, or start it with heapsh watch --out DIR -- dart app.dart."
 	case r.gone:
-		r.ending, r.message = EndedByExit, "The app went away: it quit, was killed, or the device was disconnected. "+
+		r.ending = EndedByExit
+		r.message = "The app went away: it quit, was killed, or the device was disconnected. " +
 			"If it ran out of memory, a lower --spike takes the snapshots earlier."
 	case r.atExit:
 		r.message += " It waits there, as its own flags ask."
 	}
 	if r.fault != nil {
-		r.ending, r.message = EndedByFault, r.fault.Error()
+		r.ending = EndedByFault
+		r.message = r.fault.Error()
 	}
 	r.emit(Event{Kind: KindEnd, Ending: r.ending, Message: r.message})
 }
 
 func (r *recorder) concludeProgram(ctx context.Context) {
 	if r.atExit {
-		_ = r.link.client.Load().Resume(ctx, r.link.isolate) // if this fails, it is stopped
+		_ = r.vm.client.Load().Resume(ctx, r.vm.isolate) // if this fails, it is stopped
 	}
 	if !r.atExit && !r.gone || !r.program.awaitExit() {
 		r.program.stop()
-		r.ending, r.message = cmp.Or(r.ending, EndedByExit), cmp.Or(r.message, "The isolate exited.")+" The program was stopped."
+		r.ending = cmp.Or(r.ending, EndedByExit)
+		r.message = cmp.Or(r.message, "The isolate exited.") + " The program was stopped."
 		return
 	}
 	state := r.program.cmd.ProcessState
@@ -52,6 +56,7 @@ func (r *recorder) concludeProgram(ctx context.Context) {
 	case !state.Success():
 		r.fault = fmt.Errorf("the program failed (%v); see what it printed", state)
 	case !r.atExit:
-		r.ending, r.message = EndedByExit, "The program called exit(), which leaves no time for a last snapshot; return from main instead."
+		r.ending = EndedByExit
+		r.message = "The program called exit(), which leaves no time for a last snapshot; return from main instead."
 	}
 }

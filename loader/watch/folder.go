@@ -104,19 +104,20 @@ var (
 )
 
 // claim makes a name that a program asked for into one that is safe and free on any system.
-func (f *folder) claim(wish string) string {
+func (f *folder) claim(wantedName string) string {
 	const longest = 40
-	wish = unsafeInName.ReplaceAllString(wish, "-")
-	if wish = strings.Trim(wish[:min(len(wish), longest)], "-"); wish == "" {
-		wish = "snapshot"
+	wantedName = unsafeInName.ReplaceAllString(wantedName, "-")
+	wantedName = strings.Trim(wantedName[:min(len(wantedName), longest)], "-")
+	if wantedName == "" {
+		wantedName = "snapshot"
 	}
 	taken := func(name string) bool {
 		_, err := os.Lstat(f.file(name + snapshotSuffix))
 		return err == nil || f.names[strings.ToLower(name)] || windowsDevice.MatchString(name)
 	}
-	name := wish
+	name := wantedName
 	for n := 2; taken(name); n++ {
-		name = wish + "-" + strconv.Itoa(n)
+		name = wantedName + "-" + strconv.Itoa(n)
 	}
 	f.names[strings.ToLower(name)] = true
 	return name

@@ -43,18 +43,21 @@ func startProgram(ctx context.Context, options Options) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd.Stdout, cmd.Stderr = printed, printed
+	cmd.Stdout = printed
+	cmd.Stderr = printed
 	if options.Stdin != nil {
 		cmd.Stdin = options.Stdin
 	}
 	p := &program{cmd: cmd, exited: make(chan struct{})}
 	release, err := startTied(cmd)
-	if _ = printed.Close(); err != nil {
+	_ = printed.Close()
+	if err != nil {
 		_ = output.Close()
 		return nil, fmt.Errorf("cannot start the program: %w", err)
 	}
 	p.release = sync.OnceFunc(release)
-	urls, relayed := make(chan string, 1), make(chan struct{})
+	urls := make(chan string, 1)
+	relayed := make(chan struct{})
 	// A process that the program left behind can hold the pipe open, and print after the watch.
 	var mu sync.Mutex
 	passOn := options.Output
@@ -105,7 +108,8 @@ func (p *program) endedEarly() error {
 // relay passes on what the program prints, without the line that has the service's URL.
 func relay(output io.ReadCloser, urls chan<- string, passOn func(line string)) {
 	defer func() { _ = output.Close() }()
-	lines, url := bufio.NewReaderSize(output, 1<<16), ""
+	lines := bufio.NewReaderSize(output, 1<<16)
+	url := ""
 	for {
 		data, err := lines.ReadSlice('\n')
 		line := strings.TrimRight(string(data), "\r\n")
@@ -131,7 +135,7 @@ func (p *program) awaitExit() bool {
 	}
 }
 
-// stop ends the program if it still runs, politely at first.
+// stop ends the program if it still runs, first with a signal that it can handle.
 func (p *program) stop() {
 	defer p.release()
 	for _, force := range []bool{false, true} {

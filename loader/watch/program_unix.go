@@ -12,10 +12,11 @@ import (
 
 // startTied starts a command in its own process group, where Ctrl-C does not reach
 // it before the last snapshot. A shell waits on a pipe, and kills that group if
-// the pipe closes without a word: that works even after a SIGKILL.
+// the pipe closes before anything is written to it. That works even if heapsh gets a SIGKILL.
 func startTied(cmd *exec.Cmd) (release func(), err error) {
 	guard := exec.Command("/bin/sh", "-c", `read group || exit; read done || kill -s KILL -- "-$group"`)
-	guard.SysProcAttr, cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}, &syscall.SysProcAttr{Setpgid: true}
+	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	pipe, err := guard.StdinPipe()
 	if err == nil {
 		err = guard.Start()

@@ -42,5 +42,5 @@ func startTied(cmd *exec.Cmd) (release func(), err error) {
 	return release, nil
 }
 
-// terminate has no polite way here.
+// terminate kills the program, because Windows has no signal that asks it to end.
 func terminate(process *os.Process, _ bool) { _ = process.Kill() }

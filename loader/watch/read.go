@@ -37,13 +37,16 @@ func ReadTimeline(path string) (*Timeline, error) {
 var errNoTimeline = errors.New("this is no timeline; heapsh watch writes one as " + TimelineFile)
 
 func readTimeline(r io.Reader) (*Timeline, error) {
-	t, lines := newTimeline(), bufio.NewReaderSize(r, maxLine)
+	t := newTimeline()
+	lines := bufio.NewReaderSize(r, maxLine)
 	for number, atEnd := 1, false; !atEnd; number++ {
 		line, err := lines.ReadSlice('\n')
-		if atEnd = errors.Is(err, io.EOF); err != nil && !atEnd && !errors.Is(err, bufio.ErrBufferFull) {
+		atEnd = errors.Is(err, io.EOF)
+		if err != nil && !atEnd && !errors.Is(err, bufio.ErrBufferFull) {
 			return nil, err
 		}
-		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) == 0 {
+		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+		if len(line) == 0 {
 			continue
 		}
 		e, err := parseEvent(line)

@@ -27,7 +27,7 @@ const (
 type recorder struct {
 	options  Options
 	program  *program
-	link     *link
+	vm       *connection
 	folder   *folder
 	timeline *Timeline
 	trigger  *trigger
@@ -36,14 +36,15 @@ type recorder struct {
 	// latest has the collections since written, the last sample in the timeline.
 	latest, written Point
 	// queue is the snapshots that wait for the one being taken, which reports to taken.
-	queue     []string
-	taken     chan attempt
-	abandon   context.CancelFunc
-	requested int
-	warned    map[string]bool
+	queue          []string
+	taken          chan attempt
+	cancelSnapshot context.CancelFunc
+	requested      int
+	warned         map[string]bool
 
-	// After an interrupt, snapshots must have advanced at every tick of impatience.
-	impatience <-chan time.Time
+	// stallCheck ticks after an interrupt. The watch gives up its last snapshot if no
+	// bytes of it have come since the tick before, which advanced tells.
+	stallCheck <-chan time.Time
 	advanced   atomic.Bool
 
 	// ending is set once the watch only waits for its last snapshots.
@@ -57,9 +58,10 @@ type recorder struct {
 func (r *recorder) now() time.Duration { return time.Since(r.started) }
 
 func (r *recorder) record(ctx context.Context, first Sample) error {
-	r.started, r.trigger = time.Now(), newTrigger(r.options.Spike, first.Level())
+	r.started = time.Now()
+	r.trigger = newTrigger(r.options.Spike, first.Level())
 	r.emit(Event{Kind: KindStart, Start: &Start{
-		Version: Version, Time: r.started.UTC().Truncate(time.Millisecond), Isolate: r.link.isolate.Name, SpikeBytes: r.trigger.spike,
+		Version: Version, Time: r.started.UTC().Truncate(time.Millisecond), Isolate: r.vm.isolate.Name, SpikeBytes: r.trigger.spike,
 	}})
 	r.latest.Sample = first
 	r.writeSample()
@@ -68,18 +70,18 @@ func (r *recorder) record(ctx context.Context, first Sample) error {
 	polling, stopPolling := context.WithCancel(ctx)
 	var poller sync.WaitGroup
 	readings := make(chan reading)
-	poller.Go(func() { r.link.poll(polling, readings) })
-	poller.Go(func() { r.link.throttle(polling) })
+	poller.Go(func() { r.vm.poll(polling, readings) })
+	poller.Go(func() { r.vm.throttle(polling) })
 	r.loop(ctx, readings)
 	stopPolling()
 	poller.Wait()
 
 	if r.taken != nil {
-		r.abandon()
-		r.keep(ctx, <-r.taken)
+		r.cancelSnapshot()
+		r.endSnapshot(ctx, <-r.taken)
 	}
-	for len(r.link.posted) > 0 {
-		r.obey(<-r.link.posted)
+	for len(r.vm.posted) > 0 {
+		r.onPosted(<-r.vm.posted)
 	}
 	if r.latest != r.written {
 		r.writeSample()
@@ -93,35 +95,38 @@ func (r *recorder) loop(ctx context.Context, readings <-chan reading) {
 	if r.options.Duration > 0 {
 		timeUp = time.After(r.options.Duration)
 	}
-	exited := r.link.exited
+	exited := r.vm.exited
 	// A snapshot that is on its way when the program ends can still arrive in full.
 	for r.fault == nil && (r.taken != nil || !r.gone && (r.ending == "" || len(r.queue) > 0)) {
 		if r.taken == nil && len(r.queue) > 0 {
-			r.begin(ctx)
+			r.beginSnapshot(ctx)
 			continue
 		}
 		select {
 		case next := <-readings:
 			r.observe(ctx, next)
 		case outcome := <-r.taken:
-			r.keep(ctx, outcome)
-		case e := <-r.link.posted:
-			r.obey(e)
-		case e := <-r.link.paused:
+			r.endSnapshot(ctx, outcome)
+		case e := <-r.vm.posted:
+			r.onPosted(e)
+		case e := <-r.vm.paused:
 			r.onPause(ctx, e)
 		case request := <-r.options.Requests:
 			r.serve(request)
 		case <-timeUp:
 			r.finish(EndedByTime, "The time was up.")
 		case <-exited:
-			r.gone, exited = true, nil
-		case <-r.impatience:
+			r.gone = true
+			exited = nil
+		case <-r.stallCheck:
 			if !r.advanced.Swap(false) {
-				r.ending, r.message = EndedByInterrupt, "The watch was interrupted, and the app did not send a last snapshot."
+				r.ending = EndedByInterrupt
+				r.message = "The watch was interrupted, and the app did not send a last snapshot."
 				return
 			}
 		case <-ctx.Done():
-			r.ending, r.message = EndedByInterrupt, "The watch was interrupted, and did not wait for a last snapshot."
+			r.ending = EndedByInterrupt
+			r.message = "The watch was interrupted, and did not wait for a last snapshot."
 			return
 		}
 	}
@@ -150,25 +155,28 @@ func (r *recorder) observe(ctx context.Context, next reading) {
 	switch {
 	case next.err == nil:
 	case errors.Is(next.err, vmservice.ErrClosed) || errors.Is(next.err, vmservice.ErrExited):
-		if r.gone = true; errors.Is(next.err, vmservice.ErrExited) {
-			r.link.noteExit()
+		r.gone = true
+		if errors.Is(next.err, vmservice.ErrExited) {
+			r.vm.noteExit()
 		}
 		return
 	case ctx.Err() != nil, errors.Is(next.err, vmservice.ErrSilent) && r.taken != nil:
-		// A snapshot has its own patience.
+		// The snapshot that is being taken has a timeout of its own.
 		return
 	default:
 		r.fault = next.err
 		return
 	}
-	now, level := r.now(), next.Level()
+	now := r.now()
+	level := next.Level()
 	next.Collections += r.latest.Collections
 	next.FullCollections += r.latest.FullCollections
 	r.latest = Point{now.Milliseconds(), next.Sample}
 	if distance(level, r.written.Level()) > level/200 || next.Collections > 0 || r.latest.Millis-r.written.Millis >= heartbeat.Milliseconds() {
 		r.writeSample()
 	}
-	if r.trigger.observe(now, level, r.taken != nil); r.taken == nil && r.ending == "" {
+	r.trigger.observe(now, level, r.taken != nil)
+	if r.taken == nil && r.ending == "" {
 		if name := r.trigger.due(now, level); name != "" {
 			r.queue = append(r.queue, name)
 		}
@@ -178,7 +186,8 @@ func (r *recorder) observe(ctx context.Context, next reading) {
 func (r *recorder) writeSample() {
 	sample := r.latest.Sample
 	r.emit(Event{Kind: KindSample, Millis: r.latest.Millis, Sample: &sample})
-	r.latest.Collections, r.latest.FullCollections = 0, 0
+	r.latest.Collections = 0
+	r.latest.FullCollections = 0
 	r.written = r.latest
 }
 
@@ -194,12 +203,12 @@ func (r *recorder) serve(request Request) {
 		r.finish(EndedByInterrupt, "The watch was interrupted.")
 		r.warn("taking a last snapshot; Ctrl-C again goes without it")
 		r.advanced.Store(false)
-		r.impatience = time.Tick(r.patience())
+		r.stallCheck = time.Tick(r.stallTimeout())
 	}
 }
 
-// obey acts on an event that the program posted.
-func (r *recorder) obey(e vmservice.Event) {
+// onPosted acts on an event that the program posted.
+func (r *recorder) onPosted(e vmservice.Event) {
 	var data struct{ Label, Name json.RawMessage }
 	_ = json.Unmarshal(e.ExtensionData, &data) // what is missing gets a default
 	text := func(value json.RawMessage) (s string) {
@@ -229,15 +238,15 @@ func (r *recorder) mark(label string) {
 // onPause resumes only in a program that the watch started: any other is its debugger's.
 func (r *recorder) onPause(ctx context.Context, e vmservice.Event) {
 	switch {
-	case e.Kind == "PauseExit" && e.Isolate.ID == r.link.isolate.ID:
+	case e.Kind == "PauseExit" && e.Isolate.ID == r.vm.isolate.ID:
 		// What it posted last came first, but waits in another queue.
-		for len(r.link.posted) > 0 {
-			r.obey(<-r.link.posted)
+		for len(r.vm.posted) > 0 {
+			r.onPosted(<-r.vm.posted)
 		}
 		r.atExit = true
 		r.finish(EndedByExit, "The program reached its end.")
-	case r.program != nil && (e.Kind != "PauseStart" || e.Isolate.ID != r.link.isolate.ID):
-		_ = r.link.client.Load().Resume(ctx, e.Isolate) // if the VM is in trouble, the next poll tells
+	case r.program != nil && (e.Kind != "PauseStart" || e.Isolate.ID != r.vm.isolate.ID):
+		_ = r.vm.client.Load().Resume(ctx, e.Isolate) // if the VM is in trouble, the next poll reports it
 	}
 }
 
@@ -245,7 +254,8 @@ func (r *recorder) onPause(ctx context.Context, e vmservice.Event) {
 // because objects can have been let go without the level showing it.
 func (r *recorder) finish(ending Ending, message string) {
 	if r.ending == "" {
-		r.ending, r.message = ending, message
+		r.ending = ending
+		r.message = message
 		r.queue = append(r.queue, After)
 	}
 }

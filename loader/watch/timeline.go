@@ -59,7 +59,8 @@ func newTimeline() *Timeline {
 func (t *Timeline) Clone() *Timeline {
 	clone := *t
 	// Marks and warnings are only ever appended.
-	clone.Points, clone.Snapshots = slices.Clone(t.Points), slices.Clone(t.Snapshots)
+	clone.Points = slices.Clone(t.Points)
+	clone.Snapshots = slices.Clone(t.Snapshots)
 	return &clone
 }
 
@@ -77,7 +78,8 @@ func (t *Timeline) add(e Event) {
 	case e.Kind == KindWarning:
 		t.Warnings = append(t.Warnings, Note{e.Millis, e.Message})
 	case e.Kind == KindEnd:
-		t.Ending, t.Message = e.Ending, e.Message
+		t.Ending = e.Ending
+		t.Message = e.Message
 	}
 }
 
@@ -87,10 +89,12 @@ func (t *Timeline) addPoint(p Point) {
 		t.Points[n-1] = t.Points[n-1].Merge(p)
 		return
 	}
-	t.Points, t.first = append(t.Points, p), p.Millis
+	t.Points = append(t.Points, p)
+	t.first = p.Millis
 	if len(t.Points) >= maxPoints {
 		all := t.Points
-		t.Points, t.stretch = nil, max(2*t.stretch, 2*t.Millis/maxPoints+1)
+		t.Points = nil
+		t.stretch = max(2*t.stretch, 2*t.Millis/maxPoints+1)
 		for _, p := range all {
 			t.addPoint(p)
 		}
@@ -113,7 +117,8 @@ func (t *Timeline) addShot(shot Shot) {
 		if displaced := t.holding(shot.PreviousFile); displaced != nil {
 			displaced.File = ""
 		}
-		if earlier.File = shot.PreviousFile; earlier.File != "" {
+		earlier.File = shot.PreviousFile
+		if earlier.File != "" {
 			earlier.Name = strings.TrimSuffix(earlier.File, snapshotSuffix)
 		}
 	}
@@ -141,7 +146,8 @@ func (t *Timeline) Extremes() (low, high Point) {
 			lowest = p
 		}
 		if i == 0 || p.Level() > high.Level() {
-			low, high = lowest, p
+			low = lowest
+			high = p
 		}
 	}
 	return low, high

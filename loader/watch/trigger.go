@@ -37,7 +37,8 @@ func newTrigger(spike, level int64) *trigger {
 func (t *trigger) observe(now time.Duration, level int64, busy bool) {
 	t.floor = min(t.floor, level)
 	if busy || distance(level, t.calmLevel) > t.spike/4 {
-		t.calmLevel, t.calmSince = level, now
+		t.calmLevel = level
+		t.calmSince = now
 	}
 }
 
@@ -61,7 +62,8 @@ func (t *trigger) peakDue(level int64) bool {
 	if level-t.floor < t.spike || t.peak > 0 && level < t.peak+(t.peak-t.floor)/2 {
 		return false
 	}
-	t.peak, t.settled = level, 0
+	t.peak = level
+	t.settled = 0
 	return true
 }
 

@@ -77,9 +77,10 @@ func Run(ctx context.Context, options Options) (*Timeline, error) {
 		address = r.program.address
 	}
 	var first Sample
-	if r.link, err = openLink(ctx, address, options); err == nil {
-		defer r.link.close()
-		first, err = r.link.sample(ctx)
+	r.vm, err = openConnection(ctx, address, options)
+	if err == nil {
+		defer r.vm.close()
+		first, err = r.vm.sample(ctx)
 	}
 	if err != nil {
 		if r.program != nil && ctx.Err() == nil && r.program.awaitExit() {

@@ -15,7 +15,8 @@ func (in *input) number() (n uint64) {
 	for bit := 0; ; bit += 7 {
 		next := in.data[in.at]
 		in.at++
-		if n |= uint64(next&0x7f) << bit; next < 0x80 {
+		n |= uint64(next&0x7f) << bit
+		if next < 0x80 {
 			in.sum += n
 			return n
 		}

@@ -55,10 +55,13 @@ func benchmark() error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
-	heapsh, first, second := filepath.Join(folder, "heapsh"), *heap, ""
+	heapsh := filepath.Join(folder, "heapsh")
+	first := *heap
+	second := ""
 	setUp := [][]string{{"go", "build", "-o", heapsh, "./cmd/heapsh"}}
 	if first == "" {
-		first, second = filepath.Join(folder, "a"), filepath.Join(folder, "b")
+		first = filepath.Join(folder, "a")
+		second = filepath.Join(folder, "b")
 		setUp = append(setUp, []string{"dart", "--old_gen_heap_size=20000", "testdata/bench/heap.dart", *millions, first, second})
 	}
 	for _, command := range setUp {
@@ -89,10 +92,11 @@ func benchmark() error {
 			if err != nil {
 				return err
 			}
-			r.times, r.peak = append(r.times, elapsed), max(r.peak, peak)
+			r.times = append(r.times, elapsed)
+			r.peak = max(r.peak, peak)
 		}
 	}
-	// Only now: a child's peak starts at what this process has when it forks.
+	// This comes last, because a child's peak memory starts at what this process has when it forks.
 	objects, err := scan(first)
 	if err == nil {
 		printTable(rows, objects)

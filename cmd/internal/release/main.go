@@ -74,7 +74,8 @@ func archive(version, target string) (name string, data []byte, err error) {
 		}
 	}
 	build := exec.Command("go", "build", "-trimpath", "-ldflags", "-s -w -X main.release="+version, "-o", folder+string(filepath.Separator), "./cmd/heapsh")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+architecture), os.Stderr
+	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+architecture)
+	build.Stderr = os.Stderr
 	if err := build.Run(); err != nil {
 		return "", nil, err
 	}

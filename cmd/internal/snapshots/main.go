@@ -52,7 +52,8 @@ func generate() error {
 	}
 	for _, variant := range []string{"unfixed", "fixed"} {
 		run := exec.Command(dart, "--packages=packages.json", "lib/dump.dart", variant, traceMebibytes, ".")
-		run.Dir, run.Stderr = work, os.Stderr
+		run.Dir = work
+		run.Stderr = os.Stderr
 		if err := run.Run(); err != nil {
 			return fmt.Errorf("dump.dart %s: %w", variant, err)
 		}

@@ -13,7 +13,8 @@ import (
 func readKeys(pressed func(key byte)) (stop func()) {
 	// The C runtime can ask for a key without waiting, and without changing the console's mode.
 	runtime := windows.NewLazySystemDLL("msvcrt.dll")
-	hasKey, getKey := runtime.NewProc("_kbhit"), runtime.NewProc("_getch")
+	hasKey := runtime.NewProc("_kbhit")
+	getKey := runtime.NewProc("_getch")
 	if !term.IsTerminal(int(os.Stdin.Fd())) || hasKey.Find() != nil || getKey.Find() != nil {
 		return nil
 	}

@@ -42,7 +42,8 @@ func Pprof(w io.Writer, frames []views.Frame, comment string) (stacks int, err e
 			id := uint64(len(locations) + 1)
 			function := &profile.Function{ID: id, Name: printable(frame.Name), Filename: printable(frame.Library)}
 			locations[key] = &profile.Location{ID: id, Mapping: p.Mapping[0], Line: []profile.Line{{Function: function}}}
-			p.Function, p.Location = append(p.Function, function), append(p.Location, locations[key])
+			p.Function = append(p.Function, function)
+			p.Location = append(p.Location, locations[key])
 		}
 		return locations[key]
 	}
@@ -61,10 +62,12 @@ func Pprof(w io.Writer, frames []views.Frame, comment string) (stacks int, err e
 
 // mergeSmallest is the total of each frame, after all but about limit of them gave theirs to the frame above.
 func mergeSmallest(frames []views.Frame, limit int) []hs.Total {
-	totals, below := make([]hs.Total, len(frames)), make([]int64, len(frames))
+	totals := make([]hs.Total, len(frames))
+	below := make([]int64, len(frames))
 	for i, frame := range slices.Backward(frames) {
 		totals[i] = frame.Total
-		if below[i] += frame.Bytes; frame.Parent >= 0 {
+		below[i] += frame.Bytes
+		if frame.Parent >= 0 {
 			below[frame.Parent] += below[i]
 		}
 	}
@@ -74,7 +77,8 @@ func mergeSmallest(frames []views.Frame, limit int) []hs.Total {
 	tooSmall := slices.Sorted(slices.Values(below))[len(frames)-limit-1]
 	for i, frame := range slices.Backward(frames) {
 		if tooSmall > 0 && below[i] <= tooSmall && frame.Parent >= 0 {
-			totals[frame.Parent], totals[i] = totals[frame.Parent].Plus(totals[i]), hs.Total{}
+			totals[frame.Parent] = totals[frame.Parent].Plus(totals[i])
+			totals[i] = hs.Total{}
 		}
 	}
 	return totals

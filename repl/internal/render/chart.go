@@ -54,9 +54,11 @@ func (p *Page) Chart(c *Chart) {
 	step := roundStep(top / int64(c.Rows))
 	rows := max(1, (top+step-1)/step)
 	for row := rows - 1; row >= 0; row-- {
-		label, tick := "", " │"
+		label := ""
+		tick := " │"
 		if row%2 == 1 || rows == 1 {
-			label, tick = words.Bytes((row+1)*step), " ┤"
+			label = words.Bytes((row + 1) * step)
+			tick = " ┤"
 		}
 		cells := make([]Span, len(c.Bars))
 		for i, bar := range c.Bars {

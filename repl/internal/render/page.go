@@ -70,7 +70,8 @@ func (p *Page) Line(spans ...Span) {
 // Wrap adds text after a lead. Lines that it has to break hang below the text,
 // and break before an arrow where they can, so that paths stay readable.
 func (p *Page) Wrap(lead, body Span) {
-	text, indent := words.Printable(body.Text), Width(lead.Text)
+	text := words.Printable(body.Text)
+	indent := Width(lead.Text)
 	for room := p.Width - indent; p.Width > 0 && room > 10 && Width(text) > room; {
 		fits := measure.Truncate(text, room, "")
 		at := strings.LastIndex(fits, " → ")
@@ -81,7 +82,8 @@ func (p *Page) Wrap(lead, body Span) {
 			at = max(1, len(fits))
 		}
 		p.Line(lead, body.Style.Of(text[:at]))
-		text, lead = strings.TrimPrefix(text[at:], " "), Plain.Of(strings.Repeat(" ", indent))
+		text = strings.TrimPrefix(text[at:], " ")
+		lead = Plain.Of(strings.Repeat(" ", indent))
 	}
 	p.Line(lead, body.Style.Of(text))
 }

@@ -115,7 +115,8 @@ func (p *Page) Table(t *Table) {
 	widths := make([]int, len(t.Columns))
 	for _, row := range rows {
 		for i := range row {
-			if row[i].Text = words.Printable(row[i].Text); t.Headless || t.Columns[i].Title != "" {
+			row[i].Text = words.Printable(row[i].Text)
+			if t.Headless || t.Columns[i].Title != "" {
 				widths[i] = max(widths[i], Width(row[i].Text))
 			}
 		}
@@ -140,7 +141,8 @@ func (p *Page) fit(t *Table, widths []int) {
 		for i := len(widths) - 1; i >= 0 && excess > 0 && p.Width > 0; i-- {
 			if t.Columns[i].Squeeze == stage.squeeze && widths[i] > stage.floor {
 				cut := min(excess, widths[i]-stage.floor)
-				widths[i], excess = widths[i]-cut, excess-cut
+				widths[i] -= cut
+				excess -= cut
 			}
 		}
 	}
@@ -170,7 +172,8 @@ func (p *Page) row(t *Table, row []Cell, widths []int) {
 		text := t.Columns[i].Squeeze.apply(cell.Text, widths[i])
 		padding := strings.Repeat(" ", max(0, widths[i]-Width(text)))
 		if cell.isNumber {
-			pending, padding = pending+padding, ""
+			pending += padding
+			padding = ""
 		}
 		if text != "" {
 			p.text.WriteString(pending)

@@ -80,7 +80,8 @@ const (
 
 func listFindings(found *result.Findings) findingList {
 	all := found.Findings
-	open, shown := min(len(all), openFindings), min(len(all), mostFindings)
+	open := min(len(all), openFindings)
+	shown := min(len(all), mostFindings)
 	return findingList{Findings: found, Open: all[:open], Folded: all[open:shown], Pruned: int64(len(all) - shown)}
 }
 

@@ -8,7 +8,7 @@ import (
 // References has the referrers of the objects of a Layout, and of those on their paths.
 type References map[hs.ObjectID]*views.Node
 
-// object is an entry of the table that the panel of references climbs through.
+// object is an entry of the table behind the panel of references.
 type object struct {
 	Title    text  `json:"t"`
 	Detail   text  `json:"d,omitempty"`

@@ -70,7 +70,8 @@ func nodeRow(node *views.Node) *row {
 		Mark: node.Mark, ID: node.ID, Figures: []int64{node.Retained, node.Bytes, node.Count}, object: node.Object, weight: node.Retained,
 	}
 	if node.Omitted != nil {
-		r.Pruned, r.PrunedBytes = node.Omitted.Rows, node.Omitted.Retained
+		r.Pruned = node.Omitted.Rows
+		r.PrunedBytes = node.Omitted.Retained
 	}
 	for _, child := range node.Children {
 		r.Rows = append(r.Rows, nodeRow(child))

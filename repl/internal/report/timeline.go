@@ -45,7 +45,8 @@ type moment struct {
 }
 
 func newChart(t *result.Timeline, redact bool) *chart {
-	span, points := max(t.Millis, 1), perColumn(t)
+	span := max(t.Millis, 1)
+	points := perColumn(t)
 	var highest int64
 	for _, p := range points {
 		highest = max(highest, p.Level(), p.Capacity+p.External, p.RSS)
@@ -126,7 +127,9 @@ func (c *chart) addMoments(t *result.Timeline, span int64, redact bool) {
 	const signHeight, lanes = 20, 3
 	for i := range c.Moments {
 		m := &c.Moments[i]
-		m.Number, m.Time, m.At = i+1, t.Clock(m.millis), fmt.Sprintf("%.2f%%", 100*float64(m.millis)/float64(span))
+		m.Number = i + 1
+		m.Time = t.Clock(m.millis)
+		m.At = fmt.Sprintf("%.2f%%", 100*float64(m.millis)/float64(span))
 		if i > 0 && m.millis-c.Moments[i-1].millis < span/30 {
 			m.Lift = (c.Moments[i-1].Lift + signHeight) % (lanes * signHeight)
 		}

@@ -118,12 +118,15 @@ func (r *Contents) Table() *render.Table {
 		{Key: "truncated"},
 	}}
 	for _, row := range r.Rows {
-		length, wasted, text := render.Number(row.Length), render.Bytes(row.Wasted), ""
+		length := render.Number(row.Length)
+		wasted := render.Bytes(row.Wasted)
+		text := ""
 		if row.Estimated {
 			length.Text = "~" + length.Text
 		}
 		if row.HasText {
-			if text = words.Clip(row.Text, contentWidth); row.Truncated && text == row.Text {
+			text = words.Clip(row.Text, contentWidth)
+			if row.Truncated && text == row.Text {
 				text += "…"
 			}
 			text = `"` + text + `"`

@@ -33,7 +33,8 @@ func (r *Difference) table(forText bool) *render.Table {
 		{Title: "bytes", Key: "bytes_delta"}, {Title: "retained", Key: "retained_bytes_delta"}, {Title: "count", Key: "count_delta"}, {Key: "added_count"}, {Key: "removed_count"},
 	}}
 	if r.SameRun && r.By != compare.ByDominators {
-		t.Columns[3].Title, t.Columns[4].Title = "added", "removed"
+		t.Columns[3].Title = "added"
+		t.Columns[4].Title = "removed"
 	}
 	switch {
 	case r.isTree():
@@ -60,7 +61,8 @@ func (r *Difference) addLevel(t *render.Table, level compare.Level, above string
 			render.Change(row.BytesDelta, words.Bytes), render.Change(row.RetainedDelta, words.Bytes), render.Change(row.CountDelta, words.Number), none, none,
 		}
 		if row.Added != nil {
-			cells[3], cells[4] = render.Number(row.Added.Count), render.Number(row.Removed.Count)
+			cells[3] = render.Number(row.Added.Count)
+			cells[4] = render.Number(row.Removed.Count)
 		}
 		if !r.isTree() && r.By != compare.ByPath {
 			t.Add(append(cells, keyCells(r.By, row.Key)...)...)

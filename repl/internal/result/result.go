@@ -85,7 +85,8 @@ func (o Omitted) note(p *render.Page, noun string) {
 // Cut keeps the first limit rows, or all if it is negative, and sums up the rest.
 func Cut[T any](rows []T, limit int, total func(T) hs.Total) (kept []T, all hs.Total, omitted Omitted) {
 	for i, row := range rows {
-		if all = all.Plus(total(row)); limit >= 0 && i >= limit {
+		all = all.Plus(total(row))
+		if limit >= 0 && i >= limit {
 			omitted = Omitted{Rows: omitted.Rows + 1, Total: omitted.Plus(total(row))}
 		}
 	}

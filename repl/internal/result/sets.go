@@ -72,7 +72,8 @@ func (r *Matches) Table() *render.Table {
 				t.Add(render.Cell{Span: verdict}, render.Text(class.Class), render.Text(field), render.Text(class.Library).Styled(render.Faint))
 			}
 		}
-		selected, excluded := render.Good.Of("selected"), render.Bad.Of("excluded")
+		selected := render.Good.Of("selected")
+		excluded := render.Bad.Of("excluded")
 		if class.Selected {
 			add(selected, "")
 		} else if class.Excluded {

@@ -125,19 +125,25 @@ func markSign(index int) render.Span {
 func drawChart(p *render.Page, t *watch.Timeline, span int64, rows int) {
 	width := max(10, min(cmp.Or(p.Width, plainWidth), widest)-render.ChartMargin)
 	column := func(millis int64) int { return int(min(millis*int64(width)/max(span, 1), int64(width-1))) }
-	points, seen := make([]watch.Point, width), make([]bool, width)
+	points := make([]watch.Point, width)
+	seen := make([]bool, width)
 	last := make([]watch.Point, width)
 	for _, point := range t.Points {
 		i := column(point.Millis)
-		points[i], last[i], seen[i] = point.Merge(points[i]), point, true
+		points[i] = point.Merge(points[i])
+		last[i] = point
+		seen[i] = true
 	}
 	chart := &render.Chart{Bars: make([]render.Bar, width), Rows: rows, Left: clock(0), Right: clock(span)}
-	collections, shots, marks := make([]render.Span, width), make([]render.Span, width), make([]render.Span, width)
+	collections := make([]render.Span, width)
+	shots := make([]render.Span, width)
+	marks := make([]render.Span, width)
 	for i := range column(t.Millis) + 1 {
 		switch {
 		case !seen[i] && i > 0:
 			// Samples are left out while nothing changes.
-			points[i], last[i] = last[i-1], last[i-1]
+			points[i] = last[i-1]
+			last[i] = last[i-1]
 		case points[i].FullCollections > 0:
 			collections[i] = render.Plain.Of("▾")
 		case points[i].Collections > 0:
@@ -199,10 +205,12 @@ func (v *WatchView) Draw(p *render.Page) {
 	for span < t.Millis {
 		span *= 2
 	}
-	title, shown := "now", t.Points[len(t.Points)-1]
+	title := "now"
+	shown := t.Points[len(t.Points)-1]
 	if v.IsOver {
 		_, shown = t.Extremes()
-		title, span = "highest", t.Millis
+		title = "highest"
+		span = t.Millis
 	}
 	const otherLines = 8
 	if rows := min(chartRows, v.Height-otherLines); rows >= 2 {

@@ -73,10 +73,14 @@ func (r *Tree) addRows(t *render.Table, nodes []*views.Node, omitted *views.Omit
 		if !top {
 			own, below = render.Branches(above, i == len(nodes)-1 && omitted == nil)
 		}
-		retained, bytes, text := render.Bytes(n.Retained), render.Bytes(n.Bytes), render.Text(own+r.describe(n))
+		retained := render.Bytes(n.Retained)
+		bytes := render.Bytes(n.Bytes)
+		text := render.Text(own + r.describe(n))
 		if n.ID == 0 {
-			if bytes = render.NoFigure(); n.Title == "" {
-				retained, text = render.NoFigure(), text.Styled(render.Accent)
+			bytes = render.NoFigure()
+			if n.Title == "" {
+				retained = render.NoFigure()
+				text = text.Styled(render.Accent)
 			} else {
 				text = text.Styled(render.Strong)
 			}
@@ -84,13 +88,15 @@ func (r *Tree) addRows(t *render.Table, nodes []*views.Node, omitted *views.Omit
 		more := n.Omitted
 		if more != nil && len(n.Children) == 0 {
 			// A line of its own for every leaf would double the length.
-			text.Text, more = text.Text+" ▸ "+words.Number(int64(more.Rows))+" more", nil
+			text.Text += " ▸ " + words.Number(int64(more.Rows)) + " more"
+			more = nil
 		}
 		t.Add(retained, bytes, render.ID(n.ID), text)
 		r.addRows(t, n.Children, more, below, false)
 	}
 	if omitted != nil {
-		own, retained := "", render.NoFigure()
+		own := ""
+		retained := render.NoFigure()
 		if !top {
 			own, _ = render.Branches(above, true)
 		}
@@ -119,7 +125,8 @@ func (r *Tree) describe(n *views.Node) string {
 	default:
 		text = n.Label + ": " + text
 	}
-	if text += marks[n.Mark]; n.Detail != "" {
+	text += marks[n.Mark]
+	if n.Detail != "" {
 		text += ", " + n.Detail
 	}
 	return text
@@ -169,7 +176,8 @@ func (r *Examined) Draw(p *render.Page) {
 		p.Wrap(indent, render.Faint.Of(facts))
 		t := &render.Table{Headless: true, Indent: "  ", Columns: []render.Column{{Squeeze: render.CutEnd}, {Squeeze: render.CutEnd}, {}}}
 		for _, m := range o.Members {
-			value, id := m.Value.Brief(memberWidth), render.ID(m.Value.ID)
+			value := m.Value.Brief(memberWidth)
+			id := render.ID(m.Value.ID)
 			if m.Weak {
 				value += marks[views.MarkWeak]
 			}

@@ -69,7 +69,8 @@ func NewWatchVerdict(folder, replay string, t *watch.Timeline) *WatchVerdict {
 	// A snapshot can catch a moment between two samples.
 	for _, shot := range t.Snapshots {
 		if shot.HeapBytes > r.HighBytes {
-			r.HighBytes, r.HighMillis = shot.HeapBytes, shot.Millis
+			r.HighBytes = shot.HeapBytes
+			r.HighMillis = shot.Millis
 		}
 	}
 	if peak := t.Kept(watch.Peak); peak != nil && peak.HeapBytes < r.HighBytes/3*2 {
@@ -140,7 +141,8 @@ func spellStack(frames []hs.Frame) string {
 		}
 		names = append(names, name)
 	}
-	if names = slices.Compact(names); len(names) > most {
+	names = slices.Compact(names)
+	if len(names) > most {
 		names = append(names[:most], "…")
 	} else if len(names) > 2 && names[len(names)-1] == "…" {
 		names = names[:len(names)-1]
@@ -186,7 +188,8 @@ func (r *WatchVerdict) drawFiles(p *render.Page) {
 	var kept []string
 	var stopped int64
 	for _, shot := range r.Snapshots {
-		if stopped += shot.StoppedMillis; shot.File != "" {
+		stopped += shot.StoppedMillis
+		if shot.File != "" {
 			kept = append(kept, shot.Name)
 		}
 	}

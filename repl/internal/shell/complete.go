@@ -44,7 +44,8 @@ func fitCandidates(word string, candidates []string, width, height int) []string
 		return candidates
 	}
 	// The first and the last have the same common prefix as all of them.
-	first, last := []rune(candidates[0]), []rune(candidates[len(candidates)-1])
+	first := []rune(candidates[0])
+	last := []rune(candidates[len(candidates)-1])
 	common := 0
 	for common < min(len(first), len(last)) && first[common] == last[common] {
 		common++

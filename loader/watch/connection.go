@@ -20,8 +20,8 @@ const (
 	maxWaitingEvents = 1024
 )
 
-// link is the watch's connection to the isolate. It outlasts a takeover by DDS.
-type link struct {
+// connection is the watch's client of the VM. It connects anew when DDS takes over the port.
+type connection struct {
 	address    vmservice.Address
 	timeout    time.Duration
 	isolate    vmservice.Isolate
@@ -40,36 +40,37 @@ type link struct {
 	rssTime          time.Time
 }
 
-func openLink(ctx context.Context, address vmservice.Address, options Options) (*link, error) {
-	l := &link{
+func openConnection(ctx context.Context, address vmservice.Address, options Options) (*connection, error) {
+	vm := &connection{
 		address: address, timeout: options.Timeout, exited: make(chan struct{}), collections: collections{flooded: make(chan struct{}, 1)},
 		posted: make(chan vmservice.Event, maxWaitingEvents), paused: make(chan vmservice.Event, maxWaitingEvents),
 	}
-	return l, l.connect(ctx, func(client *vmservice.Client) (err error) {
-		if l.isolate, err = client.FindIsolate(ctx, options.Isolate); err != nil {
+	return vm, vm.connect(ctx, func(client *vmservice.Client) (err error) {
+		if vm.isolate, err = client.FindIsolate(ctx, options.Isolate); err != nil {
 			return err
 		}
 		if len(options.Command) > 0 {
-			if err := client.Bracket(ctx, l.isolate); err != nil {
+			if err := client.Bracket(ctx, vm.isolate); err != nil {
 				return err
 			}
 		}
-		l.isolate, err = client.WithGroup(ctx, l.isolate)
+		vm.isolate, err = client.WithGroup(ctx, vm.isolate)
 		return err
 	})
 }
 
-func (l *link) connect(ctx context.Context, prepare func(*vmservice.Client) error) error {
+func (vm *connection) connect(ctx context.Context, prepare func(*vmservice.Client) error) error {
 	var isCurrent atomic.Bool
-	client, err := vmservice.Dial(ctx, l.address, vmservice.Options{Timeout: l.timeout, OnEvent: func(e vmservice.Event) {
+	client, err := vmservice.Dial(ctx, vm.address, vmservice.Options{Timeout: vm.timeout, OnEvent: func(e vmservice.Event) {
 		if isCurrent.Load() {
-			l.hear(e)
+			vm.onEvent(e)
 		}
 	}})
 	if err != nil {
 		return err
 	}
-	if err = prepare(client); err == nil {
+	err = prepare(client)
+	if err == nil {
 		// DDS replays old events to a new listener. They are through before the next reply.
 		err = client.Listen(ctx, "Extension", "GC")
 	}
@@ -81,15 +82,15 @@ func (l *link) connect(ctx context.Context, prepare func(*vmservice.Client) erro
 		client.Close()
 		return err
 	}
-	if old := l.client.Swap(client); old != nil {
+	if old := vm.client.Swap(client); old != nil {
 		old.Close()
 	}
 	return nil
 }
 
-func (l *link) close() { l.client.Load().Close() }
+func (vm *connection) close() { vm.client.Load().Close() }
 
-func (l *link) hear(e vmservice.Event) {
+func (vm *connection) onEvent(e vmservice.Event) {
 	offer := func(queue chan<- vmservice.Event) {
 		select {
 		case queue <- e:
@@ -97,65 +98,66 @@ func (l *link) hear(e vmservice.Event) {
 		}
 	}
 	switch {
-	case e.Kind == "GC" && e.Isolate.ID == l.isolate.ID:
+	case e.Kind == "GC" && e.Isolate.ID == vm.isolate.ID:
 		// Every isolate of a group reports the group's collections, so one is enough.
-		l.collections.hear(e, time.Now())
+		vm.collections.onEvent(e, time.Now())
 	case e.Kind == "Extension" && strings.HasPrefix(e.ExtensionKind, "heapsh."):
-		offer(l.posted)
+		offer(vm.posted)
 	case strings.HasPrefix(e.Kind, "Pause"):
-		offer(l.paused)
-	case e.Kind == "IsolateExit" && e.Isolate.ID == l.isolate.ID:
-		l.noteExit()
+		offer(vm.paused)
+	case e.Kind == "IsolateExit" && e.Isolate.ID == vm.isolate.ID:
+		vm.noteExit()
 	}
 }
 
-func (l *link) noteExit() { l.exitOnce.Do(func() { close(l.exited) }) }
+func (vm *connection) noteExit() { vm.exitOnce.Do(func() { close(vm.exited) }) }
 
-func (l *link) hasExited() bool {
+func (vm *connection) hasExited() bool {
 	select {
-	case <-l.exited:
+	case <-vm.exited:
 		return true
 	default:
 		return false
 	}
 }
 
-// answers reports whether the VM is still there. When DDS attaches, the VM drops
+// isReachable reports whether the VM is still there. When DDS attaches, the VM drops
 // its clients and redirects them, so a lost connection is made anew.
-func (l *link) answers(ctx context.Context) bool {
-	l.redialling.Lock()
-	defer l.redialling.Unlock()
+func (vm *connection) isReachable(ctx context.Context) bool {
+	vm.redialling.Lock()
+	defer vm.redialling.Unlock()
 	probe := func(client *vmservice.Client) error {
-		_, err := client.Memory(ctx, l.isolate)
+		_, err := client.Memory(ctx, vm.isolate)
 		return err
 	}
-	err := probe(l.client.Load())
+	err := probe(vm.client.Load())
 	if errors.Is(err, vmservice.ErrClosed) {
-		err = l.connect(ctx, probe)
+		err = vm.connect(ctx, probe)
 	}
 	return err == nil
 }
 
-func (l *link) sample(ctx context.Context) (Sample, error) {
-	s, err := l.measure(ctx)
-	if errors.Is(err, vmservice.ErrClosed) && l.answers(ctx) {
-		return l.measure(ctx)
+func (vm *connection) sample(ctx context.Context) (Sample, error) {
+	s, err := vm.measure(ctx)
+	if errors.Is(err, vmservice.ErrClosed) && vm.isReachable(ctx) {
+		return vm.measure(ctx)
 	}
 	return s, err
 }
 
-func (l *link) measure(ctx context.Context) (Sample, error) {
-	client := l.client.Load()
-	memory, err := client.Memory(ctx, l.isolate)
-	if err == nil && (time.Since(l.rssTime) >= rssInterval || distance(memory.Capacity, l.rssCapacity) >= rssStep) {
-		l.rssTime, l.rssCapacity = time.Now(), memory.Capacity
-		l.rss, err = client.RSS(ctx)
+func (vm *connection) measure(ctx context.Context) (Sample, error) {
+	client := vm.client.Load()
+	memory, err := client.Memory(ctx, vm.isolate)
+	if err == nil && (time.Since(vm.rssTime) >= rssInterval || distance(memory.Capacity, vm.rssCapacity) >= rssStep) {
+		vm.rssTime = time.Now()
+		vm.rssCapacity = memory.Capacity
+		vm.rss, err = client.RSS(ctx)
 	}
 	if err != nil {
 		return Sample{}, err
 	}
-	s := sampleOf(memory, l.rss)
-	s.Collections, s.FullCollections = l.collections.take()
+	s := sampleOf(memory, vm.rss)
+	s.Collections, s.FullCollections = vm.collections.take()
 	return s, nil
 }
 
@@ -170,7 +172,7 @@ type reading struct {
 }
 
 // poll sends a sample at every interval, until ctx ends.
-func (l *link) poll(ctx context.Context, readings chan<- reading) {
+func (vm *connection) poll(ctx context.Context, readings chan<- reading) {
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
 	for {
@@ -179,7 +181,7 @@ func (l *link) poll(ctx context.Context, readings chan<- reading) {
 		case <-ctx.Done():
 			return
 		}
-		s, err := l.sample(ctx)
+		s, err := vm.sample(ctx)
 		select {
 		case readings <- reading{s, err}:
 		case <-ctx.Done():
