@@ -155,13 +155,57 @@ func TestResultsDoNotDependOnTheNumberOfCores(t *testing.T) {
 
 // These shapes make a recursive or a quadratic algorithm overflow its stack or hang.
 func TestExtremeShapes(t *testing.T) {
+	const n = 20_000
+	// The sizes are heaptest's. An array has three words besides its elements, and a list one spare element.
+	const target = 16
+	array := func(elements int64) int64 { return 8 * (elements + 3) }
+	list := func(elements int64) int64 { return 32 + array(elements+1) }
+	answers := map[string]struct {
+		bytes int64
+		// referrers is how many objects point to the Target, and static is where its shortest path starts.
+		referrers int64
+		static    string
+	}{
+		"chain":          {target + n*16, 1, "chain"},
+		"doubly-linked":  {target + (n+1)*24, 1, "chain"},
+		"nested-lists":   {target + n/3*(16+list(1)), 1, "tree"},
+		"equal-buffers":  {target + n*(24+64) + list(n+1), 1, "list"},
+		"many-referrers": {target + n*16 + list(n), n, "list"},
+		"ephemerons":     {target + n/2*(16+32) + list(n/2), 1, "key|table"},
+		"ladder":         {target + n*24, 2, "left|right"},
+		"broom":          {target + n*16 + 24 + 2*array(n/2+1), 2, "broom"},
+	}
 	for name, build := range heaptest.Shapes {
-		h := newHarness(t, JSON)
-		path := writeHeap(t, filepath.Join(t.TempDir(), "a"), build(20_000))
-		require.True(t, h.Load(t.Context(), path))
-		h.run("load " + path + " as b")
-		assert.Equal(t, hs.Total{}, h.total("added a"), name)
-		assert.Equal(t, h.total("live").Bytes, decode[result.Tree](h, "dominators").Retained, name)
-		h.run("why filter live Target\nretainers live\nsuspects\nrefs filter live Target\ntree\ndiff --by path a b")
+		t.Run(name, func(t *testing.T) {
+			want, known := answers[name]
+			require.True(t, known, "a new shape needs its answers here")
+			path := writeHeap(t, filepath.Join(t.TempDir(), "a"), build(n))
+			h := newHarness(t, JSON, path, path)
+			h.run("target = filter live Target")
+
+			assert.Equal(t, want.bytes, h.total("live").Bytes)
+			assert.Equal(t, want.bytes, h.total("retained statics").Bytes)
+			assert.Equal(t, want.referrers, h.total("filter (users target) ^Key").Count)
+			dominators := decode[result.Tree](h, "dominators")
+			assert.Equal(t, want.bytes, dominators.UnownedBytes+checkSums(t, dominators.Rows, dominators.Omitted))
+			assert.Equal(t, want.bytes, decode[result.Tree](h, "tree").Retained)
+
+			groups := decode[result.Why](h, "why target").Groups
+			require.Len(t, groups, 1)
+			assert.EqualValues(t, target, groups[0].FreedBytes)
+			require.NotEmpty(t, groups[0].Holds)
+			for _, hold := range groups[0].Holds {
+				assert.Regexp(t, "^("+want.static+")$", hold.Steps[0].Field)
+			}
+			assert.Equal(t, want.bytes, decode[hs.Total](h, "retainers live").Bytes)
+			assert.Len(t, decode[result.Tree](h, "refs target").Rows, 1)
+			for _, finding := range decode[result.Findings](h, "suspects").Findings {
+				assert.LessOrEqual(t, finding.Bytes, want.bytes, finding.Message)
+				assert.Equal(t, finding.Count, h.total(finding.Query).Count, finding.Query)
+			}
+
+			assert.Equal(t, hs.Total{}, h.total("added a"))
+			assert.Empty(t, decode[result.Difference](h, "diff --by path a a-2").Rows)
+		})
 	}
 }
