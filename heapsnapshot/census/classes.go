@@ -106,7 +106,8 @@ func Largest(ctx context.Context, g *hs.Graph, set hs.Set, n int) ([]hs.ObjectID
 	})
 	cancel := parallel.NewCancelCheck(ctx)
 	for o := range set.All() {
-		if best.Offer(o); cancel.Requested() {
+		best.Offer(o)
+		if cancel.Requested() {
 			return nil, cancel.Err()
 		}
 	}

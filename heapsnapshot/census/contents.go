@@ -61,7 +61,8 @@ type contentKey struct {
 func contentOf(g *hs.Graph, o hs.ObjectID) (contentKey, hs.Certainty) {
 	key := contentKey{class: g.ClassID(o)}
 	if v := g.Value(o); v.Type == hs.ValueString {
-		key.length, key.text = v.Int, v.Text
+		key.length = v.Int
+		key.text = v.Text
 		return key, hs.Exact
 	}
 	var certainty hs.Certainty
@@ -149,7 +150,8 @@ func CountContents(ctx context.Context, g *hs.Graph, set hs.Set, limit int, rank
 	batch := make([]hashed, 0, 256)
 	for o := range set.All() {
 		if key, certainty := contentOf(g, o); certainty >= hs.Estimated {
-			if batch = append(batch, hashed{o, table.hash(key)}); len(batch) == cap(batch) {
+			batch = append(batch, hashed{o, table.hash(key)})
+			if len(batch) == cap(batch) {
 				table.addAll(batch)
 				batch = batch[:0]
 			}
@@ -174,7 +176,8 @@ func CountContents(ctx context.Context, g *hs.Graph, set hs.Set, limit int, rank
 		best.Offer(group)
 		contents.Total = contents.Plus(group.total())
 		if waste := group.waste(g); waste > 0 {
-			if contents.Wasted += waste; g.Value(group.first).Truncated {
+			contents.Wasted += waste
+			if g.Value(group.first).Truncated {
 				contents.WastedIfEqual += waste
 			}
 		}
@@ -203,7 +206,9 @@ func (c group) row(g *hs.Graph) Content {
 		Total: c.total(), Wasted: c.waste(g), First: c.first,
 	}
 	if value.Type == hs.ValueString {
-		row.HasText, row.Text, row.Truncated = true, value.Text, value.Truncated
+		row.HasText = true
+		row.Text = value.Text
+		row.Truncated = value.Truncated
 	}
 	return row
 }

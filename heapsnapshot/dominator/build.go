@@ -81,12 +81,17 @@ func (s *solver) findSemidominators(predecessors []vertex) {
 			top, least := ancestor[v], lowest[v]
 			for _, below := range slices.Backward(path) {
 				least = min(least, lowest[below])
-				ancestor[below], lowest[below] = top, least
+				ancestor[below] = top
+				lowest[below] = least
 			}
-			semi, path = min(semi, least), path[:0]
+			semi = min(semi, least)
+			path = path[:0]
 		}
-		s.semi[w], lowest[w], ancestor[w] = semi, semi, s.parent[w]
-		dips, predecessors = append(dips, w), predecessors[:first]
+		s.semi[w] = semi
+		lowest[w] = semi
+		ancestor[w] = s.parent[w]
+		dips = append(dips, w)
+		predecessors = predecessors[:first]
 	}
 }
 
@@ -96,7 +101,8 @@ func (s *solver) findSemidominators(predecessors []vertex) {
 // jump, in the skew-binary scheme that reaches any ancestor in O(log n).
 func (s *solver) findDominators() {
 	idom, jump, depth := s.parent, s.spare[0], s.spare[1]
-	jump[1], depth[1] = 1, 0
+	jump[1] = 1
+	depth[1] = 0
 	for w := vertex(2); w <= s.count && !s.cancel.Requested(); w++ {
 		d, semi := idom[w], s.semi[w]
 		if semi == 1 {
@@ -109,7 +115,9 @@ func (s *solver) findDominators() {
 				d = idom[d]
 			}
 		}
-		idom[w], jump[w], depth[w] = d, d, depth[d]+1
+		idom[w] = d
+		jump[w] = d
+		depth[w] = depth[d] + 1
 		if far := jump[d]; depth[d]-depth[far] == depth[far]-depth[jump[far]] {
 			jump[w] = jump[far]
 		}
@@ -150,12 +158,15 @@ func (s *solver) layOut(ctx context.Context) (*Tree, error) {
 			return nil, err
 		}
 	}
-	t.object[0], t.end[0], t.parent[0] = 0, 0, 0
+	t.object[0] = 0
+	t.end[0] = 0
+	t.parent[0] = 0
 	clear(t.position)
 	var bytes int64
 	for p := uint32(1); p <= s.count; p++ {
 		o := t.object[p]
-		t.position[o], t.before[p] = p, uint32(bytes)
+		t.position[o] = p
+		t.before[p] = uint32(bytes)
 		sum := bytes + s.g.Bytes(hs.ObjectID(o))
 		if sum>>32 != bytes>>32 {
 			t.carries = append(t.carries, carry{from: p + 1, high: sum >> 32})

@@ -44,7 +44,8 @@ func newEdgeLog(s *solver) *edgeLog {
 }
 
 func (log *edgeLog) add(e edge) {
-	if log.filling = append(log.filling, e); len(log.filling) == cap(log.filling) {
+	log.filling = append(log.filling, e)
+	if len(log.filling) == cap(log.filling) {
 		log.flush()
 	}
 }
@@ -60,9 +61,9 @@ func (log *edgeLog) close() {
 	log.filer.Wait()
 }
 
-// file touches only vertices that the search has numbered and left behind. Its
-// loops are apart and without branches where they miss the cache, so that the
-// misses overlap.
+// file runs beside the search. That is safe, since it touches only vertices that the
+// search is done with. It uses several plain loops, not one with branches, because
+// the processor can then wait for many cache misses at once.
 func (log *edgeLog) file(block []edge) {
 	number, counts, semi := log.s.spare[0], log.s.spare[1], log.s.semi
 	for i, e := range block {
@@ -111,7 +112,8 @@ func (log *edgeLog) sort(ctx context.Context) ([]vertex, error) {
 	return sources, nil
 }
 
-// scatter files the edges whose targets are the worker's: every so many stripes.
+// scatter sorts in the edges whose targets belong to one worker. The targets are dealt
+// out in stripes, so that no two workers write to the same place.
 func scatter(block []edge, ends []uint32, sources []vertex, worker, workers int) {
 	const stripe = 1 << 12
 	var own [256]edge
@@ -120,7 +122,8 @@ func scatter(block []edge, ends []uint32, sources []vertex, worker, workers int)
 		block = block[len(chunk):]
 		n := 0
 		for _, e := range chunk {
-			if own[n] = e; uint32(e>>32)/stripe%uint32(workers) == uint32(worker) {
+			own[n] = e
+			if uint32(e>>32)/stripe%uint32(workers) == uint32(worker) {
 				n++
 			}
 		}

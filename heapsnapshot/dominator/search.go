@@ -12,7 +12,7 @@ import (
 // Step 1: number the objects depth first, and find the predecessors of each
 // vertex. It returns the higher ones, by vertex, and puts the lowest into semi.
 //
-// The search waits for memory at every step, so it does the least that it can:
+// The search misses the cache at every step, so it does as little as it can:
 // it only logs the edges that are not in its tree, for another core to sort out.
 func (s *solver) search(ctx context.Context, entries *reach.Entries) ([]vertex, error) {
 	log := newEdgeLog(s)
@@ -58,11 +58,11 @@ func (s *solver) walk(entries *reach.Entries, log *edgeLog) (rootOwned hs.Set) {
 		s.semi[v] = parent
 		number[o] = v
 
-		refs, hung := g.Refs(o), anchors.valuesOf(o)
-		if room := len(refs) + len(hung); len(stack)+room > cap(stack) {
+		refs, values := g.Refs(o), anchors.valuesOf(o)
+		if room := len(refs) + len(values); len(stack)+room > cap(stack) {
 			stack = bulk.Grow(stack, room, 0)
 		}
-		for _, value := range hung {
+		for _, value := range values {
 			stack = append(stack, newEdge(v, value))
 		}
 		for _, ref := range slices.Backward(refs) {

@@ -102,7 +102,8 @@ func (t *Tree) Outermost(g *hs.Graph, set hs.Set) iter.Seq[hs.ObjectID] {
 		for position := range positions.All() {
 			if int(position) >= covered {
 				var o hs.ObjectID
-				if o, covered = t.At(int(position)); !yield(o) {
+				o, covered = t.At(int(position))
+				if !yield(o) {
 					return
 				}
 			}
@@ -124,7 +125,8 @@ func (t *Tree) Shares(objects []hs.ObjectID) iter.Seq2[hs.ObjectID, int64] {
 			o, end := t.At(int(position))
 			var share int64
 			if int(position) >= covered {
-				share, covered = t.Bytes(int(position), end), end
+				share = t.Bytes(int(position), end)
+				covered = end
 			}
 			if o != hs.None && !yield(o, share) {
 				return

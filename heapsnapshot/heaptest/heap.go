@@ -21,9 +21,10 @@ type Heap struct {
 	classOf map[string]*class
 	objects []*object
 	// Null is the one null object.
-	Null    hs.ObjectID
-	isolate hs.ObjectID
-	smis    map[int64]hs.ObjectID
+	Null hs.ObjectID
+	// isolates all have one class, whose fields are the statics.
+	isolates []hs.ObjectID
+	smis     map[int64]hs.ObjectID
 }
 
 type class struct {
@@ -55,11 +56,10 @@ func F(name string, target hs.ObjectID) Field { return Field{name, target} }
 func New(run string) *Heap {
 	h := &Heap{classOf: map[string]*class{}, objects: []*object{nil}, smis: map[int64]hs.ObjectID{}}
 	root := h.Raw("Root", "", 0, nil)
-	h.isolate = h.Raw("Isolate", "", 0, nil)
-	h.objects[h.isolate].data = appendString([]byte{tagName}, run)
+	isolate := h.addIsolate(run)
 	h.Null = h.Raw("Null", "dart:core", 0, nil)
 	h.objects[h.Null].data = []byte{tagNull}
-	h.objects[root].refs = []hs.ObjectID{h.isolate, h.Raw("Root slice", "", 0, nil, h.Null)}
+	h.objects[root].refs = []hs.ObjectID{isolate, h.Raw("Root slice", "", 0, nil, h.Null)}
 	return h
 }
 
@@ -91,9 +91,46 @@ func (h *Heap) Set(o hs.ObjectID, field string, target hs.ObjectID) {
 
 // Static adds a static field that holds o, and returns o.
 func (h *Heap) Static(name string, o hs.ObjectID) hs.ObjectID {
-	isolate := h.objects[h.isolate]
-	isolate.class.fields, isolate.refs = append(isolate.class.fields, name), append(isolate.refs, o)
+	h.objects[h.isolates[0]].refs[h.addStatic(name)] = o
 	return o
+}
+
+// StaticIn sets a static field in the isolate with the given port, and returns o.
+// It adds the isolate and the field if they are new.
+func (h *Heap) StaticIn(port, name string, o hs.ObjectID) hs.ObjectID {
+	data := appendString([]byte{tagName}, port)
+	i := slices.IndexFunc(h.isolates, func(o hs.ObjectID) bool { return slices.Equal(h.objects[o].data, data) })
+	if i < 0 {
+		i = len(h.isolates)
+		root := h.objects[hs.Root]
+		root.refs = append(root.refs, h.addIsolate(port))
+	}
+	isolate := h.objects[h.isolates[i]]
+	slot := slices.Index(isolate.class.fields, name)
+	if slot < 0 {
+		slot = h.addStatic(name)
+	}
+	isolate.refs[slot] = o
+	return o
+}
+
+func (h *Heap) addIsolate(port string) hs.ObjectID {
+	o := h.Raw("Isolate", "", 0, nil)
+	isolate := h.objects[o]
+	isolate.data = appendString([]byte{tagName}, port)
+	isolate.refs = make([]hs.ObjectID, len(isolate.class.fields))
+	h.isolates = append(h.isolates, o)
+	return o
+}
+
+// addStatic adds a field that no isolate has set, and returns its slot.
+func (h *Heap) addStatic(name string) int {
+	class := h.objects[h.isolates[0]].class
+	class.fields = append(class.fields, name)
+	for _, o := range h.isolates {
+		h.objects[o].refs = append(h.objects[o].refs, hs.None)
+	}
+	return len(class.fields) - 1
 }
 
 // Identify gives o an identity hash, and returns o.

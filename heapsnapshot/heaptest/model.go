@@ -47,6 +47,23 @@ func Random(seed uint64, n int) *Heap {
 	return h
 }
 
+// RandomIsolates is Random with two more isolates, which set the same statics.
+func RandomIsolates(seed uint64, n int) *Heap {
+	random, h := rand.New(rand.NewPCG(seed, 1)), Random(seed, n)
+	var objects []hs.ObjectID
+	for o := hs.Root; int(o) <= h.Len(); o++ {
+		if h.objects[o].class.library == AppLibrary || h.ClassName(o) == "_List" {
+			objects = append(objects, o)
+		}
+	}
+	for _, port := range []string{"second", "third"} {
+		for i := range min(len(objects), 1+random.IntN(2)) {
+			h.StaticIn(port, "s"+strconv.Itoa(i), objects[random.IntN(len(objects))])
+		}
+	}
+	return h
+}
+
 // Objects is a set of objects in the model.
 type Objects map[hs.ObjectID]bool
 

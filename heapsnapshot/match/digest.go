@@ -57,14 +57,16 @@ func (m *matcher) fingerprint(s *side, o hs.ObjectID, depth int) uint64 {
 }
 
 func (m *matcher) firstMembers(s *side, o hs.ObjectID, depth, width int) (digest uint64, found int) {
-	// Spare slots are passed over, but not a million of them.
-	patience := 16 * fingerprintWidth
+	// A collection can have millions of spare slots, so only the first are looked at.
+	slotsLeft := 16 * fingerprintWidth
 	for held := range s.Members(o) {
-		if patience--; patience == 0 || found == width {
+		slotsLeft--
+		if slotsLeft == 0 || found == width {
 			break
 		}
 		if held.Kind.IsVisible() {
-			digest, found = mix(digest, m.fingerprint(s, held.Ref.Target(), depth-1)), found+1
+			digest = mix(digest, m.fingerprint(s, held.Ref.Target(), depth-1))
+			found++
 		}
 	}
 	return digest, found

@@ -53,8 +53,10 @@ func (m *matcher) pairByIdentity() (agree bool) {
 	for o, identity := range m.identified(b, table) {
 		twin, _, clash := table.find(a, identity, b.class(o))
 		isMetadata := b.Class(o).Origin == hs.OriginMetadata
-		found, clashes = found+count(twin != hs.None), clashes+count(clash != hs.None)
-		metadata, metadataFound = metadata+count(isMetadata), metadataFound+count(isMetadata && twin != hs.None)
+		found += count(twin != hs.None)
+		clashes += count(clash != hs.None)
+		metadata += count(isMetadata)
+		metadataFound += count(isMetadata && twin != hs.None)
 		if twin == hs.None && b.Info().IdentitiesAreIDs {
 			twin = clash // an object can change its class, as a DOM node does when it is detached
 		}
@@ -72,11 +74,11 @@ func (m *matcher) pairByIdentity() (agree bool) {
 			b.open.Add(o)
 		}
 	}
-	// Another run hands out the same ids to other things, but has other hashes even
-	// for its code, most of which lasts as long as a run does.
+	// Two runs use the same ids for different objects, so that the classes of many clash.
 	if b.Info().IdentitiesAreIDs {
 		return clashes*50 <= found
 	}
+	// Code and classes mostly last as long as a run does, and get other hashes in the next.
 	return metadataFound*5 >= metadata
 }
 
@@ -87,10 +89,12 @@ func (m *matcher) identified(s *side, table identityTable) iter.Seq2[hs.ObjectID
 	return func(yield func(hs.ObjectID, uint32) bool) {
 		objects, identities := make([]hs.ObjectID, 0, batch), make([]uint32, 0, batch)
 		for from := 0; from <= s.Len(); from += batch {
-			objects, identities = objects[:0], identities[:0]
+			objects = objects[:0]
+			identities = identities[:0]
 			for o := range s.all.Between(from, min(from+batch, s.Len()+1)) {
 				if identity := s.Identity(o); identity != 0 {
-					objects, identities = append(objects, o), append(identities, identity)
+					objects = append(objects, o)
+					identities = append(identities, identity)
 				}
 			}
 			var sum uint64

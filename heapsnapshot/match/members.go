@@ -6,7 +6,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
 
-// member is an open object that a collection holds.
+// member is an object without a partner that a collection holds.
 type member struct {
 	object hs.ObjectID
 	// place digests the key or the name that it is held under. It is 0 for an
@@ -42,13 +42,14 @@ func (m *matcher) members(s *side, o hs.ObjectID, into []member) []member {
 
 // pairMembers pairs in rounds, from the surest evidence to the weakest.
 func (m *matcher) pairMembers(a, b hs.ObjectID) {
-	if m.inB = m.members(&m.b, b, m.inB[:0]); len(m.inB) == 0 {
+	m.inB = m.members(&m.b, b, m.inB[:0])
+	if len(m.inB) == 0 {
 		return
 	}
 	m.inA = m.members(&m.a, a, m.inA[:0])
 
-	// Under the same key or name, a collection is the same one whatever it holds
-	// now. Elsewhere, it is if it holds the same.
+	// Members pair up if they are under the same key or name, whatever they hold now.
+	// Elements have neither, so they must have the same contents.
 	anchors, shifted := m.round(func(s *side, held member) uint64 {
 		if held.place != 0 {
 			return mix(held.place, m.outline(s, held.object))
@@ -56,14 +57,15 @@ func (m *matcher) pairMembers(a, b hs.ObjectID) {
 		return m.fingerprint(s, held.object, fingerprintDepth)
 	})
 	changed := func(s *side, held member) bool { return held.place == 0 && s.Class(held.object).Kind.IsCollection() }
-	// One that has grown still starts the same.
+	// A collection that has only grown still has the same first member.
 	_, alsoShifted := m.round(func(s *side, held member) uint64 {
 		if !changed(s, held) {
 			return 0
 		}
 		return m.beginning(s, held.object)
 	})
-	// One that has changed throughout is known only by its index, if its neighbours stayed.
+	// A collection whose contents have all changed can be paired only by its index, and
+	// that is evidence only if no other element has moved.
 	if !shifted && !alsoShifted {
 		m.round(func(s *side, held member) uint64 {
 			if !changed(s, held) || anchors == 0 && s == &m.a && m.beginning(s, held.object) != 0 {
@@ -109,7 +111,8 @@ func (m *matcher) round(digest func(*side, member) uint64) (elements int, shifte
 				m.pair(inA.object, inB.object)
 			}
 			if inB.place == 0 {
-				elements, shifted = elements+1, shifted || inA.index != inB.index
+				elements++
+				shifted = shifted || inA.index != inB.index
 			}
 		}
 	}
@@ -128,13 +131,15 @@ func (m *matcher) nextLike(digest uint64, b hs.ObjectID, waiting map[uint64][]in
 	for queue := waiting[digest]; len(queue) > 0; {
 		i := int(queue[0])
 		queue = queue[1:]
-		if waiting[digest] = queue; m.alike(m.inA[i].object, b) {
+		waiting[digest] = queue
+		if m.alike(m.inA[i].object, b) {
 			return i
 		}
 	}
 	for *cursor < len(m.inA) {
 		i, a := *cursor, m.inA[*cursor]
-		if *cursor++; a.digest == digest && m.alike(a.object, b) {
+		*cursor++
+		if a.digest == digest && m.alike(a.object, b) {
 			return i
 		}
 		if a.digest != 0 {

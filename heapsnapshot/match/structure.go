@@ -25,7 +25,8 @@ func (m *matcher) pair(a, b hs.ObjectID) {
 func (m *matcher) drain() {
 	for len(m.pending) > 0 {
 		b := m.pending[len(m.pending)-1]
-		if m.pending = m.pending[:len(m.pending)-1]; !m.cancel.Requested() {
+		m.pending = m.pending[:len(m.pending)-1]
+		if !m.cancel.Requested() {
 			m.compare(m.partner[b], b)
 		}
 	}
@@ -103,7 +104,8 @@ func (m *matcher) pairLeftovers() {
 		for len(c.inA) > 1 && !m.a.open.Has(c.inA[0]) {
 			c.inA = c.inA[1:]
 		}
-		if byDigest[b.digest] = c; m.alike(c.inA[0], b.object) {
+		byDigest[b.digest] = c
+		if m.alike(c.inA[0], b.object) {
 			m.pair(c.inA[0], b.object)
 			m.drain()
 		}

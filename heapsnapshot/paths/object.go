@@ -39,7 +39,9 @@ func (r Reader) Object(o hs.ObjectID) Object {
 	class := g.Class(o)
 	object := Object{ID: g.PublicID(o), Class: class.Name, Library: class.Library, Title: r.Title(o), Bytes: g.Bytes(o), scalar: class.Kind == hs.KindScalar}
 	if length, certainty := g.Runtime().Length(o); certainty >= hs.Estimated {
-		object.Length, object.Unit, object.Estimated = &length, unitOf(class.Kind), certainty == hs.Estimated
+		object.Length = &length
+		object.Unit = unitOf(class.Kind)
+		object.Estimated = certainty == hs.Estimated
 	}
 	switch value := g.Value(o); {
 	case r.Redact:

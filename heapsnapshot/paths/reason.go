@@ -100,8 +100,15 @@ func (e *explainer) shortcut(found *holds.Answer, spelled []Hold) string {
 	}
 	steps := spelled[0].Steps
 	last := len(steps) - 1
-	// No program can clear what leads to a part.
-	if found.ShareLastStep && len(spelled) > 1 && steps[last].Source().Link.Kind != hs.LinkPart {
+	isShared := found.ShareLastStep && len(spelled) > 1
+	if field := sharedField(steps, found.Holds[0]); isShared && field >= 0 {
+		// All holds end alike, so the field is as far from the end in each.
+		fromEnd := len(steps) - field
+		if !slices.ContainsFunc(spelled, func(h Hold) bool { return len(h.Steps) < fromEnd || isAmbiguous(h.Steps, len(h.Steps)-fromEnd) }) {
+			return steps[field].Text
+		}
+	}
+	if isShared && steps[last].Source().Link.Kind != hs.LinkPart {
 		name := e.lastReference(steps, last, found.Holds[0])
 		if slices.ContainsFunc(spelled, func(h Hold) bool { return isAmbiguous(h.Steps, len(h.Steps)-1) }) {
 			return "the last step (" + name + e.ofHolder(steps[last], found.Holds[0]) + ")"
@@ -112,6 +119,22 @@ func (e *explainer) shortcut(found *holds.Answer, spelled []Hold) string {
 		return steps[0].Text
 	}
 	return ""
+}
+
+// sharedField is for a path that ends in a step that a program can hardly clear, such as
+// a captured variable. It is the last field before that which all holds share, or -1.
+func sharedField(steps Path, found *holds.Hold) int {
+	switch steps[len(steps)-1].Source().Link.Kind {
+	case hs.LinkPart, hs.LinkCaptured, hs.LinkSuspended:
+	default:
+		return -1
+	}
+	for i := len(steps) - 1; i >= 0 && steps[i].Source().Last >= found.SharedFrom; i-- {
+		if steps[i].Source().Link.Kind == hs.LinkField {
+			return i
+		}
+	}
+	return -1
 }
 
 func (e *explainer) spellHold(found *holds.Hold) Hold {

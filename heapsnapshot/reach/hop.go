@@ -33,7 +33,7 @@ func Users(ctx context.Context, g *hs.Graph, set hs.Set, rule Rule) (hs.Set, err
 	}
 	found := g.NewSet()
 	return found, parallel.Each(ctx, g.Len()+1, func(from, to int) {
-		// Most references miss, so it runs through them without minding whose they are.
+		// Few references lead into the set, so their holder is worked out only for those.
 		o, first := hs.ObjectID(from), g.FirstRef(hs.ObjectID(from))
 		for i, ref := range g.RefsOfRange(o, hs.ObjectID(to)) {
 			if target := ref.Target(); set.Has(target) {
@@ -66,7 +66,8 @@ func UserClosure(ctx context.Context, g *hs.Graph, set hs.Set, rule Rule) (hs.Se
 		}
 	}
 	for o := range set.All() {
-		if climb(o); cancel.Requested() {
+		climb(o)
+		if cancel.Requested() {
 			break
 		}
 	}

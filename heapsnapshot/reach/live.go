@@ -19,7 +19,8 @@ var livenessIndex = hs.NewIndex(func(ctx context.Context, g *hs.Graph) (l livene
 	if err := m.run(ctx, slices.Collect(start.All())); err != nil {
 		return l, err
 	}
-	l.program, m.avoided = m.marked.Minus(g.NewSet(m.postponed...)), nil
+	l.program = m.marked.Minus(g.NewSet(m.postponed...))
+	m.avoided = nil
 	m.marked.Add(hs.Root)
 	if err := m.run(ctx, append(m.postponed, hs.Root)); err != nil {
 		return l, err

@@ -1,5 +1,6 @@
-// Package reach answers what is alive and what can be reached from where. It is
-// the one place that knows how weak references and ephemerons behave.
+// Package reach answers what is alive and what can be reached from where. It marks
+// as a collector does: a weak reference keeps nothing alive, and the value of an
+// ephemeron lives while both its holder and its key do.
 package reach
 
 import (
@@ -47,7 +48,8 @@ type marker struct {
 func (m *marker) run(ctx context.Context, pending []hs.ObjectID) error {
 	m.marked.Add(hs.None) // saves a test per reference
 	defer m.marked.Remove(hs.None)
-	for m.descend(ctx, pending); len(m.far) > 0 && ctx.Err() == nil; {
+	m.descend(ctx, pending)
+	for len(m.far) > 0 && ctx.Err() == nil {
 		pending, m.far = m.far, pending[:0]
 		// Sorting takes a pass over a set, which a few objects would not pay for.
 		if len(pending) >= m.g.Len()/512 {
@@ -87,7 +89,8 @@ func (m *marker) spread(ctx context.Context, pending []hs.ObjectID, workers int)
 	_ = parallel.Ranges(ctx, len(pending), workers, func(worker, from, to int) { helpers[worker].descend(ctx, pending[from:to:to]) })
 	for _, helper := range helpers {
 		m.marked.AddAll(helper.marked)
-		m.far, m.postponed = append(m.far, helper.far...), append(m.postponed, helper.postponed...)
+		m.far = append(m.far, helper.far...)
+		m.postponed = append(m.postponed, helper.postponed...)
 		for key, values := range helper.waiting {
 			m.wait(key, values...)
 		}
@@ -114,7 +117,9 @@ func (m *marker) visit(objects, found []hs.ObjectID) []hs.ObjectID {
 			if marked.Has(target) || (!ref.IsStrong() || m.rule != nil) && !m.crosses(o, slot, ref) {
 				continue
 			}
-			if marked.Add(target); target-o+nearby < 2*nearby {
+			marked.Add(target)
+			// The ids are unsigned, so this one comparison tests the distance in both directions.
+			if target-o+nearby < 2*nearby {
 				found = append(found, target)
 			} else {
 				m.far = append(m.far, target)
@@ -144,7 +149,8 @@ func (m *marker) crosses(holder hs.ObjectID, slot int, ref hs.Ref) bool {
 
 func (m *marker) wait(key hs.ObjectID, values ...hs.ObjectID) {
 	if m.waiting == nil {
-		m.waiting, m.awaited = map[hs.ObjectID][]hs.ObjectID{}, m.g.NewSet()
+		m.waiting = map[hs.ObjectID][]hs.ObjectID{}
+		m.awaited = m.g.NewSet()
 	}
 	m.waiting[key] = append(m.waiting[key], values...)
 	m.awaited.Add(key)

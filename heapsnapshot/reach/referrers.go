@@ -44,7 +44,8 @@ func buildReferrers(ctx context.Context, g *hs.Graph) (*Referrers, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Counts go two entries up, so that filling moves each start into its place.
+	// This is a counting sort. The count for o goes into first[o+2], so that after the sums
+	// first[o+1] is where its references start, and after the filling first[o] is.
 	r := &Referrers{g: g, live: live, first: bulk.Make[uint32](g.Len() + 3)}
 	err = r.eachReference(ctx, func(target hs.ObjectID, _ uint32) { r.first[target+2]++ })
 	if err != nil {

@@ -5,9 +5,10 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
 )
 
-// rowQueue holds the rows that wait to be expanded, the most urgent last.
+// rowQueue holds the rows that wait to be expanded, that of the highest priority last.
 type rowQueue struct {
 	waiting []*waitingRow
 	// above is the row that is being expanded.
@@ -21,31 +22,32 @@ const mostRanked = 10_000
 
 func (v *view) newRowQueue(top *Node) *rowQueue {
 	const heavyShare = 100_000
-	q := &rowQueue{above: &waitingRow{node: top, urgency: top.Retained}, heavy: v.Graph.NewSet()}
-	for at, to := v.tree.Span(hs.Root); at < to; at++ {
-		if o, end := v.tree.At(at); v.tree.Bytes(at, end) > top.Retained/heavyShare {
-			q.heavy.Add(o)
+	q := &rowQueue{above: &waitingRow{node: top, priority: top.Retained}, heavy: v.Graph.NewSet()}
+	walk := domwalk.From(v.tree, hs.Root, struct{}{}, v.cancel)
+	for walk.Next() {
+		if walk.Retained() > top.Retained/heavyShare {
+			q.heavy.Add(walk.Object())
 		} else {
-			at = end - 1
+			walk.Skip()
 		}
 	}
 	return q
 }
 
 type waitingRow struct {
-	node    *Node
-	above   *waitingRow
-	depth   int
-	urgency int64
+	node     *Node
+	above    *waitingRow
+	depth    int
+	priority int64
 }
 
-// fading is how much less urgent a row is than the one above, if it retains next
-// to nothing itself. It may still lead to much that is shared.
-const fading = 8
+// A row's priority is what it retains, but at least that of the row above divided by
+// decay. A row that retains next to nothing may still lead to much that is shared.
+const decay = 8
 
 func (q *rowQueue) add(node *Node, depth int) {
-	row := &waitingRow{node: node, above: q.above, depth: depth, urgency: max(node.Retained, q.above.urgency/fading)}
-	i, _ := slices.BinarySearchFunc(q.waiting, row, func(a, b *waitingRow) int { return cmp.Compare(a.urgency, b.urgency) })
+	row := &waitingRow{node: node, above: q.above, depth: depth, priority: max(node.Retained, q.above.priority/decay)}
+	i, _ := slices.BinarySearchFunc(q.waiting, row, func(a, b *waitingRow) int { return cmp.Compare(a.priority, b.priority) })
 	q.waiting = slices.Insert(q.waiting, i, row)
 }
 
@@ -63,7 +65,8 @@ func (w *walker) spendBudget() {
 	for left := w.Budget - len(q.waiting); len(q.waiting) > 0 && !w.cancel.Requested(); {
 		last := len(q.waiting) - 1
 		row := q.waiting[last]
-		q.above, q.waiting = row, q.waiting[:last]
+		q.above = row
+		q.waiting = q.waiting[:last]
 		if w.expanded.Has(row.node.Object) {
 			row.node.Mark = MarkSeen
 			continue
@@ -74,7 +77,8 @@ func (w *walker) spendBudget() {
 		for at := row; at != nil; at = at.above {
 			w.open.Add(at.node.Object)
 		}
-		if w.expand(row.node, w.neighbours(row.node.Object), row.depth); len(row.node.Children) > 0 {
+		w.expand(row.node, w.neighbours(row.node.Object), row.depth)
+		if len(row.node.Children) > 0 {
 			w.expanded.Add(row.node.Object)
 		}
 		for at := row; at != nil; at = at.above {

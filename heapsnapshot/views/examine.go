@@ -32,7 +32,8 @@ func Examine(r paths.Reader, live hs.Set, o hs.ObjectID, limit int) Examined {
 			continue
 		}
 		if m.Name == "" || m.Kind.IsRoot() {
-			if unnamed++; limit >= 0 && unnamed > limit {
+			unnamed++
+			if limit >= 0 && unnamed > limit {
 				examined.OmittedMembers++
 				continue
 			}

@@ -8,6 +8,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
@@ -147,13 +148,12 @@ func (v *view) hides(o hs.ObjectID) bool { return v.App && v.Graph.Class(o).Orig
 // ownBytes is the size of o and of the parts and hidden objects that it retains.
 func (v *view) ownBytes(o hs.ObjectID) int64 {
 	bytes := v.Graph.Bytes(o)
-	from, to := v.tree.Span(o)
-	for at := from + 1; at < to; {
-		if below, end := v.tree.At(at); v.hides(below) || v.IsPart(o, below) {
-			bytes += v.Graph.Bytes(below)
-			at++
+	walk := domwalk.Below(v.tree, o, struct{}{}, v.cancel)
+	for walk.Next() {
+		if below := walk.Object(); v.hides(below) || v.IsPart(o, below) {
+			bytes += walk.Bytes()
 		} else {
-			at = end
+			walk.Skip()
 		}
 	}
 	return bytes
@@ -174,7 +174,8 @@ func (v *view) describe(node *Node, o hs.ObjectID) *Node {
 		return node
 	}
 	object := v.Object(o)
-	node.Title, node.Detail = object.Title, object.Detail(detailWidth)
+	node.Title = object.Title
+	node.Detail = object.Detail(detailWidth)
 	return node
 }
 

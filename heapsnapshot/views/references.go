@@ -24,7 +24,8 @@ func References(ctx context.Context, r paths.Reader, objects []hs.ObjectID, opti
 	for _, o := range objects {
 		for step := 0; step <= c.Depth && o > hs.Root && !wanted.Has(o); step++ {
 			wanted.Add(o)
-			order, o = append(order, o), c.routes.Above(o)
+			order = append(order, o)
+			o = c.routes.Above(o)
 		}
 	}
 	if c.referrers, err = scanReferrers(ctx, r.Graph, wanted); err != nil {
@@ -65,8 +66,10 @@ const mostRead = 200
 // ranked lists what refers to o: the last step of its path, then the most telling.
 func (c *referrerView) ranked(o hs.ObjectID) (listed []neighbour, unread int) {
 	var path neighbour
-	if path.owner = c.routes.Above(o); path.owner != hs.None {
-		path.object, path.link = path.owner, c.routes.LinkTo(o)
+	path.owner = c.routes.Above(o)
+	if path.owner != hs.None {
+		path.object = path.owner
+		path.link = c.routes.LinkTo(o)
 	}
 	seenPath := path.owner == hs.None
 	read := 0
@@ -76,12 +79,14 @@ func (c *referrerView) ranked(o hs.ObjectID) (listed []neighbour, unread int) {
 		} else {
 			listed = append(listed, n)
 		}
-		if read++; read == mostRead {
+		read++
+		if read == mostRead {
 			break
 		}
 	}
 	if all := c.referrers.Count(o) + len(c.entries.WithValue(o)); all > mostRead {
-		if unread = all - read; !seenPath {
+		unread = all - read
+		if !seenPath {
 			unread--
 		}
 	}
@@ -107,7 +112,8 @@ func (c *referrerView) variedFirst(listed []neighbour) []neighbour {
 		if like := (likeness{c.Graph.ClassID(n.object), n.link.Name, n.link.Scope}); seen[like] {
 			repeats = append(repeats, n)
 		} else {
-			first, seen[like] = append(first, n), true
+			first = append(first, n)
+			seen[like] = true
 		}
 	}
 	return append(first, repeats...)

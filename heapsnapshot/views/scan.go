@@ -46,7 +46,8 @@ func scanReferrers(ctx context.Context, g *hs.Graph, wanted hs.Set) (*scanned, e
 			for slot, ref := range g.Refs(holder) {
 				if wanted.Has(ref.Target()) {
 					in := perWorker[worker][ref.Target()]
-					if in.count++; in.count <= mostRead {
+					in.count++
+					if in.count <= mostRead {
 						in.first = append(in.first, reach.Edge{Holder: holder, Slot: slot})
 					}
 				}
@@ -56,7 +57,8 @@ func scanReferrers(ctx context.Context, g *hs.Graph, wanted hs.Set) (*scanned, e
 	s := &scanned{g: g, live: live, found: blank()}
 	for o, in := range s.found {
 		for _, found := range perWorker {
-			in.count, in.first = in.count+found[o].count, append(in.first, found[o].first...)
+			in.count += found[o].count
+			in.first = append(in.first, found[o].first...)
 		}
 		slices.SortStableFunc(in.first, func(a, b reach.Edge) int { return cmp.Compare(a.Holder, b.Holder) })
 		in.first = top.Cut(in.first, mostRead)

@@ -87,7 +87,7 @@ func Tree(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*No
 		}
 		if w.queue != nil {
 			// What a static leads to is better shown there than below a local.
-			w.queue.above = &waitingRow{node: top, urgency: w.queue.above.urgency / (fading * fading * fading)}
+			w.queue.above = &waitingRow{node: top, priority: w.queue.above.priority / (decay * decay * decay)}
 		}
 	}
 	w.spendBudget()

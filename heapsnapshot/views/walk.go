@@ -58,7 +58,8 @@ func (w *walker) visible(direct iter.Seq[neighbour]) iter.Seq[neighbour] {
 			for beyond := range w.neighbours(hidden[0].object) {
 				// The step that is worth naming is the one that a visible object holds.
 				if beyond.owner == hidden[0].object {
-					beyond.owner, beyond.link = hidden[0].owner, hidden[0].link
+					beyond.owner = hidden[0].owner
+					beyond.link = hidden[0].link
 				}
 				beyond.indirect = true
 				if !offer(beyond) {

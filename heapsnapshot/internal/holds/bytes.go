@@ -8,9 +8,10 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
-// Share is the part that one hold has in what letting go of all would free.
+// Share is the part that one hold has in what letting go of all would free. The figures
+// can depend on the steps at which the holds are broken, and are those of the worst case.
 type Share struct {
-	// KeptBytes would stay if all other holds let go. Several holds can keep the same bytes.
+	// KeptBytes would stay, at most, if all other holds let go. Several holds can keep the same bytes.
 	KeptBytes int64
 	// FreedBytes goes, at least, when this hold and those listed before it let go.
 	FreedBytes int64
@@ -70,7 +71,9 @@ func (f *finder) weigh(direct []*Hold) {
 		hold.order.bytes = f.dominatedBytes(hold.levels.cut())
 	}
 	sortHolds(direct)
+	// Once the steps are used up, the lower bound has to do for the order.
 	walk := f.newKeptWalk(f.freed)
+	walk.stepsLeft /= 4
 	for _, hold := range direct {
 		if walk.stepsLeft > 0 {
 			hold.order.bytes = walk.keep(hold.levels.cut())
@@ -80,21 +83,19 @@ func (f *finder) weigh(direct []*Hold) {
 }
 
 // sortByShare finds the share of each listed hold, and sorts them.
-func (f *finder) sortByShare(listed, unlisted []*Hold, forked bool) error {
-	// Unless holds have forked, each keeps what its references to the targets keep.
+func (f *finder) sortByShare(listed, unlisted []*Hold) error {
+	// A target that stays can lead back to the later steps of a broken hold, and so keep more.
 	walk := f.newKeptWalk(f.freed)
-	startOf := func(hold *Hold) []forest.Hop { return hold.levels.at(0) }
-	if forked {
+	if slices.ContainsFunc(listed, func(hold *Hold) bool { return hold.levels.len() > 1 }) {
 		cutOff, err := f.cutOff(slices.Concat(listed, unlisted))
 		if err != nil {
 			return err
 		}
 		walk.cutOff = cutOff
-		startOf = func(hold *Hold) []forest.Hop { return hold.levels.cut() }
 	}
 	for _, hold := range listed {
 		if walk.stepsLeft > 0 {
-			hold.Share = &Share{KeptBytes: walk.keep(startOf(hold))}
+			hold.Share = &Share{KeptBytes: walk.keep(hold.levels.cut())}
 			hold.order.bytes = hold.Share.KeptBytes
 			walk.kept.undo()
 		}
@@ -104,13 +105,13 @@ func (f *finder) sortByShare(listed, unlisted []*Hold, forked bool) error {
 	// What the first holds free is what the later ones do not keep.
 	left := f.g.Total(f.freed).Bytes
 	for _, hold := range unlisted {
-		left -= walk.keep(startOf(hold))
+		left -= walk.keep(hold.levels.cut())
 	}
 	for _, hold := range slices.Backward(listed) {
 		if hold.Share != nil {
 			hold.Share.FreedBytes = left
 		}
-		left -= walk.keep(startOf(hold))
+		left -= walk.keep(hold.levels.cut())
 	}
 	return f.cancel.Err()
 }
@@ -187,6 +188,7 @@ func (w *keptWalk) reach(o hs.ObjectID) {
 	}
 }
 
+// stays reports whether the key or the table of an ephemeron may be alive afterwards.
 func (w *keptWalk) stays(o hs.ObjectID) bool {
-	return w.kept.Has(o) || w.forest.IsLive(o) && !w.cutOff.Has(o)
+	return w.kept.Has(o) || w.forest.IsLive(o) && !w.freed.Has(o)
 }

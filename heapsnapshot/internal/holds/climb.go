@@ -11,9 +11,9 @@ import (
 // names a step below the roots.
 const (
 	// maxExtraReferences is how many referrers the holders may have beyond one each. An
-	// object with more is a fixture of the program, not a part of the leak.
+	// object with more is used throughout the program, and no part of the leak.
 	maxExtraReferences = 1000
-	// maxForks bounds the forks, of which a ladder has one on every rung.
+	// maxForks bounds the forks, since some graphs have one at every step.
 	maxForks = 32
 	// maxDetourSteps bounds the work of telling holds from cycles.
 	maxDetourSteps = 2_000_000
@@ -24,7 +24,7 @@ const (
 //
 // A plain fork is always made: one object has several holders that have nothing to do
 // with it otherwise. Any other fork, at a group or at a cycle, mostly leads into a
-// framework's tangle of parents and children, where one hold says more than its
+// framework's web of parents and children, where one hold says more than its
 // branches would. Such a fork is tried last, and kept only if it gets to a root.
 func (f *finder) climbAll(holds []*Hold, limit int) []*Hold {
 	f.markSharedPaths(holds)
@@ -32,7 +32,7 @@ func (f *finder) climbAll(holds []*Hold, limit int) []*Hold {
 		holds = f.climbBranches(holds, holds[i], limit, false)
 	}
 	for _, hold := range slices.Clone(holds) {
-		if !hold.atTangle || f.ctx.Err() != nil {
+		if !hold.forkPostponed || f.ctx.Err() != nil {
 			continue
 		}
 		before := *hold
@@ -52,9 +52,9 @@ func (f *finder) climbAll(holds []*Hold, limit int) []*Hold {
 func (f *finder) isAtRoot(hold *Hold) bool { return f.isRoot(hold.levels.cut()[0]) }
 
 // climbBranches climbs one of the holds and all that fork from it, which it appends.
-func (f *finder) climbBranches(holds []*Hold, hold *Hold, limit int, intoTangles bool) []*Hold {
+func (f *finder) climbBranches(holds []*Hold, hold *Hold, limit int, anyFork bool) []*Hold {
 	for pending := []*Hold{hold}; len(pending) > 0 && f.ctx.Err() == nil; {
-		forks := f.climb(pending[0], limit-len(holds), intoTangles)
+		forks := f.climb(pending[0], limit-len(holds), anyFork)
 		if len(forks) == 0 {
 			pending = pending[1:]
 			continue
@@ -68,7 +68,7 @@ func (f *finder) climbBranches(holds []*Hold, hold *Hold, limit int, intoTangles
 
 // climb moves a hold's cut up until it reaches the roots, is stopped, or forks. In
 // that case the hold goes on as the first branch, and climb returns the others.
-func (f *finder) climb(hold *Hold, room int, intoTangles bool) (forks []*Hold) {
+func (f *finder) climb(hold *Hold, room int, anyFork bool) (forks []*Hold) {
 	f.blockBelowCut(hold)
 	f.detours.steps = 0
 	for f.cancel.Err() == nil && !f.isAtRoot(hold) {
@@ -80,8 +80,8 @@ func (f *finder) climb(hold *Hold, room int, intoTangles bool) (forks []*Hold) {
 		if len(cuts) == 0 || len(cuts)-1 > room || f.forks == maxForks {
 			return nil
 		}
-		if !intoTangles && !f.isPlainFork(cuts) {
-			hold.atTangle = true
+		if !anyFork && !f.isPlainFork(cuts) {
+			hold.forkPostponed = true
 			return nil
 		}
 		f.forks++
@@ -142,8 +142,8 @@ func (f *finder) cutsAbove(cut []forest.Hop) [][]forest.Hop {
 }
 
 // holderOf is the object whose referrers come next above a reference: its holder or,
-// if that is a part that nothing else holds, the whole. The ways from a collection
-// to its storage are its own affair, and make no forks.
+// if that is a part that nothing else holds, the whole. A collection may
+// refer to its storage twice, which must not count as a fork.
 func (f *finder) holderOf(h forest.Hop) hs.ObjectID {
 	whole := f.routes.Whole(h.Holder)
 	if whole == hs.Root || !f.tree.Dominates(whole, h.Holder) {
@@ -186,80 +186,4 @@ func (f *finder) markSharedPaths(holds []*Hold) {
 		}
 		onThis.undo()
 	}
-}
-
-// choosePath picks one whole path for a hold whose cut has come to rest.
-func (f *finder) choosePath(hold *Hold) {
-	f.blockBelowCut(hold)
-	hold.Cut = hold.levels.cut()
-	first := hold.Cut[max(0, slices.IndexFunc(hold.Cut, func(h forest.Hop) bool { return f.detours.reaches(h.Holder) }))]
-	hold.Hops = f.detours.pathTo(first.Holder)
-	hold.CutAt = len(hold.Hops)
-
-	owner := f.routes.Whole(first.Holder)
-	owners := make([]hs.ObjectID, len(hold.Cut))
-	for i, h := range hold.Cut {
-		owners[i] = f.routes.Whole(h.Holder)
-	}
-	several := slices.ContainsFunc(owners, func(o hs.ObjectID) bool { return o != owner })
-	if several && !f.isRoot(first) {
-		hasDetour := func(o hs.ObjectID) bool { return !f.detours.isClear(o) }
-		hold.PathsDiffer = slices.ContainsFunc(owners, hasDetour) || !f.routes.SamePath(owner, owners)
-	}
-	hold.Many = slices.Repeat([]bool{several}, len(hold.Hops))
-
-	f.descend(hold, first)
-	hold.order = f.orderByPath(hold.Hops)
-}
-
-// descend adds to a hold's path one reference of each level, starting with one of its cut.
-func (f *finder) descend(hold *Hold, h forest.Hop) {
-	for i := hold.levels.len() - 1; i >= 0; i-- {
-		level := hold.levels.at(i)
-		if i < hold.levels.len()-1 {
-			holder := h.Target
-			h = level[slices.IndexFunc(level, func(h forest.Hop) bool { return f.holderOf(h) == holder })]
-			// These lead from a collection to its storage.
-			start := len(hold.Hops)
-			for part := h.Holder; part != holder; part = f.forest.Parent(part) {
-				hold.Hops = append(hold.Hops, f.forest.HopTo(part))
-				hold.Many = append(hold.Many, false)
-			}
-			slices.Reverse(hold.Hops[start:])
-		}
-		hold.Hops = append(hold.Hops, h)
-		hold.Many = append(hold.Many, len(level) > 1)
-		hold.References = max(hold.References, len(level))
-	}
-}
-
-// levels is a list of cuts, from the targets up. They lie in one slice, because a
-// linked list makes millions of them.
-type levels struct {
-	hops   []forest.Hop
-	starts []uint32
-}
-
-func (l levels) len() int { return len(l.starts) }
-
-func (l levels) at(i int) []forest.Hop {
-	if i == l.len()-1 {
-		return l.cut()
-	}
-	return l.hops[l.starts[i]:l.starts[i+1]]
-}
-
-// cut is the highest level.
-func (l levels) cut() []forest.Hop { return l.hops[l.starts[l.len()-1]:] }
-
-func (l levels) belowCut() []forest.Hop { return l.hops[:l.starts[l.len()-1]] }
-
-// with adds a level. As with append, the result may share the memory of l.
-func (l levels) with(cut []forest.Hop) levels {
-	return levels{hops: append(l.hops, cut...), starts: append(l.starts, uint32(len(l.hops)))}
-}
-
-// clip returns levels that can be added to more than once.
-func (l levels) clip() levels {
-	return levels{hops: slices.Clip(l.hops), starts: slices.Clip(l.starts)}
 }

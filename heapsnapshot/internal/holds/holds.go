@@ -43,6 +43,8 @@ type Hold struct {
 	// the references that this hop stands for.
 	CutAt int
 	Cut   []forest.Hop
+	// SharedFrom is the first of the Hops that all listed holds have in common, or past the last.
+	SharedFrom int
 	// PathsDiffer says that the Hops before the cut are not true of all of Cut.
 	PathsDiffer bool
 	// References is the most references that one of the hops stands for.
@@ -53,8 +55,8 @@ type Hold struct {
 	// levels has the references of each step, from the targets up to the cut.
 	levels levels
 	order  order
-	// atTangle says that the cut stopped below a fork that is not plain.
-	atTangle bool
+	// forkPostponed says that the cut stopped below a fork that is not plain.
+	forkPostponed bool
 }
 
 // finder searches for the holds of one set of targets.
@@ -104,15 +106,16 @@ func Find(ctx context.Context, r forest.Reader, routes *route.Exact, targets hs.
 	answer.Holds = f.climbAll(slices.Clone(listed), limit)
 	answer.MoreHolds = len(unlisted)
 	answer.ShareLastStep = len(direct) == 1
+	shared := sharedLevels(answer.Holds)
 	for _, hold := range answer.Holds {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		f.choosePath(hold)
+		f.choosePath(hold, shared)
 	}
 
 	if len(f.outermost) > 1 && len(answer.Holds)+len(unlisted) > 1 {
-		err = f.sortByShare(answer.Holds, unlisted, len(answer.Holds) > len(listed))
+		err = f.sortByShare(answer.Holds, unlisted)
 	} else {
 		sortHolds(answer.Holds)
 	}
