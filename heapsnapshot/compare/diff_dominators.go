@@ -7,6 +7,8 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/views"
 )
 
@@ -42,7 +44,7 @@ func (d *differ) joinNodes(nodes [2][]*views.Node) Level {
 			if node.Object != hs.None {
 				title = r.BareTitle(node.Object)
 			}
-			joined, _ := table.At(key{node.Class, node.Library, title, node.Root})
+			joined, _ := table.At(key{node.Class, node.Library, title, d.rootOf(r, node)})
 			joined.nodes = append(joined.nodes, node)
 			joined.bareTitle = title
 			joined.totals[i] = joined.totals[i].Plus(node.Total)
@@ -67,6 +69,17 @@ func (d *differ) joinNodes(nodes [2][]*views.Node) Level {
 	return d.level(rows, d.Rows)
 }
 
+// rootOf spells the root of a row so that it is the same on both sides, even if its
+// isolate has got another number since.
+func (d *differ) rootOf(r paths.Reader, node *views.Node) string {
+	if node.Root == "" {
+		return ""
+	}
+	link := node.RootLink
+	link.Thread = route.ThreadIdentity(r.Graph, link.Thread, d.sameRun)
+	return r.ShortLabel(link, true)
+}
+
 // title has type arguments only if all the nodes agree on them.
 func (j *joinedNodes) title() string {
 	title := j.nodes[0].Title
@@ -81,6 +94,10 @@ func (j *joinedNodes) label() string {
 	label := j.nodes[0].Label
 	if !slices.ContainsFunc(j.nodes, func(n *views.Node) bool { return n.Label != label }) {
 		return label
+	}
+	// A root is one and the same on both sides, whatever else its label says.
+	if last := j.nodes[len(j.nodes)-1]; last.Root != "" {
+		return last.Label
 	}
 	var ways []string
 	for _, node := range slices.Backward(j.nodes) {

@@ -211,7 +211,7 @@ func (d *dominators) belowRoot(root *group, o hs.ObjectID, retained int64) *grou
 		return d.runtime.child(title)
 	}
 	if d.held.Has(o) && d.Graph.Class(o).Kind != hs.KindScalar {
-		d.named = append(d.named, &group{title: title, depth: 1, root: d.ShortLabel(d.roots[o], true)})
+		d.named = append(d.named, &group{title: title, depth: 1, isNamed: true})
 		return d.named[len(d.named)-1]
 	}
 	return root.child(title)
@@ -222,7 +222,10 @@ func (d *dominators) node(g *group) *Node {
 	if o := g.largest.object; o != hs.None {
 		d.describe(node, o)
 		node.Label, node.Labels = d.label(g)
-		node.Root = g.root
+		if g.isNamed {
+			node.RootLink = d.roots[o]
+			node.Root = d.ShortLabel(node.RootLink, true)
+		}
 	} else if g == d.runtime {
 		node.Title = RuntimeHeading
 		// Its rows are of interest only to whoever asks for more.

@@ -12,8 +12,8 @@ type group struct {
 	figures
 	depth  int
 	nested bool
-	// root names the static or the local that holds the one object.
-	root string
+	// isNamed says that it is the one object of a static or a local.
+	isNamed bool
 	// alsoHeld says that other paths lead to it too.
 	alsoHeld bool
 	// flat says that the row above is not the owner, so the label has to name it.

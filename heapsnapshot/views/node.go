@@ -65,6 +65,8 @@ type Node struct {
 	Retained int64 `json:"retained_bytes"`
 	// Root tells the row of a static or a local from others of its class.
 	Root string `json:"-"`
+	// RootLink is what Root spells.
+	RootLink hs.Link `json:"-"`
 	// Mark is one of the Mark constants, or "".
 	Mark     string   `json:"mark,omitempty"`
 	Children []*Node  `json:"children,omitempty"`

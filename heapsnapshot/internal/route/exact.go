@@ -107,14 +107,15 @@ func (s *Exact) Identity(id ID, sameRun bool) string {
 	if key.idle {
 		identity += " unused"
 	}
-	if thread := s.threadIdentity(s.exact.threads[key.thread], sameRun); thread != "" {
+	if thread := ThreadIdentity(s.graph, s.exact.threads[key.thread], sameRun); thread != "" {
 		identity += " in " + thread
 	}
 	return identity
 }
 
-func (s *Exact) threadIdentity(label string, sameRun bool) string {
-	threads, ok := s.graph.Runtime().(Threads)
+// ThreadIdentity spells the Thread of a link as Identity does. It is "" for the first thread.
+func ThreadIdentity(g *hs.Graph, label string, sameRun bool) string {
+	threads, ok := g.Runtime().(Threads)
 	if !ok || label == "" {
 		return label
 	}
