@@ -18,8 +18,10 @@ func (r *runtime) pinnedBuffers(h *findings.Heap) error {
 	if r.lacksIntegers(h) {
 		return nil
 	}
-	g, views := r.g, r.withRole(h, roleView)
-	shown, pinned := map[hs.ObjectID]int64{}, g.NewSet()
+	g := r.g
+	views := r.withRole(h, roleView)
+	shown := map[hs.ObjectID]int64{}
+	pinned := g.NewSet()
 	for view := range views.All() {
 		length, _ := r.Length(view)
 		shown[g.Target(view, viewBacking)] += length * r.layout(view).width
@@ -48,16 +50,19 @@ func (r *runtime) pinnedBuffers(h *findings.Heap) error {
 
 // room is how many slots or bytes o has in use, how many it has, and what they cost.
 func (r *runtime) room(o hs.ObjectID) (used, capacity, bytes int64) {
-	g, l := r.g, r.layout(o)
+	g := r.g
+	l := r.layout(o)
 	if l.role == roleNone {
 		buffer := g.Follow(o, "_buffer")
 		used, known := r.intField(o, "_length")
-		if capacity, _ = r.Length(buffer); !known {
+		capacity, _ = r.Length(buffer)
+		if !known {
 			used = capacity
 		}
 		return used, capacity, g.Bytes(buffer)
 	}
-	capacity, bytes = r.capacity(r.store(o)), g.Bytes(r.store(o))+g.Bytes(g.Target(o, l.index))
+	capacity = r.capacity(r.store(o))
+	bytes = g.Bytes(r.store(o)) + g.Bytes(g.Target(o, l.index))
 	if l.role == roleLinked && l.kind == hs.KindMap {
 		capacity /= 2
 	}
@@ -80,9 +85,11 @@ func (r *runtime) spareCapacity(h *findings.Heap) error {
 		return int64(float64(bytes) * float64(capacity-used) / float64(capacity))
 	}) {
 		used, capacity, _ := r.room(c.Worst)
-		title, advice := h.Title(c.Worst), "Storage does not shrink as entries are removed: copy what is left into a new collection."
+		title := h.Title(c.Worst)
+		advice := "Storage does not shrink as entries are removed: copy what is left into a new collection."
 		if r.role(c.Worst) == roleNone {
-			title, advice = "BytesBuilder", "Allocate the exact size if it is known, or use BytesBuilder(copy: false)."
+			title = "BytesBuilder"
+			advice = "Allocate the exact size if it is known, or use BytesBuilder(copy: false)."
 		}
 		h.Report(c, fmt.Sprintf("A %s uses %s of its %s places%s", title, words.Number(used), words.Number(capacity), c.Others()), advice)
 	}
@@ -100,7 +107,8 @@ func (r *runtime) bytesAsInts(h *findings.Heap) error {
 		for _, ref := range r.elements(array) {
 			value, isInteger := r.integer(ref.Target())
 			if isInteger && uint64(value) <= 255 {
-				n, highest = n+1, max(highest, value)
+				n++
+				highest = max(highest, value)
 			} else if !r.isNull(ref.Target()) {
 				return 0
 			}

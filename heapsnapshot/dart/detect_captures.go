@@ -15,7 +15,9 @@ func (r *runtime) unusedCaptures(h *findings.Heap) error {
 	if r.lacksIntegers(h) {
 		return nil
 	}
-	g, contexts, large := r.g, r.g.NewSet(), r.g.NewSet()
+	g := r.g
+	contexts := r.g.NewSet()
+	large := r.g.NewSet()
 	for context := range r.withRole(h, roleContext).All() {
 		for value := range h.Tree.Children(context) {
 			if r.role(value) != roleContext && h.Tree.Retained(value) >= leastSlack {
@@ -39,7 +41,8 @@ func (r *runtime) unusedCaptures(h *findings.Heap) error {
 		}) {
 			continue
 		}
-		if this.function = g.Follow(closure, "function_"); seen[this] {
+		this.function = g.Follow(closure, "function_")
+		if seen[this] {
 			continue
 		}
 		seen[this] = true

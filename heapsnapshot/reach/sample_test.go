@@ -33,8 +33,15 @@ func newSample(t *testing.T) sample {
 	ids["entry"] = h.Ephemeron(ids["c"], ids["value"])
 	ids["stale"] = h.Ephemeron(ids["lost"], ids["orphan"])
 	for _, ref := range [][3]string{
-		{"a", "x", "b"}, {"b", "x", "c"}, {"c", "x", "b"}, {"c", "y", "shared"}, {"d", "y", "shared"},
-		{"table", "x", "entry"}, {"table", "y", "stale"}, {"junk", "x", "b"}, {"junk", "y", "lost"},
+		{"a", "x", "b"},
+		{"b", "x", "c"},
+		{"c", "x", "b"},
+		{"c", "y", "shared"},
+		{"d", "y", "shared"},
+		{"table", "x", "entry"},
+		{"table", "y", "stale"},
+		{"junk", "x", "b"},
+		{"junk", "y", "lost"},
 	} {
 		h.Set(ids[ref[0]], ref[1], ids[ref[2]])
 	}

@@ -32,7 +32,8 @@ const shownAttributes = 60
 // detachedTrees groups detached nodes by the node at which their paths enter the tree.
 func (r *runtime) detachedTrees(h *findings.Heap) error {
 	nodes := r.detached.Intersect(h.Program)
-	entryOf, trees := map[hs.ObjectID]hs.ObjectID{}, map[hs.ObjectID][]hs.ObjectID{}
+	entryOf := map[hs.ObjectID]hs.ObjectID{}
+	trees := map[hs.ObjectID][]hs.ObjectID{}
 	entries := r.g.NewSet()
 	for node := range nodes.All() {
 		var climbed []hs.ObjectID
@@ -42,7 +43,8 @@ func (r *runtime) detachedTrees(h *findings.Heap) error {
 				entry = known
 				break
 			}
-			if climbed = append(climbed, at); r.detached.Has(at) {
+			climbed = append(climbed, at)
+			if r.detached.Has(at) {
 				entry = at
 			}
 		}
@@ -74,11 +76,15 @@ func (r *runtime) detachedTrees(h *findings.Heap) error {
 // pinnedStrings finds strings that only slices hold, which show at most half of them.
 func (r *runtime) pinnedStrings(h *findings.Heap) error {
 	const leastSlack = 1024
-	g, views := r.g, r.withRole(h, roleSlice)
-	shown, pinned, unknown := map[hs.ObjectID]int64{}, g.NewSet(), g.NewSet()
+	g := r.g
+	views := r.withRole(h, roleSlice)
+	shown := map[hs.ObjectID]int64{}
+	pinned := g.NewSet()
+	unknown := g.NewSet()
 	for slice := range views.All() {
 		parent := r.internal(slice, "parent")
-		if shown[parent] += g.Value(slice).Int; r.unmeasured.Has(slice) {
+		shown[parent] += g.Value(slice).Int
+		if r.unmeasured.Has(slice) {
 			unknown.Add(parent)
 		}
 	}

@@ -10,7 +10,9 @@ import (
 // findParts gives V8's internal objects the roles that their holders imply.
 func (m *interpreter) findParts() {
 	g := m.g
-	m.builtins, m.suspendedIn, m.keys = g.NewSet(), map[hs.ObjectID]string{}, map[hs.FieldID]hs.ObjectID{}
+	m.builtins = g.NewSet()
+	m.suspendedIn = map[hs.ObjectID]string{}
+	m.keys = map[hs.FieldID]hs.ObjectID{}
 	m.ownFunctions = g.NewSet()
 	m.engineFunctions = g.NewSet()
 	statics := map[hs.Field]hs.FieldID{}
@@ -65,7 +67,8 @@ func (m *interpreter) findKeys(dictionary hs.ObjectID) {
 	}
 	for slot := range m.g.Refs(dictionary) {
 		if kind, name := m.edge(dictionary, slot); kind == edgeProperty && byText[name] != hs.None {
-			m.keys[m.g.FieldID(dictionary, slot)], m.roles[dictionary] = byText[name], roleDictionary
+			m.keys[m.g.FieldID(dictionary, slot)] = byText[name]
+			m.roles[dictionary] = roleDictionary
 		}
 	}
 }
