@@ -1,0 +1,49 @@
+package flutter
+
+import (
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+)
+
+const (
+	bytesPerPixel = 4
+	// longestSide is beyond any real image, and keeps a damaged file from overflowing a sum.
+	longestSide = 1 << 17
+)
+
+// IsImage reports whether a class is that of ui.Image.
+func (h *Heap) IsImage(class hs.ClassID) bool { return h.rows[class] == image }
+
+// Pixels estimates the decoded images behind some ui.Image objects. The engine does
+// not report them, and all clones of an image share one copy.
+func (h *Heap) Pixels(handles hs.Set) []cause.Estimate {
+	var images holder.Table[hs.ObjectID, cause.Estimate]
+	for handle := range handles.All() {
+		pixels := h.get(handle, "_image")
+		width, height := h.side(handle, "width"), h.side(handle, "height")
+		// An engine from before 2022 does report them, as external bytes.
+		isCounted := h.g.ExternalBytes(pixels) >= width*height
+		if isCounted || h.isTrue(handle, "_disposed") || h.isTrue(pixels, "_disposed") {
+			continue
+		}
+		estimate, _ := images.At(pixels)
+		estimate.Kind = cause.KindImages
+		estimate.Handles = append(estimate.Handles, handle)
+		estimate.Bytes = width * height * bytesPerPixel
+	}
+	var estimates []cause.Estimate
+	for _, estimate := range images.Groups {
+		estimates = append(estimates, *estimate)
+	}
+	return estimates
+}
+
+// side is 0 if the file does not tell.
+func (h *Heap) side(handle hs.ObjectID, field string) int64 {
+	length, known := h.Integer(h.g.Follow(handle, field))
+	if !known || length < 0 || length > longestSide {
+		return 0
+	}
+	return length
+}
