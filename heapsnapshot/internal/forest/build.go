@@ -27,15 +27,8 @@ func Shortest(ctx context.Context, g *hs.Graph) (*Forest, error) { return shorte
 // of an ephemeron hangs from its key.
 //
 // The signatures that users have stored are digests of these paths, so the choice
-// of path must never change. Another choice needs another forest, such as Avoiding.
+// of path must never change. Another choice needs a Search of its own.
 func Preferred(ctx context.Context, g *hs.Graph) (*Forest, error) { return preferredIndex.Of(ctx, g) }
-
-// Avoiding is like Preferred, but a path takes as few as it can of the hops that
-// avoid selects, even if it then starts at a less telling root. It still takes them
-// sooner than go through the runtime's tables. The forest is not cached.
-func Avoiding(ctx context.Context, g *hs.Graph, avoid func(Hop) bool) (*Forest, error) {
-	return (&builder{byRank: true, avoid: avoid}).build(ctx, g)
-}
 
 // builder finds a forest by breadth-first search.
 type builder struct {
@@ -50,19 +43,18 @@ type builder struct {
 	// wait in toMetadata, to be taken along with the runtime's tables.
 	isMetadata []bool
 	toMetadata []Hop
-	// The hops that avoid selects wait in avoided until no other is left.
-	avoid   func(Hop) bool
-	avoided []Hop
+	// putOff, if set, sees each hop to an object without a path, and can keep it from being taken.
+	putOff func(Hop) bool
 }
 
-func (b *builder) build(ctx context.Context, g *hs.Graph) (*Forest, error) {
+func (b *builder) start(ctx context.Context, g *hs.Graph) error {
 	live, err := reach.Live(ctx, g)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	entries, err := reach.EntriesOf(ctx, g)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	b.Forest = &Forest{
 		g: g, live: live, entries: entries, shared: g.NewSet(),
@@ -70,13 +62,29 @@ func (b *builder) build(ctx context.Context, g *hs.Graph) (*Forest, error) {
 	}
 	b.cancel = parallel.NewCancelCheck(ctx)
 	b.seen = g.NewSet(hs.None, hs.Root)
+	if b.byRank {
+		for _, class := range g.Classes() {
+			b.isMetadata = append(b.isMetadata, class.Origin == hs.OriginMetadata)
+		}
+	}
+	return nil
+}
 
+func (b *builder) build(ctx context.Context, g *hs.Graph) (*Forest, error) {
+	if err := b.start(ctx, g); err != nil {
+		return nil, err
+	}
 	roots, rootParts := b.listRoots()
 	if b.byRank {
 		b.searchByRank(roots)
 	} else {
 		b.searchFrom(slices.Concat(roots[:]...))
 	}
+	return b.finish(rootParts)
+}
+
+// finish gives a path to all objects that have none yet.
+func (b *builder) finish(rootParts []hs.ObjectID) (*Forest, error) {
 	// What follows meets references a second time, and those of garbage, and neither
 	// makes an object shared.
 	shared := b.shared.Clone()
@@ -111,26 +119,17 @@ func (b *builder) listRoots() (roots [ranks][]Hop, parts []hs.ObjectID) {
 }
 
 func (b *builder) searchByRank(roots [ranks][]Hop) {
-	for _, class := range b.g.Classes() {
-		b.isMetadata = append(b.isMetadata, class.Origin == hs.OriginMetadata)
-	}
 	for _, hops := range roots[:RankTable] {
 		b.searchFrom(hops)
 	}
-	// Each round allows one more avoided hop on a path.
-	for len(b.avoided) > 0 && b.cancel.Err() == nil {
-		hops := b.avoided
-		b.avoided = nil
-		for _, h := range hops {
-			b.attach(h)
-		}
-		b.search()
-	}
+	b.searchTables(roots[RankTable])
+	b.searchFrom(roots[RankDebugger])
+}
+
+func (b *builder) searchTables(tables []Hop) {
 	b.program = b.seen.Clone()
 	b.isMetadata = nil
-	b.avoid = nil
-	b.searchFrom(append(roots[RankTable], b.toMetadata...))
-	b.searchFrom(roots[RankDebugger])
+	b.searchFrom(append(tables, b.toMetadata...))
 }
 
 func (b *builder) searchFrom(hops []Hop) {
@@ -151,13 +150,11 @@ func (b *builder) crosses(holder hs.ObjectID, slot int, ref hs.Ref) bool {
 	return !b.byRank && b.live.Has(b.g.EphemeronKey(holder, slot))
 }
 
-// offer takes a hop now, unless it is one to avoid.
+// offer takes a hop now, unless it is put off.
 func (b *builder) offer(h Hop) {
-	if b.avoid != nil && !b.seen.Has(h.Target) && b.avoid(h) {
-		b.avoided = append(b.avoided, h)
-		return
+	if b.putOff == nil || b.seen.Has(h.Target) || !b.putOff(h) {
+		b.attach(h)
 	}
-	b.attach(h)
 }
 
 // attach makes h the last hop of its target's path, if that has none yet.
@@ -209,7 +206,7 @@ func (b *builder) visit(o hs.ObjectID) {
 			if !shared.Has(target) {
 				shared.Add(target)
 			}
-		case b.avoid == nil:
+		case b.putOff == nil:
 			b.attach(Hop{Holder: o, Slot: uint32(slot), Target: target})
 		default:
 			b.offer(Hop{Holder: o, Slot: uint32(slot), Target: target})

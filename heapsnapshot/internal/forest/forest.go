@@ -2,6 +2,7 @@
 package forest
 
 import (
+	"iter"
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -71,6 +72,23 @@ func (f *Forest) IsShared(o hs.ObjectID) bool { return f.shared.Has(o) }
 
 // Parent is the object before o on its path, or None.
 func (f *Forest) Parent(o hs.ObjectID) hs.ObjectID { return f.parent[o] }
+
+// Children yields the objects whose parent is o.
+func (f *Forest) Children(o hs.ObjectID) iter.Seq[hs.ObjectID] {
+	return func(yield func(hs.ObjectID) bool) {
+		isChild := func(h Hop) bool { return h.Target != hs.None && f.HopTo(h.Target) == h }
+		for slot, ref := range f.g.Refs(o) {
+			if isChild(Hop{Holder: o, Slot: uint32(slot), Target: ref.Target()}) && !yield(ref.Target()) {
+				return
+			}
+		}
+		for i, entry := range f.entries.WithKey(o) {
+			if isChild(EntryHop(entry, i)) && !yield(entry.Value) {
+				return
+			}
+		}
+	}
+}
 
 // HopTo is the last hop of o's path. Its Holder is None if o starts the path.
 func (f *Forest) HopTo(o hs.ObjectID) Hop {

@@ -1,0 +1,58 @@
+package forest
+
+import (
+	"context"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+)
+
+// Search grows a forest in stages that its caller chooses. An object gets its path
+// from the first stage that reaches it.
+type Search struct {
+	b         *builder
+	roots     [ranks][]Hop
+	rootParts []hs.ObjectID
+}
+
+// NewSearch starts a forest in which only Root has a path. As in Preferred, code and
+// classes wait for the runtime's tables, and the value of an ephemeron hangs from its key.
+func NewSearch(ctx context.Context, g *hs.Graph) (*Search, error) {
+	s := &Search{b: &builder{byRank: true}}
+	if err := s.b.start(ctx, g); err != nil {
+		return nil, err
+	}
+	s.roots, s.rootParts = s.b.listRoots()
+	return s, nil
+}
+
+// Roots lists the roots of one rank.
+func (s *Search) Roots(rank Rank) []Hop { return s.roots[rank] }
+
+// PutOff sets a test that sees each hop to an object without a path. If it returns
+// true the hop is not taken, and the caller can keep it for a later stage.
+func (s *Search) PutOff(test func(Hop) bool) { s.b.putOff = test }
+
+// From offers some hops, and searches on from those that are taken.
+func (s *Search) From(hops []Hop) { s.b.searchFrom(hops) }
+
+// FromTables searches from the runtime's tables.
+func (s *Search) FromTables() { s.b.searchTables(s.roots[RankTable]) }
+
+// Reserve makes some objects the starts of paths of their own, so that they get no parent.
+func (s *Search) Reserve(objects hs.Set) { s.b.seen.AddAll(objects) }
+
+// FromReserved searches on from objects that were reserved.
+func (s *Search) FromReserved(objects []hs.ObjectID) {
+	s.b.frontier = append(s.b.frontier, objects...)
+	s.b.search()
+}
+
+// Reached is a copy of the set of objects that have a path so far.
+func (s *Search) Reached() hs.Set { return s.b.seen.Clone() }
+
+// Finish searches from the debugger and through the garbage, and puts nothing off.
+func (s *Search) Finish() (*Forest, error) {
+	s.b.putOff = nil
+	s.b.searchFrom(s.roots[RankDebugger])
+	return s.b.finish(s.rootParts)
+}
