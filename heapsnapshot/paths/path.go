@@ -1,9 +1,11 @@
 package paths
 
 import (
+	"slices"
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 )
 
 // Step is one step of a path, or a run of like steps.
@@ -11,7 +13,7 @@ type Step struct {
 	// Text is like "Download.content", `["key"]` or "Link.next ×10,000".
 	Text string `json:"text"`
 	// Kind is a heapsnapshot.LinkKind, "garbage" at the top of a dead structure,
-	// or "omitted" in the middle of a very long path.
+	// "widgets" for a run of Flutter's Elements, or "omitted" in the middle of a very long path.
 	Kind  string `json:"kind"`
 	Field string `json:"field,omitempty"`
 	// ID, Class, Library and Title describe the object that the step leads to.
@@ -22,6 +24,12 @@ type Step struct {
 	Repeat  int    `json:"repeat,omitempty"`
 	// Only says that no other reference keeps the object alive. Only Retainers sets it.
 	Only *bool `json:"only,omitempty"`
+	// State is "needed" or "ended" if that is known of the object, and else "unknown".
+	State string `json:"state"`
+	// Culprit marks the reference to undo, and Mine the steps through the program's own
+	// code. Only the path of a finding has them.
+	Culprit bool `json:"culprit,omitempty"`
+	Mine    bool `json:"mine,omitempty"`
 
 	source Source
 }
@@ -50,6 +58,47 @@ func (p Path) String() string {
 		texts[i] = step.Text
 	}
 	return strings.Join(texts, " → ")
+}
+
+const kindOmitted = "omitted"
+
+// Shortened keeps the root, the culprit, the program's own steps and the last step.
+func (p Path) Shortened() Path {
+	const short = 7
+	if len(p) <= short {
+		return p
+	}
+	isKept := func(i int) bool { return i <= 0 || i >= len(p)-1 || p[i].Culprit || p[i].Mine }
+	var kept Path
+	for i, step := range p {
+		switch {
+		// A gap of one step is no shorter than the step.
+		case isKept(i) || isKept(i-1) && isKept(i+1):
+			kept = append(kept, step)
+		case isKept(i - 1):
+			kept = append(kept, Step{Text: "…", Kind: kindOmitted})
+		}
+	}
+	return kept
+}
+
+// Marked is String with a note on the last object that is needed, and on the first
+// after it that has ended. The mistake lies between the two.
+func (p Path) Marked() string {
+	marked := slices.Clone(p)
+	ended := slices.IndexFunc(p, func(s Step) bool { return s.State == string(life.Ended) })
+	before := p
+	if ended >= 0 {
+		marked[ended].Text += " [" + p[ended].Title + ": ended]"
+		before = p[:ended]
+	}
+	for i, step := range slices.Backward(before) {
+		if step.State == string(life.Needed) {
+			marked[i].Text += " [" + step.Title + ": needed]"
+			break
+		}
+	}
+	return marked.String()
 }
 
 // Name spells one step so that it can be understood alone: "[3]" needs its list.

@@ -18,6 +18,9 @@ type Reader struct {
 	Raw bool
 	// Redact leaves out the contents of strings and the keys of maps.
 	Redact bool
+	// Packages names the program's own packages, with commas between them. If it is
+	// empty, the runtime guesses.
+	Packages string
 }
 
 // IsPart is Runtime.IsPart, unless the reader is raw.

@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
@@ -51,15 +53,22 @@ func Spell(r Reader, chain Chain, general func(i int) bool) Path {
 	}
 
 	steps, likeness := s.visibleSteps(start)
+	s.markWidgetTree(steps, likeness)
 	runs := fold.Runs(likeness)
+	omitted := s.omittedRuns(steps, runs)
 	for i := 0; i < len(runs); i++ {
 		first, end := runs[i].First, runs[i].End()
 		var step Step
-		if i == keptSteps && len(runs) > 2*keptSteps+1 {
-			i = len(runs) - keptSteps - 1
+		switch {
+		case omitted[i]:
+			for i+1 < len(runs) && omitted[i+1] {
+				i++
+			}
 			end = runs[i].End()
-			step = Step{Text: "… " + words.Count(int64(end-first), "step") + " …", Kind: "omitted"}
-		} else {
+			step = Step{Text: "… " + words.Count(int64(end-first), "step") + " …", Kind: kindOmitted}
+		case runs[i].Cycle == 1 && likeness[first] == inWidgetTree:
+			step = s.widgetStep(steps[first:end])
+		default:
 			step = s.runStep(steps[first:end], runs[i].Cycle)
 		}
 		last := steps[end-1]
@@ -72,6 +81,36 @@ func Spell(r Reader, chain Chain, general func(i int) bool) Path {
 	return path
 }
 
+// omittedRuns marks the middle of a very long path. It spares the culprit, if the chain
+// names one, and the first step through each field of the program's own classes.
+func (s *speller) omittedRuns(steps []visibleStep, runs []fold.Run) []bool {
+	omitted := make([]bool, len(runs))
+	if len(runs) <= 2*keptSteps+1 {
+		return omitted
+	}
+	culprit := -1
+	if chain, ok := s.chain.(interface{ Culprit() int }); ok {
+		culprit = chain.Culprit()
+	}
+	type field struct {
+		class hs.ClassID
+		name  string
+	}
+	authors := author.Of(s.Graph, s.Packages)
+	shown := map[field]bool{}
+	for i, run := range runs[:len(runs)-keptSteps] {
+		first, last := steps[run.First], steps[run.End()-1]
+		isSpared := i < keptSteps || int(first.index) <= culprit && culprit <= int(last.index)
+		if authors.OfObject(first.owner) == author.Own {
+			f := field{s.Graph.ClassID(first.owner), s.link(first).Name}
+			isSpared = isSpared || !shown[f]
+			shown[f] = true
+		}
+		omitted[i] = !isSpared
+	}
+	return omitted
+}
+
 func (s *speller) link(step visibleStep) hs.Link { return s.chain.Link(int(step.index), step.owner) }
 
 // step fills in what a step says about the object that it leads to.
@@ -81,6 +120,7 @@ func (s *speller) step(step Step, source Source) Step {
 	step.Class = class.Name
 	step.Library = class.Library
 	step.Title = s.Title(source.Target)
+	step.State = string(life.StateOf(s.Graph, source.Target))
 	step.source = source
 	return step
 }

@@ -5,6 +5,9 @@ package fold
 // LongestCycle is the most steps that a run may repeat.
 const LongestCycle = 4
 
+// FewestRepeats is how many make a run. Fewer read better written out.
+const FewestRepeats = 3
+
 // Run is Repeats times the same Cycle steps, starting with the step First. A step
 // that is not repeated is a run with a Cycle and Repeats of 1.
 type Run struct{ First, Cycle, Repeats int }
@@ -25,8 +28,6 @@ func Runs[K comparable](steps []K) []Run {
 }
 
 func longestRun[K comparable](steps []K, first int) Run {
-	// Fewer repeats read better written out.
-	const fewestRepeats = 3
 	longest := Run{First: first, Cycle: 1, Repeats: 1}
 	for cycle := 1; cycle <= LongestCycle; cycle++ {
 		end := first + cycle
@@ -34,7 +35,7 @@ func longestRun[K comparable](steps []K, first int) Run {
 			end++
 		}
 		run := Run{First: first, Cycle: cycle, Repeats: (end - first) / cycle}
-		if run.Repeats >= fewestRepeats && run.End() > longest.End() {
+		if run.Repeats >= FewestRepeats && run.End() > longest.End() {
 			longest = run
 		}
 	}
