@@ -1,0 +1,225 @@
+package leaktrace
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
+)
+
+// layout divides a heap into what is needed and what is alive only by mistake, and
+// gives each object the path that tells most about it.
+type layout struct {
+	g       *hs.Graph
+	authors *author.Table
+	source  cause.Source
+	lives   life.Sets
+	piles   []cause.Pile
+	// debugFields is empty in most heaps.
+	debugFields map[hs.FieldID]bool
+
+	// unwanted is the objects that should be gone: those that have ended and matter,
+	// and the surplus of the piles that are sure to be mistakes. doubtful is the
+	// surplus of the other piles.
+	unwanted, doubtful hs.Set
+	// stranded is alive only through unwanted objects, and inDoubt only through doubtful ones.
+	stranded, inDoubt hs.Set
+	// crossings is all references from outside stranded to unwanted objects, and
+	// intoDoubt those from outside inDoubt to doubtful ones.
+	crossings, intoDoubt []forest.Hop
+
+	// rooted has paths from the roots. In anchored, a path starts at the last needed
+	// object before its end, if there is one. What comes before that is innocent,
+	// and in a widget tree it changes all the time.
+	rooted, anchored *forest.Forest
+}
+
+// guessedLayout is the layout for the program's packages as the runtime guesses them.
+var guessedLayout = hs.NewIndex(func(ctx context.Context, g *hs.Graph) (*layout, error) { return newLayout(ctx, g, "") })
+
+func layoutOf(ctx context.Context, g *hs.Graph, packages string) (*layout, error) {
+	if packages == "" {
+		return guessedLayout.Of(ctx, g)
+	}
+	return newLayout(ctx, g, packages)
+}
+
+func newLayout(ctx context.Context, g *hs.Graph, packages string) (l *layout, err error) {
+	l = &layout{g: g, authors: author.Of(g, packages), source: cause.SourceOf(g)}
+	if l.lives, err = life.SetsOf(ctx, g); err != nil {
+		return nil, err
+	}
+	l.debugFields = l.source.DebugFields()
+	l.findUnwanted()
+	if l.rooted, err = l.search(ctx, nil); err != nil {
+		return nil, err
+	}
+	l.anchored = l.rooted
+	if anchors := l.lives.Needed.Minus(l.stranded).Minus(l.inDoubt); anchors.First() != hs.None {
+		l.anchored, err = l.search(ctx, &anchors)
+	}
+	return l, err
+}
+
+func (l *layout) findUnwanted() {
+	l.unwanted = l.g.NewSet()
+	l.doubtful = l.g.NewSet()
+	for o := range l.lives.Ended.All() {
+		if life.KindOf(l.g, o).Weight > life.Minor {
+			l.unwanted.Add(o)
+		}
+	}
+	if source, ok := l.g.Runtime().(cause.PileSource); ok && l.lives.Needed.First() != hs.None {
+		l.piles = source.Piles(l.lives, l.authors)
+	}
+	for _, pile := range l.piles {
+		set := l.doubtful
+		if pile.IsTelling {
+			set = l.unwanted
+		}
+		for _, o := range slices.Concat(pile.Surplus, pile.Attached) {
+			set.Add(o)
+		}
+	}
+}
+
+// stages is one search, with the hops that wait for a later stage.
+type stages struct {
+	*layout
+	*forest.Search
+	// ownFirst puts off the hops within the framework. An object that the framework
+	// itself needs is then not charged to a field of the program that leads to it too.
+	ownFirst                                    bool
+	inFramework, debugOnly, toDoubtful, crossed []forest.Hop
+}
+
+// search finds a forest, and sets stranded, inDoubt and crossings. With anchors, their
+// paths are not from the roots.
+func (l *layout) search(ctx context.Context, anchors *hs.Set) (*forest.Forest, error) {
+	search, err := forest.NewSearch(ctx, l.g)
+	if err != nil {
+		return nil, err
+	}
+	s := &stages{layout: l, Search: search, ownFirst: anchors != nil}
+	if anchors != nil || len(l.debugFields) > 0 || l.unwanted.First() != hs.None {
+		s.PutOff(s.putOff)
+	}
+	var ownAnchors, otherAnchors []hs.ObjectID
+	if anchors != nil {
+		s.Reserve(*anchors)
+		ownAnchors, otherAnchors = l.sortAnchors(*anchors)
+	}
+	statics := l.byAuthor(s.Roots(forest.RankAppStatic))
+	locals := l.byAuthor(s.Roots(forest.RankAppLocal))
+
+	s.From(statics[author.Own])
+	s.FromReserved(ownAnchors)
+	s.From(statics[author.Dependency])
+	s.From(slices.Concat(locals[author.Own], locals[author.Dependency]))
+	s.ownFirst = false
+	s.From(statics[author.Framework])
+	s.FromReserved(otherAnchors)
+	s.From(s.inFramework)
+	s.From(s.Roots(forest.RankStatic))
+	s.From(slices.Concat(locals[author.Framework], s.Roots(forest.RankLocal)))
+	s.From(s.Roots(forest.RankHandle))
+	s.searchLastResorts()
+	return s.Finish()
+}
+
+// searchLastResorts takes the hops that were put off.
+func (s *stages) searchLastResorts() {
+	debugOnly := s.debugOnly
+	s.debugOnly = nil
+	s.PutOff(s.putOffLeaks)
+	s.From(debugOnly)
+	// The runtime's tables keep constants, which no leak should be charged for. Their
+	// own holds are nothing that anyone could undo.
+	held := len(s.crossed)
+	s.FromTables()
+	ofTables := slices.Clone(s.crossed[held:])
+	s.crossed = s.crossed[:held]
+
+	needed := s.Reached()
+	s.PutOff(s.putOffUnwanted)
+	s.From(s.toDoubtful)
+	wanted := s.Reached()
+	s.PutOff(nil)
+	s.From(s.crossed)
+
+	s.inDoubt = wanted.Minus(needed)
+	s.stranded = s.Reached().Minus(wanted)
+	s.crossings = s.crossed
+	s.intoDoubt = s.toDoubtful
+	s.From(ofTables)
+}
+
+func (s *stages) putOff(h forest.Hop) bool {
+	switch {
+	case s.putOffLeaks(h):
+	case s.isDebugOnly(h):
+		s.debugOnly = append(s.debugOnly, h)
+	case s.ownFirst && s.authors.OfObject(h.Holder) == author.Framework && s.authors.OfObject(h.Target) == author.Framework:
+		s.inFramework = append(s.inFramework, h)
+	default:
+		return false
+	}
+	return true
+}
+
+func (s *stages) putOffLeaks(h forest.Hop) bool {
+	if s.doubtful.Has(h.Target) && !s.unwanted.Has(h.Target) {
+		s.toDoubtful = append(s.toDoubtful, h)
+		return true
+	}
+	return s.putOffUnwanted(h)
+}
+
+func (s *stages) putOffUnwanted(h forest.Hop) bool {
+	if !s.unwanted.Has(h.Target) {
+		return false
+	}
+	s.crossed = append(s.crossed, h)
+	return true
+}
+
+func (l *layout) isDebugOnly(h forest.Hop) bool {
+	return len(l.debugFields) > 0 && !h.IsFromKey() && l.debugFields[l.g.FieldID(h.Holder, int(h.Slot))]
+}
+
+// byAuthor sorts roots that are not the SDK's.
+func (l *layout) byAuthor(roots []forest.Hop) (sorted [author.Own + 1][]forest.Hop) {
+	for _, h := range roots {
+		by := l.authorOfRoot(h)
+		sorted[by] = append(sorted[by], h)
+	}
+	return sorted
+}
+
+// authorOfRoot is for a root that is known not to be the SDK's.
+func (l *layout) authorOfRoot(h forest.Hop) author.Author {
+	library := l.source.RootLibrary(h.Holder, int(h.Slot))
+	if library == "" {
+		return author.Own
+	}
+	return max(l.authors.OfLibrary(library), author.Framework)
+}
+
+// sortAnchors puts them in an order that does not depend on where they lie in memory,
+// so that what several share goes to the same class in every snapshot.
+func (l *layout) sortAnchors(anchors hs.Set) (own, others []hs.ObjectID) {
+	sorted := slices.SortedStableFunc(anchors.All(), func(a, b hs.ObjectID) int {
+		return cmp.Or(cmp.Compare(l.authors.OfObject(b), l.authors.OfObject(a)), strings.Compare(l.g.Class(a).Name, l.g.Class(b).Name))
+	})
+	end := slices.IndexFunc(sorted, func(o hs.ObjectID) bool { return l.authors.OfObject(o) < author.Dependency })
+	if end < 0 {
+		return sorted, nil
+	}
+	return sorted[:end], sorted[end:]
+}

@@ -1,0 +1,156 @@
+package leaktrace
+
+import (
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
+)
+
+// step is a reference that the programmer knows of, and the hop that it ends with.
+type step struct {
+	cause.Step
+	hop forest.Hop
+}
+
+func (t *Tracer) stepOf(h forest.Hop) step {
+	owner := t.Routes.Whole(h.Holder)
+	return step{Step: cause.Step{Owner: owner, Target: h.Target, Link: t.anchored.Link(t.Reader, owner, h)}, hop: h}
+}
+
+// stepsTo lists the steps from the last needed object or root to the end of a hop.
+// A loop is gone round only once, so a step need not start where the one before ends.
+func (t *Tracer) stepsTo(last forest.Hop) (steps []step) {
+	passed := map[route.ID]bool{}
+	for h := last; h.Holder != hs.None; {
+		s := t.stepOf(h)
+		steps = append(steps, s)
+		if s.Link.Kind.IsRoot() {
+			break
+		}
+		next := s.Owner
+		for id := t.Routes.Of(next); passed[id] && id > route.Garbage; id = t.Routes.Of(next) {
+			next = t.Routes.Above(t.Routes.Route(id).Example)
+			if next == hs.None {
+				break
+			}
+		}
+		passed[t.Routes.Of(next)] = true
+		h = t.anchored.HopTo(next)
+	}
+	slices.Reverse(steps)
+	return steps
+}
+
+// authorOfStep is who wrote the variable or field that a step reads.
+func (t *Tracer) authorOfStep(s step) author.Author {
+	switch {
+	case !s.Link.Kind.IsRoot():
+		return t.AuthorOf(s.Owner)
+	case !s.Link.App:
+		return author.SDK
+	}
+	return t.authorOfRoot(s.hop)
+}
+
+// isContainer reports whether a step picks one of many things that its owner can hold.
+func (t *Tracer) isContainer(s step) bool {
+	switch s.Link.Kind {
+	case hs.LinkElement, hs.LinkKey, hs.LinkValue, hs.LinkMember, hs.LinkEntry:
+		return true
+	default:
+		return t.Routes.Route(t.Routes.Of(s.Target)).Repeats && t.IsPlumbing(s.Target)
+	}
+}
+
+// climb finds the culprit for the end of steps[from]. A variable of a closure or a
+// call is the culprit only if it holds a container. Otherwise the closure is what was
+// left behind, and the mistake is whatever keeps that.
+func (t *Tracer) climb(steps []step, from int, isContainer bool) int {
+	i := from
+	for ; i > 0 && t.IsPlumbing(steps[i].Owner); i-- {
+		s := steps[i]
+		isVariable := s.Link.Kind == hs.LinkCaptured || s.Link.Kind == hs.LinkSuspended
+		if isContainer && isVariable && t.AuthorOf(s.Owner) >= author.Dependency {
+			break
+		}
+		isContainer = isContainer || t.isContainer(s)
+	}
+	return i
+}
+
+// behind is the program's code and data behind some plumbing.
+type behind struct {
+	// callback is the nearest closure or suspended call, and kept the nearest other object.
+	callback, kept hs.ObjectID
+	// steps leads to the callback or, without one, to kept.
+	steps []step
+}
+
+// lookThrough searches what o holds, breadth first, for what is the program's or a
+// dependency's. It stays within what hangs from o, and away from o's like, so that
+// it does not stray into the next subscription of a list.
+func (t *Tracer) lookThrough(o hs.ObjectID) behind {
+	const mostMembers = 2000
+	stepTo := map[hs.ObjectID]step{}
+	var callbacks, kept []hs.ObjectID
+	budget := mostMembers
+	for queue := []hs.ObjectID{o}; len(queue) > 0 && budget > 0; queue = queue[1:] {
+		owner := queue[0]
+		for m := range t.Reader.Members(owner) {
+			if budget--; budget < 0 {
+				break
+			}
+			target := m.Ref.Target()
+			if _, known := stepTo[target]; known || target == o || !m.Kind.IsVisible() || m.Ref.IsWeak() || !t.program.Has(target) || t.isSibling(o, m) {
+				continue
+			}
+			hangs := t.anchored.Parent(target) == m.Holder
+			_, isCode := t.source.Code(target)
+			isOwn := t.AuthorOf(target) >= author.Dependency
+			if !hangs && !isOwn {
+				continue
+			}
+			stepTo[target] = step{Step: cause.Step{Owner: owner, Target: target, Link: m.Link}, hop: forest.Hop{Holder: m.Holder, Slot: uint32(m.Slot), Target: target}}
+			if isOwn && isCode {
+				callbacks = append(callbacks, target)
+			} else if isOwn {
+				kept = append(kept, target)
+			}
+			if hangs && (isCode || t.AuthorOf(target) != author.Own) {
+				queue = append(queue, target)
+			}
+		}
+	}
+	found := behind{callback: t.mostOwn(callbacks), kept: t.mostOwn(kept)}
+	end := found.callback
+	if end == hs.None {
+		end = found.kept
+	}
+	for at := end; at != hs.None && at != o; at = stepTo[at].Owner {
+		found.steps = append(found.steps, stepTo[at])
+	}
+	slices.Reverse(found.steps)
+	return found
+}
+
+// isSibling reports whether a member leads to the next node of the list that o is in.
+func (t *Tracer) isSibling(o hs.ObjectID, m hs.Member) bool {
+	target := m.Ref.Target()
+	_, isCode := t.source.Code(target)
+	return !isCode && t.g.ClassID(target) == t.g.ClassID(o) && t.g.Class(o).Kind == hs.KindOther && t.Routes.Whole(m.Holder) == o
+}
+
+// mostOwn is the first of the objects that are closest to the user, or None.
+func (t *Tracer) mostOwn(objects []hs.ObjectID) hs.ObjectID {
+	best := hs.None
+	for _, o := range objects {
+		if best == hs.None || t.AuthorOf(o) > t.AuthorOf(best) {
+			best = o
+		}
+	}
+	return best
+}

@@ -1,0 +1,283 @@
+package leaktrace
+
+import (
+	"cmp"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
+)
+
+// WidgetTree is the culprit for objects that are known to be needed.
+const WidgetTree = "the widget tree"
+
+// Trace is what there is to say about why one object is alive.
+type Trace struct {
+	// Cause always has its Culprit. The rest is set only if the runtime knows the case.
+	cause.Cause
+	// Holder names the reference to undo, even where Culprit describes a registration.
+	Holder string
+	// Subject is the program's class or function that is kept or that made the hold,
+	// and Library where that is declared. Both can be empty.
+	Subject, Library string
+	// Callback is the program's function that the hold passes, if any.
+	Callback *cause.Code
+	// Kept is the object of the program's classes at or behind the traced one, or None.
+	Kept hs.ObjectID
+	// IsChain says that the object is held by one of its own kind, and so on up.
+	IsChain bool
+	// IsFrameworks says that nothing of the program or its dependencies is involved,
+	// and IsDebugOnly that the hold does not exist in a release build.
+	IsFrameworks, IsDebugOnly bool
+
+	tracer *Tracer
+	last   forest.Hop
+	// steps ends at the traced object, and steps[culprit] is the reference to undo.
+	steps   []step
+	culprit int
+	when    string
+}
+
+// Trace explains an object that is one of many.
+func (t *Tracer) Trace(o hs.ObjectID) *Trace { return t.trace(o, false) }
+
+// TraceWaste explains an object that is too large by itself. A variable that holds
+// it is then the culprit, and not what holds that variable's closure.
+func (t *Tracer) TraceWaste(o hs.ObjectID) *Trace { return t.trace(o, true) }
+
+func (t *Tracer) trace(o hs.ObjectID, isContainer bool) *Trace {
+	trace := t.start(t.anchored.HopTo(o))
+	trace.culprit = t.climb(trace.steps, len(trace.steps)-1, isContainer)
+	found := behind{kept: o}
+	if _, isCode := t.source.Code(o); isCode || t.AuthorOf(o) != author.Own {
+		found = t.lookThrough(o)
+		if isCode && t.AuthorOf(o) >= max(author.Dependency, t.AuthorOf(found.callback)) {
+			found.callback = o
+			found.steps = nil
+		}
+	}
+	trace.explain(found, nil)
+	return trace
+}
+
+func (t *Tracer) start(last forest.Hop) *Trace {
+	return &Trace{tracer: t, last: last, steps: t.stepsTo(last)}
+}
+
+// explain fills in a trace whose culprit is chosen. ended is the kind of the traced
+// object, if its life is over.
+func (tr *Trace) explain(found behind, ended *life.Kind) {
+	t := tr.tracer
+	tr.Kept = found.kept
+	if len(tr.steps) == 0 {
+		tr.Holder = WidgetTree
+		tr.Culprit = tr.Holder
+		tr.chooseSubject()
+		tr.IsFrameworks = tr.Subject == ""
+		return
+	}
+	tr.Holder = tr.holderName(tr.culprit)
+	tr.Callback = tr.findCallback(found.callback)
+	tr.IsChain = ended == nil && tr.isChain()
+	tr.chooseSubject()
+	tr.when = tr.chooseWhen()
+
+	tr.Cause, _ = t.source.Recognize(tr.asCase(found.steps, ended))
+	tr.Culprit = cmp.Or(tr.Culprit, tr.Holder+tr.ownerName())
+	tr.IsDebugOnly = slices.ContainsFunc(tr.steps, func(s step) bool { return t.isDebugOnly(s.hop) })
+	tr.IsFrameworks = tr.Subject == "" && tr.ID == "" && tr.mostOwnStep() == author.Framework
+}
+
+// asCase shows the runtime the steps from the program's last object before the
+// culprit, and on through the plumbing behind the traced one.
+func (tr *Trace) asCase(further []step, ended *life.Kind) *cause.Case {
+	t := tr.tracer
+	first := tr.culprit
+	for first > 0 && t.authorOfStep(tr.steps[first]) < author.Dependency {
+		first--
+	}
+	c := &cause.Case{Culprit: tr.culprit - first, Holder: tr.Holder, Callback: tr.Callback, Ended: ended, When: tr.when}
+	for _, s := range tr.steps[first:] {
+		c.Steps = append(c.Steps, s.Step)
+	}
+	for _, s := range further {
+		if !t.IsPlumbing(s.Owner) {
+			break
+		}
+		c.Steps = append(c.Steps, s.Step)
+	}
+	return c
+}
+
+func (tr *Trace) mostOwnStep() (most author.Author) {
+	for _, s := range tr.steps {
+		most = max(most, tr.tracer.authorOfStep(s))
+	}
+	return most
+}
+
+// findCallback prefers a function between the culprit and the traced object to one behind it.
+func (tr *Trace) findCallback(further hs.ObjectID) *cause.Code {
+	t := tr.tracer
+	var candidates []hs.ObjectID
+	for _, s := range tr.steps[tr.culprit:] {
+		if t.IsCallback(s.Target) {
+			candidates = append(candidates, s.Target)
+		}
+	}
+	if further != hs.None {
+		candidates = append(candidates, further)
+	}
+	if code, ok := t.source.Code(t.mostOwn(candidates)); ok {
+		return &code
+	}
+	return nil
+}
+
+func (tr *Trace) isChain() bool {
+	t, o := tr.tracer, tr.last.Target
+	title := t.Reader.BareTitle(o)
+	isLike := func(s step) bool { return t.Reader.BareTitle(s.Owner) == title }
+	return t.AuthorOf(o) >= author.Framework && slices.ContainsFunc(tr.steps[tr.culprit:], isLike)
+}
+
+// chooseSubject takes the first candidate of those that are closest to the user.
+func (tr *Trace) chooseSubject() {
+	t := tr.tracer
+	best := author.Framework
+	offer := func(by author.Author, name, library string) {
+		if by > best && name != "" {
+			best = by
+			tr.Subject = name
+			tr.Library = library
+		}
+	}
+	offerObject := func(o hs.ObjectID) {
+		if code, isCode := t.source.Code(o); isCode {
+			offer(t.AuthorOf(o), code.Declarer(), code.Library)
+		} else if o != hs.None {
+			offer(t.AuthorOf(o), t.Reader.BareTitle(o), t.g.Class(o).Library)
+		}
+	}
+	if tr.Kept == tr.last.Target {
+		offerObject(tr.Kept)
+	}
+	if tr.Callback != nil && tr.Callback.Class != "" {
+		offer(t.authors.OfLibrary(tr.Callback.Library), tr.Callback.Class, tr.Callback.Library)
+	}
+	offerObject(tr.Kept)
+	if tr.Callback != nil {
+		offer(t.authors.OfLibrary(tr.Callback.Library), tr.Callback.Declarer(), tr.Callback.Library)
+	}
+	for _, s := range slices.Backward(tr.steps) {
+		library := t.source.RootLibrary(s.hop.Holder, int(s.hop.Slot))
+		switch s.Link.Kind {
+		case hs.LinkStatic:
+			offer(t.authorOfStep(s), s.Link.Scope, library)
+		case hs.LinkLocal:
+			offer(t.authorOfStep(s), s.Link.Name, library)
+		default:
+			offerObject(s.Owner)
+		}
+	}
+}
+
+// chooseWhen says where the hold should be undone.
+func (tr *Trace) chooseWhen() string {
+	t := tr.tracer
+	if tr.Kept == hs.None {
+		return "when it is no longer needed"
+	}
+	kind := life.KindOf(t.g, tr.Kept)
+	switch title := t.Reader.BareTitle(tr.Kept); {
+	case t.AuthorOf(tr.Kept) >= author.Dependency && kind != nil && kind.Cleanup != "":
+		return "in " + title + "." + kind.Cleanup
+	case kind != nil && kind.Ending != "":
+		return "when " + kind.Ending
+	case tr.Callback != nil && t.anchored.Parent(tr.Kept) != hs.None && t.AuthorOf(tr.Kept) == author.Own && tr.isBelow(tr.Kept):
+		return "when the " + title + " is done with"
+	}
+	return "when it is no longer needed"
+}
+
+// isBelow reports whether o hangs from the traced object, and is not just referred to by it.
+func (tr *Trace) isBelow(o hs.ObjectID) bool {
+	const farthest = 64
+	for range farthest {
+		if o == tr.last.Target {
+			return true
+		}
+		o = tr.tracer.anchored.Parent(o)
+	}
+	return false
+}
+
+// CulpritTarget is the object that the culprit leads to.
+func (tr *Trace) CulpritTarget() hs.ObjectID {
+	if len(tr.steps) == 0 {
+		return tr.last.Target
+	}
+	return tr.steps[tr.culprit].Target
+}
+
+// CallbackDeclarer is the class or function that the Callback belongs to, or "".
+func (tr *Trace) CallbackDeclarer() string {
+	if tr.Callback == nil {
+		return ""
+	}
+	return tr.Callback.Declarer()
+}
+
+// IsSetApart reports whether the program's authors can do nothing about the hold.
+func (tr *Trace) IsSetApart() bool { return tr.IsFrameworks || tr.IsDebugOnly }
+
+// IsSetApartWith is IsSetApart for some bytes that lie mostly in objects like heaviest.
+// Large buffers and texts in a framework's cache are there because the program put them there.
+func (tr *Trace) IsSetApartWith(heaviest hs.ObjectID, bytes int64) bool {
+	const large = 1_000_000
+	kind := tr.tracer.g.Class(heaviest).Kind
+	isPayload := (kind == hs.KindBytes || kind == hs.KindString) && bytes >= large
+	return tr.IsDebugOnly || tr.IsFrameworks && !isPayload
+}
+
+// Path is the whole path to the traced object, with the culprit marked. A general
+// one leaves out indices and keys.
+func (tr *Trace) Path(general bool) paths.Path { return tr.pathTo(tr.last, general) }
+
+// PathTo is Path for another object, which lies on the way to the traced one.
+func (tr *Trace) PathTo(o hs.ObjectID, general bool) paths.Path {
+	return tr.pathTo(tr.tracer.anchored.HopTo(o), general)
+}
+
+func (tr *Trace) pathTo(last forest.Hop, general bool) paths.Path {
+	t := tr.tracer
+	hops := t.wholePath(last)
+	culprit := -1
+	if len(tr.steps) > 0 {
+		culprit = slices.Index(hops, tr.steps[tr.culprit].hop)
+	}
+	chain := chainWithCulprit{Chain: t.rooted.Chain(t.Reader, hops, last.Target), culprit: culprit}
+	path := paths.Spell(t.Reader, chain, func(int) bool { return general })
+	for i := range path {
+		source := path[i].Source()
+		if source.Last < 0 {
+			continue
+		}
+		path[i].Culprit = source.First <= culprit && culprit <= source.Last
+		own := t.authorOfStep(step{Step: cause.Step{Owner: source.Owner, Link: source.Link}, hop: hops[source.Last]})
+		path[i].Mine = path[i].Mine || own == author.Own
+	}
+	return path
+}
+
+// chainWithCulprit keeps paths.Spell from leaving the culprit out of a very long path.
+type chainWithCulprit struct {
+	*forest.Chain
+	culprit int
+}
+
+func (c chainWithCulprit) Culprit() int { return c.culprit }

@@ -1,0 +1,144 @@
+// Package leaktrace names the mistake that keeps an object alive.
+//
+// Some objects on a path are known to be needed, and some to have ended. The mistake
+// lies between the last of the one and the first of the other, as in LeakCanary. Of the
+// references there, the culprit is the last that a programmer can name: the
+// collections, closures, timers and subscriptions after it only pass its hold on.
+package leaktrace
+
+import (
+	"context"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
+)
+
+// Tracer explains the objects of one heap. It is not safe for concurrent use.
+type Tracer struct {
+	*layout
+	Reader paths.Reader
+	// Routes groups objects by their paths from the last needed object. The paths
+	// that start at one lie below route.Garbage, since they do not come from a root.
+	Routes *route.Exact
+	// Mistakes has one entry for each reference that keeps unwanted objects, and for each pile.
+	Mistakes []*Mistake
+
+	program hs.Set
+	cancel  *parallel.CancelCheck
+	// claims has, by object, one more than the index of the mistake that is charged for it.
+	claims []int32
+	// digests has the short digest of each route, as far as they were needed.
+	digests []uint32
+}
+
+// Prepare starts on the part of New that takes long, so that another core can do it.
+func Prepare(ctx context.Context, r paths.Reader) {
+	if r.Packages == "" {
+		go func() { _, _ = guessedLayout.Of(ctx, r.Graph) }()
+	}
+}
+
+// New finds the mistakes in a heap. Close the Tracer when done.
+func New(ctx context.Context, r paths.Reader) (t *Tracer, err error) {
+	t = &Tracer{Reader: r, cancel: parallel.NewCancelCheck(ctx)}
+	if t.layout, err = layoutOf(ctx, r.Graph, r.Packages); err != nil {
+		return nil, err
+	}
+	if t.program, err = reach.Program(ctx, r.Graph); err != nil {
+		return nil, err
+	}
+	t.Routes = route.NewExact(t.anchored, r)
+	t.findMistakes()
+	return t, ctx.Err()
+}
+
+// Close frees the Tracer's memory early.
+func (t *Tracer) Close() { t.Routes.Close() }
+
+// Rooted has the whole path of each object.
+func (t *Tracer) Rooted() *forest.Forest { return t.rooted }
+
+// Stranded is the objects that are alive only through a mistake that is certain.
+func (t *Tracer) Stranded() hs.Set { return t.stranded }
+
+// InDoubt is the objects that are alive only through a pile that may be meant.
+func (t *Tracer) InDoubt() hs.Set { return t.inDoubt }
+
+// Needed is the objects that are known to be in use.
+func (t *Tracer) Needed() hs.Set { return t.lives.Needed }
+
+// ObfuscatedReason is why the ChecksByName cannot run on an obfuscated heap.
+const ObfuscatedReason = "the names of classes and fields are obfuscated"
+
+// ChecksByName lists the kinds of finding that rest on the names of classes and fields.
+func ChecksByName(g *hs.Graph) []string {
+	if source, ok := g.Runtime().(interface{ ChecksByName() []string }); ok {
+		return source.ChecksByName()
+	}
+	return nil
+}
+
+// AuthorOf is the author of o's class or, if it is a closure or a suspended call, of its function.
+func (t *Tracer) AuthorOf(o hs.ObjectID) author.Author {
+	if code, ok := t.source.Code(o); ok {
+		return t.authors.OfLibrary(code.Library)
+	}
+	return t.authors.OfObject(o)
+}
+
+// AuthorOfClass is the author of o's class, whatever o is.
+func (t *Tracer) AuthorOfClass(o hs.ObjectID) author.Author { return t.authors.OfObject(o) }
+
+// IsCallback reports whether o is a closure or a suspended call of the program or a dependency.
+func (t *Tracer) IsCallback(o hs.ObjectID) bool {
+	code, ok := t.source.Code(o)
+	return ok && t.authors.OfLibrary(code.Library) >= author.Dependency
+}
+
+// CallbackOf is the title of the nearest callback behind some plumbing, or "".
+func (t *Tracer) CallbackOf(o hs.ObjectID) string {
+	code, _ := t.source.Code(t.lookThrough(o).callback)
+	return code.Title
+}
+
+// IsPlumbing reports whether o only passes a hold on.
+func (t *Tracer) IsPlumbing(o hs.ObjectID) bool {
+	return t.source.Plumbing(t.g.ClassID(o)) != cause.NoPlumbing
+}
+
+// LeadingTo is the objects on the paths to the stranded ones, and to the surplus of the
+// doubtful piles that isCertain, if it is not nil, selects. If they multiply, that is
+// an effect of a mistake and not one of their own.
+func (t *Tracer) LeadingTo(isCertain func(*Mistake) bool) hs.Set {
+	leading := t.g.NewSet()
+	climb := func(h forest.Hop) {
+		for o := h.Holder; o != hs.None && !leading.Has(o); o = t.anchored.Parent(o) {
+			leading.Add(o)
+		}
+	}
+	for _, h := range t.crossings {
+		climb(h)
+	}
+	for _, h := range t.intoDoubt {
+		if m := t.MistakeOf(h.Target); isCertain != nil && m != nil && isCertain(m) {
+			climb(h)
+		}
+	}
+	return leading
+}
+
+// wholePath is the hops from a root to the end of last.
+func (t *Tracer) wholePath(last forest.Hop) []forest.Hop {
+	if last.Holder == hs.None {
+		return t.rooted.HopsTo(last.Target)
+	}
+	hops := append(t.anchored.HopsTo(last.Holder), last)
+	return slices.Concat(t.rooted.HopsTo(hops[0].Holder), hops)
+}
