@@ -6,6 +6,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/compare"
 	"github.com/heapsh/heapsh/heapsnapshot/match"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
 func paired(choose func(*match.Pairing) hs.Set) evalFunc {
@@ -34,7 +35,7 @@ func paired(choose func(*match.Pairing) hs.Set) evalFunc {
 }
 
 func leak(ev *evaluator, e *Expr, _ []hs.Set) (hs.Set, error) {
-	held, err := compare.Held(ev.ctx, ev.Graph, e.word.Text)
+	held, err := compare.HeldWith(ev.ctx, paths.Reader{Graph: ev.Graph, Packages: ev.Packages}, e.word.Text)
 	if err == nil && held.First() == hs.None {
 		ev.warn("this snapshot has nothing at the holder of " + e.word.Text)
 	}
@@ -45,7 +46,7 @@ func leak(ev *evaluator, e *Expr, _ []hs.Set) (hs.Set, error) {
 // the snapshots, which are given by name.
 func SpellLeak(found compare.Leak, snapshots []string) string {
 	held := "leak " + found.Signature
-	if !found.Survivors {
+	if !found.Survivors && !found.Added {
 		return held
 	}
 	name := func(i int) string {
@@ -55,7 +56,7 @@ func SpellLeak(found compare.Leak, snapshots []string) string {
 		return QuoteIfNeeded(snapshots[i])
 	}
 	query := "and (" + held + ") (added " + name(0) + ")"
-	if len(snapshots) > 2 {
+	if found.Survivors && len(snapshots) > 2 {
 		query += " (kept " + name(1) + ")"
 	}
 	return query

@@ -17,6 +17,8 @@ type Env struct {
 	Sets map[string]hs.Set
 	// Warn hears of what may make an answer misleading, such as a pattern that matches nothing.
 	Warn func(message string)
+	// Packages is as in paths.Reader.
+	Packages string
 	// Snapshot finds another snapshot by name, for added and kept.
 	Snapshot func(name string) (*hs.Graph, error)
 }

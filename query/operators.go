@@ -80,6 +80,7 @@ var operators = []Operator{
 		eval: func(ev *evaluator, _ *Expr, _ []hs.Set) (hs.Set, error) { return reach.Live(ev.ctx, ev.Graph) },
 	},
 	{Name: "dead", Summary: "The garbage that the snapshot still holds", Example: "stats dead", eval: dead},
+	{Name: "ended", Summary: "Live objects whose life is known to be over, such as a disposed State", Example: "assert count==0 mine ended", eval: ended},
 	{Name: "statics", Summary: "What static fields point to directly", Example: "stats app statics", eval: statics},
 	{Name: "stack", Summary: "What stack frames point to directly", Example: "stats stack", eval: stack},
 	{
@@ -95,6 +96,7 @@ var operators = []Operator{
 		operands: 1, tail: tailBounds, needsTail: true, eval: where,
 	},
 	{Name: "app", Summary: "Objects of E whose class is neither the SDK's nor the runtime's", Example: "stats app live", operands: 1, eval: app},
+	{Name: "mine", Summary: "Objects of E whose class is your own: not the SDK's, Flutter's or a dependency's", Example: "stats mine live", operands: 1, eval: mine},
 	{
 		Name: "largest", Summary: "The N objects of E with the most bytes; by default 1", Example: "examine largest live 3",
 		operands: 1, tail: tailCount, eval: largest,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
@@ -82,6 +83,29 @@ func freed(ev *evaluator, e *Expr, _ []hs.Set) (hs.Set, error) {
 
 func app(ev *evaluator, _ *Expr, in []hs.Set) (hs.Set, error) {
 	return ev.Graph.SelectClasses(ev.ctx, in[0], func(class *hs.Class) bool { return class.Origin == hs.OriginApp })
+}
+
+func mine(ev *evaluator, _ *Expr, in []hs.Set) (hs.Set, error) {
+	if warning := PackageWarning(ev.Graph, ev.Packages); warning != "" {
+		ev.warn(warning)
+	}
+	return census.Mine(ev.ctx, ev.Graph, in[0], ev.Packages)
+}
+
+// PackageWarning is "" if a heap has classes of all the packages that the user calls their own.
+func PackageWarning(g *hs.Graph, packages string) string {
+	absent := census.AbsentPackages(g, packages)
+	if len(absent) == 0 {
+		return ""
+	}
+	return "this snapshot has no class of the package " + strings.Join(absent, " or ") + "; stats --by package lists those that it has"
+}
+
+func ended(ev *evaluator, _ *Expr, _ []hs.Set) (hs.Set, error) {
+	if ev.Graph.Info().Obfuscated {
+		ev.warn("the names of fields are obfuscated, so ended cannot tell whose life is over")
+	}
+	return census.Ended(ev.ctx, ev.Graph)
 }
 
 func largest(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {

@@ -6,6 +6,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
 // SpellSuspect is an expression that selects the objects of a finding of
@@ -43,7 +44,7 @@ func suspect(ev *evaluator, e *Expr, _ []hs.Set) (_ hs.Set, err error) {
 			return hs.Set{}, Errorf(e.word.Offset, "%v", err)
 		}
 	}
-	selector, found, err := findings.Lookup(ev.ctx, ev.Graph, signature, minBytes)
+	selector, found, err := findings.LookupWith(ev.ctx, paths.Reader{Graph: ev.Graph, Packages: ev.Packages}, signature, minBytes)
 	switch {
 	case err != nil:
 		return hs.Set{}, err

@@ -98,7 +98,7 @@ func TestLeaksOfARealProgram(t *testing.T) {
 	found := decode[result.Findings](h, "leaks a b c d")
 	assert.ElementsMatch(t, []string{
 		"static Registry.samples 1 1 1 1",
-		"static Registry.changes → _AsyncBroadcastStreamController._firstSubscription 10 10 10 40",
+		"static Registry.changes → _AsyncBroadcastStreamController._firstSubscription → _BroadcastSubscription._next ×10 10 10 10 40",
 		"static Registry.log → [*] 30 30 30 120",
 		"static Registry.answers → [*] 20 20 20 80",
 		"static Registry.sessions → [*] 50 50 50 200",

@@ -44,6 +44,8 @@ type Config struct {
 	Strict bool
 	// Force loads a snapshot even if it seems too large for the memory.
 	Force bool
+	// Packages names the program's own packages. If there are none, heapsh guesses.
+	Packages []string
 	// Stdin is what the source "-" reads. Leave it nil if a script or the shell reads it.
 	Stdin io.Reader
 }
@@ -59,6 +61,7 @@ type Session struct {
 func New(config Config) *Session {
 	e := engine.New(engine.Settings{
 		Variables: config.Variables, KeepGoing: config.KeepGoing, Strict: config.Strict, Force: config.Force, Stdin: config.Stdin,
+		Packages: config.Packages,
 	})
 	return &Session{engine: e, console: console.New(e, config.Stdout, config.Stderr, console.Format(config.Format))}
 }

@@ -50,6 +50,7 @@ func (line *commandLine) flags() *pflag.FlagSet {
 		return nil
 	})
 	flags.Func("format", "write results in this `FORMAT`: text, json or csv", line.setFormat)
+	flags.StringSliceVar(&line.config.Packages, "package", nil, "count the package `NAME` as your own code, and no other; may be repeated")
 	flags.BoolVar(&line.config.KeepGoing, "keep-going", false, "go on after an error; the exit status is still 2")
 	flags.BoolVar(&line.config.Strict, "strict", false, "make an error of a warning, and of a check that could not run")
 	flags.BoolVar(&line.config.Force, "force", false, "try a snapshot that seems too large for the memory")

@@ -3,75 +3,84 @@ package compare
 import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
-// heads gives each place the head of its family: the places of all nodes of one
-// linked list or tree, however they are reached.
-func (a *placeTable) heads() []placeID {
-	heads := make([]placeID, len(a.places))
-	// isLinked says that the objects at a place lead to more of their family.
-	isLinked := make([]bool, len(a.places))
-	for i := range a.places {
-		id := placeID(i)
+// node is the last step of a route or a place. Its parent comes before it in a nodeTree.
+type node struct {
+	// parent is noNode at the start of a path.
+	parent int
+	// class is nil if the node stands for no objects.
+	class *hs.Class
+	kind  hs.LinkKind
+	// repeats says that the step follows itself.
+	repeats  bool
+	identity func() string
+}
+
+const noNode = -1
+
+// nodeTree is paths that share their beginnings.
+type nodeTree []node
+
+// heads gives each node the head of its family: the nodes of all objects of one
+// linked list or tree, however they are reached. Stored signatures rest on this choice.
+func (t nodeTree) heads() []int {
+	heads := make([]int, len(t))
+	// isLinked says that the objects of a node lead to more of their family.
+	isLinked := make([]bool, len(t))
+	for id, n := range t {
 		heads[id] = id
-		if id <= garbagePlace {
+		if n.class == nil {
 			continue
 		}
-		at := &a.places[id]
-		isLinked[id] = at.snapshot.Route(at.route).Repeats
-		if above, found := a.nodeAbove(id); found {
+		isLinked[id] = n.repeats
+		if above, found := t.relativeAbove(id); found {
 			heads[id] = heads[above]
 			isLinked[heads[above]] = true
 		}
 	}
-	a.joinEnds(heads, isLinked)
+	t.joinEnds(heads, isLinked)
 	return heads
 }
 
-// StepBefore makes the table a fold.Tree.
-func (a *placeTable) StepBefore(id placeID) (placeID, bool) {
-	parent := a.places[id].parent
-	return parent, parent > garbagePlace
-}
+// StepBefore makes it a fold.Tree.
+func (t nodeTree) StepBefore(id int) (int, bool) { return t[id].parent, t[id].parent != noNode }
 
-// nodeAbove finds the nearest place above id that has nodes of the same family.
-func (a *placeTable) nodeAbove(id placeID) (placeID, bool) {
-	at := &a.places[id]
-	class := at.class()
-	if at.parent <= garbagePlace || !fold.Chains(class, at.kind() == hs.LinkField) {
-		return rootPlace, false
+// relativeAbove finds the nearest node above id that has objects of the same family.
+func (t nodeTree) relativeAbove(id int) (int, bool) {
+	n := &t[id]
+	if n.parent == noNode || !fold.Chains(n.class, n.kind == hs.LinkField) {
+		return noNode, false
 	}
 	limit := 1
-	if fold.Chains(class, false) {
+	if fold.Chains(n.class, false) {
 		limit = fold.Unlimited
 	}
-	return fold.Back(a, at.parent, limit, func(above placeID) bool {
-		other := a.places[above].class()
-		return other.Name == class.Name && other.Library == class.Library
+	return fold.Back(t, n.parent, limit, func(above int) bool {
+		other := t[above].class
+		return other.Name == n.class.Name && other.Library == n.class.Library
 	})
 }
 
 // joinEnds makes one family of a doubly linked list. Its holder reaches it from
-// both ends, each for half of the nodes, so it starts out as two.
-func (a *placeTable) joinEnds(heads []placeID, isLinked []bool) {
+// both ends, each for half of the objects, so it starts out as two.
+func (t nodeTree) joinEnds(heads []int, isLinked []bool) {
 	type list struct {
-		holder         placeID
+		holder         int
 		class, library string
 	}
-	listAt := func(id placeID) list {
-		at := &a.places[id]
-		return list{at.parent, at.class().Name, at.class().Library}
-	}
-	isEnd := func(id placeID) bool { return isLinked[id] && a.places[id].kind() == hs.LinkField }
+	listAt := func(id int) list { return list{t[id].parent, t[id].class.Name, t[id].class.Library} }
+	isEnd := func(id int) bool { return isLinked[id] && t[id].kind == hs.LinkField }
 
 	// The end whose identity sorts first is the head, which is the same in every run.
-	firstEnd := map[list]placeID{}
-	for id := garbagePlace + 1; int(id) < len(a.places); id++ {
+	firstEnd := map[list]int{}
+	for id := range t {
 		if !isEnd(id) {
 			continue
 		}
 		known, found := firstEnd[listAt(id)]
-		if !found || a.places[id].identity() < a.places[known].identity() {
+		if !found || t[id].identity() < t[known].identity() {
 			firstEnd[listAt(id)] = id
 		}
 	}
@@ -80,4 +89,41 @@ func (a *placeTable) joinEnds(heads []placeID, isLinked []bool) {
 			heads[id] = firstEnd[listAt(head)]
 		}
 	}
+}
+
+// routeTree is a nodeTree of the routes of one snapshot.
+type routeTree struct {
+	nodeTree
+	// nodeOf is by route. A part has the node of its whole, and routes that read alike share one.
+	nodeOf []int
+	// routeOf is, by node, its first route.
+	routeOf []route.ID
+}
+
+// newRouteTree takes in the routes that have been found so far.
+func newRouteTree(routes *route.Routes, identity func(route.ID) string) *routeTree {
+	type key struct {
+		parent   int
+		identity string
+	}
+	t := &routeTree{nodeOf: []int{noNode, route.Root: noNode, route.Garbage: noNode}}
+	nodes := map[key]int{}
+	for id := route.Garbage + 1; int(id) < routes.Len(); id++ {
+		r := routes.Route(id)
+		if r.Part {
+			t.nodeOf = append(t.nodeOf, t.nodeOf[r.Parent])
+			continue
+		}
+		k := key{t.nodeOf[r.Parent], identity(id)}
+		if _, known := nodes[k]; !known {
+			nodes[k] = len(t.nodeTree)
+			t.routeOf = append(t.routeOf, id)
+			t.nodeTree = append(t.nodeTree, node{
+				parent: k.parent, class: routes.Forest().Graph().Class(r.Example), kind: r.Kind(), repeats: r.Repeats,
+				identity: func() string { return k.identity },
+			})
+		}
+		t.nodeOf = append(t.nodeOf, nodes[k])
+	}
+	return t
 }

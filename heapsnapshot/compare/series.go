@@ -2,78 +2,311 @@ package compare
 
 import (
 	"context"
-	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/findings"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
+	"github.com/heapsh/heapsh/heapsnapshot/match"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
+
+// placeID numbers the routes that several snapshots share.
+type placeID = route.PlaceID
+
+// firstPlace is the first that stands for objects.
+const firstPlace = route.GarbagePlace + 1
+
+// tally is totals by place.
+type tally = holder.Totals[placeID]
 
 // series is what several snapshots have at each place.
 type series struct {
-	*placeTable
-	last *snapshot
-	// counts has each family's objects at its head. below is cumulative.
-	counts, below []tally
-	// lengths has, in Count, the characters, elements and entries at a place.
-	lengths []tally
-	// survivors is the objects of the last snapshot that were made in the first step.
-	survivors            hs.Set
-	survived, ofSurvived tally
-	// hasApp says that objects of the program's classes lie at or below a place.
+	findings.Options
+	ctx       context.Context
+	snapshots []*snapshot
+	last      *snapshot
+	places    *route.Places
+	cancel    *parallel.CancelCheck
+	// heads is, by place, the head of its family.
+	heads []int
+	// holders is those of the last snapshot.
+	holders *holders
+
+	sameRun bool
+	// added is the objects of the last snapshot that the first lacks, and survivors
+	// those of them that the second has.
+	added, survivors hs.Set
+	// survived is the survivors that no mistake explains.
+	survived *figures
+	// hasApp says that the program's classes or functions lie at or below a place.
 	hasApp []bool
-	heads  []placeID
 }
 
-func (s *snapshot) lengths(ctx context.Context) (t tally) {
-	measurable, _ := s.Graph.SelectClasses(ctx, s.program, func(c *hs.Class) bool {
-		return c.Kind != hs.KindScalar && (c.Kind != hs.KindOther || c.Origin == hs.OriginSDK)
-	})
-	for o := range measurable.All() {
-		if length, _ := s.Graph.Runtime().Length(o); length > 0 && ctx.Err() == nil {
-			if id, isPart := s.placeOf(o); !isPart {
-				t.Add(id, hs.Total{Count: length})
-			}
+// snapshot is one of a series.
+type snapshot struct {
+	*leaktrace.Tracer
+	*figures
+	graph   *hs.Graph
+	placed  *route.Placed
+	program hs.Set
+	unowned []*leaktrace.Unowned
+	// mistakes is by long digest.
+	mistakes map[string]hs.Total
+	// isOfLastRun says that it is of the same run as the last snapshot.
+	isOfLastRun bool
+
+	// explained is the objects that mistakes account for, and leading those on the paths to mistakes.
+	explained, leading hs.Set
+	// lengths has, in Count, the characters, elements and entries at a place.
+	lengths tally
+}
+
+// figures is what some objects amount to at each place.
+type figures struct {
+	// counts has each family's objects at its head. below also has all that hangs from
+	// them, and estimated the memory outside the snapshot that those keep.
+	counts, below, estimated tally
+}
+
+// newSeries returns a series to close, even with an error.
+func newSeries(ctx context.Context, readers []paths.Reader, options findings.Options) (*series, error) {
+	s := &series{Options: options, ctx: ctx, cancel: parallel.NewCancelCheck(ctx)}
+	for _, r := range readers {
+		if err := match.Comparable(r.Graph, readers[len(readers)-1].Graph); err != nil {
+			return s, err
+		}
+		s.snapshots = append(s.snapshots, &snapshot{graph: r.Graph})
+	}
+	s.last = s.snapshots[len(readers)-1]
+
+	// Matching and tracing need nothing of each other.
+	var work errgroup.Group
+	work.Go(func() error { return s.match(ctx) })
+	work.Go(func() error { return s.trace(ctx, readers) })
+	if err := work.Wait(); err != nil {
+		return s, err
+	}
+	s.placeObjects()
+	s.explain()
+	for _, at := range s.snapshots {
+		at.figures = s.count(at, at.program)
+		at.measure(ctx)
+	}
+	s.survived = s.count(s.last, s.survivors.Intersect(s.last.program))
+	s.findApp()
+	return s, ctx.Err()
+}
+
+func (s *series) close() {
+	for _, at := range s.snapshots {
+		if at.Tracer != nil {
+			at.Close()
 		}
 	}
-	return t
+}
+
+func (s *series) match(ctx context.Context) error {
+	g := s.last.graph
+	s.added = g.NewSet()
+	s.survivors = g.NewSet()
+	s.sameRun = true
+	var pairings []*match.Pairing
+	for i, at := range s.snapshots {
+		// Only the first two are needed, unless the files do not say which run they are of.
+		if sameRun, known := match.SameRun(at.graph, g); known && i > 1 {
+			at.isOfLastRun = sameRun
+			continue
+		}
+		pairing, err := match.Pair(ctx, at.graph, g, false)
+		if err != nil {
+			return err
+		}
+		at.isOfLastRun = pairing.SameRun
+		pairings = append(pairings, pairing)
+	}
+	s.sameRun = pairings[0].SameRun && pairings[1].SameRun
+	if s.sameRun {
+		s.added = pairings[0].Added
+		s.survivors = s.added.Intersect(pairings[1].Kept)
+	}
+	return nil
+}
+
+func (s *series) trace(ctx context.Context, readers []paths.Reader) (err error) {
+	for i, at := range s.snapshots {
+		if at.Tracer, err = leaktrace.New(ctx, readers[i]); err != nil {
+			return err
+		}
+		if at.program, err = reach.Program(ctx, at.graph); err != nil {
+			return err
+		}
+		if at.unowned, err = at.Estimate(ctx); err != nil {
+			return err
+		}
+		at.program = at.program.Minus(at.Stranded())
+		if err := findRoutes(ctx, at.Routes.Routes, at.program); err != nil {
+			return err
+		}
+		at.mistakes = map[string]hs.Total{}
+		for _, m := range at.Mistakes {
+			at.mistakes[m.Long] = at.mistakes[m.Long].Plus(hs.Total{Count: int64(len(m.Objects)), Bytes: m.Bytes})
+		}
+	}
+	s.holders, err = newHolders(ctx, s.last.Tracer)
+	return err
+}
+
+// placeObjects gives every route its place, and finds the families.
+func (s *series) placeObjects() {
+	sameRun := s.sameRun
+	for _, at := range s.snapshots {
+		sameRun = sameRun && at.isOfLastRun
+	}
+	s.places = route.NewPlaces(sameRun)
+	for _, at := range s.snapshots {
+		at.placed = s.places.Add(at.Routes)
+		at.placed.PlaceOf(at.Routes.Route(route.ID(at.Routes.Len() - 1)).Example)
+	}
+	tree := make(nodeTree, len(s.places.All))
+	for id := firstPlace; int(id) < len(tree); id++ {
+		place := &s.places.All[id]
+		routeID := place.Routes.Of(place.Example)
+		r := place.Routes.Route(routeID)
+		tree[id] = node{
+			parent: int(place.Parent), class: s.classAt(id), kind: r.Kind(), repeats: r.Repeats,
+			identity: func() string { return place.Routes.Identity(routeID, false) },
+		}
+		if place.Parent < firstPlace {
+			tree[id].parent = noNode
+		}
+	}
+	s.heads = tree.heads()
+}
+
+func (s *series) classAt(id placeID) *hs.Class {
+	place := &s.places.All[id]
+	return place.Routes.Forest().Graph().Class(place.Example)
+}
+
+// headOf is the head of the place where o lies, which must have bytes.
+func (s *series) headOf(at *snapshot, o hs.ObjectID) placeID {
+	id, _ := at.placed.PlaceOf(o)
+	return placeID(s.heads[id])
 }
 
 // above is the place that id comes along with: its parent or, for the far end of
 // a list, the near one.
 func (s *series) above(id placeID) placeID {
-	if head := s.heads[id]; head != id && s.places[head].parent == s.places[id].parent {
+	parent := s.places.All[id].Parent
+	if head := placeID(s.heads[id]); head != id && s.places.All[head].Parent == parent {
 		return head
 	}
-	return s.places[id].parent
+	return parent
 }
 
-func (s *series) sum() {
-	s.heads, s.hasApp = s.placeTable.heads(), make([]bool, len(s.places))
-	s.ofSurvived = s.cumulative(s.survived)
-	for i := range s.counts {
-		s.below = append(s.below, s.cumulative(s.counts[i]))
-		s.gather(&s.counts[i])
+// count totals the objects of a set that no mistake explains. Parts add their bytes to
+// their owners, and objects without any, such as small integers, do not count.
+func (s *series) count(at *snapshot, set hs.Set) *figures {
+	var own, estimated tally
+	for o := range set.Minus(at.explained).All() {
+		total := hs.Total{Count: 1, Bytes: at.graph.Bytes(o)}
+		if s.cancel.Requested() {
+			break
+		}
+		if total.Bytes == 0 {
+			continue
+		}
+		id, isPart := at.placed.PlaceOf(o)
+		if isPart {
+			total.Count = 0
+		}
+		// A registry's storage grows along with the mistake that it holds.
+		if at.leading.Has(o) {
+			total.Bytes = 0
+		}
+		own.Add(id, total)
 	}
-	s.gather(&s.survived)
-	for id := garbagePlace + 1; int(id) < len(s.places); id++ {
-		if near := s.above(id); near != s.places[id].parent {
-			for _, t := range append(slices.Clone(s.below), s.ofSurvived) {
-				t[near] = t[near].Plus(t[id])
+	for _, u := range at.unowned {
+		for i, handle := range u.Handles {
+			if set.Has(handle) && !at.explained.Has(handle) && at.graph.Bytes(handle) > 0 {
+				id, _ := at.placed.PlaceOf(handle)
+				estimated.Add(id, hs.Total{Bytes: u.Shares[i]})
 			}
 		}
 	}
-	for id := placeID(len(s.places) - 1); id > garbagePlace; id-- {
-		if at := &s.places[id]; s.hasApp[id] || at.class().Origin == hs.OriginApp {
-			s.hasApp[id], s.hasApp[at.parent] = true, true
+	return &figures{counts: s.gathered(own), below: s.cumulative(own), estimated: s.cumulative(estimated)}
+}
+
+// gathered moves the totals of each family to its head.
+func (s *series) gathered(t tally) (byHead tally) {
+	for id, total := range t {
+		byHead.Add(placeID(s.heads[id]), total)
+	}
+	return byHead
+}
+
+// cumulative adds to each place all that lies below it, and to the near end of a list the far one.
+func (s *series) cumulative(t tally) tally {
+	if len(t) == 0 {
+		return nil
+	}
+	sums := make(tally, len(s.places.All))
+	copy(sums, t)
+	for id := placeID(len(sums) - 1); id >= firstPlace; id-- {
+		sums.Add(s.places.All[id].Parent, sums[id])
+	}
+	for id := firstPlace; int(id) < len(sums); id++ {
+		if near := s.above(id); near != s.places.All[id].Parent {
+			sums.Add(near, sums[id])
+		}
+	}
+	return sums
+}
+
+func (at *snapshot) measure(ctx context.Context) {
+	measurable, _ := at.graph.SelectClasses(ctx, at.program.Minus(at.explained).Minus(at.leading), func(c *hs.Class) bool {
+		return c.Kind != hs.KindScalar && (c.Kind != hs.KindOther || c.Origin == hs.OriginSDK)
+	})
+	for o := range measurable.All() {
+		if length, _ := at.graph.Runtime().Length(o); length > 0 && at.graph.Bytes(o) > 0 && ctx.Err() == nil {
+			if id, isPart := at.placed.PlaceOf(o); !isPart {
+				at.lengths.Add(id, hs.Total{Count: length})
+			}
 		}
 	}
 }
 
-// gather moves the totals of each family to its head.
-func (s *series) gather(t *tally) {
-	for id, head := range s.heads {
-		if id < len(*t) && placeID(id) != head {
-			t.Add(head, (*t)[id])
-			(*t)[id] = hs.Total{}
+func (s *series) findApp() {
+	s.hasApp = make([]bool, len(s.places.All))
+	for id := placeID(len(s.hasApp) - 1); id >= firstPlace; id-- {
+		place := &s.places.All[id]
+		isCallback := place.Routes == s.last.placed && s.last.IsCallback(place.Example)
+		if s.hasApp[id] || isCallback || s.classAt(id).Origin == hs.OriginApp {
+			s.hasApp[id] = true
+			s.hasApp[place.Parent] = true
 		}
 	}
+}
+
+// steps is, for each snapshot, the objects at a place and the bytes at and below it.
+func (s *series) steps(id placeID) []hs.Total {
+	steps := make([]hs.Total, len(s.snapshots))
+	for i, at := range s.snapshots {
+		steps[i] = hs.Total{Count: at.counts.At(id).Count, Bytes: at.below.At(id).Bytes}
+	}
+	return steps
+}
+
+// least is the user's threshold, or else the usual one.
+func (s *series) least(usual int64) int64 {
+	if s.MinIsFirm {
+		return max(s.MinBytes, 1)
+	}
+	return usual
 }

@@ -21,6 +21,9 @@ var scopeShapes = []scopeShape{{size: 10, slot: 7, level: 8}, {size: 8, slot: 6,
 // maxNesting bounds walks up contexts and functions, which a damaged file can make cyclic.
 const maxNesting = 64
 
+// awaitedBy starts the phrase for the link from a future to the call that waits for it.
+const awaitedBy = "awaited by "
+
 // closureLink reads a reference of a closure or of a context.
 func (r *runtime) closureLink(owner, holder hs.ObjectID, slot int) hs.Link {
 	target := r.g.Target(holder, slot)
@@ -35,7 +38,7 @@ func (r *runtime) closureLink(owner, holder hs.ObjectID, slot int) hs.Link {
 	case slot == 0 && r.isNull(target):
 		return r.internalLink(holder, slot)
 	case r.role(target) == roleSuspendState:
-		return hs.Link{Kind: hs.LinkPhrase, Name: "awaited by " + cmp.Or(r.suspendedIn(target), "an async function")}
+		return hs.Link{Kind: hs.LinkPhrase, Name: awaitedBy + cmp.Or(r.suspendedIn(target), "an async function")}
 	case r.role(owner) != roleClosure:
 		return hs.Link{Kind: hs.LinkCaptured}
 	}
@@ -109,8 +112,4 @@ func (r *runtime) findVariable(scope hs.ObjectID, shape scopeShape, level int64,
 		}
 	}
 	return "", true
-}
-
-func (r *runtime) closureTitle(closure hs.ObjectID) string {
-	return r.functionNames(r.g.Follow(closure, "function_")).closure
 }

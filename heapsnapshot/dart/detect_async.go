@@ -1,45 +1,43 @@
 package dart
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
-	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 // leastPile is how many of a kind make a pile.
 const leastPile = 20
 
-// piles groups objects by their function, and returns the groups that are many and retain enough.
-func piles(h *findings.Heap, objects hs.Set, function func(hs.ObjectID) hs.ObjectID) (clusters []*findings.Cluster) {
+// reportPiles groups objects by their function and their culprit, and reports the
+// groups that are many and retain enough.
+func reportPiles(h *findings.Heap, objects hs.Set, function func(hs.ObjectID) hs.ObjectID, noun string) {
 	byFunction := map[hs.ObjectID][]hs.ObjectID{}
 	for o := range objects.All() {
 		key := function(o)
 		byFunction[key] = append(byFunction[key], o)
 	}
+	isPile := func(group []hs.ObjectID) bool {
+		return len(group) >= leastPile && h.Retaining(group).Bytes >= h.MinBytes
+	}
 	for _, key := range slices.Sorted(maps.Keys(byFunction)) {
-		if len(byFunction[key]) >= leastPile {
-			if c := h.Retaining(byFunction[key]); c.Bytes >= h.MinBytes {
-				clusters = append(clusters, c)
+		if !isPile(byFunction[key]) {
+			continue
+		}
+		for _, group := range h.ByCulprit(byFunction[key]) {
+			if isPile(group) {
+				c := h.Retaining(group)
+				h.ReportPile(c, c.Worst, c.Count(), noun)
 			}
 		}
 	}
-	return clusters
 }
 
 // callbackPiles reports piles of things that each have a closure.
-func (r *runtime) callbackPiles(h *findings.Heap, objects hs.Set, callback func(hs.ObjectID) hs.ObjectID, noun, advice string) {
-	for _, c := range piles(h, objects, func(o hs.ObjectID) hs.ObjectID { return r.g.Follow(callback(o), "function_") }) {
-		message := words.Count(c.Count(), noun) + " have piled up"
-		if closure := callback(c.Worst); r.role(closure) == roleClosure {
-			message += ", each calling a " + r.closureTitle(closure)
-		}
-		h.Report(c, message, advice)
-	}
+func (r *runtime) callbackPiles(h *findings.Heap, objects hs.Set, callback func(hs.ObjectID) hs.ObjectID, noun string) {
+	reportPiles(h, objects, func(o hs.ObjectID) hs.ObjectID { return r.g.Follow(callback(o), "function_") }, noun)
 }
 
 func (r *runtime) listenerPiles(h *findings.Heap) error {
@@ -60,19 +58,18 @@ func (r *runtime) listenerPiles(h *findings.Heap) error {
 			}
 		}
 	}
-	r.callbackPiles(h, listeners, func(o hs.ObjectID) hs.ObjectID { return o }, "listener", "Remove each listener when its owner is done, as in dispose().")
+	r.callbackPiles(h, listeners, func(o hs.ObjectID) hs.ObjectID { return o }, "listener")
 	return nil
 }
 
 func (r *runtime) subscriptionPiles(h *findings.Heap) error {
 	subscriptions := named(h, "_BroadcastSubscription", "_ControllerSubscription", "_ForwardingStreamSubscription", "_StateStreamSubscription", "_SinkTransformerStreamSubscription")
-	r.callbackPiles(h, subscriptions, func(o hs.ObjectID) hs.ObjectID { return r.g.Follow(o, "_onData") },
-		"stream subscription", "Keep what listen() returns, and cancel it when its owner is done.")
+	r.callbackPiles(h, subscriptions, func(o hs.ObjectID) hs.ObjectID { return r.g.Follow(o, "_onData") }, "stream subscription")
 	return nil
 }
 
 func (r *runtime) timerPiles(h *findings.Heap) error {
-	r.callbackPiles(h, named(h, "_Timer"), r.timerCallback, "timer", "Cancel each timer when its owner is done. A periodic one never ends by itself.")
+	r.callbackPiles(h, named(h, "_Timer"), r.timerCallback, "timer")
 	return nil
 }
 
@@ -94,10 +91,7 @@ func (r *runtime) suspendedCalls(h *findings.Heap) error {
 		h.Skip("Dart 2.17 does not mark suspended calls")
 	}
 	suspended, err := r.g.Select(h.Ctx, r.withRole(h, roleSuspendState), func(o hs.ObjectID) bool { return len(r.g.Refs(o)) > suspendedCode })
-	for _, c := range piles(h, suspended, func(o hs.ObjectID) hs.ObjectID { return r.g.Follow(r.g.Target(o, suspendedCode), "owner_") }) {
-		h.Report(c, fmt.Sprintf("%s of %s are suspended at an await", words.Count(c.Count(), "call"), cmp.Or(r.suspendedIn(c.Worst), "an async function")),
-			"Complete the futures that they wait for, or give them a timeout.")
-	}
+	reportPiles(h, suspended, func(o hs.ObjectID) hs.ObjectID { return r.g.Follow(r.g.Target(o, suspendedCode), "owner_") }, "suspended call")
 	return err
 }
 
@@ -105,15 +99,13 @@ func (r *runtime) bufferedEvents(h *findings.Heap) error {
 	g := r.g
 	for _, c := range h.Clusters(named(h, "_PendingEvents", "_StreamImplEvents").All(), h.Tree.Retained) {
 		var events int64
-		// The count is bounded in case the list is a cycle.
-		for at := g.Follow(c.Worst, "firstPendingEvent"); at != hs.None && !r.isNull(at) && events < int64(g.Len()); at = g.Follow(at, "next") {
-			events++
+		for _, queue := range c.Objects {
+			// The count is bounded in case the list is a cycle.
+			for at := g.Follow(queue, "firstPendingEvent"); at != hs.None && !r.isNull(at) && events < int64(g.Len()); at = g.Follow(at, "next") {
+				events++
+			}
 		}
-		where, advice := "a stream that has no listener", "Listen to the stream, or add events only from onListen on, or make it a broadcast stream."
-		if h.LinkTo(c.Worst).Name == "_pending" {
-			where, advice = "a subscription that is paused or lags behind", "Stop adding events while the controller is paused: see onPause and isPaused."
-		}
-		h.Report(c, fmt.Sprintf("%s buffered in %s%s", words.Count(events, "event"), where, c.Others()), advice)
+		h.ReportPile(c, c.Worst, events, "buffered event")
 	}
 	return nil
 }

@@ -5,23 +5,30 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 )
 
-// Detectors implements findings.Source.
+// Detectors implements findings.Source. The more specific diagnosis comes first.
 func (r *runtime) Detectors() []findings.Detector {
 	return []findings.Detector{
+		{Kind: "unused-capture", NeedsValues: true, Find: r.unusedCaptures},
 		{Kind: "pinned-buffer", NeedsValues: true, Find: r.pinnedBuffers},
-		{Kind: "spare-capacity", NeedsValues: true, Find: r.spareCapacity},
 		{Kind: "bytes-as-ints", NeedsValues: true, Find: r.bytesAsInts},
+		{Kind: "spare-capacity", NeedsValues: true, Find: r.spareCapacity},
 		{Kind: "string-buffer", Accumulates: true, Find: r.stringBuffers},
-		{Kind: "listener-pile", Accumulates: true, Find: r.listenerPiles},
+		{Kind: "buffered-events", Accumulates: true, Find: r.bufferedEvents},
+		{Kind: "suspended-calls", Accumulates: true, Find: r.suspendedCalls},
 		{Kind: "subscription-pile", Accumulates: true, Find: r.subscriptionPiles},
 		{Kind: "timer-pile", Accumulates: true, Find: r.timerPiles},
-		{Kind: "suspended-calls", Accumulates: true, Find: r.suspendedCalls},
-		{Kind: "buffered-events", Accumulates: true, Find: r.bufferedEvents},
-		{Kind: "unused-capture", NeedsValues: true, Find: r.unusedCaptures},
-		{Kind: "unmounted-state", Accumulates: true, Find: r.unmountedStates},
-		{Kind: "unmounted-element", Accumulates: true, NeedsValues: true, Find: r.unmountedElements},
+		{Kind: "listener-pile", Accumulates: true, Find: r.listenerPiles},
+	}
+}
+
+// ChecksByName serves leaktrace.ChecksByName.
+func (r *runtime) ChecksByName() []string {
+	return []string{
+		"unmounted-state", "unmounted-element", "disposed-object", "route-pile", "overlay-pile", cause.KindImages,
+		"string-buffer", "buffered-events", "subscription-pile", "timer-pile",
 	}
 }
 

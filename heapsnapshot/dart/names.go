@@ -1,7 +1,6 @@
 package dart
 
 import (
-	"cmp"
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -56,51 +55,6 @@ func (r *runtime) Title(o hs.ObjectID) string {
 	}
 }
 
-// functionNames is how a function is spelled. A file without names leaves call empty.
-type functionNames struct {
-	// call is like "Exporter.save()", or "a closure in Exporter.save()".
-	call string
-	// closure is the title of the function's closures.
-	closure string
-	app     bool
-}
-
-// functionNames remembers its answers: a million closures can share one function.
-func (r *runtime) functionNames(function hs.ObjectID) *functionNames {
-	if known, ok := r.functions.Load(function); ok {
-		return known.(*functionNames)
-	}
-	g := r.g
-	outermost := function
-	for range maxNesting {
-		parent := g.Follow(g.Follow(outermost, "data_"), "parent_function_")
-		if parent == hs.None || r.isNull(parent) {
-			break
-		}
-		outermost = parent
-	}
-	names := &functionNames{closure: "closure"}
-	if own, outer := r.memberName(function), r.memberName(outermost); own != "" {
-		class, app := r.declarer(outermost)
-		// A constructor's name already starts with its class.
-		qualified := strings.TrimSuffix(outer, ".") + "()"
-		if class != "" && !strings.HasPrefix(outer, class+".") {
-			qualified = class + "." + qualified
-		}
-		names.app = app
-		switch {
-		case strings.HasPrefix(own, "<anonymous"):
-			names.call, names.closure = "a closure in "+qualified, "closure in "+qualified
-		case own != outer:
-			names.call, names.closure = own+"() in "+qualified, "closure "+own+"() in "+qualified
-		default:
-			names.call, names.closure = qualified, "tear-off "+qualified
-		}
-	}
-	r.functions.Store(function, names)
-	return names
-}
-
 // memberName is the name of a Function or Field without the VM's "get:" or "dyn:".
 func (r *runtime) memberName(member hs.ObjectID) string {
 	name := r.g.Value(member).Text
@@ -119,20 +73,4 @@ func (r *runtime) declarer(member hs.ObjectID) (class string, app bool) {
 		class = ""
 	}
 	return class, !isSDK(g.Value(g.Follow(owner, "library_")).Text)
-}
-
-func (r *runtime) codeNames(code hs.ObjectID) *functionNames {
-	return r.functionNames(r.g.Follow(code, "owner_"))
-}
-
-// codeName is like "main()", or "" if the file does not say.
-func (r *runtime) codeName(code hs.ObjectID) string {
-	if r.role(code) != roleCode {
-		return ""
-	}
-	name := r.g.Value(code).Text
-	if name != "" {
-		name += "()"
-	}
-	return cmp.Or(r.codeNames(code).call, name)
 }

@@ -4,6 +4,8 @@ import (
 	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/dart/internal/flutter"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 )
 
 // runtime implements heapsnapshot.Runtime. It trusts no layout: a slot that is
@@ -22,10 +24,16 @@ type runtime struct {
 	isolates map[hs.ObjectID]*isolate
 	// sdkStatics holds the slots of an isolate that are the SDK's static fields.
 	sdkStatics map[int]bool
+	// staticFields has the Field object of each static, by slot, where that is known.
+	staticFields []hs.ObjectID
 	// misnamed holds, by slot, the doubtful names that the file gave to static fields.
 	misnamed map[int]hs.Field
 	// hierarchy is read on first use. It is nil if the file has none.
 	hierarchy func() *hierarchy
+	// packages, lifeKinds and framework are worked out on first use too.
+	packages  func() *packages
+	lifeKinds func() []*life.Kind
+	framework func() *flutter.Heap
 	// functions maps a Function to its *functionNames.
 	functions sync.Map
 	// spelledTypes maps a typeUse to its spelling.
@@ -43,6 +51,9 @@ func newRuntime(g *hs.Graph, info *hs.Info, d *decoder) *runtime {
 	r.detectFeatures(info)
 	classObjects := d.classObjects
 	r.hierarchy = sync.OnceValue(func() *hierarchy { return r.readHierarchy(classObjects) })
+	r.packages = sync.OnceValue(func() *packages { return r.readPackages(classObjects) })
+	r.lifeKinds = sync.OnceValue(r.findLifeKinds)
+	r.framework = sync.OnceValue(func() *flutter.Heap { return flutter.New(g, r) })
 	return r
 }
 

@@ -1,6 +1,7 @@
 package dart
 
 import (
+	"cmp"
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -28,6 +29,7 @@ func (r signedRuntime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 	if link.Kind == hs.LinkPart {
 		return link
 	}
+	link = r.withVMNames(link, owner, holder, slot)
 	switch l := r.layout(holder); l.role {
 	case roleIsolate:
 		if link.Unmarked {
@@ -43,7 +45,7 @@ func (r signedRuntime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 	case roleClosure:
 		// A signature counts the first reference after the named ones as the receiver.
 		if slot == l.store && !r.isNull(r.g.Target(holder, slot)) {
-			return hs.Link{Kind: hs.LinkCaptured, Name: "this", Scope: r.closureTitle(holder)}
+			return hs.Link{Kind: hs.LinkCaptured, Name: "this", Scope: r.closureNames(holder).vm.closure}
 		}
 		return r.internalLink(holder, slot)
 	case roleContext:
@@ -51,6 +53,26 @@ func (r signedRuntime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 			link.Name = r.variableName(owner, holder, slot-1)
 		}
 	default:
+	}
+	return link
+}
+
+// withVMNames spells the function in a link as the VM does, not as the source does.
+func (r signedRuntime) withVMNames(link hs.Link, owner, holder hs.ObjectID, slot int) hs.Link {
+	g := r.g
+	target := g.Target(holder, slot)
+	callOf := func(code hs.ObjectID, fallback string) string { return cmp.Or(r.codeNames(code).vm.call, fallback) }
+	switch {
+	case link.Kind == hs.LinkCaptured && r.role(owner) == roleClosure:
+		link.Scope = r.closureNames(owner).vm.closure
+	case link.Kind == hs.LinkSuspended:
+		link.Scope = callOf(g.Target(holder, suspendedCode), link.Scope)
+	case link.Kind == hs.LinkLocal && !link.Unmarked:
+		link.Name = callOf(r.frameCode(holder, slot), link.Name)
+	case link.Kind == hs.LinkPhrase && r.role(holder) == roleContext:
+		if call := callOf(g.Target(target, suspendedCode), ""); call != "" {
+			link.Name = awaitedBy + call
+		}
 	}
 	return link
 }

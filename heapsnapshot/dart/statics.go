@@ -43,6 +43,7 @@ func (r *runtime) nameStatics(statics []hs.FieldID, fieldObjects []hs.ObjectID) 
 		field.Owner = class
 		r.sdkStatics[slot] = !app
 	}
+	r.staticFields = found
 	r.correctSharedNames(statics, found, fieldObjects)
 }
 

@@ -4,23 +4,15 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/census"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 const kindAccumulation = "accumulation"
-
-// repeats reports whether an accumulation is about much the same bytes as another finding.
-func (h *Heap) repeats(accumulation, other Finding) bool {
-	a, b := accumulation.Select.Objects[0], other.Select.Objects[0]
-	return other.Bytes >= accumulation.Bytes/5*4 && (h.Tree.Dominates(a, b) || h.Tree.Dominates(b, a))
-}
 
 // accumulations finds where many objects hang from one: it goes down the
 // dominator tree for as long as single children explain the bytes.
@@ -31,9 +23,11 @@ func accumulations(h *Heap) error {
 		var rest hs.Total
 		above = append(above, h.Graph.ClassID(o))
 		for child, below := range h.visibleChildren(o) {
-			if below.Bytes >= h.MinBytes && h.standsAlone(child, o, above) {
+			switch {
+			case h.isAccountedFor(child):
+			case below.Bytes >= h.MinBytes && h.standsAlone(child, o, above):
 				descend(child, above)
-			} else if below.Bytes > 0 {
+			case below.Bytes > 0:
 				rest = rest.Plus(below)
 			}
 		}
@@ -42,26 +36,119 @@ func accumulations(h *Heap) error {
 			points = append(points, o)
 		}
 	}
-	isSmall := h.Graph.NewSet()
-	for o, below := range h.visibleChildren(hs.Root) {
-		if h.Program.Has(o) && below.Bytes >= h.MinBytes {
-			descend(o, nil)
-		} else if h.Program.Has(o) {
-			isSmall.Add(o)
+	// What two structures share belongs to neither, and lies right below the root.
+	small := h.Graph.NewSet()
+	for _, top := range h.tops() {
+		for o, below := range h.visibleChildren(top) {
+			switch {
+			case !h.Program.Has(o) || h.isAccountedFor(o):
+			case below.Bytes >= h.MinBytes:
+				descend(o, nil)
+			case top == hs.Root || h.tracer.AuthorOf(top) >= author.Dependency:
+				small.Add(o)
+			}
 		}
 	}
 	for _, c := range h.Clusters(slices.Values(points), h.Tree.Retained) {
-		h.Report(c, "One "+h.Brief(c.Worst)+c.Others()+" retains "+h.contents(c.Worst),
-			"If it grows without bound, remove what is done with, or cap it.")
+		d := h.newDraft(c)
+		d.describe = func() { h.describeAccumulation(d, c) }
 	}
-
-	// What two structures share belongs to neither, and lies right below the root.
 	// They are taken in the order of their ids, which is that of the columns.
-	for _, c := range h.Clusters(isSmall.All(), h.Tree.Retained) {
-		h.Report(c, fmt.Sprintf("%s %s objects, each held from several places", words.Number(c.Count()), h.BareTitle(c.Worst)),
-			"Ask why for all of their holds: every one must let go.")
+	for _, c := range h.Clusters(small.All(), h.Tree.Retained) {
+		d := h.newDraft(c)
+		d.describe = func() { h.describeScattered(d) }
 	}
 	return nil
+}
+
+// tops is where the search starts. A widget tree is no accumulation, but what one of
+// its objects holds can be.
+func (h *Heap) tops() []hs.ObjectID {
+	if h.tracer == nil {
+		return []hs.ObjectID{hs.Root}
+	}
+	return slices.AppendSeq([]hs.ObjectID{hs.Root}, h.tracer.Needed().Minus(h.tracer.Stranded()).All())
+}
+
+func (h *Heap) isAccountedFor(o hs.ObjectID) bool {
+	return h.tracer != nil && h.tracer.Needed().Has(o) || h.isStranded(o)
+}
+
+func (h *Heap) describeAccumulation(d *draft, c *Cluster) {
+	contents := h.contentsOf(c.Objects, false)
+	summary := words.Count(contents.total.Count, "object") + ", " + contents.mostly()
+	d.Message = "One " + h.Brief(d.worst) + c.Others() + " retains " + summary
+
+	// If it holds many of one kind, the culprit is found from one of those.
+	entry, entries := h.typicalBelow(d.worst)
+	isChain := h.Graph.ClassID(entry) == h.Graph.ClassID(d.worst)
+	if entry == hs.None || !isChain && !h.tracer.IsPlumbing(d.worst) && entries.Bytes < h.Tree.Retained(d.worst)/3*2 {
+		trace := h.tracer.TraceWaste(d.worst)
+		d.Advice = "If it grows without bound, remove what is done with, or cap it."
+		h.blame(d, trace)
+		return
+	}
+	entry = h.nextInChain(d.worst, entry)
+	trace := h.tracer.Trace(entry)
+	switch {
+	case trace.Noun != "":
+		h.describePile(d, entry, h.countLike(c.Objects, entry), trace.Noun)
+		return
+	case trace.IsChain:
+		d.Message = fmt.Sprintf("A chain of %s %s%s retains %s", words.Number(h.countLike(c.Objects[:1], entry)), h.BareTitle(entry), c.Others(), summary)
+	case trace.IsInKeys():
+		d.Message = "The keys of one " + h.Brief(d.worst) + c.Others() + " retain " + summary
+	}
+	if through := trace.Through(h.heaviestBelow(entry)); through != "" && !trace.IsChain {
+		d.Message += ", through " + through
+	}
+	d.Advice = trace.Advice()
+	h.blame(d, trace)
+}
+
+// nextInChain is the next object like head, if most of head's bytes hang from one that
+// lies a few steps beyond entry. Otherwise it is entry.
+func (h *Heap) nextInChain(head, entry hs.ObjectID) hs.ObjectID {
+	o := entry
+	for range fold.LongestCycle {
+		if h.Tree.Retained(o) < h.Tree.Retained(head)/2 {
+			break
+		}
+		if h.Graph.ClassID(o) == h.Graph.ClassID(head) {
+			return o
+		}
+		o, _ = h.typicalBelow(o)
+	}
+	return entry
+}
+
+// countLike counts the objects that some others are or retain, and that are held as example is.
+func (h *Heap) countLike(objects []hs.ObjectID, example hs.ObjectID) (count int64) {
+	class, title := h.Graph.ClassID(example), h.BareTitle(example)
+	for o, share := range h.Tree.Shares(objects) {
+		for walk := domwalk.From(h.Tree, o, o, h.cancel); share > 0 && walk.Next(); {
+			if like := walk.Object(); h.Graph.ClassID(like) == class && h.tracer.AreAlike(like, example) && h.BareTitle(like) == title {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// describeScattered is for many small objects that are held in the same way, but by no one object alone.
+func (h *Heap) describeScattered(d *draft) {
+	trace := h.tracer.Trace(d.worst)
+	if trace.Noun != "" {
+		h.describePile(d, d.worst, d.Count, trace.Noun)
+		return
+	}
+	d.Message = words.Count(d.Count, h.BareTitle(d.worst)+" object")
+	d.Advice = trace.Advice()
+	if !slices.ContainsFunc(d.Select.Objects, func(o hs.ObjectID) bool { return !h.tracer.Rooted().IsShared(o) }) {
+		d.Message += ", each held from several places"
+		d.Advice = "Ask why for all of their holds: every one must let go."
+	}
+	h.blame(d, trace)
 }
 
 // standsAlone reports whether child explains its bytes better than its owner does.
@@ -95,56 +182,4 @@ func (h *Heap) visibleChildren(o hs.ObjectID) iter.Seq2[hs.ObjectID, hs.Total] {
 			walk.Skip()
 		}
 	}
-}
-
-// contents is like "1,200 objects, mostly 600 Event (3.0 MiB), 600 String (1.0 MiB)".
-func (h *Heap) contents(o hs.ObjectID) string {
-	g := h.Graph
-	totals := make([]hs.Total, len(g.Classes()))
-	example := make([]hs.ObjectID, len(g.Classes()))
-	var count int64
-	walk := domwalk.Below(h.Tree, o, o, h.cancel)
-	for walk.Next() {
-		owner, below, bytes := walk.Above(), walk.Object(), walk.Bytes()
-		// The storage of a map counts for the map.
-		if bytes == 0 || h.IsPart(owner, below) {
-			if owner != o {
-				totals[g.ClassID(owner)].Bytes += bytes
-			}
-			continue
-		}
-		totals[g.ClassID(below)].Add(bytes)
-		example[g.ClassID(below)] = below
-		count++
-		walk.Enter(below)
-	}
-	return words.Count(count, "object") + ", " + h.mostly(totals, example)
-}
-
-// mostly names the few classes that make up most of some totals.
-func (h *Heap) mostly(totals []hs.Total, example []hs.ObjectID) string {
-	var names []string
-	var sum int64
-	byName := map[string]hs.Total{}
-	for class, total := range totals {
-		if total.Bytes > 0 && total.Count > 0 {
-			name := h.BareTitle(example[class])
-			if _, known := byName[name]; !known {
-				names = append(names, name)
-			}
-			byName[name], sum = byName[name].Plus(total), sum+total.Bytes
-		}
-	}
-	slices.SortStableFunc(names, func(a, b string) int { return census.Order(byName[a], byName[b], false) })
-	var parts []string
-	var named int64
-	for i, name := range top.Cut(names, 3) {
-		if total := byName[name]; i == 0 || total.Bytes >= sum/20 {
-			parts, named = append(parts, fmt.Sprintf("%s %s (%s)", words.Number(total.Count), name, words.Bytes(total.Bytes))), named+total.Bytes
-		}
-	}
-	if named < sum/2 {
-		return "among them " + strings.Join(parts, ", ")
-	}
-	return "mostly " + strings.Join(parts, ", ")
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
+const kindDuplicates = "duplicate-strings"
+
 func duplicateStrings(h *Heap) error {
 	g := h.Graph
 	strings := h.Instances(func(c *hs.Class) bool { return c.Kind == hs.KindString })

@@ -3,11 +3,7 @@
 package findings
 
 import (
-	"cmp"
-	"context"
 	"regexp"
-	"slices"
-	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
@@ -27,11 +23,28 @@ type Finding struct {
 	Holder string   `json:"holder"`
 	Advice string   `json:"advice"`
 	Select Selector `json:"-"`
+
+	// Culprit is the reference or the registration to undo.
+	Culprit string `json:"culprit"`
+	// Subject is the program's class or function that is kept or that made the hold,
+	// and Library where that is declared. Both can be empty.
+	Subject string `json:"subject"`
+	Library string `json:"library"`
+	// Path is Holder as steps.
+	Path paths.Path `json:"path"`
+	// EstimatedBytes is memory that the snapshot does not count, such as an image's pixels.
+	EstimatedBytes int64 `json:"estimated_bytes"`
+	// FoldedInto is the signature of a finding that says more about the same objects.
+	// The bytes of this one are then counted there too.
+	FoldedInto string `json:"folded_into,omitempty"`
 }
 
-var signatureForm = regexp.MustCompile(`^(garbage|[a-z-]+-[0-9a-f]{8}(-[0-9]+)?)$`)
+// Weight is what findings are ranked by.
+func (f *Finding) Weight() int64 { return f.Bytes + f.EstimatedBytes }
 
-// IsSignature reports whether text has the form of a Signature.
+var signatureForm = regexp.MustCompile(`^([a-z-]+:)?(garbage|[a-z-]+-[0-9a-f]{8}(-[0-9]+)?)$`)
+
+// IsSignature reports whether text has the form of a Signature, or of an entry of Signatures.
 func IsSignature(text string) bool { return signatureForm.MatchString(text) }
 
 // Selector says which objects a finding is about, in the simplest way that is exact.
@@ -71,61 +84,3 @@ const (
 	DefaultMinBytes = 1_000_000
 	LowestMinBytes  = 1000
 )
-
-func detectors(g *hs.Graph) []Detector {
-	all := []Detector{
-		{Kind: "bytes-as-json", NeedsValues: true, Find: bytesAsJSON},
-		{Kind: "giant-object", Find: giantObjects},
-		{Kind: kindAccumulation, Find: accumulations},
-		{Kind: "garbage", Find: garbage},
-		{Kind: "duplicate-strings", NeedsValues: true, Find: duplicateStrings},
-	}
-	if source, ok := g.Runtime().(Source); ok {
-		all = append(all, source.Detectors()...)
-	}
-	return all
-}
-
-// Suspects runs every detector, and ranks the findings by bytes.
-func Suspects(ctx context.Context, r paths.Reader, minBytes int64) ([]Finding, []Skipped, error) {
-	return run(ctx, r, minBytes, detectors(r.Graph))
-}
-
-// Lookup finds the objects of the finding with a signature, which was found with
-// the given threshold. ok is false if there is no such finding.
-func Lookup(ctx context.Context, g *hs.Graph, signature string, minBytes int64) (_ Selector, ok bool, err error) {
-	found, _, err := run(ctx, paths.Reader{Graph: g}, minBytes, slices.DeleteFunc(detectors(g), func(d Detector) bool {
-		return !strings.HasPrefix(signature, d.Kind)
-	}))
-	for _, finding := range found {
-		if finding.Signature == signature {
-			return finding.Select, true, nil
-		}
-	}
-	return Selector{}, false, err
-}
-
-func run(ctx context.Context, r paths.Reader, minBytes int64, detectors []Detector) ([]Finding, []Skipped, error) {
-	h, err := newHeap(ctx, r, max(minBytes, LowestMinBytes))
-	if err != nil {
-		return nil, nil, err
-	}
-	defer h.Close()
-	var explained []Finding
-	for _, detector := range detectors {
-		before := len(h.findings)
-		if h.kind = detector.Kind; detector.NeedsValues && r.Graph.Info().NoValues {
-			h.Skip("the snapshot has no text, numbers or lengths")
-		} else if err := cmp.Or(detector.Find(h), ctx.Err()); err != nil {
-			return nil, nil, err
-		}
-		if detector.Accumulates {
-			explained = append(explained, h.findings[before:]...)
-		}
-	}
-	h.findings = slices.DeleteFunc(h.findings, func(f Finding) bool {
-		return f.Kind == kindAccumulation && slices.ContainsFunc(explained, func(better Finding) bool { return h.repeats(f, better) })
-	})
-	slices.SortStableFunc(h.findings, func(a, b Finding) int { return cmp.Compare(b.Bytes, a.Bytes) })
-	return h.findings, h.skipped, nil
-}

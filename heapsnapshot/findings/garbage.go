@@ -9,6 +9,8 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
+const kindGarbage = "garbage"
+
 // garbage reports a heap that is at least a third dead, or a fifth if that is a lot.
 // Any heap has some: no collection precedes a snapshot.
 func garbage(h *Heap) error {
@@ -23,26 +25,25 @@ func garbage(h *Heap) error {
 	if total.Bytes < h.MinBytes || total.Bytes < whole/3 && total.Bytes < max(aLot, whole/5) {
 		return nil
 	}
-	totals, example := make([]hs.Total, len(g.Classes())), make([]hs.ObjectID, len(g.Classes()))
-	var programs int64
+	remains := h.newContents()
 	for o := range dead.All() {
 		if g.Class(o).Origin != hs.OriginMetadata {
-			totals[g.ClassID(o)].Add(g.Bytes(o))
-			example[g.ClassID(o)], programs = o, programs+g.Bytes(o)
+			remains.add(remains.titles.Of(o), hs.Total{Count: 1, Bytes: g.Bytes(o)})
 		}
 	}
-	if programs < h.MinBytes || programs < total.Bytes/2 {
+	if remains.total.Bytes < h.MinBytes || remains.total.Bytes < total.Bytes/2 {
 		return nil
 	}
-	message := fmt.Sprintf("%s of the heap is garbage, %s", words.Percent(total.Bytes, whole), h.mostly(totals, example))
+	message := fmt.Sprintf("%s of the heap is garbage, %s", words.Percent(total.Bytes, whole), remains.mostly())
 	if g.Info().NoStack {
 		message += "; some may be locals, which this snapshot cannot show"
 	}
-	h.findings = append(h.findings, Finding{
-		Kind: h.kind, Signature: h.kind, Bytes: total.Bytes, Count: total.Count, Message: message, Holder: h.largestRemains(dead, total.Bytes),
+	h.drafts = append(h.drafts, &draft{Finding: Finding{
+		Kind: kindGarbage, Signature: kindGarbage, Bytes: total.Bytes, Count: total.Count, Message: message,
+		Holder: h.largestRemains(dead, total.Bytes), Path: paths.Path{}, Culprit: "temporary objects",
 		Advice: "This is no leak, but it was all allocated lately and raises the peak: make fewer temporary copies.",
 		Select: Selector{Dead: true},
-	})
+	}})
 	return nil
 }
 

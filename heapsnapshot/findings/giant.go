@@ -7,6 +7,8 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
+const kindGiant = "giant-object"
+
 func giantObjects(h *Heap) error {
 	g := h.Graph
 	large, err := g.Select(h.Ctx, h.Program, func(o hs.ObjectID) bool { return g.Bytes(o) >= h.MinBytes })

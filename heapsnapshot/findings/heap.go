@@ -1,17 +1,19 @@
 package findings
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
-	"strconv"
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
@@ -27,36 +29,42 @@ type Heap struct {
 	// MinBytes is the least waste that makes a finding.
 	MinBytes int64
 
+	// tracer is nil while stored signatures are looked up: see storedFindings.
+	tracer   *leaktrace.Tracer
 	cancel   *parallel.CancelCheck
 	perClass []hs.Total
-	kind     string
-	findings []Finding
+	// detector is the one that is running.
+	detector Detector
+	drafts   []*draft
 	skipped  []Skipped
+	// claimed has the positions in Tree whose bytes count in a finding.
+	claimed hs.Set
 }
 
-func newHeap(ctx context.Context, r paths.Reader, minBytes int64) (h *Heap, err error) {
-	// It is needed below, and another core can grow it while this one finds the dominators.
-	// On a huge heap, the memory of both at once costs more than the time that it saves.
-	const huge = 30_000_000
-	if r.Graph.Len() < huge {
-		go func() { _, _ = paths.Preferred(ctx, r.Graph) }()
-	}
-	h = &Heap{Ctx: ctx, cancel: parallel.NewCancelCheck(ctx), MinBytes: minBytes, findings: []Finding{}, skipped: []Skipped{}}
-	if h.Tree, err = dominator.Of(ctx, r.Graph); err != nil {
+// newHeap leaves it to the caller to set Routes.
+func newHeap(ctx context.Context, g *hs.Graph, minBytes int64) (h *Heap, err error) {
+	h = &Heap{Ctx: ctx, cancel: parallel.NewCancelCheck(ctx), MinBytes: max(minBytes, LowestMinBytes), skipped: []Skipped{}}
+	if h.Tree, err = dominator.Of(ctx, g); err != nil {
 		return nil, err
 	}
-	if h.Program, err = reach.Program(ctx, r.Graph); err != nil {
+	if h.Program, err = reach.Program(ctx, g); err != nil {
 		return nil, err
 	}
-	if h.perClass, err = census.PerClass(ctx, r.Graph, h.Program); err != nil {
-		return nil, err
+	h.perClass, err = census.PerClass(ctx, g, h.Program)
+	return h, err
+}
+
+// run collects the drafts of some detectors.
+func (h *Heap) run(detectors []Detector) error {
+	for _, detector := range detectors {
+		h.detector = detector
+		if detector.NeedsValues && h.Graph.Info().NoValues {
+			h.Skip("the snapshot has no text, numbers or lengths")
+		} else if err := cmp.Or(detector.Find(h), h.Ctx.Err()); err != nil {
+			return err
+		}
 	}
-	forest, err := paths.Preferred(ctx, r.Graph)
-	if err != nil {
-		return nil, err
-	}
-	h.Routes = paths.NewRoutes(r, forest)
-	return h, nil
+	return nil
 }
 
 // Instances is the program's objects whose class passes keep. If the search is
@@ -114,6 +122,9 @@ func (h *Heap) Clusters(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID) i
 func (h *Heap) allClusters(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID) int64) []*Cluster {
 	wasteful := func(yield func(hs.ObjectID, int64) bool) {
 		for o := range objects {
+			if h.isStranded(o) {
+				continue
+			}
 			bytes := waste(o)
 			if h.cancel.Requested() || bytes > 0 && !yield(o, bytes) {
 				return
@@ -121,10 +132,29 @@ func (h *Heap) allClusters(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID
 		}
 	}
 	var clusters []*Cluster
-	for _, group := range holder.Objects(wasteful, h.Of, h.cancel) {
+	for _, group := range holder.Objects(wasteful, h.holderOf, h.cancel) {
 		clusters = append(clusters, &Cluster{Objects: group.Objects, Worst: group.Largest, Bytes: group.Bytes, most: group.LargestBytes})
 	}
 	return clusters
+}
+
+// isStranded reports whether o is alive only through a mistake, which is all there is to say about it.
+func (h *Heap) isStranded(o hs.ObjectID) bool { return h.tracer != nil && h.tracer.Stranded().Has(o) }
+
+func (h *Heap) holderOf(o hs.ObjectID) route.ID {
+	if h.tracer == nil {
+		return route.ID(h.Of(o))
+	}
+	return h.tracer.Routes.Of(o)
+}
+
+// ByCulprit splits objects until one reference or registration, and one function of
+// the program, is behind all of a group.
+func (h *Heap) ByCulprit(objects []hs.ObjectID) [][]hs.ObjectID {
+	if h.tracer == nil {
+		return [][]hs.ObjectID{objects}
+	}
+	return h.tracer.ByCulprit(slices.DeleteFunc(slices.Clone(objects), h.isStranded))
 }
 
 // Retaining makes a cluster of objects, whatever their routes, whose Bytes is
@@ -154,20 +184,21 @@ func newSelector(g *hs.Graph, objects []hs.ObjectID) Selector {
 
 // Report makes a finding of a cluster.
 func (h *Heap) Report(c *Cluster, message, advice string) {
-	base := h.kind + "-" + h.Signature(h.Of(c.Worst))
-	signature := base
-	for n := 2; slices.ContainsFunc(h.findings, func(f Finding) bool { return f.Signature == signature }); n++ {
-		signature = base + "-" + strconv.Itoa(n)
-	}
-	h.findings = append(h.findings, Finding{
-		Kind: h.kind, Signature: signature, Bytes: c.Bytes, Count: c.Count(), Message: message, Advice: advice,
-		Holder: h.Forest().PathTo(h.Reader, c.Worst, c.Count() > 1).String(), Select: newSelector(h.Graph, c.Objects),
-	})
+	d := h.newDraft(c)
+	d.Message = message
+	d.Advice = advice
+}
+
+// ReportPile makes a finding of count things that have piled up in a cluster. They are
+// called noun, unless the way in which they are held tells more. entry is one of them.
+func (h *Heap) ReportPile(c *Cluster, entry hs.ObjectID, count int64, noun string) {
+	d := h.newDraft(c)
+	d.describe = func() { h.describePile(d, entry, count, noun) }
 }
 
 // Skip says that the current check did not run.
 func (h *Heap) Skip(reason string) {
-	h.skipped = append(h.skipped, Skipped{Kind: h.kind, Reason: reason})
+	h.skipped = append(h.skipped, Skipped{Kind: h.detector.Kind, Reason: reason})
 }
 
 const previewWidth = 40

@@ -42,6 +42,12 @@ func Comparable(a, b *hs.Graph) error {
 	return nil
 }
 
+// SameRun tells whether two snapshots are of one run, if their files say so. Otherwise only Pair can.
+func SameRun(a, b *hs.Graph) (same, known bool) {
+	isShared := func(mark string) bool { return slices.Contains(b.Info().Run, mark) }
+	return slices.ContainsFunc(a.Info().Run, isShared), len(a.Info().Run) > 0 && len(b.Info().Run) > 0
+}
+
 // Pair matches the live objects of two snapshots or, with garbage, all of them.
 func Pair(ctx context.Context, before, after *hs.Graph, garbage bool) (*Pairing, error) {
 	if err := Comparable(before, after); err != nil {
@@ -120,8 +126,8 @@ func (m *matcher) run() *Pairing {
 		return &Pairing{SameRun: true, Kept: b.all, Added: b.NewSet(), Removed: a.NewSet(), ByIdentity: int64(b.all.Len())}
 	}
 	unrelated := &Pairing{Kept: b.NewSet(), Added: b.all, Removed: a.all}
-	runsKnown := len(a.Info().Run) > 0 && len(b.Info().Run) > 0
-	if runsKnown && !slices.ContainsFunc(a.Info().Run, func(mark string) bool { return slices.Contains(b.Info().Run, mark) }) {
+	sameRun, runsKnown := SameRun(a.Graph, b.Graph)
+	if runsKnown && !sameRun {
 		return unrelated
 	}
 	m.partner = bulk.Make[hs.ObjectID](b.Len() + 1)

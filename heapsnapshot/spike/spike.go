@@ -62,7 +62,7 @@ func Explain(ctx context.Context, before, g *hs.Graph) (*Moment, error) {
 	least := max(leastBytes, moment.Added.Bytes/leastShare)
 	moment.Holders = slices.DeleteFunc(holders.Groups, func(r paths.Reason) bool { return r.Bytes < least })
 	// Garbage has a figure of its own.
-	suspects = slices.DeleteFunc(suspects, func(f findings.Finding) bool { return f.Select.Dead })
+	suspects = slices.DeleteFunc(suspects, func(f findings.Finding) bool { return f.Select.Dead || f.FoldedInto != "" })
 	moment.Suspects = suspects[:min(len(suspects), mostRows)]
 	return moment, nil
 }

@@ -58,6 +58,7 @@ func Decode(ctx context.Context, r io.Reader, options hs.DecodeOptions) (*hs.Gra
 	d.builder.SetRefFields(d.fields)
 	rt := &runtime{g: d.builder.Draft(), prototypes: map[hs.ClassID][]hs.ObjectID{}, constructors: map[string]bool{}}
 	rt.subtypes = sync.OnceValue(rt.readSubtypes)
+	rt.lifeKinds = sync.OnceValue(rt.findLifeKinds)
 	rt.sourceNames = sync.OnceValue(rt.findSourceNames)
 	m := &interpreter{decoder: d, runtime: rt}
 	for _, step := range []func(){

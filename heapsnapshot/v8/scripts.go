@@ -40,16 +40,20 @@ func (m *interpreter) scriptOf(closure hs.ObjectID) (name string, ok bool) {
 	if m.types[closure] != nodeClosure {
 		return "", false
 	}
-	shared := m.internal(closure, "shared")
-	script := cmp.Or(m.internal(shared, "script"), m.internal(shared, "script_or_debug_info"))
-	if inner := m.internal(script, "script"); inner != hs.None {
-		script = inner // a function that is being debugged
-	}
+	script := m.script(closure)
 	if m.types[script] != nodeCode {
 		return "", false
 	}
 	name = strings.TrimPrefix(strings.TrimPrefix(string(m.name(script)), "system / Script"), " / ")
 	return cmp.Or(name, "(eval)"), true
+}
+
+// script is the Script node of a function, or None.
+func (r *runtime) script(closure hs.ObjectID) hs.ObjectID {
+	shared := r.internal(closure, "shared")
+	script := cmp.Or(r.internal(shared, "script"), r.internal(shared, "script_or_debug_info"))
+	// A function that is being debugged has one more object in between.
+	return cmp.Or(r.internal(script, "script"), script)
 }
 
 func isAppScript(script string) bool {

@@ -8,6 +8,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
@@ -33,6 +34,8 @@ type Options struct {
 	// App hides the runtime's and the SDK's objects, and gives their bytes to the
 	// nearest object of the program above them.
 	App bool
+	// Mine goes with App, and hides the objects of frameworks and dependencies too.
+	Mine bool
 	// MinBytes leaves out the rows of a tree that retain less.
 	MinBytes int64
 	// MinShare does so below the top level of Dominators, as a part of all that the program retains.
@@ -128,6 +131,7 @@ func (order Order) compare(a, b figures) int {
 type view struct {
 	paths.Reader
 	Options
+	authors *author.Table
 	tree    *dominator.Tree
 	entries *reach.Entries
 	cancel  *parallel.CancelCheck
@@ -142,10 +146,17 @@ func newView(ctx context.Context, r paths.Reader, options Options) (*view, error
 		return nil, err
 	}
 	entries, err := reach.EntriesOf(ctx, r.Graph)
-	return &view{Reader: r, Options: options, tree: tree, entries: entries, cancel: parallel.NewCancelCheck(ctx)}, err
+	return &view{Reader: r, Options: options, authors: author.Of(r.Graph, r.Packages), tree: tree, entries: entries, cancel: parallel.NewCancelCheck(ctx)}, err
 }
 
-func (v *view) hides(o hs.ObjectID) bool { return v.App && v.Graph.Class(o).Origin != hs.OriginApp }
+func (v *view) hides(o hs.ObjectID) bool { return v.hidesClass(v.Graph.ClassID(o)) }
+
+func (v *view) hidesClass(class hs.ClassID) bool {
+	if v.Mine {
+		return v.authors.OfClass(class) != author.Own
+	}
+	return v.App && v.Graph.Classes()[class].Origin != hs.OriginApp
+}
 
 // ownBytes is the size of o and of the parts and hidden objects that it retains.
 func (v *view) ownBytes(o hs.ObjectID) int64 {

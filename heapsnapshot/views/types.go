@@ -38,7 +38,7 @@ func Types(ctx context.Context, r paths.Reader, set hs.Set, by census.Grouping, 
 	rows := []Type{{Row: census.Row{Key: census.Key{Class: Unowned}}}}
 	rowOf, byKey := make([]int, len(totals)), map[census.Key]int{}
 	for id := range totals {
-		if class := &g.Classes()[id]; !v.App || class.Origin == hs.OriginApp {
+		if class := &g.Classes()[id]; !v.hidesClass(hs.ClassID(id)) {
 			key := by.KeyOf(class)
 			if byKey[key] == 0 {
 				byKey[key] = len(rows)

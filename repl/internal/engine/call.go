@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
@@ -117,6 +118,7 @@ func (c *call) evaluate() (err error) {
 func (c *call) env() *query.Env {
 	env := c.session.env(c.current)
 	env.Warn = c.warn
+	env.Packages = c.packages()
 	return env
 }
 
@@ -125,7 +127,16 @@ func (c *call) graph() *hs.Graph { return c.current.graph }
 func (c *call) reader() paths.Reader { return c.readerOf(c.current) }
 
 func (c *call) readerOf(s *snapshot) paths.Reader {
-	return paths.Reader{Graph: s.graph, Raw: rawOption.of(c), Redact: redactOption.of(c)}
+	return paths.Reader{Graph: s.graph, Raw: rawOption.of(c), Redact: redactOption.of(c), Packages: c.packages()}
+}
+
+func (c *call) packages() string { return strings.Join(c.engine.settings.Packages, ",") }
+
+// checkPackages warns of a --package that is misspelled, which would make all code a dependency's.
+func (c *call) checkPackages(s *snapshot) {
+	if warning := query.PackageWarning(s.graph, c.packages()); warning != "" {
+		c.warn(warning)
+	}
 }
 
 // snapshotAt is the snapshot that an argument names.

@@ -30,7 +30,7 @@ func censusCommands() []*command {
 		},
 		{
 			name: "types", arguments: "[E]", args: expression, needsTree: true,
-			options: []anyOption{showAtMost(20, "rows"), sortOption, byCountOption, groupingOption, appOption},
+			options: []anyOption{showAtMost(20, "rows"), sortOption, byCountOption, groupingOption, appOption, mineOption},
 			summary: "Count, bytes and retained bytes per class",
 			details: "An object below another of its class is not counted twice.", example: "types --app", run: runTypes,
 		},

@@ -24,7 +24,7 @@ func treeOptions(rows, depth int) []anyOption {
 		showAtMost(rows, "rows below each row"),
 		depthOption.with(strconv.Itoa(depth), "The most levels to show; -1 for all"),
 		minOption.with("", "Leave out the rows that retain less"),
-		sortOption, byCountOption, appOption, rawOption,
+		sortOption, byCountOption, appOption, mineOption, rawOption,
 	}
 }
 

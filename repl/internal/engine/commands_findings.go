@@ -15,16 +15,19 @@ import (
 )
 
 var (
-	acceptOption = pathOption(optionSpec{long: "accept", placeholder: "FILE", help: "A file of signatures, one a line, whose findings are known and stay quiet"})
-	failOption   = switchOption(optionSpec{long: "fail", help: "Exit with status 1 if there is a finding"})
+	acceptOption    = pathOption(optionSpec{long: "accept", placeholder: "FILE", help: "A file of signatures, one a line, whose findings are known and stay quiet"})
+	failOption      = switchOption(optionSpec{long: "fail", help: "Exit with status 1 if there is a finding"})
+	frameworkOption = switchOption(optionSpec{long: "all", help: "Also show what only the framework's authors could fix, and what only a debug build keeps"})
 )
+
+const shownFindings = 12
 
 func suspectsCommand() *command {
 	return &command{
 		name: "suspects", needsSnapshot: true,
-		options: []anyOption{showAtMost(8, "findings in text"), minOption.with("1MB", "The least waste that makes a finding"), acceptOption, failOption},
-		summary: "Looks for known kinds of waste, and ranks them by bytes",
-		details: "Each finding has its holder, a line of advice, and a query that selects its objects.",
+		options: []anyOption{showAtMost(shownFindings, "findings in text"), minOption.with("1MB", "The least waste that makes a finding"), acceptOption, failOption, frameworkOption},
+		summary: "Looks for leaks and known kinds of waste, and names the reference to undo",
+		details: "Each finding has its culprit, a fix, and a query that selects its objects. Without --min, an ended State counts at any size.",
 		example: "suspects", run: runSuspects,
 	}
 }
@@ -32,33 +35,55 @@ func suspectsCommand() *command {
 func leaksCommand() *command {
 	return &command{
 		name: "leaks", arguments: "A B [C…]", args: []argument{argSnapshot}, required: 2, repeats: true,
-		options: []anyOption{showAtMost(8, "findings in text"), minOption.with("", "The least bytes that make a finding"), acceptOption, failOption},
+		options: []anyOption{showAtMost(shownFindings, "findings in text"), minOption.with("", "The least bytes that make a finding"), acceptOption, failOption, frameworkOption},
 		summary: "What was made between A and B and is still alive in the last, and which holders grow at every step",
 		details: "Take a snapshot after each round of the same work, the first after a round to warm up. The queries are for the last snapshot.",
 		example: "leaks unfixed-before unfixed-peak", run: runLeaks,
 	}
 }
 
+// findingOptions reads --min and --accept.
+func (c *call) findingOptions() (options findings.Options, err error) {
+	options = findings.Options{MinBytes: minOption.of(c), MinIsFirm: minOption.given(c)}
+	if acceptOption.given(c) {
+		options.Accept, err = c.readSignatures(c.input(acceptOption.word(c)))
+	}
+	return options, err
+}
+
 func runSuspects(c *call) (result.Result, error) {
-	answer, err := c.suspects(c.current, minOption.of(c))
+	options, err := c.findingOptions()
 	if err != nil {
 		return nil, err
 	}
-	return answer, c.judge(answer)
+	answer, err := c.suspects(c.current, options)
+	if err != nil {
+		return nil, err
+	}
+	if options.MinBytes < findings.LowestMinBytes {
+		answer.Notes = append(answer.Notes, "Below "+decimalBytes(findings.LowestMinBytes)+", only ended objects are looked for.")
+	}
+	c.judge(answer)
+	return answer, nil
 }
 
 // suspects also serves report.
-func (c *call) suspects(s *snapshot, minBytes int64) (*result.Findings, error) {
-	minBytes = max(minBytes, findings.LowestMinBytes)
-	found, skipped, err := findings.Suspects(c.ctx, c.readerOf(s), minBytes)
+func (c *call) suspects(s *snapshot, options findings.Options) (*result.Findings, error) {
+	c.checkPackages(s)
+	found, err := findings.Find(c.ctx, c.readerOf(s), options)
 	if err != nil {
 		return nil, err
 	}
+	least := max(options.MinBytes, findings.LowestMinBytes)
 	return &result.Findings{
-		Snapshot: s.name, Findings: withQueries(found, minBytes), Accepted: []result.Finding{}, Skipped: skipped, Shown: -1,
-		AllClear: "No suspects: nothing that was checked wastes " + humanize.Bytes(uint64(minBytes)) + " or more.",
+		Snapshot: s.name, Skipped: found.Skipped, Shown: -1,
+		Findings: withQueries(found.Findings, least), Framework: withQueries(found.Framework, least), Accepted: withQueries(found.Accepted, least),
+		AllClear: "No suspects: nothing that was checked wastes " + decimalBytes(least) + " or more.",
 	}, nil
 }
+
+// decimalBytes spells a threshold in the units that it is typed in.
+func decimalBytes(n int64) string { return humanize.Bytes(uint64(n)) }
 
 // withQueries gives each suspect its query. It also serves the verdict of a watch.
 func withQueries(suspects []findings.Finding, minBytes int64) []result.Finding {
@@ -74,86 +99,99 @@ func runLeaks(c *call) (result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	answer, err := c.leaks(series, minOption.of(c))
+	options, err := c.findingOptions()
+	if err != nil {
+		return nil, err
+	}
+	answer, err := c.leaks(series, options)
 	if err != nil {
 		return nil, err
 	}
 	if last := series[len(series)-1]; last != c.current && len(answer.Findings) > 0 {
 		answer.Notes = append(answer.Notes, "The queries are for the last snapshot: use "+query.QuoteIfNeeded(last.name))
 	}
-	return answer, c.judge(answer)
+	c.judge(answer)
+	return answer, nil
 }
 
 // leaks also serves report.
-func (c *call) leaks(series []*snapshot, minBytes int64) (*result.Findings, error) {
+func (c *call) leaks(series []*snapshot, options findings.Options) (*result.Findings, error) {
 	var readers []paths.Reader
 	var names []string
 	for _, s := range series {
 		readers = append(readers, c.readerOf(s))
 		names = append(names, s.name)
 	}
-	found, sameRun, err := compare.Leaks(c.ctx, readers, minBytes)
+	c.checkPackages(series[len(series)-1])
+	found, err := compare.FindLeaks(c.ctx, readers, options)
 	if err != nil {
 		return nil, err
 	}
-	answer := &result.Findings{
-		Snapshot: names[len(names)-1], Findings: []result.Finding{}, Accepted: []result.Finding{}, Skipped: []findings.Skipped{}, Shown: -1,
-		AllClear: fmt.Sprintf("No leaks: no holder grows at every step, and nothing of note has piled up since %s.", names[0]),
+	for _, doubt := range found.Doubts {
+		c.warn(spellDoubt(doubt, names))
 	}
-	if !sameRun {
-		answer.Skipped = append(answer.Skipped, findings.Skipped{Kind: compare.KindSurvivor, Reason: "the snapshots are of different runs"})
-	}
-	for _, leak := range found {
+	return &result.Findings{
+		Snapshot: names[len(names)-1], Skipped: found.Skipped, Shown: -1, AllClear: noLeaks(options),
+		Findings: leakFindings(found.Leaks, names), Framework: leakFindings(found.Framework, names), Accepted: leakFindings(found.Accepted, names),
+	}, nil
+}
+
+func leakFindings(leaks []compare.Leak, names []string) []result.Finding {
+	all := []result.Finding{}
+	for _, leak := range leaks {
 		finding := result.Finding{Finding: leak.Finding, Query: query.SpellLeak(leak, names)}
 		for i, step := range leak.Steps {
 			finding.Steps = append(finding.Steps, result.Step{Snapshot: names[i], Total: step})
 		}
-		answer.Findings = append(answer.Findings, finding)
+		all = append(all, finding)
 	}
-	return answer, nil
+	return all
 }
 
-// judge applies --max, --accept and --fail, and tells --strict what could not run.
-func (c *call) judge(answer *result.Findings) error {
+// noLeaks says what was checked, and no more.
+func noLeaks(options findings.Options) string {
+	if options.MinIsFirm {
+		return "No leaks found of " + decimalBytes(options.MinBytes) + " or more."
+	}
+	return fmt.Sprintf("No leaks found. Not looked for: steady growth under %s that involves none of your code, and uneven growth under %s (see --min).",
+		decimalBytes(compare.QuietBytes), decimalBytes(compare.LateBytes))
+}
+
+func spellDoubt(doubt compare.Doubt, names []string) string {
+	name, other := names[doubt.Index], names[doubt.Other]
+	switch doubt.Kind {
+	case compare.SameHeap:
+		return fmt.Sprintf("snapshot %d, %s, is the same heap as snapshot %d, so nothing can have grown between them", doubt.Index+1, name, doubt.Other+1)
+	case compare.OtherRun:
+		return name + " is of another run of the program than " + other + ", so the steps to it say nothing about a leak"
+	case compare.TakenEarlier:
+		return name + " was taken before " + other + "; name the snapshots from the oldest to the newest"
+	default:
+		return "the heap shrinks from " + other + " to " + name + "; if they are in the wrong order, name the oldest first"
+	}
+}
+
+// judge applies --max, --all and --fail, and tells --strict what could not run.
+func (c *call) judge(answer *result.Findings) {
 	answer.Shown = maxOption.of(c)
-	if acceptOption.given(c) {
-		signatures, err := c.readSignatures(c.input(acceptOption.word(c)))
-		if err != nil {
-			return err
-		}
-		accept(answer, signatures)
-	}
+	answer.ShowsFramework = frameworkOption.of(c)
 	answer.Fails = failOption.of(c) && len(answer.Findings) > 0
-	for _, skipped := range answer.Skipped {
-		c.skip(skipped.Kind, skipped.Reason)
-	}
-	return nil
-}
-
-// accept moves the findings that have one of the signatures to answer.Accepted.
-func accept(answer *result.Findings, signatures map[string]bool) {
-	open := []result.Finding{}
-	for _, finding := range answer.Findings {
-		if signatures[finding.Signature] {
-			answer.Accepted = append(answer.Accepted, finding)
-		} else {
-			open = append(open, finding)
-		}
-	}
-	answer.Findings = open
 	if len(answer.Accepted) > 0 {
 		answer.AllClear = "No new findings."
+	}
+	for _, skipped := range answer.Skipped {
+		c.skip(skipped.Kind, skipped.Reason)
 	}
 }
 
 // readSignatures takes the first word of each line. The rest is the user's comment.
-func (c *call) readSignatures(path string) (map[string]bool, error) {
+func (c *call) readSignatures(path string) (findings.Signatures, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	signatures := map[string]bool{}
+	signatures := findings.Signatures{}
 	number := 0
 	for line, err := range readLines(c.ctx, file) {
 		number++

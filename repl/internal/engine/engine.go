@@ -22,6 +22,8 @@ type Settings struct {
 	Strict bool
 	// Force loads a snapshot even if it seems too large for the memory.
 	Force bool
+	// Packages names the program's own packages. If there are none, the runtime guesses.
+	Packages []string
 	// Stdin is what the source "-" reads. It is nil if a front end needs it for itself.
 	Stdin io.Reader
 }

@@ -20,6 +20,7 @@ var (
 	byCountOption  = switchOption(optionSpec{long: "sort-by-count", short: "c", negatable: true, help: "Rank by count, not by bytes"})
 	rawOption      = switchOption(optionSpec{long: "raw", help: "Show references as the file has them, with the insides of collections and closures"})
 	appOption      = switchOption(optionSpec{long: "app", help: "Hide the SDK's and the runtime's objects; their bytes go to the nearest app object above"})
+	mineOption     = switchOption(optionSpec{long: "mine", help: "Like --app, but hide the objects of Flutter and of dependencies too"})
 	redactOption   = switchOption(optionSpec{long: "redact", help: "Leave out the contents of strings, the keys of maps, and numbers"})
 	forceOption    = switchOption(optionSpec{long: "force", short: "f", help: "Replace a file that exists"})
 )
@@ -32,6 +33,11 @@ func showAtMost(fallback int, things string) *option[int] {
 // viewOptions reads the options that all views share.
 func (c *call) viewOptions() views.Options {
 	options := views.Options{Rows: maxOption.of(c), Depth: depthOption.of(c), Order: sortOption.of(c), App: appOption.of(c), MinBytes: minOption.of(c)}
+	if mineOption.of(c) {
+		options.App = true
+		options.Mine = true
+		c.checkPackages(c.current)
+	}
 	if byCountOption.of(c) {
 		options.Order = views.ByCount
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/views"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/repl/internal/report"
+	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
 // How much of each view is gathered for a report, which then keeps the heaviest rows.
@@ -41,7 +42,7 @@ func (c *call) writeReport(w io.Writer) (summary string, err error) {
 		return "", err
 	}
 	size, err := report.Write(w, contents, layout, references)
-	suspects := words.Count(int64(len(contents.Suspects.Findings)), "suspect")
+	suspects := words.Count(int64(len(result.Unfolded(contents.Suspects.Findings))), "suspect")
 	return fmt.Sprintf("%s with %s, %s", c.current.name, suspects, words.Bytes(size)), err
 }
 
@@ -56,7 +57,7 @@ func builtInPackages(g *hs.Graph) (packages []string) {
 
 // gatherFindings adds the results of suspects, snapshots and leaks.
 func (c *call) gatherFindings(contents *report.Contents) (err error) {
-	contents.Suspects, err = c.suspects(c.current, findings.DefaultMinBytes)
+	contents.Suspects, err = c.suspects(c.current, findings.Options{MinBytes: findings.DefaultMinBytes})
 	if err != nil {
 		return err
 	}
@@ -77,7 +78,7 @@ func (c *call) gatherFindings(contents *report.Contents) (err error) {
 	}
 	// Between two snapshots, all that was added would count as a leak.
 	if series := c.comparableSnapshots(); len(series) > 2 {
-		contents.Leaks, err = c.leaks(series, 0)
+		contents.Leaks, err = c.leaks(series, findings.Options{})
 	}
 	return err
 }

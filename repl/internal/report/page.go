@@ -79,7 +79,7 @@ const (
 )
 
 func listFindings(found *result.Findings) findingList {
-	all := found.Findings
+	all := result.Unfolded(found.Findings)
 	open := min(len(all), openFindings)
 	shown := min(len(all), mostFindings)
 	return findingList{Findings: found, Open: all[:open], Folded: all[open:shown], Pruned: int64(len(all) - shown)}
@@ -92,11 +92,8 @@ var pageFunctions = template.FuncMap{
 	"change":   func(n int64) string { return words.Signed(n, words.Bytes) },
 	"findings": listFindings,
 	"text":     func(s string) string { return text(s).String() },
-	"steps": func(path string) []string {
-		const pathWidth = 2000
-		return strings.Split(words.Printable(words.Clip(path, pathWidth)), " → ")
-	},
-	"trend": func(n int64) string { return [...]string{"down", "", "up"}[cmp.Compare(n, 0)+1] },
+	"unfolded": result.Unfolded,
+	"trend":    func(n int64) string { return [...]string{"down", "", "up"}[cmp.Compare(n, 0)+1] },
 }
 
 func renderPage(contents *Contents, layout *Layout, references References) ([]byte, error) {

@@ -30,6 +30,8 @@ type Findings struct {
 	// Snapshot is the one in which the queries select the objects.
 	Snapshot string    `json:"snapshot"`
 	Findings []Finding `json:"findings"`
+	// Framework is what the program's authors cannot mend. It fails no check.
+	Framework []Finding `json:"framework"`
 	// Accepted is the findings that a file of signatures silenced.
 	Accepted []Finding          `json:"accepted"`
 	Skipped  []findings.Skipped `json:"skipped"`
@@ -40,17 +42,45 @@ type Findings struct {
 	// Shown is how many findings the text has, and AllClear what it says without any.
 	Shown    int    `json:"-"`
 	AllClear string `json:"-"`
+	// ShowsFramework says that the text has the Framework's findings in full.
+	ShowsFramework bool `json:"-"`
 }
 
 // Failed implements Verdict.
 func (r *Findings) Failed() bool { return r.Fails }
 
+// Unfolded leaves out the findings that another says more about.
+func Unfolded(all []Finding) []Finding {
+	return slices.DeleteFunc(slices.Clone(all), func(f Finding) bool { return f.FoldedInto != "" })
+}
+
+// Size is like "3.0 MiB", or "~64.0 MiB" if it rests on an estimate.
+func (f Finding) Size() string {
+	if f.EstimatedBytes > 0 {
+		return "~" + words.Bytes(f.Weight())
+	}
+	return words.Bytes(f.Bytes)
+}
+
 // Table implements Tabular.
 func (r *Findings) Table() *render.Table {
-	t := &render.Table{Columns: []render.Column{{Key: "kind"}, bytesColumn, countColumn, {Key: "message"}, {Key: "holder"}, {Key: "advice"}, {Key: "query"}, {Key: "signature"}}}
+	t := &render.Table{Columns: []render.Column{
+		{Key: "kind"},
+		bytesColumn, countColumn,
+		{Key: "message"},
+		{Key: "holder"},
+		{Key: "advice"},
+		{Key: "query"},
+		{Key: "signature"},
+		{Key: "culprit"},
+		{Key: "subject"},
+		{Key: "estimated_bytes"},
+		{Key: "folded_into"},
+	}}
 	for _, f := range r.Findings {
 		t.Add(render.Text(f.Kind), render.Bytes(f.Bytes), render.Number(f.Count), render.Text(f.Message), render.Text(f.Holder),
-			render.Text(f.Advice), render.Text("("+f.Query+")"), render.Text(f.Signature))
+			render.Text(f.Advice), render.Text("("+f.Query+")"), render.Text(f.Signature),
+			render.Text(f.Culprit), render.Text(f.Subject), render.Bytes(f.EstimatedBytes), render.Text(f.FoldedInto))
 	}
 	return t
 }
@@ -60,9 +90,31 @@ func (r *Findings) Draw(p *render.Page) {
 	if len(r.Findings) == 0 {
 		p.Wrap(render.Span{}, render.Good.Of(r.AllClear))
 	}
-	for i, f := range r.Findings {
+	r.drawList(p, Unfolded(r.Findings))
+	if framework := Unfolded(r.Framework); len(framework) > 0 && r.ShowsFramework {
+		p.Line()
+		p.Text("Set apart, as the framework's own or as bookkeeping of a debug build:")
+		p.Line()
+		r.drawList(p, framework)
+	} else if len(framework) > 0 {
+		p.Note("Set apart: " + words.Count(int64(len(framework)), "finding") + " of the framework's own or of a debug build (--all shows them).")
+	}
+	if accepted := Unfolded(r.Accepted); len(r.Accepted) > 0 {
+		p.Note(words.Count(int64(max(1, len(accepted))), "accepted finding") + " not shown.")
+	}
+	r.drawSkipped(p)
+	for _, note := range r.Notes {
+		p.Note(note)
+	}
+	if i := slices.IndexFunc(r.Findings, func(f Finding) bool { return !f.Select.Dead }); i >= 0 {
+		p.Hint("For every hold, and what would free it: why " + r.Findings[i].Query)
+	}
+}
+
+func (r *Findings) drawList(p *render.Page, list []Finding) {
+	for i, f := range list {
 		if i == r.Shown {
-			p.Note("… and " + words.Count(int64(len(r.Findings)-i), "smaller finding") + " (-n -1 shows all)")
+			p.Note("… and " + words.Count(int64(len(list)-i), "smaller finding") + " (-n -1 shows all)")
 			break
 		}
 		if i > 0 {
@@ -70,9 +122,9 @@ func (r *Findings) Draw(p *render.Page) {
 		}
 		drawFinding(p, i+1, f)
 	}
-	if len(r.Accepted) > 0 {
-		p.Note(words.Count(int64(len(r.Accepted)), "accepted finding") + " not shown.")
-	}
+}
+
+func (r *Findings) drawSkipped(p *render.Page) {
 	var reasons []string
 	kinds := map[string][]string{}
 	for _, skipped := range r.Skipped {
@@ -84,45 +136,44 @@ func (r *Findings) Draw(p *render.Page) {
 	for _, reason := range reasons {
 		p.Note("Did not run, because " + reason + ": " + strings.Join(kinds[reason], ", ") + ".")
 	}
-	for _, note := range r.Notes {
-		p.Note(note)
-	}
-	if i := slices.IndexFunc(r.Findings, func(f Finding) bool { return !f.Select.Dead }); i >= 0 {
-		p.Hint("For every hold, and what would free it: why " + r.Findings[i].Query)
-	}
 }
 
 func drawFinding(p *render.Page, number int, f Finding) {
 	lead := fmt.Sprintf("%d. ", number)
-	p.Wrap(render.Plain.Of(lead), render.Strong.Of(words.Bytes(f.Bytes)+"  "+f.Message))
+	p.Wrap(render.Plain.Of(lead), render.Strong.Of(f.Size()+"  "+f.Message))
 	detail := func(name string, text render.Span) {
 		p.Wrap(render.Faint.Of(fmt.Sprintf("%*s%-9s", len(lead), "", name)), text)
 	}
-	detail("held by", render.Accent.Of(shortPath(f.Holder)))
-	if len(f.Steps) > 0 {
-		steps := make([]string, len(f.Steps))
-		for i, step := range f.Steps {
-			if steps[i] = words.Number(step.Count); i > 0 {
-				steps[i] += " (" + words.Signed(step.Bytes-f.Steps[i-1].Bytes, words.Bytes) + ")"
-			}
-		}
-		detail("growth", render.Plain.Of(strings.Join(steps, " → ")))
+	if len(f.Path) > 0 {
+		detail("culprit", render.Notice.Of(f.Culprit))
 	}
-	detail("advice", render.Plain.Of(f.Advice))
+	detail("fix", render.Plain.Of(f.Advice))
+	if f.Subject != "" && f.Library != "" {
+		detail("see", render.Plain.Of(f.Subject+" in "+f.Library))
+	}
+	holder := f.Holder
+	if len(f.Path) > 0 {
+		holder = f.Path.Shortened().String()
+	}
+	detail("held by", render.Accent.Of(holder))
+	if len(f.Steps) > 0 {
+		detail("growth", render.Plain.Of(growth(f.Steps)))
+	}
 	query := f.Query
 	if !strings.Contains(query, f.Signature) {
 		query += "  # " + f.Signature
 	}
-	detail("query", render.Plain.Of(query))
+	detail("query", render.Faint.Of(query))
 }
 
-// shortPath keeps the root and the last steps. In a large program the middle is
-// the same for most findings, and why has it.
-func shortPath(path string) string {
-	const arrow, lastSteps = " → ", 5
-	steps := strings.Split(path, arrow)
-	if len(steps) <= lastSteps+2 {
-		return path
+// growth is like "10 → 20 (+1.0 KiB) → 30 (+1.0 KiB)".
+func growth(steps []Step) string {
+	texts := make([]string, len(steps))
+	for i, step := range steps {
+		texts[i] = words.Number(step.Count)
+		if i > 0 {
+			texts[i] += " (" + words.Signed(step.Bytes-steps[i-1].Bytes, words.Bytes) + ")"
+		}
 	}
-	return steps[0] + arrow + "…" + arrow + strings.Join(steps[len(steps)-lastSteps:], arrow)
+	return strings.Join(texts, " → ")
 }

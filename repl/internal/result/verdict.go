@@ -179,7 +179,7 @@ func (m *Moment) draw(p *render.Page, when, added string, earlier *Moment) {
 	for _, f := range m.Suspects {
 		if earlier == nil || !slices.ContainsFunc(earlier.Suspects, func(shown Finding) bool { return shown.Message == f.Message }) {
 			p.Wrap(render.Notice.Of("    suspect  "), render.Plain.Of(f.Message))
-			p.Wrap(render.Plain.Of(strings.Repeat(" ", 13)), render.Faint.Of(f.Advice))
+			p.Wrap(render.Plain.Of(strings.Repeat(" ", 13)), render.Faint.Of("Culprit: "+f.Culprit+". "+f.Advice))
 		}
 	}
 }

@@ -86,7 +86,7 @@ func drawStructure(p *render.Page, caption string, reason paths.Reason) {
 func drawHolds(p *render.Page, reason paths.Reason) {
 	for i, hold := range reason.Holds {
 		number := fmt.Sprintf("  %d. ", i+1)
-		text := hold.Path
+		text := hold.Steps.Marked()
 		if hold.References > int(reason.Count) && hold.Steps[0].Kind != hs.LinkLocal.String() {
 			text += " (" + words.Count(int64(hold.References), "reference") + ")"
 		}

@@ -1,20 +1,24 @@
 package dart
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
-	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
-// The file has no class hierarchy, so a State or an Element is known by the
-// private fields that it inherits.
+// StoredDetectors finds ended States and Elements by class, as the first release did.
+// They serve only to look up the signatures that it printed, so they must not change.
+func (r *runtime) StoredDetectors() []findings.Detector {
+	return []findings.Detector{
+		{Kind: "unmounted-state", Find: r.unmountedStates},
+		{Kind: "unmounted-element", NeedsValues: true, Find: r.unmountedElements},
+	}
+}
 
 func (r *runtime) unmountedStates(h *findings.Heap) error {
-	r.unmounted(h, "State", []string{"_widget", "_element"}, func(o hs.ObjectID) bool {
+	r.unmounted(h, []string{"_widget", "_element"}, func(o hs.ObjectID) bool {
 		// One that has never been mounted has no widget yet.
 		return r.isNull(r.g.Follow(o, "_element")) && !r.isNull(r.g.Follow(o, "_widget"))
 	})
@@ -22,13 +26,13 @@ func (r *runtime) unmountedStates(h *findings.Heap) error {
 }
 
 func (r *runtime) unmountedElements(h *findings.Heap) error {
-	r.unmounted(h, "Element", []string{"_lifecycleState"}, func(o hs.ObjectID) bool {
+	r.unmounted(h, []string{"_lifecycleState"}, func(o hs.ObjectID) bool {
 		return r.g.Value(r.g.Follow(r.g.Follow(o, "_lifecycleState"), "_name")).Text == "defunct"
 	})
 	return nil
 }
 
-func (r *runtime) unmounted(h *findings.Heap, base string, fields []string, isUnmounted func(hs.ObjectID) bool) {
+func (r *runtime) unmounted(h *findings.Heap, fields []string, isUnmounted func(hs.ObjectID) bool) {
 	g := r.g
 	candidates := h.Instances(func(c *hs.Class) bool {
 		return c.Origin == hs.OriginApp && !slices.ContainsFunc(fields, func(name string) bool {
@@ -43,8 +47,7 @@ func (r *runtime) unmounted(h *findings.Heap, base string, fields []string, isUn
 	}
 	for _, class := range slices.Sorted(maps.Keys(byClass)) {
 		if c := h.Retaining(byClass[class]); c.Bytes >= h.MinBytes {
-			h.Report(c, fmt.Sprintf("%s still alive: %s", words.Count(c.Count(), "unmounted "+base), h.Title(c.Worst)),
-				"Its widget has left the tree. Undo the hold in dispose(): remove the listener, cancel the timer, or drop the BuildContext.")
+			h.Report(c, "", "")
 		}
 	}
 }

@@ -1,0 +1,29 @@
+package census
+
+import (
+	"context"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
+)
+
+// Mine is the objects of a set whose class is the program's own, and not a framework's
+// or a dependency's. packages is as in paths.Reader.
+func Mine(ctx context.Context, g *hs.Graph, set hs.Set, packages string) (hs.Set, error) {
+	authors := author.Of(g, packages)
+	isMine := make([]bool, len(g.Classes()))
+	for class := range isMine {
+		isMine[class] = authors.OfClass(hs.ClassID(class)) == author.Own
+	}
+	return g.SelectByClassID(ctx, set, isMine)
+}
+
+// AbsentPackages lists those of some packages that have no class in a heap.
+func AbsentPackages(g *hs.Graph, packages string) []string { return author.Of(g, packages).Absent() }
+
+// Ended is the live objects whose life is known to be over.
+func Ended(ctx context.Context, g *hs.Graph) (hs.Set, error) {
+	lives, err := life.SetsOf(ctx, g)
+	return lives.Ended, err
+}

@@ -1,0 +1,103 @@
+package compare
+
+import (
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/match"
+)
+
+// Doubt is a reason to think that a series of snapshots is not the one that was meant.
+type Doubt struct {
+	Kind DoubtKind
+	// Index is that of the snapshot that it is about, and Other that of the one it was compared with.
+	Index, Other int
+}
+
+// DoubtKind says what is wrong.
+type DoubtKind uint8
+
+// The kinds of doubt.
+const (
+	// SameHeap is a snapshot that has the same contents as an earlier one.
+	SameHeap DoubtKind = iota
+	// OtherRun is a snapshot of another run, among some that are of one.
+	OtherRun
+	// TakenEarlier is a snapshot that was taken before the one that it follows.
+	TakenEarlier
+	// Shrinks is a series in which a holder has less at every step, as it would in reverse order.
+	Shrinks
+)
+
+func (s *series) doubts() (doubts []Doubt) {
+	last := len(s.snapshots) - 1
+	for i, at := range s.snapshots {
+		if same := slices.IndexFunc(s.snapshots[:i], func(other *snapshot) bool { return isSameHeap(at.graph, other.graph) }); same >= 0 {
+			doubts = append(doubts, Doubt{Kind: SameHeap, Index: i, Other: same})
+		}
+		if i > 0 && at.isOfLastRun && s.snapshots[i-1].isOfLastRun && newestID(at.graph) < newestID(s.snapshots[i-1].graph) {
+			doubts = append(doubts, Doubt{Kind: TakenEarlier, Index: i, Other: i - 1})
+		}
+	}
+	doubts = append(doubts, s.otherRuns()...)
+	if len(doubts) == 0 && s.shrinks() {
+		doubts = append(doubts, Doubt{Kind: Shrinks, Index: last})
+	}
+	return doubts
+}
+
+// otherRuns has nothing against snapshots that are all of different runs, which is a way to look for growth.
+func (s *series) otherRuns() (doubts []Doubt) {
+	last := len(s.snapshots) - 1
+	if slices.ContainsFunc(s.snapshots[:last], func(at *snapshot) bool { return at.isOfLastRun }) {
+		for i, at := range s.snapshots {
+			if !at.isOfLastRun {
+				doubts = append(doubts, Doubt{Kind: OtherRun, Index: i, Other: last})
+			}
+		}
+	} else if sameRun, _ := match.SameRun(s.snapshots[0].graph, s.snapshots[1].graph); sameRun {
+		doubts = append(doubts, Doubt{Kind: OtherRun, Index: last})
+	}
+	return doubts
+}
+
+// isSameHeap reports whether two graphs were read from the same bytes. Between two real
+// snapshots, writing the first has made garbage at least.
+func isSameHeap(a, b *hs.Graph) bool {
+	if a.Len() != b.Len() || a.TotalBytes() != b.TotalBytes() || !slices.Equal(a.Info().Run, b.Info().Run) {
+		return false
+	}
+	end := hs.ObjectID(a.Len() + 1)
+	return slices.Equal(a.RefsOfRange(hs.Root, end), b.RefsOfRange(hs.Root, end))
+}
+
+// newestID is 0 unless the runtime numbers its objects as it first sees them. Only
+// odd ids count: V8 gives the even ones to the host's objects, afresh each time.
+func newestID(g *hs.Graph) (newest uint32) {
+	for o := hs.Root; g.Info().IdentitiesAreIDs && int(o) <= g.Len(); o++ {
+		if id := g.Identity(o); id%2 == 1 {
+			newest = max(newest, id)
+		}
+	}
+	return newest
+}
+
+// shrinks reports whether the program holds less at every step, and some holder of its own has fewer objects.
+func (s *series) shrinks() bool {
+	total := func(at *snapshot) int64 { return -at.graph.Total(at.program.Union(at.Stranded())).Bytes }
+	if !rises(s.snapshots, total) {
+		return false
+	}
+	falls := func(steps []hs.Total) bool { return rises(steps, func(t hs.Total) int64 { return -t.Count }) }
+	for _, m := range s.snapshots[0].Mistakes {
+		if falls(s.stepsOf(m)) {
+			return true
+		}
+	}
+	for id := firstPlace; int(id) < len(s.places.All); id++ {
+		if steps := s.steps(id); falls(steps) && (s.hasApp[id] && len(steps) > 2 || gain(steps).Bytes <= -QuietBytes) {
+			return true
+		}
+	}
+	return false
+}

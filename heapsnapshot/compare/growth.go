@@ -1,0 +1,254 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
+)
+
+// growthLeaks is the outermost places that leak, since all below them comes along.
+func (s *series) growthLeaks() []*draft {
+	kinds := s.judgePlaces()
+	var found []*growth
+	// covering is, by place, the finding at or above it.
+	covering := make([]*growth, len(kinds))
+	done := make([]bool, len(kinds))
+	var cover func(id placeID)
+	cover = func(id placeID) {
+		if id < firstPlace || done[id] {
+			return
+		}
+		done[id] = true
+		// Places are taken in order, so this goes deeper only for the far end of a list.
+		cover(s.above(id))
+		covering[id] = covering[s.above(id)]
+		if covering[id] != nil || kinds[id] == "" {
+			return
+		}
+		if g := s.newGrowth(id, kinds[id]); g != nil && s.matters(g) {
+			covering[id] = g
+			found = append(found, g)
+		}
+	}
+	for id := firstPlace; int(id) < len(kinds) && s.cancel.Err() == nil; id++ {
+		cover(id)
+	}
+	found = slices.DeleteFunc(found, func(g *growth) bool {
+		return s.isWeakEffect(g.example(), func(o hs.ObjectID) bool {
+			if !s.last.program.Has(o) || s.last.graph.Bytes(o) == 0 {
+				return s.last.Stranded().Has(o)
+			}
+			other := covering[s.headOf(s.last, o)]
+			return other != nil && other != g
+		})
+	})
+	var drafts []*draft
+	for _, g := range s.joinTree(found) {
+		for _, part := range s.splitByCallback(g) {
+			drafts = append(drafts, s.describe(part))
+		}
+	}
+	return s.joinByCulprit(drafts)
+}
+
+// judgePlaces gives each place the kind of leak that it has, or "".
+func (s *series) judgePlaces() []string {
+	kinds := make([]string, len(s.places.All))
+	growsBelow := make([]bool, len(kinds))
+	leaksBelow := make([]bool, len(kinds))
+	// gainedBelow is the bytes that the findings below a place have gained.
+	gainedBelow := make([]int64, len(kinds))
+	first := s.snapshots[0]
+	totalGain := s.last.weightAt(route.RootPlace) + s.last.weightAt(route.GarbagePlace) - first.weightAt(route.RootPlace) - first.weightAt(route.GarbagePlace)
+	for id := placeID(len(kinds) - 1); id >= firstPlace; id-- {
+		count := func(at *snapshot) int64 { return at.counts.At(id).Count }
+		gained := s.last.weightAt(id) - first.weightAt(id)
+		hasMore := count(s.last) > count(first)
+		switch {
+		case rises(s.snapshots, count) && (!leaksBelow[id] || count(s.last) > 1 || !s.classAt(id).Kind.IsCollection()):
+			kinds[id] = KindGrowth
+		case growsBelow[id], leaksBelow[id] && count(s.last) == 1 && s.classAt(id).Kind.IsCollection():
+			// A holder that was made in the first step is not the leak: what it gathers is.
+		case s.lengthens(id), s.leaps(id):
+			kinds[id] = KindGrowth // numbers in a list, or one string or buffer that gets longer
+		case s.survived.counts.At(id).Count > 0 && hasMore:
+			kinds[id] = KindSurvivor
+		case gained >= s.least(LateBytes) && gained <= 2*totalGain && s.isLate(id, gained-gainedBelow[id], hasMore):
+			kinds[id] = KindLate
+		}
+		parent := s.places.All[id].Parent
+		growsBelow[parent] = growsBelow[parent] || growsBelow[id] || kinds[id] == KindGrowth
+		leaksBelow[parent] = leaksBelow[parent] || leaksBelow[id] || kinds[id] != ""
+		if kinds[id] != "" {
+			gainedBelow[id] = gained
+		}
+		gainedBelow[parent] += gainedBelow[id]
+	}
+	return kinds
+}
+
+// weightAt is the bytes at and below a place, with the estimated ones.
+func (f *figures) weightAt(id placeID) int64 { return f.below.At(id).Bytes + f.estimated.At(id).Bytes }
+
+// isLate reports whether a place that has gained much is where to say so: it has more
+// objects, or they have become larger themselves.
+func (s *series) isLate(id placeID, unexplained int64, hasMore bool) bool {
+	first := s.snapshots[0]
+	larger := s.last.counts.At(id).Bytes - first.counts.At(id).Bytes
+	return hasMore || larger >= unexplained/2 && unexplained >= s.least(LateBytes)
+}
+
+// leaps finds storage that doubles or more when it is full, and so stands still at
+// some steps. One leap alone must be large.
+func (s *series) leaps(id placeID) bool {
+	bytes := func(i int) int64 { return s.snapshots[i].counts.At(id).Bytes }
+	steps := len(s.snapshots) - 1
+	rises := 0
+	for i := range steps {
+		if change := bytes(i+1) - bytes(i); change < 0 {
+			return false
+		} else if change > 0 {
+			rises++
+		}
+	}
+	gained := bytes(steps) - bytes(0)
+	isSameObjects := s.last.counts.At(id).Count == s.snapshots[0].counts.At(id).Count
+	return rises >= min(2, steps) && gained >= s.least(QuietBytes) || isSameObjects && bytes(0) > 0 && gained >= LateBytes
+}
+
+// lengthens reports whether what lies at a place is longer at every step. Text
+// must be so by more than a counter's digits.
+func (s *series) lengthens(id placeID) bool {
+	const fewestChars = 1000
+	length := func(at *snapshot) int64 { return at.lengths.At(id).Count }
+	return rises(s.snapshots, length) && (s.classAt(id).Kind != hs.KindString || length(s.last)-length(s.snapshots[0]) >= fewestChars)
+}
+
+func (s *series) matters(g *growth) bool {
+	weight := g.bytes + g.estimated
+	if s.MinIsFirm {
+		return weight >= s.MinBytes
+	}
+	if s.hasApp[g.place] || weight >= QuietBytes {
+		return true
+	}
+	top := g.place
+	for s.places.All[top].Parent >= firstPlace {
+		top = s.places.All[top].Parent
+	}
+	start := &s.places.All[top]
+	if g.kind != KindGrowth || start.Routes != s.last.placed {
+		return false
+	}
+	// With two snapshots, any new local or any one new object would pass for growth.
+	isRepeated := len(s.snapshots) > 2
+	if start.Parent == route.GarbagePlace {
+		return isRepeated || len(g.objects) > 1
+	}
+	root := s.last.Routes.LinkTo(start.Example)
+	return root.App && (isRepeated || len(g.objects) > 1 && root.Kind == hs.LinkStatic)
+}
+
+// joinTree makes one finding of all needed objects that multiply. They are a widget
+// tree that grows, and the program's own class tells most about that.
+func (s *series) joinTree(found []*growth) []*growth {
+	isTree := func(g *growth) bool { return s.places.All[g.place].Parent == route.GarbagePlace }
+	var tree []*growth
+	for _, g := range found {
+		if isTree(g) {
+			tree = append(tree, g)
+		}
+	}
+	if len(tree) == 0 {
+		return found
+	}
+	candidates := slices.Clone(tree)
+	for id := firstPlace; int(id) < len(s.places.All); id++ {
+		parent := s.places.All[id].Parent
+		i := slices.IndexFunc(tree, func(g *growth) bool { return g.place == parent })
+		if i >= 0 && gain(s.steps(id)).Count > 0 {
+			if g := s.newGrowth(id, tree[i].kind); g != nil {
+				candidates = append(candidates, g)
+			}
+		}
+	}
+	lead := *slices.MaxFunc(candidates, func(a, b *growth) int {
+		return cmp.Or(cmp.Compare(s.last.AuthorOfClass(a.example()), s.last.AuthorOfClass(b.example())), cmp.Compare(len(a.objects), len(b.objects)))
+	})
+	lead.isTree = true
+	lead.bytes = 0
+	lead.estimated = 0
+	lead.steps = slices.Clone(lead.steps)
+	for i := range lead.steps {
+		lead.steps[i].Bytes = 0
+	}
+	for _, g := range tree {
+		lead.bytes += g.bytes
+		lead.estimated += g.estimated
+		addBytes(lead.steps, g.steps)
+	}
+	return append(slices.DeleteFunc(found, isTree), &lead)
+}
+
+func addBytes(steps, others []hs.Total) {
+	for i, other := range others {
+		steps[i].Bytes += other.Bytes
+	}
+}
+
+// joinByCulprit makes one finding of what one change would mend, such as a map's keys
+// and its values. The heaviest part stands for it.
+func (s *series) joinByCulprit(drafts []*draft) (joined []*draft) {
+	type key struct {
+		culprit placeID
+		maker   string
+	}
+	var table holder.Table[key, []*draft]
+	for _, d := range drafts {
+		k := key{maker: d.trace.CallbackDeclarer()}
+		if held := d.trace.CulpritTarget(); s.last.graph.Bytes(held) > 0 {
+			k.culprit = s.headOf(s.last, held)
+		}
+		group, _ := table.At(k)
+		*group = append(*group, d)
+	}
+	for _, group := range table.Groups {
+		// A growth says more than a survivor of any size.
+		lead := slices.MaxFunc(*group, func(a, b *draft) int {
+			return cmp.Or(cmp.Compare(growthRank(a), growthRank(b)), cmp.Compare(leadWeight(a), leadWeight(b)))
+		})
+		for _, other := range *group {
+			switch {
+			case other == lead:
+			case other.Kind != lead.Kind:
+				joined = append(joined, other)
+			default:
+				lead.Bytes += other.Bytes
+				lead.EstimatedBytes += other.EstimatedBytes
+				addBytes(lead.Steps, other.Steps)
+				lead.aliases = append(lead.aliases, other.aliases...)
+				lead.entries = append(lead.entries, other.entries...)
+			}
+		}
+		joined = append(joined, lead)
+	}
+	return joined
+}
+
+// leadWeight lets a map's values stand for its entries, unless the keys are much heavier.
+func leadWeight(d *draft) int64 {
+	if d.trace.IsInKeys() {
+		return d.Weight() / 4
+	}
+	return d.Weight()
+}
+
+func growthRank(d *draft) int {
+	if d.Kind == KindGrowth {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,76 @@
+package dart
+
+import (
+	"context"
+	"strings"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+)
+
+// Estimates implements cause.EstimateSource.
+func (r *runtime) Estimates(ctx context.Context, program hs.Set) ([]cause.Estimate, error) {
+	isImage := make([]bool, len(r.layouts))
+	for class := range isImage {
+		isImage[class] = r.framework().IsImage(hs.ClassID(class))
+	}
+	images, err := r.g.SelectByClassID(ctx, program, isImage)
+	if err != nil {
+		return nil, err
+	}
+	native, err := r.nativeMemory(ctx, program)
+	return append(r.framework().Pixels(images), native...), err
+}
+
+// nativeMemory shares out the external bytes that the file charges to no object. An
+// external typed list has its length. The objects that a NativeFinalizer watches
+// have no size in the file, so they get equal shares of the rest. Dead ones take
+// theirs too, since their memory is not freed yet.
+func (r *runtime) nativeMemory(ctx context.Context, program hs.Set) ([]cause.Estimate, error) {
+	g := r.g
+	left := g.Info().UnownedExternalBytes
+	if left == 0 {
+		return nil, nil
+	}
+	isOwner := make([]bool, len(r.layouts))
+	for class, l := range r.layouts {
+		isOwner[class] = l.role == roleFinalizerEntry || l.role == roleTypedData && isExternal(&g.Classes()[class])
+	}
+	owners, err := g.SelectByClassID(ctx, g.Everything(), isOwner)
+	if err != nil {
+		return nil, err
+	}
+	var estimates []cause.Estimate
+	charge := func(o hs.ObjectID, bytes int64) {
+		if program.Has(o) && bytes > 0 {
+			estimates = append(estimates, cause.Estimate{Kind: cause.KindNative, Handles: []hs.ObjectID{o}, Bytes: bytes})
+		}
+	}
+	var watched []hs.ObjectID
+	for o := range owners.All() {
+		if r.role(o) == roleFinalizerEntry {
+			if g.Class(g.Target(o, finalizerOfEntry)).Name == "_NativeFinalizer" {
+				watched = append(watched, g.Target(o, valueOfEntry))
+			}
+			continue
+		}
+		// A list that is longer than what is left has no finalizer, and so is not in the total.
+		length, _ := r.Length(o)
+		if bytes := min(length, left) * r.layout(o).width; g.ExternalBytes(o) == 0 && length <= left && bytes <= left && program.Has(o) {
+			charge(o, bytes)
+			left -= bytes
+		}
+	}
+	for _, o := range watched {
+		charge(o, left/int64(len(watched)))
+	}
+	return estimates, nil
+}
+
+// The slots of a FinalizerEntry, which Dart 2.17 does not name.
+const (
+	valueOfEntry     = 0
+	finalizerOfEntry = 3
+)
+
+func isExternal(class *hs.Class) bool { return strings.HasPrefix(class.Name, "_External") }

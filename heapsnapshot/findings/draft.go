@@ -1,0 +1,192 @@
+package findings
+
+import (
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
+)
+
+// draft is a finding that may yet be folded into another, or lose bytes to one.
+type draft struct {
+	Finding
+	// worst is the object that stands for the others. Garbage has none.
+	worst hs.ObjectID
+	// describe, if set, puts it into words, once it is known which bytes are left to it.
+	describe func()
+	// accumulates is Detector.Accumulates.
+	accumulates bool
+	mistake     *leaktrace.Mistake
+
+	digests leaktrace.Digests
+	// aliases is the other signatures that it answers to.
+	aliases []string
+	// lead is the finding that it is folded into.
+	lead                   *draft
+	isSetApart, isAccepted bool
+}
+
+func (d *draft) foldedRank() int {
+	if d.lead != nil {
+		return 1
+	}
+	return 0
+}
+
+func (h *Heap) newDraft(c *Cluster) *draft {
+	d := &draft{
+		Finding: Finding{Kind: h.detector.Kind, Bytes: c.Bytes, Count: c.Count(), Select: newSelector(h.Graph, c.Objects)},
+		worst:   c.Worst, accumulates: h.detector.Accumulates,
+	}
+	h.drafts = append(h.drafts, d)
+	return d
+}
+
+// blame fills in who is at fault. The trace is of the draft's worst object, or of one below it.
+func (h *Heap) blame(d *draft, trace *leaktrace.Trace) {
+	d.Culprit = trace.Culprit
+	d.Subject = trace.Subject
+	d.Library = trace.Library
+	d.Path = trace.PathTo(d.worst, d.Count > 1)
+	d.Holder = d.Path.String()
+	d.digests = h.tracer.DigestsOf(h.tracer.Routes.Of(d.worst))
+	d.isSetApart = trace.IsSetApart() && trace.IsSetApartWith(h.heaviestBelow(d.worst), d.Bytes)
+	if d.isSetApart {
+		d.Advice = trace.ApartAdvice()
+	}
+}
+
+// settle counts each byte in one finding, the most specific, and puts the drafts into words.
+func (h *Heap) settle() {
+	h.claimed = h.Graph.NewSet()
+	for o := range h.tracer.Stranded().All() {
+		position, _ := h.Tree.Span(o)
+		h.claimed.Add(hs.ObjectID(position))
+	}
+	h.orderBySpecificity()
+	var kept, leads []*draft
+	for _, d := range h.drafts {
+		if h.Ctx.Err() != nil {
+			return
+		}
+		if d.mistake != nil || d.Select.Dead {
+			kept = append(kept, d)
+			continue
+		}
+		spans := h.territory(d)
+		whole, free := h.measure(spans)
+		d.Bytes = min(d.Bytes, whole)
+		isCovered := free < whole/5 || free < whole && min(d.Bytes, free)+d.EstimatedBytes < h.MinBytes
+		if isCovered {
+			d.lead = h.leadOf(d, leads)
+			// An accumulation that is better explained adds nothing, and nor does the effect of a mistake.
+			if d.lead == nil || d.lead.accumulates && (d.Kind == kindAccumulation || d.Kind == d.lead.Kind) || d.lead.Kind == d.Kind {
+				continue
+			}
+		} else {
+			d.Bytes = min(d.Bytes, free)
+			leads = append(leads, d)
+		}
+		if d.describe != nil {
+			d.describe()
+		} else {
+			h.blame(d, h.tracer.TraceWaste(d.worst))
+		}
+		if !isCovered {
+			h.claim(spans)
+		}
+		kept = append(kept, d)
+	}
+	h.drafts = kept
+}
+
+// orderBySpecificity keeps the order of the detectors, with three exceptions. Of nested
+// piles the outer one has the registration to undo. Of nested accumulations the inner
+// one says more. And many giant objects are better told as the accumulation that they are.
+func (h *Heap) orderBySpecificity() {
+	const manyGiants = 3
+	type order struct{ stage, size int64 }
+	orderOf := func(d *draft) order {
+		switch {
+		case d.Kind == kindGiant && d.Count >= manyGiants:
+			return order{stage: 4}
+		case d.Kind == kindAccumulation:
+			return order{stage: 3, size: d.Bytes}
+		case d.Kind == kindGiant || d.Kind == kindDuplicates:
+			return order{stage: 2}
+		case d.accumulates:
+			return order{stage: 1, size: -d.Bytes}
+		}
+		return order{}
+	}
+	slices.SortStableFunc(h.drafts, func(a, b *draft) int {
+		x, y := orderOf(a), orderOf(b)
+		return slices.Compare([]int64{x.stage, x.size}, []int64{y.stage, y.size})
+	})
+}
+
+// span is the positions [from, to) of the dominator tree.
+type span struct{ from, to int }
+
+// territory is what a finding is about: all that its objects retain or, if it wastes
+// only a small part of that, the objects and their storage.
+func (h *Heap) territory(d *draft) (spans []span) {
+	var retained int64
+	for o, share := range h.Tree.Shares(d.Select.Objects) {
+		if share > 0 {
+			from, to := h.Tree.Span(o)
+			spans = append(spans, span{from, to})
+			retained += share
+		}
+	}
+	if d.Bytes >= retained/2 {
+		return spans
+	}
+	spans = nil
+	add := func(o hs.ObjectID) {
+		from, _ := h.Tree.Span(o)
+		spans = append(spans, span{from, from + 1})
+	}
+	for _, o := range d.Select.Objects {
+		add(o)
+		for child := range h.Tree.Children(o) {
+			if h.IsPart(o, child) {
+				add(child)
+			}
+		}
+	}
+	return spans
+}
+
+// measure is the bytes of some spans, and those of them that count in no finding yet.
+func (h *Heap) measure(spans []span) (whole, free int64) {
+	var taken int64
+	for _, s := range spans {
+		whole += h.Tree.Bytes(s.from, s.to)
+		for position := s.from; position < s.to; position++ {
+			if h.claimed.Has(hs.ObjectID(position)) {
+				taken += h.Tree.Bytes(position, position+1)
+			}
+		}
+	}
+	return whole, whole - taken
+}
+
+func (h *Heap) claim(spans []span) {
+	for _, s := range spans {
+		for position := s.from; position < s.to; position++ {
+			h.claimed.Add(hs.ObjectID(position))
+		}
+	}
+}
+
+// leadOf is the largest finding with objects above or below the worst of d, or nil.
+func (h *Heap) leadOf(d *draft, leads []*draft) (lead *draft) {
+	overlaps := func(o hs.ObjectID) bool { return h.Tree.Dominates(o, d.worst) || h.Tree.Dominates(d.worst, o) }
+	for _, other := range leads {
+		if (lead == nil || other.Bytes > lead.Bytes) && slices.ContainsFunc(other.Select.Objects, overlaps) {
+			lead = other
+		}
+	}
+	return lead
+}

@@ -1,0 +1,51 @@
+package findings
+
+import (
+	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
+)
+
+// draftMistakes makes findings of the holds on ended objects, of piles, and of the
+// memory that the snapshot does not count.
+func (h *Heap) draftMistakes(options Options) error {
+	unowned, err := h.tracer.Estimate(h.Ctx)
+	if err != nil {
+		return err
+	}
+	for _, m := range h.tracer.Mistakes {
+		anySize := (m.IsGrave || m.IsSetApart()) && !options.MinIsFirm
+		if !m.IsDoubtful && (anySize || m.Bytes+m.EstimatedBytes >= options.MinBytes) {
+			h.draftMistake(m)
+		}
+	}
+	for _, u := range unowned {
+		if u.Bytes >= h.MinBytes {
+			h.draftUnowned(u)
+		}
+	}
+	return nil
+}
+
+func (h *Heap) draftMistake(m *leaktrace.Mistake) {
+	path := m.Path(len(m.Objects) > 1)
+	h.drafts = append(h.drafts, &draft{
+		Finding: Finding{
+			Kind: m.Kind, Bytes: m.Bytes, EstimatedBytes: m.EstimatedBytes, Count: int64(len(m.Objects)),
+			Message: m.Message, Advice: m.Remedy, Culprit: m.Culprit, Subject: m.Subject, Library: m.Library,
+			Path: path, Holder: path.String(), Select: newSelector(h.Graph, m.Objects),
+		},
+		worst: m.Objects[0], mistake: m, digests: m.Digests, isSetApart: m.IsSetApart(),
+	})
+}
+
+func (h *Heap) draftUnowned(u *leaktrace.Unowned) {
+	h.detector = Detector{Kind: u.Kind}
+	d := h.newDraft(h.Retaining(u.Handles))
+	d.EstimatedBytes = u.Bytes
+	d.describe = func() {
+		trace := h.tracer.Trace(d.worst)
+		h.blame(d, trace)
+		d.Message = u.Message(trace)
+		d.Advice = u.Advice(trace)
+		d.isSetApart = u.IsSetApart(trace)
+	}
+}

@@ -1,0 +1,189 @@
+package findings
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
+)
+
+// Options says what makes a finding.
+type Options struct {
+	// MinBytes is the least waste. An ended State and the like is a finding at any
+	// size, unless MinIsFirm.
+	MinBytes  int64
+	MinIsFirm bool
+	// Accept is the findings that are known already.
+	Accept Signatures
+}
+
+// Results is findings, each list ranked by weight. Folded ones come last.
+type Results struct {
+	Findings []Finding
+	// Framework is what only a framework's authors could mend, and what only a debug build keeps.
+	Framework []Finding
+	Accepted  []Finding
+	Skipped   []Skipped
+}
+
+// detectors lists those with the more specific diagnosis first: of two findings about
+// the same bytes, the later one is folded into the earlier.
+func detectors(g *hs.Graph) []Detector {
+	all := []Detector{
+		{Kind: "bytes-as-json", NeedsValues: true, Find: bytesAsJSON},
+	}
+	if source, ok := g.Runtime().(Source); ok {
+		all = append(all, source.Detectors()...)
+	}
+	return append(all,
+		Detector{Kind: kindDuplicates, NeedsValues: true, Find: duplicateStrings},
+		Detector{Kind: kindGiant, Find: giantObjects},
+		Detector{Kind: kindAccumulation, Find: accumulations},
+		Detector{Kind: kindGarbage, Find: garbage},
+	)
+}
+
+// Find looks for mistakes and runs every detector.
+func Find(ctx context.Context, r paths.Reader, options Options) (*Results, error) {
+	h, err := examine(ctx, r, options)
+	if err != nil {
+		return nil, err
+	}
+	defer h.close()
+	if err := h.accept(options); err != nil {
+		return nil, err
+	}
+	results := &Results{Findings: []Finding{}, Framework: []Finding{}, Accepted: []Finding{}, Skipped: h.skipped}
+	for _, d := range h.drafts {
+		list := &results.Findings
+		switch lead := cmp.Or(d.lead, d); {
+		case d.isAccepted || lead.isAccepted:
+			list = &results.Accepted
+		case lead.isSetApart:
+			list = &results.Framework
+		}
+		*list = append(*list, d.Finding)
+	}
+	return results, nil
+}
+
+// Suspects is Find with nothing accepted, and without what is set apart.
+func Suspects(ctx context.Context, r paths.Reader, minBytes int64) ([]Finding, []Skipped, error) {
+	results, err := Find(ctx, r, Options{MinBytes: minBytes})
+	if err != nil {
+		return nil, nil, err
+	}
+	return results.Findings, results.Skipped, nil
+}
+
+// Lookup is LookupWith for a heap whose own packages the runtime guesses.
+func Lookup(ctx context.Context, g *hs.Graph, signature string, minBytes int64) (_ Selector, ok bool, err error) {
+	return LookupWith(ctx, paths.Reader{Graph: g}, signature, minBytes)
+}
+
+// LookupWith finds the objects of the finding with a signature, which was found with
+// the given threshold. ok is false if there is no such finding.
+func LookupWith(ctx context.Context, r paths.Reader, signature string, minBytes int64) (_ Selector, ok bool, err error) {
+	h, err := examine(ctx, r, Options{MinBytes: minBytes})
+	if err != nil {
+		return Selector{}, false, err
+	}
+	defer h.close()
+	// The first release's reading goes first. Where the two agree on a signature, a
+	// stored query then still selects what it did.
+	stored, err := storedFindings(ctx, r, minBytes, Signatures{signature: true})
+	if err != nil {
+		return Selector{}, false, err
+	}
+	drafts := slices.Concat(stored, h.drafts)
+	i := slices.IndexFunc(drafts, func(d *draft) bool { return d.Signature == signature })
+	if i < 0 {
+		i = slices.IndexFunc(drafts, func(d *draft) bool { return slices.Contains(d.aliases, signature) })
+	}
+	if i < 0 {
+		return Selector{}, false, nil
+	}
+	return drafts[i].Select, true, nil
+}
+
+// examine returns a Heap whose drafts are complete and ranked.
+func examine(ctx context.Context, r paths.Reader, options Options) (*Heap, error) {
+	// Another core can find the paths while this one finds the dominators. On a huge
+	// heap, the memory of both at once costs more than the time that it saves.
+	const huge = 30_000_000
+	if r.Graph.Len() < huge {
+		leaktrace.Prepare(ctx, r)
+	}
+	h, err := newHeap(ctx, r.Graph, options.MinBytes)
+	if err != nil {
+		return nil, err
+	}
+	if h.tracer, err = leaktrace.New(ctx, r); err != nil {
+		return nil, err
+	}
+	h.Routes = paths.NewRoutes(r, (*paths.Forest)(h.tracer.Rooted()))
+	if err := cmp.Or(h.draftMistakes(options), h.run(detectors(r.Graph))); err != nil {
+		h.close()
+		return nil, err
+	}
+	if r.Graph.Info().Obfuscated {
+		h.skipObfuscated()
+	}
+	h.settle()
+	h.sign()
+	slices.SortStableFunc(h.drafts, func(a, b *draft) int {
+		return cmp.Or(cmp.Compare(a.foldedRank(), b.foldedRank()), cmp.Compare(b.Weight(), a.Weight()))
+	})
+	return h, ctx.Err()
+}
+
+func (h *Heap) close() {
+	h.Close()
+	h.tracer.Close()
+}
+
+// skipObfuscated lists the checks that go by the names of classes and fields.
+func (h *Heap) skipObfuscated() {
+	for _, kind := range leaktrace.ChecksByName(h.Graph) {
+		h.skipped = append(h.skipped, Skipped{Kind: kind, Reason: leaktrace.ObfuscatedReason})
+	}
+}
+
+// sign gives each finding the short form of its signature, unless another has that too.
+func (h *Heap) sign() {
+	uses := map[string]int{}
+	for _, d := range h.drafts {
+		uses[d.Kind+"-"+d.digests.Short]++
+	}
+	given := map[string]int{}
+	for _, d := range h.drafts {
+		if d.Select.Dead {
+			continue
+		}
+		short := d.Kind + "-" + d.digests.Short
+		long := d.Kind + "-" + d.digests.Long
+		d.aliases = []string{short, long}
+		d.Signature = short
+		if uses[short] > 1 {
+			d.Signature = numbered(long, given)
+		}
+	}
+	for _, d := range h.drafts {
+		if d.lead != nil {
+			d.FoldedInto = d.lead.Signature
+		}
+	}
+}
+
+// numbered adds "-2" and so on to a signature that was given out before.
+func numbered(signature string, given map[string]int) string {
+	given[signature]++
+	if n := given[signature]; n > 1 {
+		return signature + "-" + strconv.Itoa(n)
+	}
+	return signature
+}
