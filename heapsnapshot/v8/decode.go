@@ -59,6 +59,7 @@ func Decode(ctx context.Context, r io.Reader, options hs.DecodeOptions) (*hs.Gra
 	rt := &runtime{g: d.builder.Draft(), prototypes: map[hs.ClassID][]hs.ObjectID{}, constructors: map[string]bool{}}
 	rt.subtypes = sync.OnceValue(rt.readSubtypes)
 	rt.lifeKinds = sync.OnceValue(rt.findLifeKinds)
+	rt.isDartEnum = sync.OnceValue(rt.findDartEnums)
 	rt.sourceNames = sync.OnceValue(rt.findSourceNames)
 	m := &interpreter{decoder: d, runtime: rt}
 	for _, step := range []func(){

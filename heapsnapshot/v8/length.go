@@ -34,11 +34,18 @@ func (r *runtime) Length(o hs.ObjectID) (int64, hs.Certainty) {
 			return r.g.Bytes(backing), hs.Exact
 		}
 		return 0, hs.Unknown
-	case roleView:
-		return 0, hs.Unknown
 	default:
+		if r.isView(o) {
+			return 0, hs.Unknown
+		}
 		return 0, hs.Absent
 	}
+}
+
+// isView reports whether o is a typed array. In Node a Uint8Array may lack that role,
+// which its class takes from Buffer.prototype. Stored signatures depend on that.
+func (r *runtime) isView(o hs.ObjectID) bool {
+	return r.roles[o] == roleView || r.roles[o] == roleObject && r.g.Class(o).Name == "Uint8Array" && r.internal(o, "buffer") != hs.None
 }
 
 func (r *runtime) arrayLength(array hs.ObjectID) (int64, hs.Certainty) {

@@ -3,6 +3,7 @@ package v8
 import (
 	"cmp"
 	"strings"
+	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
@@ -102,9 +103,12 @@ type runtime struct {
 	prototypes map[hs.ClassID][]hs.ObjectID
 	// constructors has the names of the functions that have a prototype of their own.
 	constructors map[string]bool
-	// subtypes and sourceNames are worked out on first use.
+	// These are worked out on first use.
 	subtypes    func() map[string][]hs.ClassID
 	sourceNames func() *sourceNames
+	isDartEnum  func() []bool
+	// declared maps a shape or a ScopeInfo to the names that it lists.
+	declared sync.Map
 }
 
 func (r *runtime) wordSize() int64 {

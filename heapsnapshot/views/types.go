@@ -48,7 +48,7 @@ func Types(ctx context.Context, r paths.Reader, set hs.Set, by census.Grouping, 
 		}
 		rows[rowOf[id]].Total = rows[rowOf[id]].Plus(totals[id])
 	}
-	v.addRetained(rows, rowOf, set)
+	v.addRetained(rows, set, func(o hs.ObjectID) int { return rowOf[g.ClassID(o)] })
 	rows = slices.DeleteFunc(rows, func(row Type) bool { return row.Count == 0 && row.Bytes == 0 })
 	slices.SortFunc(rows, func(a, b Type) int {
 		return cmp.Or(v.Order.compare(figures{a.Total, a.Retained, a.Class}, figures{b.Total, b.Retained, b.Class}),
@@ -59,14 +59,14 @@ func Types(ctx context.Context, r paths.Reader, set hs.Set, by census.Grouping, 
 
 // addRetained goes once through the tree. Row 0 starts with all hidden objects,
 // and hands each to the row of the nearest visible object above it.
-func (v *view) addRetained(rows []Type, rowOf []int, set hs.Set) {
+func (v *view) addRetained(rows []Type, set hs.Set, rowOf func(hs.ObjectID) int) {
 	g := v.Graph
 	// coveredUntil is, by row, the end of the last span that was added to it.
 	coveredUntil := make([]int, len(rows))
 	walk := domwalk.From(v.tree, hs.Root, 0, v.cancel)
 	for walk.Next() {
 		o := walk.Object()
-		row := rowOf[g.ClassID(o)]
+		row := rowOf(o)
 		from, to := walk.Span()
 		if row != 0 && from >= coveredUntil[row] && set.Has(o) {
 			rows[row].addRetained(o, walk.Retained())

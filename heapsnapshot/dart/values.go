@@ -1,0 +1,115 @@
+package dart
+
+import (
+	"slices"
+	"strings"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/meaning"
+)
+
+var _ meaning.Source = (*runtime)(nil)
+
+// Literal implements meaning.Source.
+func (r *runtime) Literal(o hs.ObjectID) hs.Value {
+	switch r.role(o) {
+	case roleNull:
+		return hs.Value{Type: hs.ValueNull}
+	case roleSmi, roleMint:
+		if n, known := r.integer(o); known {
+			return hs.Value{Type: hs.ValueInt, Int: n}
+		}
+	case roleBool, roleDouble, roleOneByteString, roleTwoByteString:
+		return r.g.Value(o)
+	case roleSentinel:
+		return hs.Value{Type: hs.ValueName, Text: "unset"}
+	case roleNone:
+		if r.isEnum(o) {
+			name := r.g.Value(r.g.Target(o, 1))
+			return hs.Value{Type: hs.ValueName, Text: name.Text, Truncated: !name.HasText()}
+		}
+	default:
+	}
+	return hs.Value{}
+}
+
+// isEnum reports whether o starts with the fields of _Enum.
+func (r *runtime) isEnum(o hs.ObjectID) bool {
+	fields := r.g.Class(o).Fields
+	return len(fields) >= 2 && r.g.Fields()[fields[0]].Name == "index" && r.g.Fields()[fields[1]].Name == "_name"
+}
+
+// Function implements meaning.Source.
+func (r *runtime) Function(o hs.ObjectID) (name string, ok bool) {
+	switch r.role(o) {
+	case roleClosure:
+		name = r.functionNames(r.g.Follow(o, "function_")).call
+	case roleSuspendState:
+		name = r.suspendedIn(o)
+	default:
+		return "", false
+	}
+	return strings.TrimPrefix(name, "a "), true
+}
+
+// HasNamedMembers implements meaning.Source.
+func (r *runtime) HasNamedMembers(class hs.ClassID) bool {
+	role := r.layouts[class].role
+	return role == roleClosure || role == roleRecord || role == roleView || role == roleRoot
+}
+
+// OmittedNames implements meaning.Source. An unboxed field still has its slot.
+func (r *runtime) OmittedNames(hs.ObjectID) []string { return nil }
+
+// OmitsContents implements meaning.Source.
+func (r *runtime) OmitsContents(o hs.ObjectID) bool {
+	refs := r.g.Refs(o)
+	switch r.role(o) {
+	case roleNull, roleBool, roleSmi:
+		return false // There is one object for each value.
+	case roleMint, roleDouble, roleOneByteString, roleTwoByteString:
+		return r.g.Value(o).Type == hs.ValueNone
+	case roleTypedData:
+		length, certainty := r.Length(o)
+		return length > 0 || certainty != hs.Exact
+	case roleGrowable, roleLinked:
+		_, known := r.usedSlots(o)
+		return !known
+	case roleHashed, roleSplay:
+		return false // What is unboxed there only counts the entries.
+	case roleArray:
+		refs = r.elements(o)
+	case roleNone:
+		// A SendPort, a Pointer and their like keep their data where the file does not look.
+		const headerOnly = 16
+		if r.g.Class(o).Origin == hs.OriginSDK && r.g.Bytes(o) > headerOnly+8*int64(len(refs)) {
+			return true
+		}
+	default:
+	}
+	return slices.Contains(refs, hs.StrongRef(hs.None))
+}
+
+// Isolates implements meaning.Source.
+func (r *runtime) Isolates() map[hs.ObjectID]string {
+	names := map[hs.ObjectID]string{}
+	for o, in := range r.isolates {
+		names[o] = in.name
+	}
+	return names
+}
+
+// SlotBytes implements meaning.Source. A VM for phones has pointers of 4 bytes, which
+// shows in the size of an array.
+func (r *runtime) SlotBytes() int64 {
+	const longEnough = 16
+	for o := hs.Root; int(o) <= r.g.Len(); o++ {
+		if slots := r.capacity(o); slots >= longEnough && r.g.Bytes(o) > 0 {
+			if r.g.Bytes(o) < 8*slots {
+				return 4
+			}
+			break
+		}
+	}
+	return 8
+}

@@ -1,0 +1,52 @@
+// Package meaning has what a runtime can tell of the values in its objects.
+package meaning
+
+import hs "github.com/heapsh/heapsh/heapsnapshot"
+
+// Source is a heapsnapshot.Runtime that knows the values of its objects.
+type Source interface {
+	// Literal is o as the program would write it: null, a boolean, a number, a string
+	// or, as a ValueName, a value of an enum. That is Truncated if its name is not in
+	// the file. Any other object has no value.
+	Literal(o hs.ObjectID) hs.Value
+	// Function names the function of a closure or a suspended call. ok is false for
+	// any other object, and name is "" if the file does not tell.
+	Function(o hs.ObjectID) (name string, ok bool)
+	// HasNamedMembers reports whether Members can name more in the objects of a class
+	// than their own references do, such as captured variables.
+	HasNamedMembers(class hs.ClassID) bool
+	// OmittedNames lists the fields and captured variables that o has, although the
+	// file has no reference for them. They hold numbers.
+	OmittedNames(o hs.ObjectID) []string
+	// OmitsContents reports whether o itself may hold data that is not in the file.
+	OmitsContents(o hs.ObjectID) bool
+	// Isolates names the objects that have the roots of each isolate.
+	Isolates() map[hs.ObjectID]string
+	// SlotBytes is the size of one field.
+	SlotBytes() int64
+}
+
+// Of is the runtime of g or, if that is no Source, what the graph alone can tell.
+func Of(g *hs.Graph) Source {
+	if source, ok := g.Runtime().(Source); ok {
+		return source
+	}
+	return plain{g}
+}
+
+type plain struct{ g *hs.Graph }
+
+func (p plain) Literal(o hs.ObjectID) hs.Value {
+	if value := p.g.Value(o); value.Type <= hs.ValueString {
+		return value
+	}
+	return hs.Value{}
+}
+
+func (p plain) OmitsContents(o hs.ObjectID) bool { return p.g.Class(o).Kind == hs.KindBytes }
+
+func (plain) Function(hs.ObjectID) (string, bool) { return "", false }
+func (plain) HasNamedMembers(hs.ClassID) bool     { return true }
+func (plain) OmittedNames(hs.ObjectID) []string   { return nil }
+func (plain) Isolates() map[hs.ObjectID]string    { return nil }
+func (plain) SlotBytes() int64                    { return 8 }

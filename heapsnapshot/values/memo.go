@@ -1,0 +1,35 @@
+package values
+
+import (
+	"sync"
+	"sync/atomic"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+)
+
+// worthRemembering is the size from which a collection is slower to walk than to look up.
+const worthRemembering = 64
+
+// memo remembers what was read off large collections. A million objects can lead to
+// one map, and finding its length or one of its keys takes a walk over all of it.
+type memo struct {
+	// isUsed spares the look-up while nothing is remembered, which is the rule.
+	isUsed atomic.Bool
+	data   sync.Map
+}
+
+func (m *memo) load(collection hs.ObjectID) (_ Datum, found bool) {
+	if !m.isUsed.Load() {
+		return Datum{}, false
+	}
+	stored, found := m.data.Load(collection)
+	if !found {
+		return Datum{}, false
+	}
+	return stored.(Datum), true
+}
+
+func (m *memo) store(collection hs.ObjectID, d Datum) {
+	m.data.Store(collection, d)
+	m.isUsed.Store(true)
+}
