@@ -17,13 +17,14 @@ func (env *Env) Complete(text string, snapshots []string) (word string, candidat
 	start := strings.LastIndexFunc(text, func(r rune) bool { return r < 0x80 && isBlank(r) || strings.ContainsRune("()=", r) }) + 1
 	word = text[start:]
 	sets := slices.Collect(maps.Keys(env.Sets))
-	switch expected(text[:start], sets) {
+	next, operand := expected(text[:start], sets)
+	switch next {
 	case tailSets:
 		return word, append(OperatorNames(), sets...)
 	case tailPatterns:
 		return completePattern(env.Graph, word)
-	case tailBounds:
-		return word, []string{figureBytes + ">=", figureRetained + ">="}
+	case tailComparisons:
+		return env.completeComparison(operand, text)
 	case tailSnapshot:
 		return word, snapshots
 	default:
@@ -36,13 +37,16 @@ func (env *Env) CompletePattern(text string) (word string, candidates []string) 
 	return completePattern(env.Graph, text[strings.LastIndexByte(text, ' ')+1:])
 }
 
-// expected says what may follow text; tailSets stands for any expression.
-func expected(text string, sets []string) tail {
+// expected says what may follow text; tailSets stands for any expression. operand
+// is the text of the operand that such a tail belongs to.
+func expected(text string, sets []string) (next tail, operand string) {
 	// One entry for each operator or group that is still open, the innermost last.
 	type open struct {
 		operands int
 		tail     tail
 		group    bool
+		// The operands are text[from:to].
+		from, to int
 	}
 	stack := []open{{operands: 1, group: true}}
 	top := func() *open { return &stack[len(stack)-1] }
@@ -55,13 +59,16 @@ func expected(text string, sets []string) tail {
 	}
 	s := scanner{text: text}
 	for {
+		if top().operands == 0 && top().to < top().from {
+			top().to = s.at
+		}
 		token, err := s.Next()
 		wantsSet := top().operands > 0 || top().tail == tailSets
 		switch op := LookupOperator(token.Value); {
 		case token.Type == lexer.EOF && wantsSet:
-			return tailSets
+			return tailSets, ""
 		case token.Type == lexer.EOF || err != nil:
-			return top().tail
+			return top().tail, text[top().from:max(top().from, top().to)]
 		case token.Type == tokenOpen && wantsSet:
 			stack = append(stack, open{operands: 1, group: true})
 		case token.Type == tokenOpen:
@@ -74,7 +81,7 @@ func expected(text string, sets []string) tail {
 			finished()
 		case token.Type == tokenAssign || !wantsSet || IsAssignment(text[token.Pos.Offset:]):
 		case op != nil && !slices.Contains(sets, token.Value) && (op.operands > 0 || op.tail != tailNone):
-			stack = append(stack, open{operands: op.operands, tail: op.tail})
+			stack = append(stack, open{operands: op.operands, tail: op.tail, from: s.at})
 		default:
 			finished()
 		}

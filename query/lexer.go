@@ -84,6 +84,8 @@ func (s *scanner) scanWord(start int) error {
 			return Errorf(start, "this quote is never closed")
 		case rest[0] == '\\' && !blankAt(rest, 1), len(rest) > 1 && rest[1] == '=' && strings.ContainsRune("=<>!", rune(rest[0])):
 			s.at += 2
+		case rest[0] == '[' && len(rest) > 1 && opensQuote(text, s.at+1):
+			s.at++ // It starts a key, and the quotation is next.
 		case rest[0] == '[':
 			s.at += bracketLength(rest)
 		case strings.ContainsRune("()=", rune(rest[0])):

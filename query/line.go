@@ -28,8 +28,19 @@ func opensQuote(text string, i int) bool {
 		return false
 	}
 	before, _ := utf8.DecodeLastRuneInString(text[:i])
+	switch before {
+	case '[':
+		end := quoteEnd(text, i)
+		return end > 0 && strings.HasPrefix(text[end:], "]")
+	case '~', '<', '>':
+		const enough = 100
+		return endsWithValue.MatchString(text[max(0, i-enough) : i-1])
+	}
 	return i == 0 || isBlank(before) || strings.ContainsRune("(^:=", before)
 }
+
+// endsWithValue matches the end of a value, as before the comparator of .name~"a b".
+var endsWithValue = regexp.MustCompile(`(\.[\p{L}\p{N}_$#]*|\]|\b(` + strings.Join(attributeNames(), "|") + `))$`)
 
 // readQuote returns what the quotation at i holds, and the index after it, or -1.
 // A doubled quote stands for itself. So does one after a backslash, unless it could

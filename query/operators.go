@@ -17,13 +17,13 @@ const (
 	tailSets
 	tailPatterns
 	tailConditions
-	tailBounds
+	tailComparisons
 	tailCount
 	tailSnapshot
 	tailSignature
 )
 
-var tailUsage = [...]string{"", " E…", " PATTERN…", " CONDITION…", " BOUND…", " [N]", " SNAPSHOT", " SIGNATURE"}
+var tailUsage = [...]string{"", " E…", " PATTERN…", " CONDITION…", " CONDITION…", " [N]", " SNAPSHOT", " SIGNATURE"}
 
 // Operator is an operator or a built-in set. One table drives parsing, evaluation,
 // completion and help.
@@ -92,8 +92,8 @@ var operators = []Operator{
 		reserved: true, operands: 1, tail: tailConditions, eval: dfilter,
 	},
 	{
-		Name: "where", Summary: "Objects of E by their own bytes or retained bytes", Example: "where live retained>=1MB",
-		operands: 1, tail: tailBounds, needsTail: true, eval: where,
+		Name: "where", Summary: "Objects of E whose values meet every condition", Example: "where (app live) .content.length>=1MB",
+		operands: 1, tail: tailComparisons, needsTail: true, eval: where,
 	},
 	{Name: "app", Summary: "Objects of E whose class is neither the SDK's nor the runtime's", Example: "stats app live", operands: 1, eval: app},
 	{Name: "mine", Summary: "Objects of E whose class is your own: not the SDK's, Flutter's or a dependency's", Example: "stats mine live", operands: 1, eval: mine},

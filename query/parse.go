@@ -21,11 +21,11 @@ type Expr struct {
 
 	operands []*Expr
 	// What follows the operands, as the operator's tail says.
-	patterns   []pattern
-	conditions []condition
-	bounds     []Bound
-	count      int
-	word       Word
+	patterns    []pattern
+	conditions  []condition
+	comparisons []comparison
+	count       int
+	word        Word
 }
 
 // Name is the name that the whole expression is assigned to, or "".
@@ -196,12 +196,12 @@ func (e *Expr) parseTail(c *cursor, tail tail) error {
 		err := misplacedOption(word)
 		switch {
 		case err != nil:
+		case tail == tailComparisons:
+			err = appendParsed(&e.comparisons, func(w Word) (comparison, error) { return parseComparison(w, c.peekWord()) }, word)
 		case wordEnd(word.Text, 0) < len(word.Text):
 			err = Errorf(word.Offset, "a pattern is expected here, and one with a blank needs quotes: '%s'", word.Text)
 		case tail == tailPatterns:
 			err = appendParsed(&e.patterns, parsePattern, word)
-		case tail == tailBounds:
-			err = appendParsed(&e.bounds, func(w Word) (Bound, error) { return ParseBound(w, figureBytes, figureRetained) }, word)
 		default:
 			err = cmp.Or(checkSplitBound(word, c.peekWord()), appendParsed(&e.conditions, parseCondition, word))
 		}
@@ -238,4 +238,22 @@ func IsAssignment(line string) bool {
 // Assigns reports whether evaluating the expression names any set.
 func (e *Expr) Assigns() bool {
 	return e.assign != "" || slices.ContainsFunc(e.operands, (*Expr).Assigns)
+}
+
+// ParsePair reads two expressions, one after the other.
+func ParsePair(text string, sets []string) (first, second *Expr, err error) {
+	items, err := parseItems(text)
+	if err != nil {
+		return nil, nil, err
+	}
+	p := &parser{sets: slices.Clone(sets)}
+	c := &cursor{text: text, items: items, end: len(text)}
+	if first, err = p.expression(c); err != nil {
+		return nil, nil, err
+	}
+	if c.done() {
+		return nil, nil, Errorf(c.end, "a second expression is missing here; put each in parentheses")
+	}
+	second, err = p.whole(c)
+	return first, second, err
 }

@@ -3,7 +3,6 @@ package query
 import (
 	"context"
 	"math/rand/v2"
-	"slices"
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -130,23 +129,6 @@ func sample(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
 		left--
 	}
 	return chosen, nil
-}
-
-func where(ev *evaluator, e *Expr, in []hs.Set) (_ hs.Set, err error) {
-	var tree *dominator.Tree
-	if slices.ContainsFunc(e.bounds, func(b Bound) bool { return b.Figure == figureRetained }) {
-		if tree, err = dominator.Of(ev.ctx, ev.Graph); err != nil {
-			return hs.Set{}, err
-		}
-	}
-	return ev.selectSlowly(in[0], func(o hs.ObjectID) bool {
-		return !slices.ContainsFunc(e.bounds, func(b Bound) bool {
-			if b.Figure == figureRetained {
-				return !b.Holds(tree.Retained(o))
-			}
-			return !b.Holds(ev.Graph.Bytes(o))
-		})
-	})
 }
 
 func owners(ev *evaluator, _ *Expr, in []hs.Set) (hs.Set, error) {

@@ -23,6 +23,7 @@ func BenchmarkWarm(b *testing.B) {
 	for _, line := range []string{
 		"filter live String", "dfilter live <100", "dfilter live foo", "follow live", "users some", "stats live", "types", "tree", "dominators",
 		"closure some", "closure statics", "retained some", "freed :data_", "why one", "refs one", "examine one", "suspects",
+		"where live .parent!=null", "where live length>2", "where live .label~7$", "stats --by .topic live", "stats --by type live", "stats --by length --buckets live",
 	} {
 		b.Run(line, func(b *testing.B) {
 			if query.LookupOperator(query.Words(line)[0].Text) != nil {

@@ -79,6 +79,7 @@ var everyCommand = []string{
 	"dominators -d -1 -n -1", "dominators --flat --app", "dominators --raw filter all String", "tree -d 6", "tree --app --sort bytes", "tree --raw app all",
 	"refs all", "refs --app --sort name all", "desc . :.", "uclosure all", "retained sample all 3", "freed :.", "owners all", "statics", "stack",
 	"dfilter all >0 .", "added a", "diff a b", "diff --by path --garbage a b", "diff --by tree a b", "diff --by dominators a b", "leaks a b b", "assert retained<1 all", "info",
+	"select -n -1 .,class,type,.[0],function,isolate all", "stats -n -1 --by . all", "types --by type all", "where all .~cmd length>0", "path (roots) (filter all String)",
 }
 
 func TestHeapTextStaysText(t *testing.T) {

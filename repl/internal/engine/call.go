@@ -10,6 +10,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
@@ -34,6 +35,9 @@ type call struct {
 	// expr and set are the expression and its value, if the command takes one.
 	expr *query.Expr
 	set  hs.Set
+	// second is the other expression of a pair, and terms the values of an argValues.
+	second *query.Expr
+	terms  []values.Term
 
 	response Response
 	// skipped is the checks that could not run.
@@ -65,10 +69,15 @@ func (c *call) effects() Effects {
 	if c.command.moreEffects != nil {
 		effects |= c.command.moreEffects(c)
 	}
-	if c.expr != nil && c.expr.Assigns() {
+	if c.assigns() {
 		effects |= ChangesSession
 	}
 	return effects
+}
+
+// assigns reports whether the command's expressions name any set.
+func (c *call) assigns() bool {
+	return c.expr != nil && c.expr.Assigns() || c.second != nil && c.second.Assigns()
 }
 
 func (c *call) checkAllowed(effects Effects) error {

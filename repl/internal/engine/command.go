@@ -17,6 +17,7 @@ const (
 	argSnapshot
 	argSet
 	argTopic
+	argValues
 	argPatterns
 	argExpression
 )
@@ -44,6 +45,8 @@ type command struct {
 	// required counts the args that must be given, and repeats lets the last be repeated.
 	required int
 	repeats  bool
+	// takesPair says that its expression is followed by a second one.
+	takesPair bool
 	// keywords is what an argWord can be completed to.
 	keywords []string
 	// needsSnapshot is implied by patterns and expressions.

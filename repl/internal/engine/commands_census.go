@@ -18,8 +18,8 @@ func censusCommands() []*command {
 		},
 		{
 			name: "stats", aliases: []string{"stat"}, arguments: "E", args: expression, required: 1, inSDKTool: true,
-			options: []anyOption{showAtMost(20, "rows"), byCountOption, groupingOption},
-			summary: "Bytes and count per class", example: "stats -n 5 live", run: runStats,
+			options: []anyOption{showAtMost(20, "rows"), byCountOption, groupingOption, bucketsOption},
+			summary: "Bytes and count per class, or per any other value", example: "stats -n 5 live", run: runStats,
 		},
 		{
 			name: "dstats", aliases: []string{"dstat"}, arguments: "E", args: expression, required: 1, inSDKTool: true,
@@ -30,15 +30,16 @@ func censusCommands() []*command {
 		},
 		{
 			name: "types", arguments: "[E]", args: expression, needsTree: true,
-			options: []anyOption{showAtMost(20, "rows"), sortOption, byCountOption, groupingOption, appOption, mineOption},
-			summary: "Count, bytes and retained bytes per class",
-			details: "An object below another of its class is not counted twice.", example: "types --app", run: runTypes,
+			options: []anyOption{showAtMost(20, "rows"), sortOption, byCountOption, groupingOption, bucketsOption, appOption, mineOption},
+			summary: "Count, bytes and retained bytes per class, or per any other value",
+			details: "An object below another of its row is not counted twice.", example: "types --app", run: runTypes,
 		},
 		{
 			name: "examine", aliases: []string{"x"}, arguments: "E", args: expression, required: 1, inSDKTool: true,
 			options: []anyOption{showAtMost(5, "objects"), membersOption, rawOption},
 			summary: "Fields and values, elements, entries and captured variables", example: "examine filter live Download", run: runExamine,
 		},
+		selectCommand(),
 	}
 }
 
@@ -49,9 +50,14 @@ func runSummary(c *call) (result.Result, error) {
 }
 
 func runStats(c *call) (result.Result, error) {
-	stats := &result.Stats{By: groupingOption.of(c)}
+	by, ok := c.classGrouping()
+	if !ok {
+		return runStatsByValue(c)
+	}
+	stats := &result.Stats{By: by}
 	rows, err := census.Count(c.ctx, c.graph(), c.set, stats.By, byCountOption.of(c))
-	stats.Rows, stats.Total, stats.Omitted = result.Cut(rows, maxOption.of(c), func(row census.Row) hs.Total { return row.Total })
+	rows, stats.Total, stats.Omitted = result.Cut(rows, maxOption.of(c), func(row census.Row) hs.Total { return row.Total })
+	stats.Rows = result.StatsRows(by, rows)
 	return stats, err
 }
 
@@ -76,9 +82,14 @@ func runContents(c *call) (result.Result, error) {
 }
 
 func runTypes(c *call) (result.Result, error) {
-	types := &result.Types{By: groupingOption.of(c)}
+	by, ok := c.classGrouping()
+	if !ok {
+		return runTypesByValue(c)
+	}
+	types := &result.Types{By: by}
 	rows, err := views.Types(c.ctx, c.reader(), c.set, types.By, c.viewOptions())
-	types.Rows, types.Total, types.Omitted = result.Cut(rows, maxOption.of(c), func(row views.Type) hs.Total { return row.Total })
+	rows, types.Total, types.Omitted = result.Cut(rows, maxOption.of(c), func(row views.Type) hs.Total { return row.Total })
+	types.Rows = result.TypesRows(by, rows)
 	return types, err
 }
 

@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	diffGroupingOption = choiceOption[census.Grouping](optionSpec{long: "by", help: groupingOption.help}, "class", "library", "package", "path", "tree", "dominators")
+	diffGroupingOption = choiceOption[census.Grouping](optionSpec{long: "by", help: "What a row stands for"}, "class", "library", "package", "path", "tree", "dominators")
 	diffSortOption     = choiceOption[views.Order](optionSpec{long: "sort", help: "The change to sort by; along the dominators, retained"}, "bytes", "retained", "count", "name")
 	garbageOption      = switchOption(optionSpec{long: "garbage", help: "Compare the dead objects too"})
 )

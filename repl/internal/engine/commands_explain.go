@@ -46,6 +46,7 @@ func explainCommands() []*command {
 			details: "Each step says whether it is the only reference to what it leads to. Paths that differ only in how often they go round a loop agree.",
 			example: "retainers dfilter live >=1MB", run: runRetainers,
 		},
+		pathCommand(),
 		{
 			name: "dominators", arguments: "[E]", args: expression, needsTree: true,
 			options: append(treeOptions(6, 4), flatOption),

@@ -44,11 +44,17 @@ func (s *session) completeCommand(cmd *command, line string, typed []query.Word)
 			continue
 		}
 		i++ // The next word is its value.
+		if i == last && o.spec().isValue {
+			return s.completeValues(cmd, word, line, arguments)
+		}
 		if i == last {
 			return completeValue(o, word)
 		}
 	}
 	name, value, hasValue := strings.Cut(word, "=")
+	if o := cmd.optionNamed(name); hasValue && o != nil && o.spec().isValue {
+		return s.completeValues(cmd, value, line, arguments)
+	}
 	if strings.HasPrefix(word, "--") && hasValue {
 		return completeValue(cmd.optionNamed(name), value)
 	}
@@ -69,7 +75,13 @@ func (s *session) completeCommand(cmd *command, line string, typed []query.Word)
 		if first := len(cmd.args) - 1; len(arguments) > first {
 			start = arguments[first].Offset
 		}
-		return s.env(s.current).Complete(line[start:], s.snapshotNames())
+		text := line[start:]
+		if cmd.takesPair {
+			text = "or " + text // which takes one expression after another too
+		}
+		return s.env(s.current).Complete(text, s.snapshotNames())
+	case kind == argValues:
+		return s.completeValues(cmd, word, line, nil)
 	case kind == argPatterns:
 		return s.env(s.current).CompletePattern(line)
 	case kind == argSource || kind == argFile:

@@ -39,10 +39,27 @@ var subjects = []result.Topic{
 		Terms: []result.Term{
 			{Usage: "==0, <100, >=1k", Meaning: "dfilter: the number of characters, elements or entries"},
 			{Usage: `foo, "foo", ^foo`, Meaning: "dfilter: a regular expression or a literal that is, or is not, found in the text"},
-			{Usage: "bytes>=1MB, retained>1k", Meaning: "where: each object's own or retained bytes"},
+			{Usage: "bytes>=1MB, .count>100", Meaning: "where: a value, one of == != < <= > >=, and a literal; see help values"},
+			{Usage: `.next==null, .state==closed, .name=="a b"`, Meaning: "where: null, true, false, an enum's name, or text"},
+			{Usage: `.name~'^on', .name~"a.b"`, Meaning: "where: a regular expression or a literal that is found in the text"},
 			{Usage: "count==0, bytes<50MB", Meaning: "assert: the count, bytes or retained bytes of the whole set"},
 		},
 		Example: "dstats dfilter live >=100 ^dart:",
+	},
+	{
+		Name: "values", Aliases: []string{"value"}, Section: subjectSection, Usage: "VALUE",
+		Summary: "What where, select and --by can read off an object",
+		Terms: []result.Term{
+			{Usage: `.owner.id, .items[0], .args["ts"]`, Meaning: "A field, element, entry or captured variable, and so on from there"},
+			{Usage: "bytes, retained, length, id", Meaning: "As the views show them"},
+			{Usage: "class, library, package", Meaning: "As stats shows them"},
+			{Usage: "type", Meaning: "The type with its arguments, such as List<int>"},
+			{Usage: "function", Meaning: "A closure's or a suspended call's function"},
+			{Usage: "isolate", Meaning: "The isolate whose roots alone reach it, or shared"},
+			{Usage: ".items.length, .owner.class", Meaning: "The same of the object that a path leads to, unless it has a field of that name"},
+			{Usage: ".", Meaning: "The object itself, such as a string's text"},
+		},
+		Example: "stats --by length --buckets filter live List",
 	},
 }
 

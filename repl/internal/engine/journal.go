@@ -68,7 +68,7 @@ func (c *call) ownEntries(answer result.Result) []entry {
 		return []entry{{line: c.line, files: c.files}}
 	}
 	entries := []entry{{line: "# " + vmservice.Hide(c.line)}}
-	if c.expr != nil && c.expr.Assigns() {
+	if c.assigns() {
 		// The sets that it named have to come back all the same.
 		entries = append(entries, entry{line: "stats -n 0 " + strings.TrimSpace(c.rest)})
 	}

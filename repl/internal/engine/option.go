@@ -27,6 +27,8 @@ type optionSpec struct {
 	fallback string
 	choices  []string
 	isPath   bool
+	// isValue says that it takes a value of the language, such as .name.
+	isValue bool
 	// negatable lets --no-NAME turn a switch off again.
 	negatable bool
 }

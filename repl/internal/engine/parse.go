@@ -10,12 +10,15 @@ import (
 )
 
 // parseLine finds the command, and reads its options and arguments. It evaluates nothing.
-func (c *call) parseLine() error {
+func (c *call) parseLine() (err error) {
 	c.command = table.eval
 	c.expr = nil
 	c.rest = c.line
 	sets := slices.Collect(maps.Keys(c.env().Sets))
 	if err := c.findCommand(sets); err != nil {
+		return err
+	}
+	if err := c.parseValues(); err != nil {
 		return err
 	}
 	if err := c.checkArguments(); err != nil {
@@ -31,8 +34,11 @@ func (c *call) parseLine() error {
 	if restAt < 0 || c.command.args[restAt] != argExpression || len(c.words) <= restAt {
 		return nil
 	}
-	expr, err := query.Parse(c.rest, sets)
-	c.expr = expr
+	if c.command.takesPair {
+		c.expr, c.second, err = query.ParsePair(c.rest, sets)
+		return err
+	}
+	c.expr, err = query.Parse(c.rest, sets)
 	return err
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"regexp"
 	"strings"
 
@@ -46,7 +47,7 @@ func (c *call) parseOptions(words []query.Word) error {
 			}
 			value, err := typed.option.read(typed.value.Text)
 			if err != nil {
-				return query.Errorf(typed.value.Offset, "--%s: %v", spec.long, err)
+				return query.Errorf(typed.value.Offset+offsetOf(err), "--%s: %v", spec.long, err)
 			}
 			value.word = typed.value
 			c.options[spec.long] = value
@@ -54,6 +55,14 @@ func (c *call) parseOptions(words []query.Word) error {
 		c.rest = blankOut(c.rest, word.Offset, words[i].End)
 	}
 	return nil
+}
+
+// offsetOf is where in an option's value the fault is.
+func offsetOf(err error) int {
+	if placed, ok := errors.AsType[*query.Error](err); ok {
+		return placed.Offset
+	}
+	return 0
 }
 
 func (c *call) setDefaults() error {

@@ -52,6 +52,9 @@ func Figure(n int64, text string) Cell {
 	return Cell{Span: Plain.Of(text), exact: strconv.FormatInt(n, 10), isNumber: true}
 }
 
+// Decimal is a number that is not whole, as it is both shown and exported.
+func Decimal(text string) Cell { return Cell{Span: Plain.Of(text), exact: text, isNumber: true} }
+
 // NoFigure is a blank in a column of numbers.
 func NoFigure() Cell { return Cell{isNumber: true} }
 

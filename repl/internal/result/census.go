@@ -49,8 +49,23 @@ func footer(lead []render.Cell, omitted Omitted, total hs.Total, noun string) (r
 type Stats struct {
 	By census.Grouping `json:"by"`
 	hs.Total
-	Rows []census.Row `json:"rows"`
+	Rows []StatsRow `json:"rows"`
 	Remainder
+}
+
+// StatsRow has the key as text too, as the rows of any grouping do.
+type StatsRow struct {
+	census.Row
+	Name string `json:"key"`
+}
+
+// StatsRows names the rows of a census.
+func StatsRows(by census.Grouping, rows []census.Row) []StatsRow {
+	named := []StatsRow{}
+	for _, row := range rows {
+		named = append(named, StatsRow{row, keyCells(by, row.Key)[0].Text})
+	}
+	return named
 }
 
 // Table implements Tabular.
@@ -77,8 +92,23 @@ func drawTable(p *render.Page, count int64, r Tabular) {
 type Types struct {
 	By census.Grouping `json:"by"`
 	hs.Total
-	Rows []views.Type `json:"rows"`
+	Rows []TypesRow `json:"rows"`
 	Remainder
+}
+
+// TypesRow is StatsRow for types.
+type TypesRow struct {
+	views.Type
+	Name string `json:"key"`
+}
+
+// TypesRows is StatsRows for types.
+func TypesRows(by census.Grouping, rows []views.Type) []TypesRow {
+	named := []TypesRow{}
+	for _, row := range rows {
+		named = append(named, TypesRow{row, keyCells(by, row.Key)[0].Text})
+	}
+	return named
 }
 
 // Table implements Tabular.

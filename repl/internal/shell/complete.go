@@ -37,7 +37,9 @@ func fitCandidates(word string, candidates []string, width, height int) []string
 	})
 	slices.Sort(candidates)
 	candidates = slices.Compact(candidates)
-	if len(candidates) == 1 && !strings.ContainsAny(candidates[0][len(candidates[0])-1:], `/\=:`) {
+	// More follows a field, such as a comparator.
+	isField := strings.HasPrefix(word, ".") && !strings.ContainsAny(word, `/\`)
+	if len(candidates) == 1 && !isField && !strings.ContainsAny(candidates[0][len(candidates[0])-1:], `/\=:`) {
 		return []string{candidates[0] + " "}
 	}
 	if len(candidates) <= 1 {
