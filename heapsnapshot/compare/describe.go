@@ -206,7 +206,7 @@ func (s *series) message(g *growth, trace *leaktrace.Trace, heaviest hs.ObjectID
 	var message string
 	switch {
 	case g.areSurvivors && g.kind == KindGrowth && len(g.steps) > 2:
-		message = "Grows at every step. The first left " + things
+		message = "Grows at every step; the first added " + things
 	case g.areSurvivors:
 		message = "Made in the first step and still alive: " + things
 	case g.areNew:
@@ -219,8 +219,8 @@ func (s *series) message(g *growth, trace *leaktrace.Trace, heaviest hs.ObjectID
 	default:
 		return fmt.Sprintf("A %s has become larger, from %s to %s", title, words.Bytes(first.Bytes), words.Bytes(last.Bytes))
 	}
-	if through := trace.Through(heaviest); through != "" && !g.isTree {
-		message += ", whose memory is in " + through
+	if !g.isTree {
+		message += trace.Burden(heaviest)
 	}
 	if g.estimated > 0 {
 		message += ", with about " + words.Bytes(g.estimated) + " that the snapshot does not count"

@@ -105,7 +105,7 @@ func (r *runtime) likelyReceiver(payload hs.ObjectID) string {
 		for _, ref := range g.Refs(o)[min(len(g.Class(o).Fields), len(g.Refs(o))):] {
 			held := ref.Target()
 			if r.capacity(held) == messageLength && g.ClassID(g.Target(held, firstElement)) == g.ClassID(payload) {
-				handling = append(handling, in.name)
+				handling = append(handling, in.name+in.busyIn())
 				break
 			}
 		}
@@ -114,6 +114,16 @@ func (r *runtime) likelyReceiver(payload hs.ObjectID) string {
 		return "an isolate"
 	}
 	return "isolate " + handling[0]
+}
+
+// busyIn is like ", which is busy in encode()", or "". A file has only numbers for the
+// isolates that did not write it, and this tells more.
+func (in *isolate) busyIn() string {
+	i := slices.IndexFunc(in.frames, func(f frame) bool { return f.app })
+	if i < 0 {
+		return ""
+	}
+	return ", which is busy in " + in.frames[i].function
 }
 
 func (r *runtime) timer(c *cause.Case) (cause.Cause, bool) {
@@ -128,7 +138,7 @@ func (r *runtime) timer(c *cause.Case) (cause.Cause, bool) {
 		}, true
 	case c.Find(func(o hs.ObjectID) bool { return r.isClosureIn(o, "Future", "delayed") }) != hs.None:
 		return cause.Cause{
-			ID: "delay", Culprit: "the Timer of a Future.delayed", Noun: "pending Future.delayed",
+			ID: "delay", Culprit: "the Timer of a Future.delayed", Noun: "pending call", Remark: "of Future.delayed",
 			Fix: "A Future.delayed cannot be cancelled, and holds on until it is due. Use a Timer in " + c.Maker() + ", and cancel it " + c.When + ".",
 		}, true
 	case c.Find(func(o hs.ObjectID) bool { return r.isClosureIn(o, "_Future", "timeout") }) != hs.None:
@@ -170,7 +180,8 @@ func (r *runtime) waitingCallback(c *cause.Case) (cause.Cause, bool) {
 			"which the long-lived side completes through a set that you remove it from."
 	case isSDK(code.Library) && strings.HasPrefix(code.Class, "_SuspendState"), r.role(steps[i].Target) == roleSuspendState:
 		found.Noun = "suspended call"
-		found.Fix = "An await cannot be cancelled. Complete the future " + c.When + ", or wait for it through something that can be, such as a stream subscription."
+		found.Fix = "An await holds its function's variables until the future completes. Make sure that it does, with an error if need be, " +
+			"or wait through something that can be cancelled " + c.When + ", such as a stream subscription."
 	default:
 		found.Fix = "A callback cannot be taken off a Future. Complete the future " + c.When + ", or use a listener or a subscription, which can be removed."
 	}

@@ -6,6 +6,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
 // Estimates implements cause.EstimateSource.
@@ -46,6 +47,7 @@ func (r *runtime) nativeMemory(ctx context.Context, program hs.Set) ([]cause.Est
 			estimates = append(estimates, cause.Estimate{Kind: cause.KindNative, Handles: []hs.ObjectID{o}, Bytes: bytes})
 		}
 	}
+	underHandles := reach.Roots(g, hs.LinkHandle)
 	var watched []hs.ObjectID
 	for o := range owners.All() {
 		if r.role(o) == roleFinalizerEntry {
@@ -55,8 +57,10 @@ func (r *runtime) nativeMemory(ctx context.Context, program hs.Set) ([]cause.Est
 			continue
 		}
 		// A list that is longer than what is left has no finalizer, and so is not in the total.
+		// Nor has one under a handle of the VM, such as the program's own code.
 		length, _ := r.Length(o)
-		if bytes := min(length, left) * r.layout(o).width; g.ExternalBytes(o) == 0 && length <= left && bytes <= left && program.Has(o) {
+		bytes := min(length, left) * r.layout(o).width
+		if g.ExternalBytes(o) == 0 && length <= left && bytes <= left && program.Has(o) && !underHandles.Has(o) {
 			charge(o, bytes)
 			left -= bytes
 		}

@@ -176,7 +176,7 @@ func (h *Heap) describePile(d *draft, entry hs.ObjectID, count int64, noun strin
 	d.Message = trace.Pile(count, noun)
 	rows := h.contentsOf(d.Select.Objects, true).largest()
 	if i := slices.IndexFunc(rows, func(row named) bool { return row.isApps }); i >= 0 && rows[i].Bytes >= d.Bytes/10 {
-		d.Message += ", keep " + rows[i].String()
+		d.Message += ", with " + rows[i].String() + " behind them"
 	}
 	d.Advice = trace.Advice()
 	h.blame(d, trace)

@@ -5,6 +5,7 @@
 package cause
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -127,8 +128,12 @@ func (c *Case) Find(test func(o hs.ObjectID) bool) hs.ObjectID {
 
 // Maker names the function that made the hold, for use in a sentence.
 func (c *Case) Maker() string {
-	if c.Callback == nil || c.Callback.IsMethod || c.Callback.Member == "" {
+	switch {
+	case c.Callback == nil || c.Callback.Member == "":
 		return "your code"
+	case c.Callback.IsMethod:
+		// The method is only what gets called. Its class has most likely asked for that.
+		return cmp.Or(c.Callback.Class, "your code")
 	}
 	return c.Callback.Function()
 }

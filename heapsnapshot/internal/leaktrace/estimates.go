@@ -80,11 +80,11 @@ func (u *Unowned) Message(trace *Trace) string {
 func (u *Unowned) Advice(trace *Trace) string {
 	switch {
 	case u.Kind != cause.KindImages:
-		return "It is freed only with its owner. Remove from " + trace.Holder + " what is done with, or free it yourself."
+		return "It is freed only with its owner. Remove from " + trace.container() + " what is done with, or free it yourself."
 	case trace.IsFrameworks:
 		return "They are on screen or in the image cache. Decode them at the size shown, with cacheWidth or ResizeImage, or lower imageCache.maximumSizeBytes."
 	}
-	return "Call dispose() on each Image that is done with, and remove it from " + trace.Holder + "."
+	return "Call dispose() on each Image that is done with, and remove it from " + trace.container() + "."
 }
 
 // IsSetApart reports whether the memory is no more than a framework is meant to keep.

@@ -73,7 +73,7 @@ func (t *Tracer) climb(steps []step, from int, isContainer bool) int {
 	i := from
 	for ; i > 0 && t.IsPlumbing(steps[i].Owner); i-- {
 		s := steps[i]
-		isVariable := s.Link.Kind == hs.LinkCaptured || s.Link.Kind == hs.LinkSuspended
+		isVariable := s.Link.Kind == hs.LinkCaptured && !s.Link.Idle || s.Link.Kind == hs.LinkSuspended
 		if isContainer && isVariable && t.AuthorOf(s.Owner) >= author.Dependency {
 			break
 		}

@@ -87,7 +87,7 @@ func (tr *Trace) explain(found behind, ended *life.Kind) {
 	tr.when = tr.chooseWhen()
 
 	tr.Cause, _ = t.source.Recognize(tr.asCase(found.steps, ended))
-	tr.Culprit = cmp.Or(tr.Culprit, tr.Holder+tr.ownerName())
+	tr.Culprit = cmp.Or(tr.Culprit, tr.Holder+tr.threadName()+tr.ownerName())
 	tr.IsDebugOnly = slices.ContainsFunc(tr.steps, func(s step) bool { return t.isDebugOnly(s.hop) })
 	tr.IsFrameworks = tr.Subject == "" && tr.ID == "" && tr.mostOwnStep() == author.Framework
 }

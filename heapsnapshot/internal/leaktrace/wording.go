@@ -18,8 +18,9 @@ func (tr *Trace) holderName(i int) string {
 	if link.Kind == hs.LinkLocal {
 		link.Scope = "" // Its callers are in the path.
 	}
+	link.Thread = ""
 	name := t.Reader.Label(tr.steps[i].Owner, link, true)
-	if link.Kind == hs.LinkStatic && link.Scope != "" && link.Name != "" && link.Thread == "" {
+	if link.Kind == hs.LinkStatic && link.Scope != "" && link.Name != "" {
 		name = link.Scope + "." + link.Name
 	}
 	if link.Kind != hs.LinkField && link.Kind != hs.LinkStatic {
@@ -32,6 +33,14 @@ func (tr *Trace) holderName(i int) string {
 		name += "." + s.Link.Name
 	}
 	return name
+}
+
+// threadName is like ", isolate #2", if the culprit is a root that belongs to one.
+func (tr *Trace) threadName() string {
+	t, s := tr.tracer, tr.steps[tr.culprit]
+	plain := s.Link
+	plain.Thread = ""
+	return strings.TrimPrefix(t.Reader.Label(s.Owner, s.Link, true), t.Reader.Label(s.Owner, plain, true))
 }
 
 // ownerName is like " of static theme", if the culprit's class is not the program's
@@ -80,9 +89,28 @@ func (tr *Trace) Advice() string {
 	case tr.IsInKeys():
 		return "A key lives as long as its entry. Remove the entries that are done with, or use a key that holds only what identifies it."
 	case tr.Callback != nil && tr.passesContainer() && tr.Kept != tr.last.Target:
-		return "Take the " + tr.callbackName() + " out of " + tr.Holder + " " + tr.when + "."
+		return "Take the " + tr.callbackName() + " out of " + tr.container() + " " + tr.when + "."
+	case tr.isHeldFromOutside():
+		return "Native code or the runtime holds them. Close or release what they were handed to."
 	}
-	return "Remove from " + tr.Holder + " what is done with. If it is a cache, give it a limit."
+	return "Remove from " + tr.container() + " what is done with. If it is a cache, give it a limit."
+}
+
+func (tr *Trace) isHeldFromOutside() bool {
+	return len(tr.steps) > 0 && tr.steps[tr.culprit].Link.Kind == hs.LinkHandle
+}
+
+// container names the culprit as something to take things out of.
+func (tr *Trace) container() string {
+	if len(tr.steps) == 0 {
+		return tr.Holder
+	}
+	switch culprit := tr.steps[tr.culprit]; culprit.Link.Kind {
+	case hs.LinkField, hs.LinkStatic:
+		return strings.TrimPrefix(tr.Holder, "static ")
+	default:
+		return "the " + tr.tracer.Reader.BareTitle(culprit.Target) + " in " + tr.Holder
+	}
 }
 
 func (tr *Trace) chainAdvice() string {
@@ -109,11 +137,11 @@ func (tr *Trace) endedAdvice(noun string) string {
 	case tr.Fix != "":
 		return tr.Fix
 	case isClosure && tr.passesContainer():
-		return "The " + tr.Callback.Title + " captures the " + noun + ". Take it out of " + tr.Holder + " " + tr.when + "."
+		return "The " + tr.Callback.Title + " captures the " + noun + ". Take it out of " + tr.container() + " " + tr.when + "."
 	case tr.Callback != nil && tr.passesContainer():
-		return "Take the " + tr.callbackName() + " out of " + tr.Holder + " " + tr.when + "."
+		return "Take the " + tr.callbackName() + " out of " + tr.container() + " " + tr.when + "."
 	case tr.passesContainer():
-		return "Take the " + noun + " out of " + tr.Holder + " " + tr.when + "."
+		return "Take the " + noun + " out of " + tr.container() + " " + tr.when + "."
 	}
 	return "Clear " + tr.Holder + " " + tr.when + "."
 }
@@ -125,8 +153,8 @@ func (tr *Trace) Pile(count int64, noun string) string {
 	if tr.Remark != "" {
 		message += " " + tr.Remark
 	}
-	if tr.Callback != nil && !strings.Contains(message, tr.Callback.Title) {
-		message += ", for a " + tr.Callback.Title
+	if tr.Callback != nil && tr.Callback.Member != "" && !tr.IsChain {
+		message += " (" + tr.Callback.Title + ")"
 	}
 	return message
 }
@@ -134,8 +162,7 @@ func (tr *Trace) Pile(count int64, noun string) string {
 // Things is Pile for objects that a detector has not named.
 func (tr *Trace) Things(count int64) string {
 	t := tr.tracer
-	title := t.Reader.BareTitle(tr.last.Target)
-	things := tr.Pile(count, title+" object")
+	things := tr.Pile(count, t.Reader.BareTitle(tr.last.Target)+" object")
 	if code, isCode := t.source.Code(tr.last.Target); isCode && tr.Noun == "" {
 		things = words.Number(count) + " × " + code.Title
 	}
@@ -145,10 +172,19 @@ func (tr *Trace) Things(count int64) string {
 	case tr.IsInKeys():
 		things += " as keys"
 	}
-	if tr.Kept != tr.last.Target && tr.isBelow(tr.Kept) {
-		things += ", each with its " + t.Reader.BareTitle(tr.Kept)
-	}
 	return things
+}
+
+// Burden is like ", with memory in Panel.pixels", or "". heaviest is where most bytes
+// below the traced object lie.
+func (tr *Trace) Burden(heaviest hs.ObjectID) string {
+	if through := tr.Through(heaviest); through != "" && !tr.IsChain {
+		return ", with memory in " + through
+	}
+	if tr.Kept != tr.last.Target && tr.isBelow(tr.Kept) {
+		return ", with " + tr.tracer.Reader.BareTitle(tr.Kept) + " objects behind them"
+	}
+	return ""
 }
 
 // Through is like "ResizeKey.inner → MemoryImage.bytes": the program's fields between
