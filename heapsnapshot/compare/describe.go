@@ -206,7 +206,7 @@ func (s *series) message(g *growth, trace *leaktrace.Trace, heaviest hs.ObjectID
 	var message string
 	switch {
 	case g.areSurvivors && g.kind == KindGrowth && len(g.steps) > 2:
-		message = "Grows at every step; the first added " + things
+		message = "Grows at every step. The first step added " + things
 	case g.areSurvivors:
 		message = "Made in the first step and still alive: " + things
 	case g.areNew:

@@ -180,8 +180,8 @@ func (r *runtime) waitingCallback(c *cause.Case) (cause.Cause, bool) {
 			"which the long-lived side completes through a set that you remove it from."
 	case isSDK(code.Library) && strings.HasPrefix(code.Class, "_SuspendState"), r.role(steps[i].Target) == roleSuspendState:
 		found.Noun = "suspended call"
-		found.Fix = "An await holds its function's variables until the future completes. Make sure that it does, with an error if need be, " +
-			"or wait through something that can be cancelled " + c.When + ", such as a stream subscription."
+		found.Fix = "An await holds its function's variables until the future completes. Complete it " + c.When +
+			", with an error if need be, or wait for something that can be cancelled, such as a stream subscription."
 	default:
 		found.Fix = "A callback cannot be taken off a Future. Complete the future " + c.When + ", or use a listener or a subscription, which can be removed."
 	}

@@ -2,6 +2,8 @@ package dart
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
@@ -71,7 +73,12 @@ func (r *runtime) unusedCaptures(h *findings.Heap) error {
 		}
 		return h.Tree.Retained(value)
 	}) {
-		h.Report(c, fmt.Sprintf("A %s holds a variable that it does not use: %s%s", r.closureTitle(holder[c.Worst]), h.Brief(c.Worst), c.Others()),
+		closure := holder[c.Worst]
+		variable := "a variable that"
+		if name := r.idleName(closure, c.Worst); name != "" {
+			variable = "the variable " + name + ", which"
+		}
+		h.Report(c, fmt.Sprintf("A %s holds %s it does not use: %s%s", r.closureTitle(closure), variable, h.Brief(c.Worst), c.Others()),
 			"Closures of one scope share their variables. Make this one in a function of its own, or set the variable to null when done.")
 	}
 	return nil
@@ -86,4 +93,47 @@ func (r *runtime) leadsTo(context hs.ObjectID, found func(hs.ObjectID) bool) boo
 		context = r.g.Target(context, 0)
 	}
 	return false
+}
+
+// idleName names the variable through which a closure holds a value that it does not use.
+// Only another closure of the same function has that name, and counts its levels from
+// a context of its own. So it is known only if no two variables have that slot.
+func (r *runtime) idleName(closure, value hs.ObjectID) string {
+	g := r.g
+	index := -1
+	for m := range g.Members(closure) {
+		if m.Idle && m.Ref.Target() == value {
+			index = m.Slot - 1
+		}
+	}
+	function := g.Follow(closure, "function_")
+	outermost := r.outermostFunction(function)
+	names := map[string]bool{}
+	for other := hs.Root; int(other) <= g.Len(); other++ {
+		if g.ClassID(other) == g.ClassID(function) && r.outermostFunction(other) == outermost {
+			for _, name := range r.namesInSlot(other, index) {
+				names[name] = true
+			}
+		}
+	}
+	for _, used := range r.namesInSlot(function, index) {
+		delete(names, used)
+	}
+	if len(names) != 1 {
+		return ""
+	}
+	return slices.Collect(maps.Keys(names))[0]
+}
+
+// namesInSlot lists the variables that a closure's function uses in one slot of any of its contexts.
+func (r *runtime) namesInSlot(function hs.ObjectID, index int) (names []string) {
+	g := r.g
+	scope := g.Follow(g.Follow(function, "data_"), "context_scope_")
+	shape, known := r.shapeOf(scope)
+	for first := 0; known && first < len(g.Refs(scope)); first += shape.size {
+		if slot, ok := r.integer(g.Target(scope, first+shape.slot)); ok && slot == int64(index) {
+			names = append(names, g.Value(g.Target(scope, first+scopeName)).Text)
+		}
+	}
+	return names
 }

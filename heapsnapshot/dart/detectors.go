@@ -13,8 +13,8 @@ func (r *runtime) Detectors() []findings.Detector {
 	return []findings.Detector{
 		{Kind: "unused-capture", NeedsValues: true, Find: r.unusedCaptures},
 		{Kind: "pinned-buffer", NeedsValues: true, Find: r.pinnedBuffers},
-		{Kind: "bytes-as-ints", NeedsValues: true, Find: r.bytesAsInts},
-		{Kind: "spare-capacity", NeedsValues: true, Find: r.spareCapacity},
+		{Kind: "bytes-as-ints", NeedsValues: true, Encodes: true, Find: r.bytesAsInts},
+		{Kind: "spare-capacity", NeedsValues: true, Encodes: true, Find: r.spareCapacity},
 		{Kind: "string-buffer", Accumulates: true, Find: r.stringBuffers},
 		{Kind: "buffered-events", Accumulates: true, Find: r.bufferedEvents},
 		{Kind: "suspended-calls", Accumulates: true, Find: r.suspendedCalls},

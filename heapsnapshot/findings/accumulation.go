@@ -52,11 +52,13 @@ func accumulations(h *Heap) error {
 	for _, c := range h.Clusters(slices.Values(points), h.Tree.Retained) {
 		d := h.newDraft(c)
 		d.describe = func() { h.describeAccumulation(d, c) }
+		d.isKnownShape = h.tracer != nil && h.isKnownShape(h.typicalEntry(d.worst))
 	}
 	// They are taken in the order of their ids, which is that of the columns.
 	for _, c := range h.Clusters(small.All(), h.Tree.Retained) {
 		d := h.newDraft(c)
 		d.describe = func() { h.describeScattered(d) }
+		d.isKnownShape = h.tracer != nil && h.isKnownShape(d.worst)
 	}
 	return nil
 }
@@ -79,16 +81,13 @@ func (h *Heap) describeAccumulation(d *draft, c *Cluster) {
 	summary := words.Count(contents.total.Count, "object") + ", " + contents.mostly()
 	d.Message = "One " + h.Brief(d.worst) + c.Others() + " retains " + summary
 
-	// If it holds many of one kind, the culprit is found from one of those.
-	entry, entries := h.typicalBelow(d.worst)
-	isChain := h.Graph.ClassID(entry) == h.Graph.ClassID(d.worst)
-	if entry == hs.None || !isChain && !h.tracer.IsPlumbing(d.worst) && entries.Bytes < h.Tree.Retained(d.worst)/3*2 {
+	entry := h.typicalEntry(d.worst)
+	if entry == hs.None {
 		trace := h.tracer.TraceWaste(d.worst)
 		d.Advice = "If it grows without bound, remove what is done with, or cap it."
 		h.blame(d, trace)
 		return
 	}
-	entry = h.nextInChain(d.worst, entry)
 	trace := h.tracer.Trace(entry)
 	switch {
 	case trace.Noun != "":
@@ -104,6 +103,25 @@ func (h *Heap) describeAccumulation(d *draft, c *Cluster) {
 	}
 	d.Advice = trace.Advice()
 	h.blame(d, trace)
+}
+
+// typicalEntry is one of the many like objects that o holds, from which the culprit
+// is found. It is None if o is a structure of different things.
+func (h *Heap) typicalEntry(o hs.ObjectID) hs.ObjectID {
+	entry, entries := h.typicalBelow(o)
+	isChain := h.Graph.ClassID(entry) == h.Graph.ClassID(o)
+	if entry == hs.None || !isChain && !h.tracer.IsPlumbing(o) && entries.Bytes < h.Tree.Retained(o)/3*2 {
+		return hs.None
+	}
+	return h.nextInChain(o, entry)
+}
+
+func (h *Heap) isKnownShape(entry hs.ObjectID) bool {
+	if entry == hs.None {
+		return false
+	}
+	trace := h.tracer.Trace(entry)
+	return trace.IsChain || trace.Noun != ""
 }
 
 // nextInChain is the next object like head, if most of head's bytes hang from one that
@@ -161,9 +179,42 @@ func (h *Heap) standsAlone(child, owner hs.ObjectID, above []hs.ClassID) bool {
 	case fold.Nests(g.Class(child)) && slices.Contains(above, g.ClassID(child)):
 		return false // the next node of a chain or a tree
 	case g.Class(owner).Kind.IsCollection():
-		return bytes >= h.Tree.Retained(owner)/3*2
+		return bytes >= h.Tree.Retained(owner)/3*2 || h.tracer != nil && h.isOneOfAKind(child, owner)
 	}
 	return bytes >= h.Tree.Retained(owner)/20
+}
+
+// isOneOfAKind reports whether an entry of a collection is or wraps the only object of
+// its class there. The services in a locator are, and it is not the locator that leaks.
+func (h *Heap) isOneOfAKind(entry, collection hs.ObjectID) bool {
+	const mostEntries = 1000
+	class, isOwn := h.ownClassAt(entry)
+	entries := 0
+	for other := range h.visibleChildren(collection) {
+		entries++
+		if !isOwn || entries > mostEntries {
+			return false
+		}
+		if otherClass, _ := h.ownClassAt(other); other != entry && otherClass == class {
+			return false
+		}
+	}
+	return isOwn
+}
+
+// ownClassAt is the first class of the program's on the way down from o to most of its bytes.
+func (h *Heap) ownClassAt(o hs.ObjectID) (_ hs.ClassID, found bool) {
+	const deepest = 6
+	for range deepest {
+		if o == hs.None {
+			break
+		}
+		if h.tracer.AuthorOfClass(o) == author.Own {
+			return h.Graph.ClassID(o), true
+		}
+		o, _ = h.typicalBelow(o)
+	}
+	return 0, false
 }
 
 // visibleChildren yields what o, or a part of it, immediately dominates, each with

@@ -14,9 +14,11 @@ type draft struct {
 	worst hs.ObjectID
 	// describe, if set, puts it into words, once it is known which bytes are left to it.
 	describe func()
-	// accumulates is Detector.Accumulates.
-	accumulates bool
-	mistake     *leaktrace.Mistake
+	// accumulates and encodes are those of its Detector.
+	accumulates, encodes bool
+	// isKnownShape says that an accumulation is a chain, or a pile that the runtime recognises.
+	isKnownShape bool
+	mistake      *leaktrace.Mistake
 
 	digests leaktrace.Digests
 	// aliases is the other signatures that it answers to.
@@ -36,7 +38,7 @@ func (d *draft) foldedRank() int {
 func (h *Heap) newDraft(c *Cluster) *draft {
 	d := &draft{
 		Finding: Finding{Kind: h.detector.Kind, Bytes: c.Bytes, Count: c.Count(), Select: newSelector(h.Graph, c.Objects)},
-		worst:   c.Worst, accumulates: h.detector.Accumulates,
+		worst:   c.Worst, accumulates: h.detector.Accumulates, encodes: h.detector.Encodes,
 	}
 	h.drafts = append(h.drafts, d)
 	return d
@@ -56,13 +58,17 @@ func (h *Heap) blame(d *draft, trace *leaktrace.Trace) {
 	}
 }
 
-// settle counts each byte in one finding, the most specific, and puts the drafts into words.
-func (h *Heap) settle() {
+// claimStranded keeps the detectors' findings from counting what the mistakes do.
+func (h *Heap) claimStranded() {
 	h.claimed = h.Graph.NewSet()
 	for o := range h.tracer.Stranded().All() {
 		position, _ := h.Tree.Span(o)
 		h.claimed.Add(hs.ObjectID(position))
 	}
+}
+
+// settle counts each byte in one finding, the most specific, and puts the drafts into words.
+func (h *Heap) settle() {
 	h.orderBySpecificity()
 	var kept, leads []*draft
 	for _, d := range h.drafts {
@@ -100,29 +106,39 @@ func (h *Heap) settle() {
 	h.drafts = kept
 }
 
-// orderBySpecificity keeps the order of the detectors, with three exceptions. Of nested
-// piles the outer one has the registration to undo. Of nested accumulations the inner
-// one says more. And many giant objects are better told as the accumulation that they are.
-func (h *Heap) orderBySpecificity() {
-	const manyGiants = 3
-	type order struct{ stage, size int64 }
-	orderOf := func(d *draft) order {
-		switch {
-		case d.Kind == kindGiant && d.Count >= manyGiants:
-			return order{stage: 4}
-		case d.Kind == kindAccumulation:
-			return order{stage: 3, size: d.Bytes}
-		case d.Kind == kindGiant || d.Kind == kindDuplicates:
-			return order{stage: 2}
-		case d.accumulates:
-			return order{stage: 1, size: -d.Bytes}
-		}
-		return order{}
+// The stages in which drafts claim their bytes. Within one, they keep the order of the detectors.
+const (
+	stageSpecific = iota
+	// Of nested piles, the outer one has the registration to undo.
+	stagePile
+	stageKnownShape
+	stageWaste
+	// Of nested accumulations, the inner one says more.
+	stageAccumulation
+	// Many giant objects are better told as the accumulation that they are.
+	stageManyGiants
+)
+
+// rank is the stage of a draft, and its place within that.
+func (d *draft) rank() []int64 {
+	const many = 3
+	switch {
+	case d.Kind == kindGiant && d.Count >= many:
+		return []int64{stageManyGiants}
+	case d.isKnownShape:
+		return []int64{stageKnownShape, d.Bytes}
+	case d.Kind == kindAccumulation:
+		return []int64{stageAccumulation, d.Bytes}
+	case d.Kind == kindGiant, d.Kind == kindDuplicates, d.encodes && d.Count >= many:
+		return []int64{stageWaste}
+	case d.accumulates:
+		return []int64{stagePile, -d.Bytes}
 	}
-	slices.SortStableFunc(h.drafts, func(a, b *draft) int {
-		x, y := orderOf(a), orderOf(b)
-		return slices.Compare([]int64{x.stage, x.size}, []int64{y.stage, y.size})
-	})
+	return []int64{stageSpecific}
+}
+
+func (h *Heap) orderBySpecificity() {
+	slices.SortStableFunc(h.drafts, func(a, b *draft) int { return slices.Compare(a.rank(), b.rank()) })
 }
 
 // span is the positions [from, to) of the dominator tree.

@@ -70,6 +70,9 @@ type Detector struct {
 	NeedsValues bool
 	// Accumulates says that its findings are accumulations, better explained.
 	Accumulates bool
+	// Encodes says that it finds data in a wasteful form. If such objects are many and
+	// lie in a chain or a pile, that says more.
+	Encodes bool
 	// Find reports through Heap.Report.
 	Find func(h *Heap) error
 }

@@ -34,7 +34,7 @@ type Results struct {
 // the same bytes, the later one is folded into the earlier.
 func detectors(g *hs.Graph) []Detector {
 	all := []Detector{
-		{Kind: "bytes-as-json", NeedsValues: true, Find: bytesAsJSON},
+		{Kind: "bytes-as-json", NeedsValues: true, Encodes: true, Find: bytesAsJSON},
 	}
 	if source, ok := g.Runtime().(Source); ok {
 		all = append(all, source.Detectors()...)
@@ -126,6 +126,7 @@ func examine(ctx context.Context, r paths.Reader, options Options) (*Heap, error
 		return nil, err
 	}
 	h.Routes = paths.NewRoutes(r, (*paths.Forest)(h.tracer.Rooted()))
+	h.claimStranded()
 	if err := cmp.Or(h.draftMistakes(options), h.run(detectors(r.Graph))); err != nil {
 		h.close()
 		return nil, err

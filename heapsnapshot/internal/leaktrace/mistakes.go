@@ -191,7 +191,11 @@ func (t *Tracer) describeEnded(m *Mistake) {
 	if m.ownEnded != hs.None && !slices.Contains(m.Objects, m.ownEnded) {
 		m.Message += ", and with that a " + life.KindOf(t.g, m.ownEnded).Verb + " " + t.Reader.BareTitle(m.ownEnded)
 	}
-	m.Remedy = m.endedAdvice(kind.Noun)
+	noun := kind.Noun
+	if kind.Weight != life.Grave && !kind.IsFaceless {
+		noun = t.Reader.BareTitle(m.Objects[0])
+	}
+	m.Remedy = m.endedAdvice(noun)
 	if kind.Burden != "" && !m.IsSetApart() {
 		m.Remedy += " " + kind.Burden
 	}

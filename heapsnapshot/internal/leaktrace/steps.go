@@ -105,13 +105,15 @@ func (t *Tracer) lookThrough(o hs.ObjectID) behind {
 				break
 			}
 			target := m.Ref.Target()
-			if _, known := stepTo[target]; known || target == o || !m.Kind.IsVisible() || m.Ref.IsWeak() || !t.program.Has(target) || t.isSibling(o, m) {
+			if _, known := stepTo[target]; known || target == o || m.Ref.IsWeak() || !t.program.Has(target) || t.isSibling(o, m) {
 				continue
 			}
 			hangs := t.anchored.Parent(target) == m.Holder
 			_, isCode := t.source.Code(target)
 			isOwn := t.AuthorOf(target) >= author.Dependency
-			if !hangs && !isOwn {
+			// A built-in function keeps its variables in slots that have no names.
+			isWorthFollowing := m.Kind.IsVisible() && (hangs || isOwn) || m.Kind == hs.LinkInternal && hangs && m.Holder != owner
+			if !isWorthFollowing {
 				continue
 			}
 			stepTo[target] = step{Step: cause.Step{Owner: owner, Target: target, Link: m.Link}, hop: forest.Hop{Holder: m.Holder, Slot: uint32(m.Slot), Target: target}}
