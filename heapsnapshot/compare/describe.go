@@ -169,8 +169,21 @@ func (s *series) describe(g *growth) *draft {
 	d.Advice = s.advice(g, d)
 	if g.isTree {
 		d.Culprit = leaktrace.WidgetTree
+	} else if trace.Fix == "" && !d.isSetApart {
+		s.blameView(d, g, heaviest)
 	}
 	return d
+}
+
+// blameView makes a view the culprit, if most of the growth is only what it pins.
+func (s *series) blameView(d *draft, g *growth, heaviest hs.ObjectID) {
+	view, advice := s.last.PinAdvice(g.example(), heaviest)
+	if view == hs.None {
+		return
+	}
+	d.Message += ", which pins more than it shows"
+	d.Advice = advice + " If their number is not meant to grow either: " + d.Advice
+	d.Culprit = s.last.TraceWaste(view).Culprit
 }
 
 // heaviestBelow follows the example's paths down for as long as one place has most of the bytes.

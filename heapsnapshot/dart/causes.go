@@ -55,7 +55,8 @@ func (r *runtime) Piles(lives life.Sets, authors *author.Table) []cause.Pile {
 // subscription to a Stream.periodic is what a program can cancel, not its timer.
 func (r *runtime) Recognize(c *cause.Case) (cause.Cause, bool) {
 	for _, recognize := range []func(*cause.Case) (cause.Cause, bool){
-		r.framework().Recognize, r.unreadMessages, r.queuedEvents, r.subscription, r.timer, r.waitingCallback, r.openPort,
+		r.framework().Recognize, r.finalizerToken, r.nestedZones, r.unreadMessages, r.queuedEvents, r.httpClient,
+		r.subscription, r.timer, r.waitingCallback, r.openPort,
 	} {
 		if found, ok := recognize(c); ok {
 			return found, true
@@ -78,52 +79,6 @@ func (r *runtime) findSDKClass(c *cause.Case, names ...string) hs.ObjectID {
 func startsAtSDKRoot(c *cause.Case) bool {
 	link := c.Steps[c.Culprit].Link
 	return link.Kind.IsRoot() && !link.App
-}
-
-// The VM parks a message for an isolate of the same group in a list of this length,
-// under a persistent handle and with the payload first.
-const messageLength = 3
-
-func (r *runtime) unreadMessages(c *cause.Case) (cause.Cause, bool) {
-	step := c.Steps[c.Culprit]
-	isMessage := step.Link.Kind == hs.LinkHandle && step.Link.Name != vmHandle && r.capacity(step.Target) == messageLength
-	if !isMessage || len(r.isolates) == 0 {
-		return cause.Cause{}, false
-	}
-	return cause.Cause{
-		ID: "messages", Culprit: "the message queue of " + r.likelyReceiver(r.g.Target(step.Target, firstElement)), Noun: "unread message",
-		Fix: "The isolate gets messages faster than it reads them. Have it answer each, and send the next only then, or drop what is out of date.",
-	}, true
-}
-
-// likelyReceiver names the isolate that is handling a message like the given one.
-// The file does not say whom a waiting message is for.
-func (r *runtime) likelyReceiver(payload hs.ObjectID) string {
-	g := r.g
-	var handling []string
-	for o, in := range r.isolates {
-		for _, ref := range g.Refs(o)[min(len(g.Class(o).Fields), len(g.Refs(o))):] {
-			held := ref.Target()
-			if r.capacity(held) == messageLength && g.ClassID(g.Target(held, firstElement)) == g.ClassID(payload) {
-				handling = append(handling, in.name+in.busyIn())
-				break
-			}
-		}
-	}
-	if len(handling) != 1 {
-		return "an isolate"
-	}
-	return "isolate " + handling[0]
-}
-
-// busyIn is like ", which is busy in encode()", or "". A file has only numbers for the
-// isolates that did not write it, and this tells more.
-func (in *isolate) busyIn() string {
-	i := slices.IndexFunc(in.frames, func(f frame) bool { return f.app })
-	if i < 0 {
-		return ""
-	}
-	return ", which is busy in " + in.frames[i].function
 }
 
 func (r *runtime) timer(c *cause.Case) (cause.Cause, bool) {
@@ -174,6 +129,8 @@ func (r *runtime) waitingCallback(c *cause.Case) (cause.Cause, bool) {
 	callback := r.g.Follow(r.g.Follow(future, "_resultOrListeners"), "callback")
 	code, _ := r.Code(callback)
 	switch {
+	case c.Nesting(func(o hs.ObjectID) bool { return r.role(o) == roleFuture }) >= cause.DeepNesting:
+		found = c.Chain("Future", future)
 	case r.isClosureIn(callback, "Future", "any"):
 		found.Remark = "that Future.any() added to a Future that has not completed"
 		found.Fix = "Future.any never takes its callback off the futures that lose. Race against a Completer of each call's own, " +
@@ -188,16 +145,59 @@ func (r *runtime) waitingCallback(c *cause.Case) (cause.Cause, bool) {
 	return found, true
 }
 
-func (r *runtime) openPort(c *cause.Case) (cause.Cause, bool) {
-	if !startsAtSDKRoot(c) || r.findSDKClass(c, "_RawReceivePort", "_RawReceivePortImpl") == hs.None {
+// finalizerToken finds a Finalizer whose token leads to the object that it watches.
+func (r *runtime) finalizerToken(c *cause.Case) (cause.Cause, bool) {
+	entry := c.Find(func(o hs.ObjectID) bool { return r.role(o) == roleFinalizerEntry })
+	if entry == hs.None || !r.isNear(r.g.Target(entry, tokenOfEntry), r.g.Target(entry, valueOfEntry)) {
 		return cause.Cause{}, false
 	}
-	return openPort(c), true
+	return cause.Cause{
+		Culprit: "the tokens of the Finalizer in " + c.Holder, Noun: "Finalizer token", Remark: "holding the very object that is watched",
+		Fix: "A Finalizer holds its token, so an object that the token leads to is never collected. " +
+			"Attach a token that has only what the cleanup needs, and not the object, a tear-off of it or a closure that captures it.",
+	}, true
 }
 
-func openPort(c *cause.Case) cause.Cause {
-	return cause.Cause{
-		ID: "port", Culprit: "an open ReceivePort", Noun: "open ReceivePort",
-		Fix: "Close the ReceivePort " + c.When + ". The VM holds an open one, and with it its listener.",
+// isNear reports whether a few strong references lead from one object to another.
+func (r *runtime) isNear(from, to hs.ObjectID) bool {
+	const mostVisits = 200
+	visited := []hs.ObjectID{from}
+	for i := 0; i < len(visited) && !slices.Contains(visited, to); i++ {
+		for _, ref := range r.g.Refs(visited[i]) {
+			next := ref.Target()
+			if len(visited) < mostVisits && ref.IsStrong() && r.g.Class(next).Origin != hs.OriginMetadata && !slices.Contains(visited, next) {
+				visited = append(visited, next)
+			}
+		}
 	}
+	return !r.isNull(to) && slices.Contains(visited, to)
+}
+
+// nestedZones finds zones of which each was forked from the one before.
+func (r *runtime) nestedZones(c *cause.Case) (cause.Cause, bool) {
+	isZone := func(o hs.ObjectID) bool { return r.isSDKClass(o, "_CustomZone") }
+	if c.Find(isZone) == hs.None || c.Nesting(isZone) < cause.DeepNesting {
+		return cause.Cause{}, false
+	}
+	found := cause.Cause{
+		Culprit: "the parents of the Zone in " + c.Holder, Noun: "Zone", Remark: "in a chain, each forked from the one before",
+		Fix: "A Zone holds its parent, with that one's values and handlers. Fork each from one fixed Zone, and not from the current one as runZoned does.",
+	}
+	if startsAtSDKRoot(c) {
+		found.ID = "zones"
+		found.Culprit = "the parents of a Zone"
+	}
+	return found, true
+}
+
+// CopyAdvice implements cause.ViewSource.
+func (r *runtime) CopyAdvice(o hs.ObjectID) string {
+	if r.role(o) != roleView || r.omitsIntegers {
+		return ""
+	}
+	length, _ := r.Length(o)
+	if length*r.layout(o).width > r.g.Bytes(r.g.Target(o, viewBacking))/2 {
+		return ""
+	}
+	return "A view keeps its whole buffer. Copy the bytes out with sublist."
 }

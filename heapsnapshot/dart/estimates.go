@@ -74,6 +74,7 @@ func (r *runtime) nativeMemory(ctx context.Context, program hs.Set) ([]cause.Est
 // The slots of a FinalizerEntry, which Dart 2.17 does not name.
 const (
 	valueOfEntry     = 0
+	tokenOfEntry     = 2
 	finalizerOfEntry = 3
 )
 

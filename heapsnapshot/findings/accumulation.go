@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -56,11 +57,32 @@ func accumulations(h *Heap) error {
 	}
 	// They are taken in the order of their ids, which is that of the columns.
 	for _, c := range h.Clusters(small.All(), h.Tree.Retained) {
+		isKnownShape := h.tracer != nil && h.isKnownShape(c.Worst)
+		if isKnownShape {
+			c = h.withoutStrays(c)
+		}
 		d := h.newDraft(c)
 		d.describe = func() { h.describeScattered(d) }
-		d.isKnownShape = h.tracer != nil && h.isKnownShape(d.worst)
+		d.isKnownShape = isKnownShape
 	}
 	return nil
+}
+
+// withoutStrays leaves out the few objects of a cluster that hold something else than all
+// the others do. A route through a runtime's handles does not tell them apart.
+func (h *Heap) withoutStrays(c *Cluster) *Cluster {
+	contentOf := func(o hs.ObjectID) hs.ClassID {
+		for child := range h.visibleChildren(o) {
+			return h.Graph.ClassID(child)
+		}
+		return 0
+	}
+	usual := contentOf(c.Worst)
+	alike := h.Retaining(slices.DeleteFunc(slices.Clone(c.Objects), func(o hs.ObjectID) bool { return contentOf(o) != usual }))
+	if alike.Count() < c.Count()/10*9 || alike.Bytes < h.MinBytes {
+		return c
+	}
+	return alike
 }
 
 // tops is where the search starts. A widget tree is no accumulation, but what one of
@@ -91,10 +113,10 @@ func (h *Heap) describeAccumulation(d *draft, c *Cluster) {
 	trace := h.tracer.Trace(entry)
 	switch {
 	case trace.Noun != "":
-		h.describePile(d, entry, h.countLike(c.Objects, entry), trace.Noun)
+		h.describePile(d, entry, h.countLike(c.Objects, cmp.Or(trace.Example, entry)), trace.Noun)
 		return
 	case trace.IsChain:
-		d.Message = fmt.Sprintf("A chain of %s %s%s retains %s", words.Number(h.countLike(c.Objects[:1], entry)), h.BareTitle(entry), c.Others(), summary)
+		d.Message = fmt.Sprintf("A chain of %s%s retains %s", trace.Counted(h.countLike([]hs.ObjectID{d.worst}, entry)), c.Others(), summary)
 	case trace.IsInKeys():
 		d.Message = "The keys of one " + h.Brief(d.worst) + c.Others() + " retain " + summary
 	}

@@ -74,8 +74,8 @@ func (h *Heap) contentsOf(objects []hs.ObjectID, withThemselves bool) *contents 
 // named is a row of contents.
 type named struct {
 	hs.Total
-	title  string
-	isApps bool
+	title, library string
+	isApps         bool
 }
 
 func (n named) String() string {
@@ -89,7 +89,8 @@ func (c *contents) largest() []named {
 		if total.Count > 0 {
 			title := c.titles.Text(titles.ID(id))
 			row, _ := byTitle.At(title)
-			*row = named{Total: row.Plus(total), title: title, isApps: c.titles.Class(titles.ID(id)).Origin == hs.OriginApp}
+			class := c.titles.Class(titles.ID(id))
+			*row = named{Total: row.Plus(total), title: title, library: class.Library, isApps: class.Origin == hs.OriginApp}
 		}
 	}
 	var rows []named
@@ -174,12 +175,17 @@ func (h *Heap) heaviestBelow(o hs.ObjectID) hs.ObjectID {
 func (h *Heap) describePile(d *draft, entry hs.ObjectID, count int64, noun string) {
 	trace := h.tracer.Trace(entry)
 	d.Message = trace.Pile(count, noun)
+	d.Advice = trace.Advice()
+	h.blame(d, trace)
 	rows := h.contentsOf(d.Select.Objects, true).largest()
 	if i := slices.IndexFunc(rows, func(row named) bool { return row.isApps }); i >= 0 && rows[i].Bytes >= d.Bytes/10 {
 		d.Message += ", with " + rows[i].String() + " behind them"
+		// The one entry that was traced can be the one that holds nothing.
+		if trace.Kept == hs.None && trace.Callback == nil && !d.isSetApart {
+			d.Subject = rows[i].title
+			d.Library = rows[i].library
+		}
 	}
-	d.Advice = trace.Advice()
-	h.blame(d, trace)
 	if trace.Callback != nil {
 		d.digests = d.digests.With(trace.Callback.Title)
 	}

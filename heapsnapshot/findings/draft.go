@@ -35,6 +35,15 @@ func (d *draft) foldedRank() int {
 	return 0
 }
 
+// urgency is the weight, except that garbage, which is no leak, goes before another
+// finding only if it is far larger.
+func (d *draft) urgency() int64 {
+	if d.Select.Dead {
+		return d.Weight() / 4
+	}
+	return d.Weight()
+}
+
 func (h *Heap) newDraft(c *Cluster) *draft {
 	d := &draft{
 		Finding: Finding{Kind: h.detector.Kind, Bytes: c.Bytes, Count: c.Count(), Select: newSelector(h.Graph, c.Objects)},

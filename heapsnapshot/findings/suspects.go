@@ -137,7 +137,7 @@ func examine(ctx context.Context, r paths.Reader, options Options) (*Heap, error
 	h.settle()
 	h.sign()
 	slices.SortStableFunc(h.drafts, func(a, b *draft) int {
-		return cmp.Or(cmp.Compare(a.foldedRank(), b.foldedRank()), cmp.Compare(b.Weight(), a.Weight()))
+		return cmp.Or(cmp.Compare(a.foldedRank(), b.foldedRank()), cmp.Compare(b.urgency(), a.urgency()))
 	})
 	return h, ctx.Err()
 }

@@ -93,7 +93,7 @@ func (r *runtime) findBuiltIn(c *cause.Case, names ...string) hs.ObjectID {
 
 // holderOr names what the program keeps a host's object in, if it is known to.
 func holderOr(c *cause.Case, thing, id string) cause.Cause {
-	if link := c.Steps[c.Culprit].Link; link.Kind.IsRoot() && (!link.App || link.Name == "") {
+	if c.NamedHolder() == "" {
 		return cause.Cause{ID: id, Culprit: "a " + thing}
 	}
 	return cause.Cause{Culprit: "the " + thing + " in " + c.Holder}
@@ -134,7 +134,12 @@ func (r *runtime) listener(c *cause.Case) (cause.Cause, bool) {
 	case isEmitter && c.Find(func(o hs.ObjectID) bool { return r.roles[o] == roleClosure }) != hs.None:
 		return cause.Cause{Noun: "listener", Fix: "Keep the listener that you pass to on(), and pass it to off() " + c.When + "."}, true
 	case r.findBuiltIn(c, "Listener", "EventListener", "V8EventListener") != hs.None:
-		return cause.Cause{Noun: "event listener", Fix: "Keep the listener that you pass to addEventListener, and pass it to removeEventListener " + c.When + "."}, true
+		found := cause.Cause{Noun: "event listener", Fix: "Keep the listener that you pass to addEventListener, and pass it to removeEventListener " + c.When + "."}
+		if r.findBuiltIn(c, "AbortController", "AbortSignal") != hs.None {
+			found.Culprit = "the listeners of " + holderOr(c, "signal", "").Culprit
+			found.Fix += " With once, it goes only if the signal aborts."
+		}
+		return found, true
 	}
 	return cause.Cause{}, false
 }
@@ -147,6 +152,9 @@ func (r *runtime) reaction(c *cause.Case) (cause.Cause, bool) {
 	})
 	if i < 0 {
 		return cause.Cause{}, false
+	}
+	if c.Nesting(func(o hs.ObjectID) bool { return r.roles[o] == rolePromise }) >= cause.DeepNesting {
+		return c.Chain("Promise", steps[i].Owner), true
 	}
 	found := holderOr(c, "Promise", "promise")
 	found.Culprit = "the reactions of " + found.Culprit
@@ -171,4 +179,12 @@ func (r *runtime) resolvesAnother(reaction hs.ObjectID) bool {
 		}
 		return slices.ContainsFunc(r.g.Refs(r.internal(function, "context")), func(held hs.Ref) bool { return r.roles[held.Target()] == rolePromise })
 	})
+}
+
+// CopyAdvice implements cause.ViewSource.
+func (r *runtime) CopyAdvice(o hs.ObjectID) string {
+	if r.roles[o] != roleSlice || !r.unmeasured.Has(o) && r.g.Value(o).Int > r.g.Value(r.internal(o, "parent")).Int/2 {
+		return ""
+	}
+	return "A slice keeps the whole string that it was cut from. Copy what you keep, as structuredClone does."
 }

@@ -112,7 +112,13 @@ type Case struct {
 	Ended *life.Kind
 	// When says where to undo it, such as "in PageState.dispose()".
 	When string
+	// Nesting counts the objects that pass a test on the longest path down from the
+	// culprit through plumbing. It stops counting at DeepNesting.
+	Nesting func(test func(o hs.ObjectID) bool) int
 }
+
+// DeepNesting is more than code nests by itself. Only a loop or a recursion gets that deep.
+const DeepNesting = 32
 
 // Suspect is the steps from the culprit on.
 func (c *Case) Suspect() []Step { return c.Steps[c.Culprit:] }
@@ -149,6 +155,40 @@ type Cause struct {
 	// "callback" and "added by Future.any()".
 	Noun, Remark string
 	Fix          string
+	// Example is one of the things called Noun, if the traced object may be something else.
+	Example hs.ObjectID
+}
+
+// Chain is the cause of pending futures or promises of which each waits for the next.
+// first is one of them.
+func (c *Case) Chain(noun string, first hs.ObjectID) Cause {
+	holder := c.NamedHolder()
+	found := Cause{
+		Culprit: "the chain of " + noun + "s that starts at " + holder, Example: first,
+		Noun: "pending " + noun, Remark: "in a chain, each waiting for the next",
+		Fix: "If " + c.Maker() + " calls itself, use a loop: a call that awaits or returns the next one lasts until the very last has ended. " +
+			"If the chain is a queue, it is filled faster than it runs, or its head never completes.",
+	}
+	if holder == "" {
+		found.ID = "chain"
+		found.Culprit = "a chain of " + noun + "s"
+	}
+	return found
+}
+
+// NamedHolder is Holder, or "" if that is nothing that the program could name.
+func (c *Case) NamedHolder() string {
+	if link := c.Steps[c.Culprit].Link; link.Kind.IsRoot() && (!link.App || link.Name == "") {
+		return ""
+	}
+	return c.Holder
+}
+
+// ViewSource is a runtime with objects that show a part of another's storage.
+type ViewSource interface {
+	// CopyAdvice says how to let go of what o pins. It is "" unless o is a view
+	// that may show only a small part of that.
+	CopyAdvice(o hs.ObjectID) string
 }
 
 // PileSource is a runtime whose framework keeps whole subtrees needed until it is

@@ -101,6 +101,7 @@ func (tr *Trace) asCase(further []step, ended *life.Kind) *cause.Case {
 		first--
 	}
 	c := &cause.Case{Culprit: tr.culprit - first, Holder: tr.Holder, Callback: tr.Callback, Ended: ended, When: tr.when}
+	c.Nesting = func(test func(hs.ObjectID) bool) int { return t.nesting(tr.CulpritTarget(), test) }
 	for _, s := range tr.steps[first:] {
 		c.Steps = append(c.Steps, s.Step)
 	}

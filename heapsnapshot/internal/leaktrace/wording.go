@@ -18,6 +18,12 @@ func (tr *Trace) holderName(i int) string {
 	if link.Kind == hs.LinkLocal {
 		link.Scope = "" // Its callers are in the path.
 	}
+	if code, _ := t.source.Code(tr.steps[i].Owner); link.Kind == hs.LinkCaptured && link.Name != "" && code.Member == "" {
+		return "variable " + link.Name // A function without a name adds nothing.
+	}
+	if tr.steps[i].hop.IsFromKey() {
+		return tr.weakTableName(tr.steps[i])
+	}
 	link.Thread = ""
 	name := t.Reader.Label(tr.steps[i].Owner, link, true)
 	if link.Kind == hs.LinkStatic && link.Scope != "" && link.Name != "" {
@@ -33,6 +39,19 @@ func (tr *Trace) holderName(i int) string {
 		name += "." + s.Link.Name
 	}
 	return name
+}
+
+// weakTableName is like "the entry for a Connection in Tracer._traces".
+func (tr *Trace) weakTableName(s step) string {
+	t := tr.tracer
+	table := t.anchored.Table(t.Reader, t.anchored.Entry(s.hop))
+	name := "the " + s.Link.Scope
+	if ofTable := t.start(t.anchored.HopTo(table)); len(ofTable.steps) > 0 {
+		if i := t.climb(ofTable.steps, len(ofTable.steps)-1, true); !ofTable.steps[i].hop.IsFromKey() {
+			name = ofTable.holderName(i)
+		}
+	}
+	return "the entry for a " + t.Reader.BareTitle(s.Owner) + " in " + name
 }
 
 // threadName is like ", isolate #2", if the culprit is a root that belongs to one.
@@ -71,81 +90,6 @@ func (tr *Trace) passesContainer() bool {
 	return len(tr.steps) > 0 && slices.ContainsFunc(tr.steps[tr.culprit:], tr.tracer.isContainer)
 }
 
-// ApartAdvice is for what is set apart.
-func (tr *Trace) ApartAdvice() string {
-	if tr.IsDebugOnly {
-		return "This is bookkeeping of a debug build, which a profile or release build does not have."
-	}
-	return "None of your code is on this path. If it matters, report it to the framework's authors."
-}
-
-// Advice is the runtime's if it knows the case, and else what suits things that pile up.
-func (tr *Trace) Advice() string {
-	switch {
-	case tr.Fix != "":
-		return tr.Fix
-	case tr.IsChain:
-		return tr.chainAdvice()
-	case tr.IsInKeys():
-		return "A key lives as long as its entry. Remove the entries that are done with, or use a key that holds only what identifies it."
-	case tr.Callback != nil && tr.passesContainer() && tr.Kept != tr.last.Target:
-		return "Take the " + tr.callbackName() + " out of " + tr.container() + " " + tr.when + "."
-	case tr.isHeldFromOutside():
-		return "Native code or the runtime holds them. Close or release what they were handed to."
-	}
-	return "Remove from " + tr.container() + " what is done with. If it is a cache, give it a limit."
-}
-
-func (tr *Trace) isHeldFromOutside() bool {
-	return len(tr.steps) > 0 && tr.steps[tr.culprit].Link.Kind == hs.LinkHandle
-}
-
-// container names the culprit as something to take things out of.
-func (tr *Trace) container() string {
-	if len(tr.steps) == 0 {
-		return tr.Holder
-	}
-	switch culprit := tr.steps[tr.culprit]; culprit.Link.Kind {
-	case hs.LinkField, hs.LinkStatic:
-		return strings.TrimPrefix(tr.Holder, "static ")
-	default:
-		return "the " + tr.tracer.Reader.BareTitle(culprit.Target) + " in " + tr.Holder
-	}
-}
-
-func (tr *Trace) chainAdvice() string {
-	if slices.ContainsFunc(tr.steps[tr.culprit:], func(s step) bool { return s.Link.Idle }) {
-		return "Each holds the one before it through a variable that its closure does not use, since closures of one scope share their variables. " +
-			"Make the closure in a function of its own."
-	}
-	return "Each holds the next, so none can go. Clear that link once it is not needed, or cut the chain at some length."
-}
-
-func (tr *Trace) callbackName() string {
-	if tr.Callback.IsMethod {
-		return "callback " + tr.Callback.Member
-	}
-	return tr.Callback.Title
-}
-
-// endedAdvice is for a hold on an object whose life is over.
-func (tr *Trace) endedAdvice(noun string) string {
-	isClosure := tr.Callback != nil && !tr.Callback.IsMethod
-	switch {
-	case tr.IsSetApart():
-		return tr.ApartAdvice()
-	case tr.Fix != "":
-		return tr.Fix
-	case isClosure && tr.passesContainer():
-		return "The " + tr.Callback.Title + " captures the " + noun + ". Take it out of " + tr.container() + " " + tr.when + "."
-	case tr.Callback != nil && tr.passesContainer():
-		return "Take the " + tr.callbackName() + " out of " + tr.container() + " " + tr.when + "."
-	case tr.passesContainer():
-		return "Take the " + noun + " out of " + tr.container() + " " + tr.when + "."
-	}
-	return "Clear " + tr.Holder + " " + tr.when + "."
-}
-
 // Pile describes count things like the traced one, which are called noun unless the
 // runtime knows better.
 func (tr *Trace) Pile(count int64, noun string) string {
@@ -159,15 +103,24 @@ func (tr *Trace) Pile(count int64, noun string) string {
 	return message
 }
 
+// Counted is like "3 Page objects" or "3 × closure in main()".
+func (tr *Trace) Counted(count int64) string {
+	t := tr.tracer
+	if code, isCode := t.source.Code(tr.last.Target); isCode {
+		return words.Number(count) + " × " + code.Title
+	}
+	return words.Count(count, t.Reader.BareTitle(tr.last.Target)+" object")
+}
+
 // Things is Pile for objects that a detector has not named.
 func (tr *Trace) Things(count int64) string {
 	t := tr.tracer
 	things := tr.Pile(count, t.Reader.BareTitle(tr.last.Target)+" object")
-	if code, isCode := t.source.Code(tr.last.Target); isCode && tr.Noun == "" {
-		things = words.Number(count) + " × " + code.Title
+	if _, isCode := t.source.Code(tr.last.Target); isCode && tr.Noun == "" {
+		things = tr.Counted(count)
 	}
 	switch {
-	case tr.IsChain:
+	case tr.IsChain && tr.Noun == "":
 		things += " in a chain"
 	case tr.IsInKeys():
 		things += " as keys"
