@@ -11,6 +11,7 @@ import (
 const (
 	tagNone   = 0
 	tagNull   = 1
+	tagBool   = 2
 	tagInt    = 3
 	tagLatin1 = 5
 	tagUTF16  = 6

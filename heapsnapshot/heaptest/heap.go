@@ -148,6 +148,22 @@ func (h *Heap) Int(n int64) hs.ObjectID {
 	return h.smis[n]
 }
 
+// Bool adds a boolean.
+func (h *Heap) Bool(value bool) hs.ObjectID {
+	o := h.Raw("bool", "dart:core", 0, nil)
+	h.objects[o].data = []byte{tagBool, 0}
+	if value {
+		h.objects[o].data[1] = 1
+	}
+	return o
+}
+
+// Name gives a name to an object of the VM, such as a Function or a Class, and returns o.
+func (h *Heap) Name(o hs.ObjectID, name string) hs.ObjectID {
+	h.objects[o].data = appendString([]byte{tagName}, name)
+	return o
+}
+
 // String adds a string, of which the file keeps the first 128 code units.
 func (h *Heap) String(text string) hs.ObjectID {
 	units := utf16.Encode([]rune(text))

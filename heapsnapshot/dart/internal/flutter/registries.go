@@ -15,7 +15,9 @@ type registry struct {
 	field string
 	// beside is another field of the same class, where the name alone says too little.
 	beside string
-	noun   string
+	// mixin declares the field, where the class of its object says less.
+	mixin string
+	noun  string
 	// undo is the call that takes it out again, with %s for the callback.
 	undo string
 	// advice stands in for undo where there is no such call.
@@ -24,17 +26,17 @@ type registry struct {
 
 // registries is searched in order.
 var registries = []registry{
-	{field: "_observers", beside: "_buildOwner", noun: "observer", undo: "WidgetsBinding.instance.removeObserver(this)"},
+	{field: "_observers", beside: "_buildOwner", mixin: "WidgetsBinding", noun: "observer", undo: "WidgetsBinding.instance.removeObserver(this)"},
 	{
-		field: "_persistentCallbacks", noun: "frame callback",
+		field: "_persistentCallbacks", mixin: "SchedulerBinding", noun: "frame callback",
 		advice: "A persistent frame callback can never be removed. Add one for the whole app, or use a Ticker and dispose it.",
 	},
 	{
-		field: "_postFrameCallbacks", noun: "post-frame callback",
+		field: "_postFrameCallbacks", mixin: "SchedulerBinding", noun: "post-frame callback",
 		advice: "A post-frame callback stays until the next frame. If it adds itself again, stop doing so once its owner is disposed.",
 	},
-	{field: "_transientCallbacks", noun: "frame callback", undo: "SchedulerBinding.instance.cancelFrameCallbackWithId(id)"},
-	{field: "_timingsCallbacks", noun: "timings callback", undo: "SchedulerBinding.instance.removeTimingsCallback(%s)"},
+	{field: "_transientCallbacks", mixin: "SchedulerBinding", noun: "frame callback", undo: "SchedulerBinding.instance.cancelFrameCallbackWithId(id)"},
+	{field: "_timingsCallbacks", mixin: "SchedulerBinding", noun: "timings callback", undo: "SchedulerBinding.instance.removeTimingsCallback(%s)"},
 	{field: "_globalRoutes", noun: "pointer route", undo: "pointerRouter.removeGlobalRoute(%s)"},
 	{field: "_handlers", beside: "_pressedKeys", noun: "key handler", undo: "HardwareKeyboard.instance.removeHandler(%s)"},
 	{field: "_listeners", beside: "_keysPressed", noun: "key listener", undo: "RawKeyboard.instance.removeListener(%s)"},
@@ -60,7 +62,11 @@ func (h *Heap) Recognize(c *cause.Case) (cause.Cause, bool) {
 	if !ok {
 		return cause.Cause{}, false
 	}
-	return cause.Cause{Noun: row.noun, Fix: cmp.Or(row.advice, undoAdvice(row, c))}, true
+	found := cause.Cause{Noun: row.noun, Fix: cmp.Or(row.advice, undoAdvice(row, c))}
+	if row.mixin != "" {
+		found.Culprit = row.mixin + "." + row.field
+	}
+	return found, true
 }
 
 func (h *Heap) registryAt(step cause.Step) (registry, bool) {

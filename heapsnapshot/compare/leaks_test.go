@@ -1,0 +1,194 @@
+package compare_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/compare"
+	"github.com/heapsh/heapsh/heapsnapshot/findings"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/apptest"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
+)
+
+var (
+	field  = apptest.F
+	repeat = apptest.Repeat
+)
+
+// rounds builds the heap that an app has after each of some numbers of rounds.
+func rounds(t *testing.T, build func(a *apptest.App, n int), counts ...int) (series []paths.Reader) {
+	for i, n := range counts {
+		a := apptest.New()
+		build(a, n)
+		a.Buffer(i, false) // Writing a snapshot makes garbage, so no two are the same.
+		series = append(series, a.Reader(t))
+	}
+	return series
+}
+
+func findLeaks(t *testing.T, series []paths.Reader, options findings.Options) *compare.LeakResults {
+	t.Helper()
+	results, err := compare.FindLeaks(t.Context(), series, options)
+	require.NoError(t, err)
+	return results
+}
+
+// leaksOf is the leaks after one, two and three rounds, each as "kind: culprit, subject".
+func leaksOf(t *testing.T, build func(a *apptest.App, n int)) []string {
+	t.Helper()
+	return brief(findLeaks(t, rounds(t, build, 1, 2, 3), findings.Options{}).Leaks)
+}
+
+func brief(leaks []compare.Leak) (lines []string) {
+	for _, leak := range leaks {
+		lines = append(lines, fmt.Sprintf("%s: %s, %s", leak.Kind, leak.Culprit, leak.Subject))
+	}
+	return lines
+}
+
+// records makes n objects that are the same ones in every snapshot. Each retains 40 bytes more than size.
+func records(a *apptest.App, class string, n, size int) []hs.ObjectID {
+	return repeat(n, func(i int) hs.ObjectID {
+		return a.Identify(a.Object(class, 16, field("bytes", a.Buffer(size, false))), uint32(1000*len(class)+i))
+	})
+}
+
+func TestAHolderThatGrowsAtEveryStep(t *testing.T) {
+	series := rounds(t, func(a *apptest.App, n int) {
+		a.Global("store", a.Object("Store", 16, field("photos", a.List(records(a, "Photo", 2*n, 100)...))))
+		a.Global("steady", a.List(records(a, "Icon", 5, 100)...))
+	}, 1, 2, 3)
+	results := findLeaks(t, series, findings.Options{})
+	require.Equal(t, []string{"growth: Store.photos, Photo"}, brief(results.Leaks))
+	assert.Equal(t, []hs.Total{{Count: 2, Bytes: 280}, {Count: 4, Bytes: 560}, {Count: 6, Bytes: 840}}, results.Leaks[0].Steps)
+	assert.EqualValues(t, 2, results.Leaks[0].Count, "the survivors of the first step")
+	assert.Empty(t, results.Doubts)
+
+	held, err := compare.Held(t.Context(), series[2].Graph, results.Leaks[0].Signature)
+	require.NoError(t, err)
+	assert.EqualValues(t, 6, series[2].Graph.Total(held).Count)
+}
+
+func TestWhatIsNewAtAHolderIsNamedAndNotItsFirstElement(t *testing.T) {
+	assert.Equal(t, []string{"growth: Cart._listeners, Badge"}, leaksOf(t, func(a *apptest.App, n int) {
+		listeners := repeat(n, func(i int) hs.ObjectID {
+			return a.Identify(a.TearOff("Badge", "update", a.Object("Badge", 16)), uint32(10+i))
+		})
+		first := a.Identify(a.TearOff("Header", "update", a.Object("Header", 16)), 1)
+		a.Global("cart", a.Notifier("Cart", append([]hs.ObjectID{first}, listeners...)...))
+	}))
+}
+
+func TestTheTimersOfDisposedStatesAreOneFinding(t *testing.T) {
+	assert.Equal(t, []string{"growth: a periodic Timer, PageState"}, leaksOf(t, func(a *apptest.App, n int) {
+		a.Timers(true, repeat(n, func(int) hs.ObjectID { return a.Closure("PageState", "initState", a.Disposed("PageState", a.Null)) })...)
+	}))
+}
+
+func TestTimersGoByTheirFunction(t *testing.T) {
+	assert.Equal(t, []string{"growth: a periodic Timer, Poller"}, leaksOf(t, func(a *apptest.App, n int) {
+		clock := a.Closure("Clock", "start", a.Buffer(500_000, false))
+		polls := repeat(n, func(int) hs.ObjectID { return a.Closure("Poller", "start", a.Buffer(100, false)) })
+		a.Timers(true, append([]hs.ObjectID{clock}, polls...)...)
+	}))
+}
+
+// The binding's observers grow in both apps. Only the graph tells which is the cause.
+func TestARegistryIsAnEffectOrTheCulprit(t *testing.T) {
+	assert.Equal(t, []string{"growth: NavigatorState._history, HomePage"}, leaksOf(t, func(a *apptest.App, n int) {
+		navigator := a.Navigator()
+		observers := repeat(n+1, func(int) hs.ObjectID {
+			page := a.Object("HomePage", 16)
+			element := navigator.Push("MaterialPageRoute", page)
+			state := a.Object("HomeState", 64, field("_widget", page), field("_element", element))
+			a.Set(element, "_state", state)
+			return state
+		})
+		a.Set(a.Binding, "_observers", a.List(observers...))
+	}))
+	assert.Equal(t, []string{"growth: WidgetsBinding._observers, HomeState"}, leaksOf(t, func(a *apptest.App, n int) {
+		a.Navigator().Push("MaterialPageRoute", a.Object("HomePage", 16))
+		a.Set(a.Binding, "_observers", a.List(repeat(n, func(int) hs.ObjectID { return a.Disposed("HomeState", a.Null) })...))
+	}))
+}
+
+func TestAFewCopiesOfAPageLeakOnlyIfTheyMultiply(t *testing.T) {
+	pages := func(a *apptest.App, n int) {
+		navigator := a.Navigator()
+		for i := range n {
+			navigator.Push("MaterialPageRoute", a.Object("ProductPage", 16, field("id", a.Int(int64(i)))))
+		}
+	}
+	assert.Equal(t, []string{"growth: NavigatorState._history, ProductPage"}, leaksOf(t, pages))
+	assert.Empty(t, findLeaks(t, rounds(t, pages, 3, 3, 3), findings.Options{}).Leaks)
+}
+
+func TestGrowthOfTheFrameworksOwnIsSetApart(t *testing.T) {
+	series := rounds(t, func(a *apptest.App, n int) {
+		entries := repeat(n, func(i int) hs.ObjectID {
+			return a.Identify(a.In(apptest.Framework, "GestureArenaEntry", 32), uint32(1+i))
+		})
+		a.Set(a.Binding, "_pointerToKind", a.List(entries...))
+	}, 1, 2, 3)
+	results := findLeaks(t, series, findings.Options{})
+	assert.Empty(t, results.Leaks)
+	assert.Len(t, results.Framework, 1)
+}
+
+func TestMemoryInKeysGrowsInTheKeys(t *testing.T) {
+	series := rounds(t, func(a *apptest.App, n int) {
+		var pairs []hs.ObjectID
+		values := records(a, "Thumbnail", n, 10)
+		for i, key := range records(a, "Key", n, 100_000) {
+			pairs = append(pairs, key, values[i])
+		}
+		a.Global("cache", a.Map(pairs...))
+	}, 1, 2, 3)
+	leaks := findLeaks(t, series, findings.Options{}).Leaks
+	require.Equal(t, []string{"growth: static cache, Key"}, brief(leaks))
+	assert.Contains(t, leaks[0].Message, "as keys, with memory in Key.bytes")
+}
+
+func TestMuchThatComesOnlyInTheLastStep(t *testing.T) {
+	late := func(size int, options findings.Options) []string {
+		series := rounds(t, func(a *apptest.App, n int) { a.Global("kept", a.List(records(a, "Export", n, size)...)) }, 0, 0, 1)
+		return brief(findLeaks(t, series, options).Leaks)
+	}
+	assert.Equal(t, []string{"late: static kept, Export"}, late(2_000_000, findings.Options{}))
+	assert.Empty(t, late(5000, findings.Options{}))
+	assert.Equal(t, []string{"late: static kept, Export"}, late(5000, findings.Options{MinBytes: 4000, MinIsFirm: true}))
+	assert.Empty(t, late(2_000_000, findings.Options{MinBytes: 3_000_000, MinIsFirm: true}))
+}
+
+func TestAcceptingASurvivorDoesNotHideLaterGrowth(t *testing.T) {
+	store := func(a *apptest.App, n int) { a.Global("store", a.List(records(a, "Photo", n, 100)...)) }
+	once, always := rounds(t, store, 0, 1, 1), rounds(t, store, 1, 2, 3)
+	leaks := findLeaks(t, once, findings.Options{}).Leaks
+	require.Equal(t, []string{"survivor: static store, Photo"}, brief(leaks))
+	signature := leaks[0].Signature
+	assert.Contains(t, leaks[0].Advice, "accept survivor:"+signature)
+
+	forOneKind := findings.Options{Accept: findings.Signatures{"survivor:" + signature: true}}
+	assert.Empty(t, findLeaks(t, once, forOneKind).Leaks)
+	assert.Equal(t, []string{"growth: static store, Photo"}, brief(findLeaks(t, always, forOneKind).Leaks))
+
+	forAnyKind := findings.Options{Accept: findings.Signatures{signature: true}}
+	assert.Empty(t, findLeaks(t, always, forAnyKind).Leaks)
+}
+
+func TestASeriesThatCannotBeMeant(t *testing.T) {
+	store := func(a *apptest.App, n int) { a.Global("store", a.List(records(a, "Photo", n, 100)...)) }
+	series := rounds(t, store, 1, 2, 3)
+	doubts := func(series ...paths.Reader) []compare.Doubt { return findLeaks(t, series, findings.Options{}).Doubts }
+
+	assert.Equal(t, []compare.Doubt{{Kind: compare.Shrinks, Index: 2}}, doubts(series[2], series[1], series[0]))
+	assert.Equal(t, []compare.Doubt{{Kind: compare.SameHeap, Index: 1}, {Kind: compare.SameHeap, Index: 2}}, doubts(series[0], series[0], series[0]))
+
+	other := apptest.NewRun("2")
+	store(other, 2)
+	assert.Equal(t, []compare.Doubt{{Kind: compare.OtherRun, Index: 1, Other: 2}}, doubts(series[0], other.Reader(t), series[2]))
+}

@@ -1,0 +1,122 @@
+package repl
+
+import (
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+	"github.com/heapsh/heapsh/repl/internal/result"
+)
+
+// runCase runs a program of testdata/cases, and loads the snapshots r1 to r3 that it writes.
+func runCase(t *testing.T, program string, args ...string) *harness {
+	if testing.Short() {
+		t.Skip("runs another program")
+	}
+	folder := t.TempDir()
+	args = append([]string{folder}, args...)
+	if strings.HasSuffix(program, ".js") {
+		output, err := exec.Command(heaptest.Tool(t, "node"), append([]string{heaptest.Testdata("cases", program)}, args...)...).CombinedOutput()
+		require.NoError(t, err, "%s", output)
+	} else {
+		heaptest.RunDart(t, "cases/"+program, args...)
+	}
+	return newHarness(t, JSON, filepath.Join(folder, "r*.heapsnapshot"))
+}
+
+// shown is the findings that the text of a command has, but for garbage, which comes and goes.
+func (h *harness) shown(line string) []result.Finding {
+	h.t.Helper()
+	return slices.DeleteFunc(result.Unfolded(decode[result.Findings](h, line).Findings), func(f result.Finding) bool { return f.Kind == "garbage" })
+}
+
+// Each program states its right answer at the top.
+func TestTheFirstFindingNamesTheMistake(t *testing.T) {
+	for _, want := range []struct {
+		program, culprit, subject string
+		// words stand in the message or the advice.
+		words string
+	}{
+		{"as_broadcast.dart", "Bus.ticks", "Panel", "asBroadcastStream() never cancels its source"},
+		{"future_any.dart", "the listeners of the Future in Server.shutdown", "Reply", "Future.any()"},
+		{"promise_race.js", "the reactions of the Promise in Connection.closed", "Chunk", "Promise.race"},
+		{"iosink_chars.dart", "the IOSink in Download.out", "Download", "await flush()"},
+		{"isolate_backlog.dart", "the message queue of isolate #2, which is busy in a closure in encoder()", "Frame", "unread messages"},
+		{"heavy_keys.dart", "ImageCache._cache", "ResizeKey", "ResizeKey.inner → MemoryImage.bytes"},
+		{"static_notifier.dart", "Action._listeners", "MenuState", "_changed"},
+		{"unused_capture.dart", "Result.onDone", "Result", "does not use"},
+		{"native_finalizer.dart", "Gallery.open", "Bitmap", "freed only with its owner"},
+		{"two_isolates.dart", "Cache.items, isolate #3", "Cache", "Uint8List"},
+		{"plumbing.dart token", "the tokens of the Finalizer in Cursor.finalizer", "Cursor", "holds its token"},
+		{"plumbing.dart zones", "the parents of the Zone in Jobs.zone", "Payload", "one fixed Zone"},
+		{"plumbing.dart recursion", "the chain of Futures that starts at Inbox.next", "Inbox", "use a loop"},
+		{"plumbing.dart expando", "the entry for a Connection in Tracer.traces", "Payload", "as long as its key"},
+		{"plumbing.dart view", "Track.tag", "Track", "with sublist"},
+		{"plumbing.dart http", "an HttpClient that is not closed", "Api", "call close()"},
+	} {
+		t.Run(want.program, func(t *testing.T) {
+			t.Parallel()
+			words := strings.Fields(want.program)
+			h := runCase(t, words[0], words[1:]...)
+			live := h.total("live").Bytes
+			for _, line := range []string{"suspects", "leaks r1 r2 r3"} {
+				found := decode[result.Findings](h, line).Findings
+				require.NotEmpty(t, found, line)
+				assert.Equal(t, want.culprit, found[0].Culprit, line)
+				assert.Equal(t, want.subject, found[0].Subject, line)
+				assert.Contains(t, found[0].Message+" "+found[0].Advice, want.words, line)
+				assert.LessOrEqual(t, found[0].Bytes, live, line)
+				assert.Equal(t, found[0].Count, h.total(found[0].Query).Count, found[0].Query)
+			}
+		})
+	}
+}
+
+func TestTheSameWorkWithoutTheLeakIsQuiet(t *testing.T) {
+	for _, leak := range []string{"token", "zones", "recursion", "expando", "view", "http"} {
+		t.Run(leak, func(t *testing.T) {
+			t.Parallel()
+			assert.Empty(t, runCase(t, "plumbing.dart", leak+"-fixed").shown("suspects"))
+		})
+	}
+}
+
+func TestOneMistakeIsOneFinding(t *testing.T) {
+	h := runCase(t, "as_broadcast.dart")
+	assert.Len(t, h.shown("suspects"), 1)
+	assert.Len(t, h.shown("leaks r1 r2 r3"), 1)
+}
+
+func TestAnUnusedVariableIsNamed(t *testing.T) {
+	assert.Contains(t, runCase(t, "unused_capture.dart").shown("suspects")[0].Message, "the variable previous, which it does not use")
+}
+
+// The worker has taken one of the 300 frames.
+func TestUnreadMessagesAreCounted(t *testing.T) {
+	assert.Contains(t, []int64{299, 300}, runCase(t, "isolate_backlog.dart").shown("suspects")[0].Count)
+}
+
+func TestEachIsolateHasItsOwnBytes(t *testing.T) {
+	leaks := runCase(t, "two_isolates.dart").shown("leaks r1 r2 r3")
+	require.Len(t, leaks, 1)
+	var counts []int64
+	for _, step := range leaks[0].Steps {
+		counts = append(counts, step.Count)
+	}
+	assert.Equal(t, []int64{40, 80, 120}, counts)
+}
+
+func TestQuietLeaksFailTheCheck(t *testing.T) {
+	for leak, culprit := range map[string]string{"timer": "a periodic Timer", "late": "static kept"} {
+		found := decode[result.Findings](runCase(t, "quiet_leaks.dart", leak), "leaks --fail r1 r2 r3")
+		assert.True(t, found.Fails, leak)
+		require.Len(t, found.Findings, 1, leak)
+		assert.Equal(t, culprit, found.Findings[0].Culprit)
+	}
+}

@@ -1,0 +1,60 @@
+package repl
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/heapsh/heapsh/repl/internal/result"
+)
+
+// shopHeaps loads heaps of an app on the real framework, which are not ours to put in the repository.
+func shopHeaps(t *testing.T, pattern string) *harness {
+	folder := os.Getenv("HEAPSH_SHARED")
+	if folder == "" || testing.Short() {
+		t.Skip("needs the heaps of a Flutter app, in the folder that HEAPSH_SHARED names")
+	}
+	return newHarness(t, JSON, filepath.Join(folder, "flutter", pattern+".heapsnapshot.zst"))
+}
+
+// shopLeaks is the mistakes that were written into the app, as "culprit: subject".
+var shopLeaks = []string{
+	"CartModel._listeners: _ProductPageState",
+	"OrderService._events: _OrdersPageState",
+	"a periodic Timer: _DealCountdownState",
+	"the Ticker of a running AnimationController: _WheelPageState",
+	"Session.onExpired: AccountPage",
+	"an OverlayEntry in OverlayState._entries: _SearchPageState",
+	"NavigatorState._history: HomePage",
+	"PhotoStore._bytes: PhotoStore",
+	"ShareService.previews: ShareService",
+}
+
+func (h *harness) culprits(line string) (lines []string) {
+	for _, f := range h.shown(line) {
+		lines = append(lines, fmt.Sprintf("%s: %s", f.Culprit, f.Subject))
+		assert.Equal(h.t, f.Count, h.total(f.Query).Count, f.Query)
+	}
+	return lines
+}
+
+func TestTheLeaksOfAFlutterApp(t *testing.T) {
+	h := shopHeaps(t, "leaky-[123]")
+	assert.ElementsMatch(t, shopLeaks, h.culprits("suspects"))
+	// Four keys of 64 bytes show only as growth.
+	assert.ElementsMatch(t, append(slices.Clone(shopLeaks), "FormRegistry.forms: FormRegistry"), h.culprits("leaks leaky-1 leaky-2 leaky-3"))
+	assert.ElementsMatch(t, shopLeaks, shopHeaps(t, "leaky-profile-3").culprits("suspects"))
+}
+
+func TestAFlutterAppWithoutLeaksPasses(t *testing.T) {
+	h := shopHeaps(t, "clean-*")
+	for _, line := range []string{"leaks --fail clean-1 clean-2 clean-3", "suspects --fail"} {
+		assert.False(t, decode[result.Findings](h, line).Fails, line)
+	}
+	h.run("use clean-3")
+	assert.False(t, decode[result.Findings](h, "suspects --fail").Fails)
+}
