@@ -24,8 +24,9 @@ var pubCache = regexp.MustCompile(`(?i)/\.?pub[-_/]cache/|/hosted/[^/]+/\w+-\d[^
 
 func (r *runtime) readPackages(classObjects []hs.ObjectID) *packages {
 	g := r.g
-	p := &packages{framework: flutter.Packages(g), downloaded: map[string]bool{}}
+	p := &packages{framework: slices.Clone(flutter.Packages), downloaded: map[string]bool{}}
 	for _, class := range classObjects {
+		p.noteCopy(g.Value(class).Text, g.Value(g.Follow(class, "library_")).Text)
 		script := g.Follow(class, "script_")
 		name := packageName(g.Value(script).Text)
 		if _, known := p.downloaded[name]; known || name == "" {
@@ -36,11 +37,18 @@ func (r *runtime) readPackages(classObjects []hs.ObjectID) *packages {
 		}
 	}
 	for _, class := range g.Classes() {
+		p.noteCopy(class.Name, class.Library)
 		if name := packageName(class.Library); name != "" && strings.HasPrefix(class.Library, "package:"+name+"/main") {
 			p.withMain = append(p.withMain, name)
 		}
 	}
 	return p
+}
+
+func (p *packages) noteCopy(class, library string) {
+	if name := packageName(library); name != "" && flutter.MarksCopy(class, library) {
+		p.framework = append(p.framework, name)
+	}
 }
 
 // packageName is "" for a library that is in no package.

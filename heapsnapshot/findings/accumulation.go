@@ -23,12 +23,13 @@ func accumulations(h *Heap) error {
 	descend = func(o hs.ObjectID, above []hs.ClassID) {
 		var rest hs.Total
 		above = append(above, h.Graph.ClassID(o))
+		services := h.servicesIn(o)
 		for child, below := range h.visibleChildren(o) {
 			switch {
 			case h.isAccountedFor(child):
-			case below.Bytes >= h.MinBytes && h.standsAlone(child, o, above):
+			case below.Bytes >= h.MinBytes && (services[child] || h.standsAlone(child, o, above)):
 				descend(child, above)
-			case below.Bytes > 0:
+			case below.Bytes > 0 && !services[child]:
 				rest = rest.Plus(below)
 			}
 		}
@@ -154,7 +155,7 @@ func (h *Heap) nextInChain(head, entry hs.ObjectID) hs.ObjectID {
 		if h.Tree.Retained(o) < h.Tree.Retained(head)/2 {
 			break
 		}
-		if h.Graph.ClassID(o) == h.Graph.ClassID(head) {
+		if h.Graph.ClassID(o) == h.Graph.ClassID(head) && h.Title(o) == h.Title(head) {
 			return o
 		}
 		o, _ = h.typicalBelow(o)
@@ -201,27 +202,37 @@ func (h *Heap) standsAlone(child, owner hs.ObjectID, above []hs.ClassID) bool {
 	case fold.Nests(g.Class(child)) && slices.Contains(above, g.ClassID(child)):
 		return false // the next node of a chain or a tree
 	case g.Class(owner).Kind.IsCollection():
-		return bytes >= h.Tree.Retained(owner)/3*2 || h.tracer != nil && h.isOneOfAKind(child, owner)
+		return bytes >= h.Tree.Retained(owner)/3*2
 	}
 	return bytes >= h.Tree.Retained(owner)/20
 }
 
-// isOneOfAKind reports whether an entry of a collection is or wraps the only object of
-// its class there. The services in a locator are, and it is not the locator that leaks.
-func (h *Heap) isOneOfAKind(entry, collection hs.ObjectID) bool {
+// servicesIn is the entries of a small collection that are or wrap the only object of
+// their class there, if most do. It is then a service locator, and no accumulation.
+func (h *Heap) servicesIn(collection hs.ObjectID) map[hs.ObjectID]bool {
 	const mostEntries = 1000
-	class, isOwn := h.ownClassAt(entry)
-	entries := 0
-	for other := range h.visibleChildren(collection) {
-		entries++
-		if !isOwn || entries > mostEntries {
-			return false
-		}
-		if otherClass, _ := h.ownClassAt(other); other != entry && otherClass == class {
-			return false
+	if h.tracer == nil || !h.Graph.Class(collection).Kind.IsCollection() {
+		return nil
+	}
+	if length, _ := h.Graph.Runtime().Length(collection); length > mostEntries {
+		return nil
+	}
+	byClass := map[hs.ClassID][]hs.ObjectID{}
+	for entry := range h.visibleChildren(collection) {
+		if class, isOwn := h.ownClassAt(entry); isOwn {
+			byClass[class] = append(byClass[class], entry)
 		}
 	}
-	return isOwn
+	services := map[hs.ObjectID]bool{}
+	for _, entries := range byClass {
+		if len(entries) == 1 {
+			services[entries[0]] = true
+		}
+	}
+	if len(services) < 2 || len(services) <= len(byClass)/2 {
+		return nil
+	}
+	return services
 }
 
 // ownClassAt is the first class of the program's on the way down from o to most of its bytes.

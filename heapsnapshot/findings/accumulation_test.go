@@ -81,6 +81,13 @@ func TestAServiceLocatorIsNotTheCulprit(t *testing.T) {
 	}
 	assert.Equal(t, []string{"accumulation ×1: Trips.items, Item", "accumulation ×1: Fares.items, Item"}, located("Fares", "Trips"))
 	assert.Equal(t, []string{"accumulation ×1: static services, Fares"}, located("Fares", "Fares"))
+
+	a := apptest.New()
+	small := func(class string) hs.ObjectID {
+		return a.Object(class, 16, field("items", a.List(records(a, "Item", 6)...)))
+	}
+	a.Global("services", a.List(small("Fares"), small("Trips"), small("Maps")))
+	assert.Empty(t, find(t, a).Findings, "small services add up to nothing")
 }
 
 func TestAPileOfTimersNamesTheFunctionBehindThem(t *testing.T) {

@@ -1,6 +1,9 @@
 package findings
 
 import (
+	"slices"
+
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 )
 
@@ -21,6 +24,9 @@ func (h *Heap) draftMistakes(options Options) error {
 		if u.Bytes >= h.MinBytes {
 			h.draftUnowned(u)
 		}
+	}
+	if slices.ContainsFunc(unowned, func(u *leaktrace.Unowned) bool { return slices.Contains(u.Shares, 0) }) {
+		h.skipped = append(h.skipped, Skipped{Kind: cause.KindImages, Reason: "the snapshot lacks the width and height of images"})
 	}
 	return nil
 }

@@ -235,6 +235,46 @@ func TestImagesCountByTheirPixels(t *testing.T) {
 	assert.Empty(t, kept(func(a *apptest.App) []hs.ObjectID { return []hs.ObjectID{a.Image(100, a.Pixels(), false)} }), "small")
 }
 
+func TestImagesWithoutASizeAreNotPassedOverInSilence(t *testing.T) {
+	a := apptest.New()
+	a.Set(a.Global("preview", a.Image(1000, a.Pixels(), false)), "width", hs.None)
+	assert.Equal(t, []findings.Skipped{{Kind: "decoded-images", Reason: "the snapshot lacks the width and height of images"}}, find(t, a).Skipped)
+}
+
+func TestTheSizeOfAnImageCanLieBehindItsHandle(t *testing.T) {
+	a := apptest.New()
+	pixels := a.In("dart:ui", "_Image", 32, field("width", a.Int(1000)), field("height", a.Int(2000)))
+	a.Global("preview", a.In("dart:ui", "Image", 32, field("_image", pixels), field("_disposed", a.Bool(false))))
+	found := find(t, a).Findings
+	require.Len(t, found, 1)
+	assert.EqualValues(t, 8_000_000, found[0].EstimatedBytes)
+}
+
+func TestSeveralDisposedControllersInAListOfTheProgram(t *testing.T) {
+	kept := func(n int) []string {
+		a := apptest.New()
+		controllers := repeat(n, func(int) hs.ObjectID { return a.Notifier("Editor") })
+		for _, controller := range controllers {
+			a.Set(controller, "_debugDisposed", a.Bool(true))
+		}
+		a.Global("drafts", a.Object("Drafts", 16, field("all", a.List(controllers...))))
+		return shown(find(t, a).Findings)
+	}
+	assert.Equal(t, []string{"disposed-object ×3: Drafts.all, Editor"}, kept(3))
+	assert.Empty(t, kept(2))
+}
+
+func TestDialogsThatPileUpGetTheirOwnAdvice(t *testing.T) {
+	a := apptest.New()
+	navigator := a.Navigator()
+	for range 3 {
+		navigator.Push("DialogRoute", a.Object("Alert", 16))
+	}
+	found := find(t, a).Findings
+	require.Len(t, found, 1)
+	assert.Contains(t, found[0].Advice, "Pop the dialog")
+}
+
 func TestTheImagesOfADisposedStateCountForIt(t *testing.T) {
 	a := apptest.New()
 	a.Global("last", a.Disposed("PageState", a.Image(1000, a.Pixels(), false)))

@@ -180,7 +180,7 @@ func (t *Tracer) describeEnded(m *Mistake) {
 		m.Library = t.g.Class(m.ownEnded).Library
 		m.IsFrameworks = false
 	}
-	m.IsGrave = kind.Weight == life.Grave || m.ownEnded != hs.None
+	m.IsGrave = kind.Weight == life.Grave || m.ownEnded != hs.None || m.isHoarded()
 	verb := " were "
 	rest := " but are still alive"
 	if len(m.Objects) == 1 {
@@ -199,6 +199,12 @@ func (t *Tracer) describeEnded(m *Mistake) {
 	if kind.Burden != "" && !m.IsSetApart() {
 		m.Remedy += " " + kind.Burden
 	}
+}
+
+// isHoarded reports whether a collection of the program's own has several of the ended objects.
+func (m *Mistake) isHoarded() bool {
+	const several = 3
+	return len(m.Objects) >= several && m.passesContainer() && m.tracer.authorOfStep(m.steps[m.culprit]) == author.Own
 }
 
 // nameEnded is like "8 _PageState", "2 _PageState and 1 _MenuState" or "4 BuildContexts".

@@ -7,6 +7,7 @@ package flutter
 
 import (
 	"slices"
+	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
@@ -37,7 +38,9 @@ func New(g *hs.Graph, dart Dart) *Heap {
 		if class.Origin != hs.OriginApp && class.Library != engineLibrary {
 			continue
 		}
-		i := slices.IndexFunc(lifecycles, func(row *lifecycle) bool { return h.hasFields(class, row.fields...) })
+		i := slices.IndexFunc(lifecycles, func(row *lifecycle) bool {
+			return strings.HasSuffix(strings.TrimSuffix(class.Library, ".dart"), row.library) && h.hasFields(class, row.fields...)
+		})
 		if i >= 0 {
 			h.rows[id] = lifecycles[i]
 		}

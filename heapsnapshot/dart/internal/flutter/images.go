@@ -1,6 +1,8 @@
 package flutter
 
 import (
+	"cmp"
+
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
@@ -16,14 +18,15 @@ const (
 func (h *Heap) IsImage(class hs.ClassID) bool { return h.rows[class] == image }
 
 // Pixels estimates the decoded images behind some ui.Image objects. The engine does
-// not report them, and all clones of an image share one copy.
+// not report them, and all clones of an image share one copy. An image whose size the
+// file lacks has an estimate of 0.
 func (h *Heap) Pixels(handles hs.Set) []cause.Estimate {
 	var images holder.Table[hs.ObjectID, cause.Estimate]
 	for handle := range handles.All() {
 		pixels := h.get(handle, "_image")
 		width, height := h.side(handle, "width"), h.side(handle, "height")
 		// An engine from before 2022 does report them, as external bytes.
-		isCounted := h.g.ExternalBytes(pixels) >= width*height
+		isCounted := h.g.ExternalBytes(pixels) >= max(1, width*height)
 		if isCounted || h.isTrue(handle, "_disposed") || h.isTrue(pixels, "_disposed") {
 			continue
 		}
@@ -39,9 +42,9 @@ func (h *Heap) Pixels(handles hs.Set) []cause.Estimate {
 	return estimates
 }
 
-// side is 0 if the file does not tell.
+// side is 0 if the file does not tell. Engines differ in whether the handle has it, or the image behind that.
 func (h *Heap) side(handle hs.ObjectID, field string) int64 {
-	length, known := h.Integer(h.g.Follow(handle, field))
+	length, known := h.Integer(cmp.Or(h.get(handle, field), h.get(handle, "_image", field)))
 	if !known || length < 0 || length > longestSide {
 		return 0
 	}

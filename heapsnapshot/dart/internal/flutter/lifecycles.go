@@ -9,7 +9,9 @@ import (
 type lifecycle struct {
 	// fields is what a class must have to belong to the family.
 	fields []string
-	kind   life.Kind
+	// library, if set, is how the name of its library must end, where fields say too little.
+	library string
+	kind    life.Kind
 	// ended and needed may be nil. Either must be proof: when in doubt, both are false.
 	ended, needed func(h *Heap, o hs.ObjectID) bool
 }
@@ -89,9 +91,10 @@ var overlayEntry = &lifecycle{
 }
 
 var image = &lifecycle{
-	fields: []string{"_image", "_disposed", "width", "height"},
-	kind:   life.Kind{Noun: "Image", Verb: "disposed"},
-	ended:  trueField("_disposed"),
+	fields:  []string{"_image", "_disposed"},
+	library: "ui",
+	kind:    life.Kind{Noun: "Image", Verb: "disposed"},
+	ended:   trueField("_disposed"),
 }
 
 // Without asserts, _debugDisposed is always false, and nothing else is proof.

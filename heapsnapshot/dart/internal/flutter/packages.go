@@ -7,26 +7,18 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
 
-// sdkPackages come with Flutter, or are what the framework itself depends on.
-var sdkPackages = []string{
+// Packages come with Flutter, or are what the framework itself depends on.
+var Packages = []string{
 	"flutter", "flutter_driver", "flutter_goldens", "flutter_localizations", "flutter_test", "flutter_web_plugins",
 	"fuchsia_remote_debug_protocol", "integration_test", "sky_engine",
 	"characters", "collection", "material_color_utilities", "meta", "vector_math",
 }
 
-// Packages lists the framework's packages. A copy of the framework or of its engine
-// under another name is known by a class that only they have.
-func Packages(g *hs.Graph) []string {
-	packages := slices.Clone(sdkPackages)
-	for _, class := range g.Classes() {
-		name, isPackage := strings.CutPrefix(class.Package, "package:")
-		isFramework := class.Name == "BuildOwner" && strings.HasSuffix(class.Library, "/src/widgets/framework.dart")
-		isEngine := class.Name == "PlatformDispatcher" && strings.HasSuffix(class.Library, "/ui.dart")
-		if isPackage && (isFramework || isEngine) {
-			packages = append(packages, name)
-		}
-	}
-	return packages
+// MarksCopy reports whether a class shows that its package is the framework or its
+// engine, under whatever name.
+func MarksCopy(class, library string) bool {
+	return class == "BuildOwner" && strings.HasSuffix(library, "/src/widgets/framework.dart") ||
+		class == "PlatformDispatcher" && strings.HasSuffix(library, "/ui.dart")
 }
 
 // wrappers only pass a hold on to a callback.

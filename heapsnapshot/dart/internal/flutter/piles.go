@@ -3,6 +3,7 @@ package flutter
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
@@ -132,7 +133,11 @@ func (t *tree) routePile(history hs.ObjectID, copies []pushedRoute) cause.Pile {
 			Fix: "Go back to the page with pop or popUntil, or use pushReplacement or pushAndRemoveUntil, instead of pushing it again.",
 		},
 	}
-	if !areEqual {
+	switch {
+	case t.isPopup(first.route):
+		pile.Message = fmt.Sprintf("A Navigator has %s of the same kind on top of each other, %s", words.Count(int64(len(copies)), "dialog"), title)
+		pile.Fix = "Pop the dialog before you show it again, or show none while one is open."
+	case !areEqual:
 		pile.Fix = "Unless the user is meant to go back through each of them, pop the page first, or use pushReplacement or pushAndRemoveUntil."
 	}
 	for _, pushed := range copies[1:] {
@@ -140,6 +145,12 @@ func (t *tree) routePile(history hs.ObjectID, copies []pushedRoute) cause.Pile {
 		pile.Attached = slices.Concat(pile.Attached, []hs.ObjectID{pushed.route}, pushed.overlayEntries, t.attachedTo(pushed.elements))
 	}
 	return pile
+}
+
+// isPopup reports whether a route is that of a dialog or a bottom sheet.
+func (t *tree) isPopup(route hs.ObjectID) bool {
+	name := t.g.Class(route).Name
+	return strings.Contains(name, "Dialog") || strings.Contains(name, "Popup") || strings.Contains(name, "Sheet")
 }
 
 // showSame reports whether two routes have the same name and arguments, and pages
