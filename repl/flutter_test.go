@@ -45,6 +45,7 @@ func (h *harness) culprits(line string) (lines []string) {
 func TestTheLeaksOfAFlutterApp(t *testing.T) {
 	h := shopHeaps(t, "leaky-[123]")
 	assert.ElementsMatch(t, shopLeaks, h.culprits("suspects"))
+	assert.Contains(t, h.shown("suspects")[0].Message, "4 decoded images made in _GalleryPageState._share()")
 	// Four keys of 64 bytes show only as growth.
 	assert.ElementsMatch(t, append(slices.Clone(shopLeaks), "FormRegistry.forms: FormRegistry"), h.culprits("leaks leaky-1 leaky-2 leaky-3"))
 	assert.ElementsMatch(t, shopLeaks, shopHeaps(t, "leaky-profile-3").culprits("suspects"))

@@ -215,7 +215,7 @@ func (s *series) heaviestBelow(g *growth) hs.ObjectID {
 func (s *series) message(g *growth, trace *leaktrace.Trace, heaviest hs.ObjectID) string {
 	title := s.last.Reader.BareTitle(g.example())
 	first, last := g.steps[0], g.steps[len(g.steps)-1]
-	things := trace.Things(int64(len(g.objects)))
+	things := trace.Things(int64(len(g.objects))) + s.last.MadeIn(g.objects)
 	var message string
 	switch {
 	case g.areSurvivors && g.kind == KindGrowth && len(g.steps) > 2:

@@ -79,3 +79,17 @@ const (
 )
 
 func isExternal(class *hs.Class) bool { return strings.HasPrefix(class.Name, "_External") }
+
+// CreationStack implements cause.StackSource. A debug build keeps one for each ui.Image.
+func (r *runtime) CreationStack(o hs.ObjectID) (stack []cause.Code) {
+	frames := r.g.Follow(r.g.Follow(o, "_debugStack"), "code_array_")
+	if r.role(frames) != roleArray {
+		return nil
+	}
+	for _, frame := range r.elements(frames) {
+		if code := r.codeNames(frame.Target()).code; code.Member != "" {
+			stack = append(stack, code)
+		}
+	}
+	return stack
+}

@@ -116,12 +116,16 @@ func (h *Heap) describeAccumulation(d *draft, c *Cluster) {
 	case trace.Noun != "":
 		h.describePile(d, entry, h.countLike(c.Objects, cmp.Or(trace.Example, entry)), trace.Noun)
 		return
-	case trace.IsChain:
-		d.Message = fmt.Sprintf("A chain of %s%s retains %s", trace.Counted(h.countLike([]hs.ObjectID{d.worst}, entry)), c.Others(), summary)
+	case trace.IsChain, trace.IsTree:
+		shape := "chain"
+		if trace.IsTree {
+			shape = "tree"
+		}
+		d.Message = fmt.Sprintf("A %s of %s%s retains %s", shape, trace.Counted(h.countLike([]hs.ObjectID{d.worst}, entry)), c.Others(), summary)
 	case trace.IsInKeys():
 		d.Message = "The keys of one " + h.Brief(d.worst) + c.Others() + " retain " + summary
 	}
-	if through := trace.Through(h.heaviestBelow(entry)); through != "" && !trace.IsChain {
+	if through := trace.Through(h.heaviestBelow(entry)); through != "" && h.isTypical(entry, d.worst) {
 		d.Message += ", through " + through
 	}
 	d.Advice = trace.Advice()
@@ -137,6 +141,14 @@ func (h *Heap) typicalEntry(o hs.ObjectID) hs.ObjectID {
 		return hs.None
 	}
 	return h.nextInChain(o, entry)
+}
+
+// isTypical reports whether what is true of an entry's bytes is likely true of its holder's:
+// it is neither much larger than the other entries, nor made of many small things.
+func (h *Heap) isTypical(entry, holder hs.ObjectID) bool {
+	_, entries := h.typicalBelow(holder)
+	bytes := h.Tree.Retained(entry)
+	return entries.Count > 1 && bytes <= 4*entries.Bytes/entries.Count && h.Tree.Retained(h.heaviestBelow(entry)) >= bytes/2
 }
 
 func (h *Heap) isKnownShape(entry hs.ObjectID) bool {

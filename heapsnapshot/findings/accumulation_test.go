@@ -69,6 +69,31 @@ func TestAChainLeadsOverTheWasteInsideIt(t *testing.T) {
 	assert.Equal(t, []string{"bytes-as-ints ×30: Feed.body, Feed"}, shown(find(t, listed).Findings))
 }
 
+func TestATreeIsNotCalledAChain(t *testing.T) {
+	a := apptest.New()
+	var grow func(depth int) hs.ObjectID
+	grow = func(depth int) hs.ObjectID {
+		if depth == 0 {
+			return a.Null
+		}
+		return a.Object("Node", 10_000, field("left", grow(depth-1)), field("right", grow(depth-1)))
+	}
+	a.Global("root", grow(7))
+	found := find(t, a).Findings
+	require.Len(t, found, 1)
+	assert.Contains(t, found[0].Message, "A tree of 127 Node objects")
+}
+
+func TestOneLargeEntryOfACacheIsPartOfIt(t *testing.T) {
+	cached := func(large int) []string {
+		a := apptest.New()
+		a.Global("cache", a.List(append(records(a, "Photo", 50), a.Buffer(large, false))...))
+		return shown(find(t, a).Findings)
+	}
+	assert.Equal(t, []string{"accumulation ×1: static cache, Photo"}, cached(1_500_000))
+	assert.Equal(t, []string{"giant-object ×1: static cache, ", "accumulation ×1: static cache, Photo"}, cached(6_000_000))
+}
+
 func TestAServiceLocatorIsNotTheCulprit(t *testing.T) {
 	located := func(classes ...string) []string {
 		a := apptest.New()

@@ -18,7 +18,9 @@ type draft struct {
 	accumulates, encodes bool
 	// isKnownShape says that an accumulation is a chain, or a pile that the runtime recognises.
 	isKnownShape bool
-	mistake      *leaktrace.Mistake
+	// isOneEntry says that a giant object is a small part of a collection that is a finding too.
+	isOneEntry bool
+	mistake    *leaktrace.Mistake
 
 	digests leaktrace.Digests
 	// aliases is the other signatures that it answers to.
@@ -132,7 +134,7 @@ const (
 func (d *draft) rank() []int64 {
 	const many = 3
 	switch {
-	case d.Kind == kindGiant && d.Count >= many:
+	case d.Kind == kindGiant && (d.Count >= many || d.isOneEntry):
 		return []int64{stageManyGiants}
 	case d.isKnownShape:
 		return []int64{stageKnownShape, d.Bytes}
@@ -147,6 +149,14 @@ func (d *draft) rank() []int64 {
 }
 
 func (h *Heap) orderBySpecificity() {
+	collections := slices.DeleteFunc(slices.Clone(h.drafts), func(d *draft) bool {
+		return d.Kind != kindAccumulation || !h.Graph.Class(d.worst).Kind.IsCollection()
+	})
+	for _, d := range h.drafts {
+		d.isOneEntry = d.Kind == kindGiant && slices.ContainsFunc(collections, func(c *draft) bool {
+			return d.Bytes < c.Bytes/3 && h.Tree.Dominates(c.worst, d.worst)
+		})
+	}
 	slices.SortStableFunc(h.drafts, func(a, b *draft) int { return slices.Compare(a.rank(), b.rank()) })
 }
 

@@ -191,6 +191,12 @@ type ViewSource interface {
 	CopyAdvice(o hs.ObjectID) string
 }
 
+// StackSource is a runtime with objects that remember where they were made.
+type StackSource interface {
+	// CreationStack is innermost first, and empty for most objects.
+	CreationStack(o hs.ObjectID) []Code
+}
+
 // PileSource is a runtime whose framework keeps whole subtrees needed until it is
 // told to drop them, so that no object in them ever ends.
 type PileSource interface {

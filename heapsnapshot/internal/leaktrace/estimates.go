@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
@@ -70,7 +71,7 @@ func (t *Tracer) bestHandle(handles []hs.ObjectID) hs.ObjectID {
 func (u *Unowned) Message(trace *Trace) string {
 	count := int64(len(u.Handles))
 	if u.Kind == cause.KindImages {
-		return words.Count(count, "decoded image") + ", whose pixels the snapshot does not count"
+		return words.Count(count, "decoded image") + trace.tracer.MadeIn(u.Handles) + ", whose pixels the snapshot does not count"
 	}
 	return "Native memory that the snapshot charges to no object, likely behind " +
 		words.Count(count, trace.tracer.Reader.BareTitle(u.Handles[0])+" object")
@@ -92,4 +93,23 @@ func (u *Unowned) IsSetApart(trace *Trace) bool {
 	// Flutter's image cache holds this much by default.
 	const usual = 100 << 20
 	return trace.IsDebugOnly || trace.IsFrameworks && u.Bytes <= usual
+}
+
+// MadeIn is like " made in Gallery.share()" if one function of the program is known to
+// have made all of some objects, and else "".
+func (t *Tracer) MadeIn(objects []hs.ObjectID) string {
+	source, ok := t.g.Runtime().(cause.StackSource)
+	if !ok {
+		return ""
+	}
+	var maker string
+	for _, o := range objects {
+		stack := source.CreationStack(o)
+		i := slices.IndexFunc(stack, func(code cause.Code) bool { return t.authors.OfLibrary(code.Library) == author.Own })
+		if i < 0 || maker != "" && maker != stack[i].Function() {
+			return ""
+		}
+		maker = stack[i].Function()
+	}
+	return " made in " + maker
 }

@@ -156,28 +156,3 @@ func (t *Tracer) mostOwn(objects []hs.ObjectID) hs.ObjectID {
 	}
 	return best
 }
-
-// nesting is cause.Case.Nesting for the paths down from top.
-func (t *Tracer) nesting(top hs.ObjectID, test func(hs.ObjectID) bool) (deepest int) {
-	const mostVisits = 20_000
-	type visit struct {
-		object hs.ObjectID
-		above  int
-	}
-	pending := []visit{{object: top}}
-	for visits := 0; len(pending) > 0 && visits < mostVisits && deepest < cause.DeepNesting; visits++ {
-		at := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		depth := at.above
-		if test(at.object) {
-			depth++
-		}
-		deepest = max(deepest, depth)
-		for child := range t.anchored.Children(at.object) {
-			if len(pending) < mostVisits && t.program.Has(child) && t.IsPlumbing(child) {
-				pending = append(pending, visit{object: child, above: depth})
-			}
-		}
-	}
-	return deepest
-}

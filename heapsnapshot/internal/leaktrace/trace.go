@@ -28,8 +28,9 @@ type Trace struct {
 	Callback *cause.Code
 	// Kept is the object of the program's classes at or behind the traced one, or None.
 	Kept hs.ObjectID
-	// IsChain says that the object is held by one of its own kind, and so on up.
-	IsChain bool
+	// IsChain says that the object is held by one of its own kind, and so on up. If
+	// they branch, IsTree is set instead.
+	IsChain, IsTree bool
 	// IsFrameworks says that nothing of the program or its dependencies is involved,
 	// and IsDebugOnly that the hold does not exist in a release build.
 	IsFrameworks, IsDebugOnly bool
@@ -82,7 +83,10 @@ func (tr *Trace) explain(found behind, ended *life.Kind) {
 	}
 	tr.Holder = tr.holderName(tr.culprit)
 	tr.Callback = tr.findCallback(found.callback)
-	tr.IsChain = ended == nil && tr.isChain()
+	if top := tr.topOfKind(); ended == nil && top != hs.None {
+		tr.IsTree = t.branches(top)
+		tr.IsChain = !tr.IsTree
+	}
 	tr.chooseSubject()
 	tr.when = tr.chooseWhen()
 
@@ -137,13 +141,6 @@ func (tr *Trace) findCallback(further hs.ObjectID) *cause.Code {
 		return &code
 	}
 	return nil
-}
-
-func (tr *Trace) isChain() bool {
-	t, o := tr.tracer, tr.last.Target
-	title := t.Reader.BareTitle(o)
-	isLike := func(s step) bool { return t.Reader.BareTitle(s.Owner) == title }
-	return t.AuthorOf(o) >= author.Framework && slices.ContainsFunc(tr.steps[tr.culprit:], isLike)
 }
 
 // chooseSubject takes the first candidate of those that are closest to the user.

@@ -122,6 +122,8 @@ func (tr *Trace) Things(count int64) string {
 	switch {
 	case tr.IsChain && tr.Noun == "":
 		things += " in a chain"
+	case tr.IsTree:
+		things += " in a tree"
 	case tr.IsInKeys():
 		things += " as keys"
 	}
@@ -158,5 +160,5 @@ func (tr *Trace) Through(below hs.ObjectID) string {
 		}
 	}
 	slices.Reverse(labels)
-	return strings.Join(labels, " → ")
+	return strings.Join(slices.Compact(labels), " → ")
 }
