@@ -142,6 +142,7 @@ func TestTwoMistakesOnOneObjectCountItOnce(t *testing.T) {
 	require.ElementsMatch(t, []string{"unmounted-state ×1: Cart._listeners, PageState", "unmounted-state ×1: a periodic Timer, PageState"}, shown(found))
 	require.Len(t, found, 2, "the buffer is no giant object of its own")
 	assert.EqualValues(t, apptest.StateBytes+apptest.WidgetBytes+2_000_024, found[0].Bytes+found[1].Bytes)
+	assert.Contains(t, found[1].Message, "counted under "+found[0].Culprit)
 }
 
 func TestWhatAnEndedObjectHoldsIsFoldedIntoIt(t *testing.T) {

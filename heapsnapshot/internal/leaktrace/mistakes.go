@@ -191,6 +191,9 @@ func (t *Tracer) describeEnded(m *Mistake) {
 	if m.ownEnded != hs.None && !slices.Contains(m.Objects, m.ownEnded) {
 		m.Message += ", and with that a " + life.KindOf(t.g, m.ownEnded).Verb + " " + t.Reader.BareTitle(m.ownEnded)
 	}
+	if other := t.MistakeOf(m.Objects[0]); other != nil && other != m {
+		m.Message += " (counted under " + other.Culprit + ", which must let go too)"
+	}
 	noun := kind.Noun
 	if kind.Weight != life.Grave && !kind.IsFaceless {
 		noun = t.Reader.BareTitle(m.Objects[0])
