@@ -103,8 +103,19 @@ func (p Path) Marked() string {
 
 // Name spells one step so that it can be understood alone: "[3]" needs its list.
 func (p Path) Name(i int) string {
-	if i > 0 && strings.HasPrefix(p[i].Text, "[") {
+	if i > 0 && p[i].isSubscript() {
 		return p[i].Text + " of the " + p[i-1].Title
 	}
 	return p[i].Text
+}
+
+// isSubscript reports whether a step reads as an index or a key in brackets.
+func (s Step) isSubscript() bool {
+	switch s.Kind {
+	case hs.LinkElement.String():
+		return s.source.Link.Name == ""
+	case hs.LinkEntry.String():
+		return s.source.Link.Scope == ""
+	}
+	return s.Kind == hs.LinkValue.String()
 }

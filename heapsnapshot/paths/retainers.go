@@ -93,6 +93,7 @@ func (m *pathMerger) merge(group *holder.Group, depth int) Retained {
 		path.LoopsDiffer = !m.routes.SamePath(group.Largest, group.Objects)
 	}
 	path.Steps = Spell(m.Reader, paths.Chain(m.Reader, hops, group.Largest), func(int) bool { return group.Count > 1 })
+	dropMixedStates(m.routes, path.Steps, group.Objects)
 
 	facts := m.factsOf(group)
 	factsAt := func(o hs.ObjectID) *stepFacts { return facts[m.routes.KeyOfRoute(m.routes.Of(o))] }

@@ -11,6 +11,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holds"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
@@ -48,7 +49,7 @@ func Why(ctx context.Context, r Reader, set hs.Set, options WhyOptions) (*Explan
 	if err != nil {
 		return nil, err
 	}
-	groups = e.splitConstants(e.mergeFamilies(set, groups))
+	groups = e.splitByFate(e.mergeFamilies(set, groups))
 
 	weight := map[*holder.Group]int64{}
 	for _, group := range groups {
@@ -138,16 +139,24 @@ func (e *explainer) mergeFamilies(set hs.Set, groups []*holder.Group) []*holder.
 	return merged
 }
 
-// splitConstants gives the constants of each group a group of their own, since no hold frees them.
-func (e *explainer) splitConstants(groups []*holder.Group) []*holder.Group {
+// fate is what sets an object apart from others that are held alike: nothing frees a
+// constant, and an object that has ended is a leak where the others may be in use.
+type fate struct{ isConstant, hasEnded bool }
+
+func (e *explainer) fateOf(o hs.ObjectID) fate {
+	return fate{isConstant: e.isConstant(o), hasEnded: life.StateOf(e.Graph, o) == life.Ended && e.forest.IsLive(o)}
+}
+
+func (e *explainer) splitByFate(groups []*holder.Group) []*holder.Group {
 	var split []*holder.Group
 	for _, group := range groups {
-		if !slices.ContainsFunc(group.Objects, e.isConstant) {
+		common := e.fateOf(group.Largest)
+		if !slices.ContainsFunc(group.Objects, func(o hs.ObjectID) bool { return e.fateOf(o) != common }) {
 			split = append(split, group)
 			continue
 		}
 		sized := holder.Sized(e.Graph, slices.Values(group.Objects))
-		split = append(split, holder.Objects(sized, e.isConstant, e.cancel)...)
+		split = append(split, holder.Objects(sized, e.fateOf, e.cancel)...)
 	}
 	return split
 }

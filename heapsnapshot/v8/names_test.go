@@ -102,3 +102,24 @@ func TestANodeTypeThatTheHeaderOmits(t *testing.T) {
 	require.Positive(t, want)
 	assert.Equal(t, want, short.set(`filter live "Symbol"`).Len())
 }
+
+func TestTheTableOfNamesIsNoHold(t *testing.T) {
+	w := newWorkshop(t)
+	w.run("node", "secrets.js", "out.heapsnapshot")
+	h := heap{t, decode(t, w.read("out"))}
+
+	// The program builds these names, so its code has no literal of them.
+	names := h.set(`dfilter (filter live String) '^secret(bare|cached)$'`)
+	require.Equal(t, 2, names.Len())
+	require.Equal(t, names, h.set(`follow (filter live "(Internalized strings)")`).Intersect(names), "the file has the table hold them")
+	for name := range names.All() {
+		holds := h.holds(name)
+		require.NotEmpty(t, holds)
+		assert.NotContains(t, strings.Join(holds, "\n"), "internalized")
+	}
+
+	// The bytes that a hold keeps must not count on the table either.
+	why, err := paths.Why(t.Context(), paths.Reader{Graph: h.Graph}, h.set("filter live String"), paths.WhyOptions{Groups: 1, Holds: 1})
+	require.NoError(t, err)
+	assert.Positive(t, *why.Groups[0].Holds[0].KeptBytes)
+}

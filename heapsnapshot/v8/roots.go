@@ -51,3 +51,9 @@ func (r *runtime) groupLink(group, target hs.ObjectID, edge string) hs.Link {
 		return hs.Link{Kind: hs.LinkTable, Name: strings.ToLower(strings.Trim(name, "()"))}
 	}
 }
+
+// IsWeakTable implements holds.WeakTables. V8 lists its table of property names and
+// literals among the roots, though that keeps none of them alive.
+func (r *runtime) IsWeakTable(o hs.ObjectID) bool {
+	return r.roles[o] == roleRootGroup && r.g.Class(o).Name == "(Internalized strings)"
+}

@@ -1,5 +1,6 @@
 // A Payload is held by an object of the program's, in a local, and for a moment
-// also by a microtask, which waits in a static of the SDK.
+// also by a microtask, which waits in a static of the SDK. Another microtask has the
+// Parent of a Detail, so that the program's class is on both paths to that.
 //
 //   dart passing.dart OUT_FILE
 import 'dart:async';
@@ -7,12 +8,18 @@ import 'dart:developer';
 
 class Payload {}
 
+class Detail {}
+
 class Owner {
   final payload = Payload();
 }
 
+class Parent {
+  final detail = Detail();
+}
+
 @pragma('vm:never-inline')
-void announce(Payload payload) => scheduleMicrotask(() => print(payload));
+void announce(Object object) => scheduleMicrotask(() => print(object));
 
 @pragma('vm:never-inline')
 Owner create() {
@@ -23,6 +30,8 @@ Owner create() {
 
 void main(List<String> args) {
   final owner = create();
+  final parent = Parent();
+  announce(parent);
   NativeRuntime.writeHeapSnapshotToFile(args[0]);
-  print(owner);
+  print([owner, parent]);
 }

@@ -131,8 +131,8 @@ func (f *finder) cutOff(holds []*Hold) (hs.Set, error) {
 			isCut[edge] = true
 		}
 	}
-	return reach.Freed(f.ctx, f.g, func(holder hs.ObjectID, slot int, _ hs.ObjectID) bool {
-		return holders.Has(holder) && isCut[reach.Edge{Holder: holder, Slot: slot}]
+	return reach.Freed(f.ctx, f.g, func(holder hs.ObjectID, slot int, target hs.ObjectID) bool {
+		return holders.Has(holder) && isCut[reach.Edge{Holder: holder, Slot: slot}] || f.lapses(holder, target)
 	})
 }
 

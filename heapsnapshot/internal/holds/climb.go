@@ -15,6 +15,8 @@ const (
 	maxExtraReferences = 1000
 	// maxForks bounds the forks, since some graphs have one at every step.
 	maxForks = 32
+	// maxForcedBranches bounds a fork that is made although there is no room to list it.
+	maxForcedBranches = 100
 	// maxDetourSteps bounds the work of telling holds from cycles.
 	maxDetourSteps = 2_000_000
 )
@@ -26,6 +28,8 @@ const (
 // with it otherwise. Any other fork, at a group or at a cycle, mostly leads into a
 // framework's web of parents and children, where one hold says more than its
 // branches would. Such a fork is tried last, and kept only if it gets to a root.
+//
+// A cut that nobody could make forks in any case, even beyond the limit.
 func (f *finder) climbAll(holds []*Hold, limit int) []*Hold {
 	f.markSharedPaths(holds)
 	for i, direct := 0, len(holds); i < direct; i++ {
@@ -77,10 +81,11 @@ func (f *finder) climb(hold *Hold, room int, anyFork bool) (forks []*Hold) {
 			hold.levels = hold.levels.with(cuts[0])
 			continue
 		}
-		if len(cuts) == 0 || len(cuts)-1 > room || f.forks == maxForks {
+		isForced := len(cuts) <= maxForcedBranches && f.isFixed(hold.levels.cut()[0])
+		if len(cuts) == 0 || f.forks == maxForks || len(cuts)-1 > room && !isForced {
 			return nil
 		}
-		if !anyFork && !f.isPlainFork(cuts) {
+		if !anyFork && !isForced && !f.isPlainFork(cuts) {
 			hold.forkPostponed = true
 			return nil
 		}
@@ -93,6 +98,11 @@ func (f *finder) climb(hold *Hold, room int, anyFork bool) (forks []*Hold) {
 		return forks
 	}
 	return nil
+}
+
+func (f *finder) isFixed(h forest.Hop) bool {
+	_, link := f.linkOf(h)
+	return IsFixed(link)
 }
 
 // isPlainFork reports whether all branches lead to one object, and need no detour.

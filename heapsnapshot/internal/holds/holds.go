@@ -15,6 +15,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
@@ -49,12 +50,17 @@ type Hold struct {
 	PathsDiffer bool
 	// References is the most references that one of the hops stands for.
 	References int
+	// OfRuntime says that all Hops are the runtime's own references among its code,
+	// classes and tables. No program can clear those.
+	OfRuntime bool
 	// Share is nil unless several holds keep several targets, of which none dominates the rest.
 	Share *Share
 
 	// levels has the references of each step, from the targets up to the cut.
 	levels levels
-	order  order
+	// levelOf has the level of each of the Hops from the cut on, or -1 for a hop to a part.
+	levelOf []int32
+	order   order
 	// forkPostponed says that the cut stopped below a fork that is not plain.
 	forkPostponed bool
 }
@@ -65,10 +71,13 @@ type finder struct {
 	cancel    *parallel.CancelCheck
 	g         *hs.Graph
 	reader    forest.Reader
+	authors   *author.Table
 	routes    *route.Exact
 	forest    *forest.Forest
 	tree      *dominator.Tree
 	referrers *reach.Referrers
+	// weakTables is nil if the runtime has none.
+	weakTables WeakTables
 
 	targets hs.Set
 	// outermost is the targets that no other dominates, in the tree's order.
@@ -83,8 +92,8 @@ type finder struct {
 
 // Find lists up to limit holds on some live targets, or all if limit is negative.
 // The routes must be those of the Preferred forest.
-func Find(ctx context.Context, r forest.Reader, routes *route.Exact, targets hs.Set, limit int) (*Answer, error) {
-	f, err := newFinder(ctx, r, routes, targets)
+func Find(ctx context.Context, r forest.Reader, authors *author.Table, routes *route.Exact, targets hs.Set, limit int) (*Answer, error) {
+	f, err := newFinder(ctx, r, authors, routes, targets)
 	if err != nil {
 		return nil, err
 	}
@@ -100,11 +109,11 @@ func Find(ctx context.Context, r forest.Reader, routes *route.Exact, targets hs.
 	}
 	listed := top.Cut(direct, limit)
 	unlisted := direct[len(listed):]
+	room := limit
 	if limit < 0 {
-		limit = max(len(direct), maxForks)
+		room = max(len(direct), maxForks)
 	}
-	answer.Holds = f.climbAll(slices.Clone(listed), limit)
-	answer.MoreHolds = len(unlisted)
+	answer.Holds = f.climbAll(slices.Clone(listed), room)
 	answer.ShareLastStep = len(direct) == 1
 	shared := sharedLevels(answer.Holds)
 	for _, hold := range answer.Holds {
@@ -122,13 +131,17 @@ func Find(ctx context.Context, r forest.Reader, routes *route.Exact, targets hs.
 	if err != nil {
 		return nil, err
 	}
-	if len(unlisted) > 0 || slices.ContainsFunc(answer.Holds, func(h *Hold) bool { return !f.isAtRoot(h) }) {
+	// A hold that could not stay where it was may have forked beyond the limit.
+	found := len(answer.Holds) + len(unlisted)
+	answer.Holds = top.Cut(answer.Holds, limit)
+	answer.MoreHolds = found - len(answer.Holds)
+	if answer.MoreHolds > 0 || slices.ContainsFunc(answer.Holds, func(h *Hold) bool { return !f.isAtRoot(h) }) {
 		answer.Roots = f.countRoots(answer.Holds)
 	}
 	return answer, ctx.Err()
 }
 
-func newFinder(ctx context.Context, r forest.Reader, routes *route.Exact, targets hs.Set) (*finder, error) {
+func newFinder(ctx context.Context, r forest.Reader, authors *author.Table, routes *route.Exact, targets hs.Set) (*finder, error) {
 	g := routes.Forest().Graph()
 	tree, err := dominator.Of(ctx, g)
 	if err != nil {
@@ -139,10 +152,11 @@ func newFinder(ctx context.Context, r forest.Reader, routes *route.Exact, target
 		return nil, err
 	}
 	f := &finder{
-		ctx: ctx, cancel: parallel.NewCancelCheck(ctx), g: g, reader: r,
+		ctx: ctx, cancel: parallel.NewCancelCheck(ctx), g: g, reader: r, authors: authors,
 		routes: routes, forest: routes.Forest(), tree: tree, referrers: referrers,
 		targets: targets, outermost: slices.Collect(tree.Outermost(g, targets)),
 	}
+	f.weakTables, _ = g.Runtime().(WeakTables)
 	f.detours = newDetours(f)
 	return f, nil
 }

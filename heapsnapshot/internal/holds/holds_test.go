@@ -10,6 +10,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holds"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
@@ -44,7 +45,7 @@ func eachTrial(t *testing.T, limit int, check func(trial)) {
 			}
 			random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 			for _, objects := range [][]hs.ObjectID{all, all[:1], all[len(all)/2:]} {
-				answer, err := holds.Find(t.Context(), reader, routes, g.NewSet(objects...), limit)
+				answer, err := holds.Find(t.Context(), reader, author.Of(g, ""), routes, g.NewSet(objects...), limit)
 				require.NoError(t, err)
 				targets := heaptest.Objects{}
 				for _, o := range objects {

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
@@ -13,25 +15,25 @@ import (
 type order struct {
 	// bytes is how much of a group the hold keeps. It is 0 if that is all of it.
 	bytes int64
-	// throughProgram says that the path has a root or an object of the program's own.
-	throughProgram bool
-	rank           forest.Rank
+	// author is, of those who wrote the path's root and its classes, the closest to the user.
+	author author.Author
+	rank   forest.Rank
 }
 
 // sortHolds puts first the holds that keep at least half as much as the one that keeps
 // most, and then goes by the rank of their roots. But a hold through the program's own
-// objects is a likelier leak than a static of the SDK that leads to none of them: those
-// mostly keep something only until an event has been handled.
+// code is a likelier leak than a static of the SDK or the framework that leads through
+// none: those mostly keep something only until an event has been handled.
 func sortHolds(holds []*Hold) {
 	var most int64
-	anyThroughProgram := false
+	closest := author.Framework
 	for _, hold := range holds {
 		most = max(most, hold.order.bytes)
-		anyThroughProgram = anyThroughProgram || hold.order.throughProgram
+		closest = max(closest, hold.order.author)
 	}
 	weight := func(hold *Hold) int64 { return min(hold.order.bytes, most/2) }
 	rank := func(hold *Hold) forest.Rank {
-		if anyThroughProgram && hold.order.rank == forest.RankStatic && !hold.order.throughProgram {
+		if hold.order.rank == forest.RankStatic && closest > author.Framework && hold.order.author < closest {
 			return forest.RankTable
 		}
 		return hold.order.rank
@@ -41,23 +43,46 @@ func sortHolds(holds []*Hold) {
 			cmp.Compare(weight(b), weight(a)),
 			cmp.Compare(rank(a), rank(b)),
 			cmp.Compare(a.order.rank, b.order.rank),
+			cmp.Compare(b.order.author, a.order.author),
 			cmp.Compare(len(b.levels.at(0)), len(a.levels.at(0))),
 			cmp.Compare(len(a.Hops), len(b.Hops)),
 		)
 	})
 }
 
-func newOrder(rank forest.Rank, hasOwnClass bool) order {
-	hasOwnRoot := rank == forest.RankAppStatic || rank == forest.RankAppLocal
-	return order{rank: rank, throughProgram: hasOwnRoot || hasOwnClass && rank < forest.RankTable}
+// newOrder is the order of a path from root through classes of which ofClasses is the closest author.
+func (f *finder) newOrder(root forest.Hop, ofClasses author.Author) order {
+	_, link := f.linkOf(root)
+	rank := forest.RankOf(link)
+	if rank >= forest.RankTable {
+		return order{rank: rank}
+	}
+	if rank != forest.RankAppStatic && rank != forest.RankAppLocal {
+		return order{rank: rank, author: ofClasses}
+	}
+	ofRoot := author.Own
+	if library := cause.SourceOf(f.g).RootLibrary(root.Holder, int(root.Slot)); library != "" {
+		ofRoot = f.authors.OfLibrary(library)
+	}
+	// The forest ranks the roots of every package as the program's.
+	switch {
+	case ofRoot == author.Own:
+	case rank == forest.RankAppStatic:
+		rank = forest.RankStatic
+	default:
+		rank = forest.RankLocal
+	}
+	return order{rank: rank, author: max(ofRoot, ofClasses)}
 }
 
-func (f *finder) isOwn(o hs.ObjectID) bool { return f.g.Class(o).Origin == hs.OriginApp }
-
-// orderByPath is the order of a hold whose path has been chosen.
-func (f *finder) orderByPath(hops []forest.Hop) order {
-	_, root := f.linkOf(f.rootOf(hops))
-	return newOrder(forest.RankOf(root), slices.ContainsFunc(hops, func(h forest.Hop) bool { return f.isOwn(h.Holder) }))
+// orderByPath is the order of a hold whose path has been chosen. The steps that all
+// holds share cannot tell them apart, and do not count.
+func (f *finder) orderByPath(hold *Hold) order {
+	ofClasses := author.SDK
+	for _, h := range hold.Hops[:min(hold.SharedFrom, len(hold.Hops))] {
+		ofClasses = max(ofClasses, f.authors.OfObject(h.Holder))
+	}
+	return f.newOrder(f.rootOf(hold.Hops), ofClasses)
 }
 
 // rootOf is the hop that a path is shown to start with.
@@ -73,18 +98,18 @@ func (f *finder) rootOf(hops []forest.Hop) forest.Hop {
 // orderByRoute foretells orderByPath from the route of a reference's holder, which is
 // quick enough for any number of holds.
 func (f *finder) orderByRoute(h forest.Hop) order {
-	owner, link := f.linkOf(h)
+	owner := f.routes.Whole(h.Holder)
 	if owner == hs.Root {
-		return newOrder(forest.RankOf(link), false)
+		return f.newOrder(h, author.SDK)
 	}
 	if !f.forest.IsProgram(owner) {
-		return newOrder(forest.RankTable, false)
+		return order{rank: forest.RankTable}
 	}
 	var first hs.ObjectID
-	hasOwnClass := false
+	ofClasses := author.SDK
 	for id := f.routes.Of(owner); id > route.Garbage; id = f.routes.Route(id).Parent {
 		first = f.routes.Route(id).Example
-		hasOwnClass = hasOwnClass || f.isOwn(first)
+		ofClasses = max(ofClasses, f.authors.OfObject(first))
 	}
-	return newOrder(forest.RankOf(f.routes.LinkTo(first)), hasOwnClass)
+	return f.newOrder(f.forest.HopTo(first), ofClasses)
 }

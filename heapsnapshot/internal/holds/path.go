@@ -41,7 +41,33 @@ func (f *finder) choosePath(hold *Hold, sharedLevels int) {
 	hold.Many = slices.Repeat([]bool{several}, len(hold.Hops))
 
 	f.descend(hold, first, sharedLevels)
-	hold.order = f.orderByPath(hold.Hops)
+	hold.order = f.orderByPath(hold)
+	hold.OfRuntime = f.isOfRuntime(hold.Hops)
+}
+
+// isOfRuntime reports whether a path leads only through the runtime's tables, its
+// metadata and their lists.
+func (f *finder) isOfRuntime(hops []forest.Hop) bool {
+	for _, h := range hops {
+		owner, link := f.linkOf(h)
+		class := f.g.Class(owner)
+		switch {
+		case link.Kind == hs.LinkPart, link.Kind == hs.LinkTable, class.Origin == hs.OriginMetadata:
+		case link.Kind == hs.LinkHandle && f.g.Class(h.Target).Origin == hs.OriginMetadata:
+		case class.Kind == hs.KindList && !f.forest.IsProgram(owner):
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+// StandsFor is all the references that one of the Hops from the cut on stands for.
+func (h *Hold) StandsFor(hop int) []forest.Hop {
+	if level := h.levelOf[hop-h.CutAt]; level >= 0 {
+		return h.levels.at(int(level))
+	}
+	return h.Hops[hop : hop+1]
 }
 
 // descend adds to a hold's path one reference of each level, starting with one of its cut.
@@ -56,6 +82,7 @@ func (f *finder) descend(hold *Hold, h forest.Hop, sharedLevels int) {
 			for part := h.Holder; part != holder; part = f.forest.Parent(part) {
 				hold.Hops = append(hold.Hops, f.forest.HopTo(part))
 				hold.Many = append(hold.Many, false)
+				hold.levelOf = append(hold.levelOf, -1)
 			}
 			slices.Reverse(hold.Hops[start:])
 		}
@@ -64,6 +91,7 @@ func (f *finder) descend(hold *Hold, h forest.Hop, sharedLevels int) {
 		}
 		hold.Hops = append(hold.Hops, h)
 		hold.Many = append(hold.Many, len(level) > 1)
+		hold.levelOf = append(hold.levelOf, int32(i))
 		hold.References = max(hold.References, len(level))
 	}
 }

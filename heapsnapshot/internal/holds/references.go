@@ -23,6 +23,22 @@ func IsConstant(g *hs.Graph, o hs.ObjectID) bool {
 	return ok && constants.IsConstant(o)
 }
 
+// IsFixed reports whether a link lasts as long as its owner, whatever the program does.
+func IsFixed(link hs.Link) bool {
+	return link.Kind == hs.LinkPart || link.Kind == hs.LinkCaptured && link.Name == "this"
+}
+
+// WeakTables is a heapsnapshot.Runtime whose snapshots pass some weak references off as strong.
+type WeakTables interface {
+	// IsWeakTable reports whether the collector drops an entry of o that nothing else holds.
+	IsWeakTable(o hs.ObjectID) bool
+}
+
+// lapses reports whether a reference goes by itself, once the others to its target have.
+func (f *finder) lapses(holder, target hs.ObjectID) bool {
+	return f.weakTables != nil && f.weakTables.IsWeakTable(holder) && f.forest.IsShared(target)
+}
+
 // into yields the references that keep o alive, except from what o itself or a
 // target dominates: no path needs those to get here.
 func (f *finder) into(o hs.ObjectID) iter.Seq[forest.Hop] {
@@ -31,7 +47,7 @@ func (f *finder) into(o hs.ObjectID) iter.Seq[forest.Hop] {
 			if f.cancel.Requested() {
 				return false
 			}
-			return f.tree.Dominates(o, h.Holder) || f.belowTarget(h.Holder) || yield(h)
+			return f.tree.Dominates(o, h.Holder) || f.belowTarget(h.Holder) || f.lapses(h.Holder, h.Target) || yield(h)
 		}
 		for in := range f.referrers.To(o) {
 			isStrong := f.g.Refs(in.Holder)[in.Slot].IsStrong()

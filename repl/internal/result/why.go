@@ -56,10 +56,9 @@ var indent = render.Plain.Of("  ")
 
 func drawReason(p *render.Page, reason paths.Reason) {
 	heading := reason.Object.Full(headingWidth)
-	them := "it"
+	them := pronoun(reason)
 	if reason.Count > 1 {
 		heading = amount(reason.Total) + ", such as " + heading
-		them = "them"
 	}
 	p.Wrap(render.Span{}, render.Strong.Of(heading))
 	switch {
@@ -91,7 +90,7 @@ func drawHolds(p *render.Page, reason paths.Reason) {
 			text += " (" + words.Count(int64(hold.References), "reference") + ")"
 		}
 		p.Wrap(render.Plain.Of(number), render.Accent.Of(text))
-		for _, note := range holdNotes(hold, eachKeepsAll(reason)) {
+		for _, note := range holdNotes(hold, reason) {
 			p.Wrap(render.Plain.Of(strings.Repeat(" ", len(number))), render.Faint.Of(note))
 		}
 	}
@@ -105,12 +104,15 @@ func drawHolds(p *render.Page, reason paths.Reason) {
 	p.Wrap(indent, render.Plain.Of(verdict(reason)))
 }
 
-func holdNotes(hold paths.Hold, eachKeepsAll bool) []string {
+func holdNotes(hold paths.Hold, reason paths.Reason) []string {
 	var notes []string
-	if hold.KeptBytes != nil && !eachKeepsAll {
+	if hold.KeptBytes != nil && !eachKeepsAll(reason) {
 		notes = append(notes, "keeps "+words.Bytes(*hold.KeptBytes))
 	}
-	if hold.CutFrom > 0 {
+	switch {
+	case hold.OfRuntime && !isAllRuntimes(reason):
+		notes = append(notes, "this hold is the runtime's own, and no program can undo it")
+	case hold.CutFrom > 0 && !hold.OfRuntime:
 		notes = append(notes, cutAdvice(hold))
 	}
 	if len(hold.TableSteps) > 0 {
@@ -159,6 +161,10 @@ func verdict(reason paths.Reason) string {
 	switch {
 	case all == 0:
 		text = "This is the root: it is alive by definition."
+	case isAllRuntimes(reason) && reason.MoreHolds == 0:
+		return "Only the runtime's own code, classes and tables hold " + pronoun(reason) + ", and no program can undo that."
+	case isAllRuntimes(reason):
+		return "Those holds are the runtime's own, and no program can undo them."
 	case all == 1 && (reason.OtherRoots > 0 || reason.OtherRootsUncounted):
 		text = "All paths end with the same steps: letting go there frees " + freed + "."
 	case all == 1:
@@ -172,10 +178,25 @@ func verdict(reason paths.Reason) string {
 		text += " Each keeps all of it."
 	}
 	text += mainHolds(reason)
-	if reason.Shortcut != "" {
+	switch {
+	case reason.ShortcutIsFixed:
+		text += " Each ends with " + reason.Shortcut + "."
+	case reason.Shortcut != "":
 		text += " Or clear " + reason.Shortcut + " alone."
 	}
 	return text
+}
+
+// isAllRuntimes reports whether all listed holds are the runtime's own.
+func isAllRuntimes(reason paths.Reason) bool {
+	return len(reason.Holds) > 0 && !slices.ContainsFunc(reason.Holds, func(hold paths.Hold) bool { return !hold.OfRuntime })
+}
+
+func pronoun(reason paths.Reason) string {
+	if reason.Count > 1 {
+		return "them"
+	}
+	return "it"
 }
 
 func eachKeepsAll(reason paths.Reason) bool {

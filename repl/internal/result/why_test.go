@@ -135,6 +135,72 @@ func TestWhyPutsTheProgramBeforeAPassingStaticOfTheSDK(t *testing.T) {
 	text := whyText(t, g, "filter live Payload")
 	assert.Contains(t, text, "1. a local in main(), isolate main → Owner.payload\n")
 	assert.Contains(t, text, "2. static _nextCallback → ")
+	assert.Contains(t, whyText(t, g, `filter live "Detail"`), "1. a local in main(), isolate main → Parent.detail\n")
+}
+
+func TestWhyPutsTheProgramBeforeAStaticOfTheFramework(t *testing.T) {
+	g := whyProgram(t, "authors/main.dart")
+	assert.Contains(t, whyText(t, g, "filter live Payload"), `
+  1. a local in main(), isolate main
+  2. static Binding.instance → Binding.lastEvent → [0]
+`)
+	assert.Contains(t, whyText(t, g, `filter live "Item"`), "1. static Binding.instance → Binding.root → [0] → [0] → Page.item\n")
+}
+
+func TestWhyOffersNoStepThatCannotBeCleared(t *testing.T) {
+	g := whyProgram(t, "unbreakable.dart")
+	popular := whyText(t, g, `filter live "Popular"`)
+	assert.Contains(t, popular, "… and 2 more holds (--holds 7 lists all)\n")
+	assert.Contains(t, popular, "All 7 must let go to free 16 B.\n")
+	assert.NotContains(t, popular, "let go at")
+	assert.Contains(t, whyText(t, g, `filter live "Listener"`), "Both must let go to free 16 B. Or clear Model.listeners alone.\n")
+
+	ofType := whyText(t, g, `follow live Isolate:"type"`)
+	assert.Contains(t, ofType, "1. static type\n")
+	assert.Contains(t, ofType, "this hold is the runtime's own, and no program can undo it\n")
+	assert.NotContains(t, ofType, "let go at")
+	ofScripts := whyText(t, g, `largest (filter live "Script")`)
+	assert.Regexp(t, "runtime's own.* no program can undo", ofScripts)
+	assert.NotContains(t, ofScripts, "let go")
+}
+
+// addState adds a State of Flutter's, which is disposed once it has lost its Element.
+func addState(h *heaptest.Heap, size int64, isDisposed bool, data hs.ObjectID) hs.ObjectID {
+	element := h.Null
+	if !isDisposed {
+		element = h.Object("Context", 0)
+	}
+	return h.Object("PageState", size, heaptest.F("_widget", h.Object("Page", 0)), heaptest.F("_element", element), heaptest.F("data", data))
+}
+
+func TestWhyMarksOnlyWhatHasEndedForAllOfAGroup(t *testing.T) {
+	h := heaptest.New("run")
+	// The largest of a group is its example, and here that is one of those that have ended.
+	h.Static("states", h.Array(
+		addState(h, 30, true, h.Object("Data", 3)),
+		addState(h, 20, true, h.Object("Data", 2)),
+		addState(h, 10, false, h.Object("Data", 1)),
+	))
+	g := h.Graph(t)
+	assert.Equal(t, `
+2 objects, 50 B, such as PageState @id, 30 B
+  1. static states → [*] [PageState: ended]
+  That is the only hold: letting go frees 55 B.
+
+PageState @id, 10 B
+  1. static states → [2]
+  That is the only hold: letting go frees 11 B.
+`, whyText(t, g, "filter live PageState"))
+	assert.Contains(t, whyText(t, g, "filter live Data"), "1. static states → [*] → PageState.data\n")
+	assert.Contains(t, whyText(t, g, "largest (filter live Data) 2"), "1. static states → [*] [PageState: ended] → PageState.data\n")
+
+	for expression, want := range map[string]string{"filter live Data": "unknown", "largest (filter live Data) 2": "ended"} {
+		set, err := (&query.Env{Graph: g}).Query(t.Context(), expression)
+		require.NoError(t, err)
+		retained, _, err := paths.Retainers(t.Context(), paths.Reader{Graph: g}, set, paths.RetainerOptions{Paths: -1})
+		require.NoError(t, err)
+		assert.Equal(t, want, retained[0].Steps[1].State, expression)
+	}
 }
 
 func whyProgram(t *testing.T, name string) *hs.Graph {
