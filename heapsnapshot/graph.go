@@ -87,6 +87,8 @@ type Graph struct {
 	sortIdentities sync.Once
 
 	indexes sync.Map
+	// memoryGuard is nil unless GuardMemory has set one.
+	memoryGuard func(bytes int64) error
 }
 
 // Info describes the snapshot.

@@ -37,7 +37,21 @@ func (x *Index[T]) Of(ctx context.Context, g *Graph) (T, error) {
 		if err != nil {
 			return zero, err
 		}
-		entry.value, entry.built = value, true
+		entry.value = value
+		entry.built = true
 	}
 	return entry.value, nil
+}
+
+// GuardMemory sets what CheckMemory asks. It must be called before g is shared.
+func (g *Graph) GuardMemory(guard func(bytes int64) error) { g.memoryGuard = guard }
+
+// CheckMemory is for an analysis that is about to allocate so many bytes for each object
+// and each reference. It fails if they clearly cannot be had, since a Go program does
+// not survive running out of memory.
+func (g *Graph) CheckMemory(perObject, perReference int64) error {
+	if g.memoryGuard == nil {
+		return nil
+	}
+	return g.memoryGuard(perObject*int64(g.Len()) + perReference*int64(g.RefCount()))
 }

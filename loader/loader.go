@@ -35,7 +35,7 @@ type Options struct {
 	Progress func(done, total int64)
 	// Warn hears of trouble ahead, such as too little memory.
 	Warn func(message string)
-	// Force reads a snapshot even if it clearly cannot fit into memory.
+	// Force reads a snapshot, and lets analyses of it start, even if they clearly cannot fit into memory.
 	Force bool
 }
 
@@ -87,6 +87,9 @@ func Read(ctx context.Context, r io.Reader, name string, size int64, options Opt
 		}
 	}
 	snapshots, err := (&reader{Options: options, ctx: ctx}).read(in)
+	for _, snapshot := range snapshots {
+		options.guardMemory(snapshot.Graph)
+	}
 	obfuscated := slices.ContainsFunc(snapshots, func(s Snapshot) bool { return s.Graph.Info().Obfuscated })
 	if obfuscated && options.Warn != nil {
 		options.Warn(obfuscationWarning)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 
+	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
@@ -42,6 +43,29 @@ func (o Options) checkMemory(c cost, objects, references int64) error {
 			words.Count(objects, "object"), words.Bytes(inAll), words.Bytes(available)))
 	}
 	return nil
+}
+
+// scratchPerObject is what a command takes besides its indexes, for sets, queues and groups.
+const scratchPerObject = 8
+
+// guardMemory makes an analysis of g fail with an error if its indexes cannot fit.
+func (o Options) guardMemory(g *hs.Graph) {
+	if o.Force {
+		return
+	}
+	scratch := scratchPerObject * int64(g.Len())
+	g.GuardMemory(func(bytes int64) error {
+		need := bytes + scratch
+		if need < leastChecked || fits(need, availableMemory(false)) {
+			return nil
+		}
+		runtime.GC()
+		if most := availableMemory(true); !fits(need, most) {
+			return fmt.Errorf("this needs about %s more memory, but only %s is available; unload a snapshot, or load with --force to try anyway",
+				words.Bytes(need), words.Bytes(most))
+		}
+		return nil
+	})
 }
 
 // fits takes an available amount of 0 for unknown.

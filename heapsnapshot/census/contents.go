@@ -144,6 +144,11 @@ func (t *contentTable) add(o hs.ObjectID, hash uint64) {
 // CountContents groups a set by content, and returns the first limit rows.
 func CountContents(ctx context.Context, g *hs.Graph, set hs.Set, limit int, ranking Ranking) (*Contents, error) {
 	size := set.Len()
+	// Each object of the set takes one and a half slots, and room for a group.
+	const tableBytes = 12 + 16
+	if err := g.CheckMemory(tableBytes*int64(size)/int64(g.Len()), 0); err != nil {
+		return nil, err
+	}
 	table := contentTable{g: g, seed: maphash.MakeSeed(), slots: bulk.Make[uint64](size + size/2 + 1), groups: make([]group, 0, size), copies: g.NewSet()}
 	defer bulk.Release(table.slots)
 	cancel := parallel.NewCancelCheck(ctx)

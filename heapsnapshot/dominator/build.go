@@ -33,6 +33,10 @@ func build(ctx context.Context, g *hs.Graph) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Five arrays, and twelve bytes for each of the references that lead backward, about one in four.
+	if err := g.CheckMemory(20, 3); err != nil {
+		return nil, err
+	}
 	s := &solver{g: g, cancel: parallel.NewCancelCheck(ctx)}
 	for _, array := range []*[]uint32{&s.object, &s.parent, &s.semi, &s.spare[0], &s.spare[1]} {
 		*array = bulk.Make[uint32](g.Len() + 2)

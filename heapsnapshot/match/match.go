@@ -61,6 +61,10 @@ func Pair(ctx context.Context, before, after *hs.Graph, garbage bool) (*Pairing,
 	if known, ok := cache.Load(key); ok {
 		return known.(*Pairing), nil
 	}
+	// A table of identities, and each object's partner.
+	if err := after.CheckMemory(16, 0); err != nil {
+		return nil, err
+	}
 	m := &matcher{cancel: parallel.NewCancelCheck(ctx), compareValues: !before.Info().NoValues && !after.Info().NoValues}
 	classes := map[[2]string]uint32{}
 	if m.a, err = newSide(ctx, before, garbage, classes); err != nil {

@@ -44,6 +44,9 @@ func buildReferrers(ctx context.Context, g *hs.Graph) (*Referrers, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := g.CheckMemory(4, 4); err != nil {
+		return nil, err
+	}
 	// This is a counting sort. The count for o goes into first[o+2], so that after the sums
 	// first[o+1] is where its references start, and after the filling first[o] is.
 	r := &Referrers{g: g, live: live, first: bulk.Make[uint32](g.Len() + 3)}

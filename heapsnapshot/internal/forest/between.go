@@ -30,6 +30,9 @@ func Between(ctx context.Context, g *hs.Graph, r Reader, from, to hs.Set) (*Fore
 	if err != nil {
 		return nil, Arrival{}, err
 	}
+	if err := g.CheckMemory(8, 0); err != nil {
+		return nil, Arrival{}, err
+	}
 	s := &pathSearch{
 		Forest: &Forest{g: g, live: live, entries: entries, parent: bulk.Make[hs.ObjectID](g.Len() + 1), slot: bulk.Make[uint32](g.Len() + 1)},
 		reader: r, cancel: parallel.NewCancelCheck(ctx), targets: to, seen: from.Clone(), waiting: g.NewSet(), found: from.Intersect(to).First(),

@@ -56,6 +56,10 @@ func (b *builder) start(ctx context.Context, g *hs.Graph) error {
 	if err != nil {
 		return err
 	}
+	// Two arrays here, and one for the routes that nearly every user of a forest makes next.
+	if err := g.CheckMemory(12, 0); err != nil {
+		return err
+	}
 	b.Forest = &Forest{
 		g: g, live: live, entries: entries, shared: g.NewSet(),
 		parent: bulk.Make[hs.ObjectID](g.Len() + 1), slot: bulk.Make[uint32](g.Len() + 1),

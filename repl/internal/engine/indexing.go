@@ -35,7 +35,7 @@ func (e *Engine) IndexAhead() {
 	ctx := current.indexing.ctx
 	current.indexing.once.Do(func() {
 		go func() {
-			// The only error is cancellation, which makes the later ones return at once.
+			// An index that is cancelled or cannot fit is left to the command that needs it.
 			_, _ = dominator.Of(ctx, current.graph)
 			_, _ = reach.Program(ctx, current.graph)
 			_, _ = paths.Preferred(ctx, current.graph)
