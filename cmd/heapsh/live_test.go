@@ -153,11 +153,15 @@ func TestAWatchOutlastsATakeoverByDDS(t *testing.T) {
 	p.stdout.await(t, "before.heapsnapshot", 1)
 	dds := launch(t, folder, "sh", "-c", `exec "$0" development-service --vm-service-uri="$1" 2>&1`, dart, a.url)
 	dds.stdout.await(t, `"started"`, 1)
-	// The VM's own port now only redirects.
-	launch(t, folder, "heapsh", "capture", a.url, "-o", "a").end(t, 0)
 	for deadline := time.Now().Add(patience); !strings.Contains(p.stdout.String(), "mark: there") && time.Now().Before(deadline); {
 		a.order(t, "mark there")
 	}
+	// DDS can hang for good if one client leaves while another subscribes. A snapshot
+	// shows that the watch is through with that.
+	a.order(t, "snapshot again")
+	p.stdout.await(t, "again.heapsnapshot", 1)
+	// The VM's own port now only redirects.
+	launch(t, folder, "heapsh", "capture", a.url, "-o", "a").end(t, 0)
 	a.say("grow 2", "return")
 	assert.Contains(t, p.end(t, 0).stdout.String(), "held by static Store.blocks")
 }
