@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"sort"
-	"strconv"
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -36,7 +35,7 @@ const vmHandle = "a handle of the VM"
 // shownCallers is how many of the program's functions are named above a frame.
 const shownCallers = 2
 
-func (r *runtime) readIsolates(info *hs.Info, declarations []hs.ObjectID) {
+func (r *runtime) readIsolates(info *hs.Info, d *decoder) {
 	r.isolates = map[hs.ObjectID]*isolate{}
 	var found []hs.ObjectID
 	for _, ref := range r.g.Refs(hs.Root) {
@@ -49,15 +48,9 @@ func (r *runtime) readIsolates(info *hs.Info, declarations []hs.ObjectID) {
 			}
 		}
 	}
-	// The header names the isolate that asked for the snapshot, but not which one that is.
-	for i, o := range found {
-		r.isolates[o].name = "#" + strconv.Itoa(i+1)
-		if len(found) == 1 {
-			r.isolates[o].name = info.Name
-		}
-	}
+	r.nameIsolates(found, info.Name, d.isolateNames)
 	if len(found) > 0 {
-		r.nameStatics(r.g.Class(found[0]).Fields, declarations)
+		r.nameStatics(r.g.Class(found[0]).Fields, d.declarations)
 	}
 }
 

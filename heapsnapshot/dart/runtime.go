@@ -47,7 +47,7 @@ func newRuntime(g *hs.Graph, info *hs.Info, d *decoder) *runtime {
 	if info.NoValues {
 		r.deriveIntegers()
 	}
-	r.readIsolates(info, d.declarations)
+	r.readIsolates(info, d)
 	r.detectFeatures(info)
 	classObjects := d.classObjects
 	r.hierarchy = sync.OnceValue(func() *hierarchy { return r.readHierarchy(classObjects) })

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
 // member is an object without a partner that a collection holds.
@@ -30,7 +31,9 @@ func (m *matcher) members(s *side, o hs.ObjectID, into []member) []member {
 		case hs.LinkValue, hs.LinkEntry:
 			next.place = m.outline(s, held.Key) | 1
 		default:
-			next.place = mix(mix(digestText(held.Name), digestText(held.Thread)), uint64(held.Kind)) | 1
+			// One snapshot may know an isolate's name and the other not.
+			thread := route.ThreadIdentity(s.Graph, held.Thread, true)
+			next.place = mix(mix(digestText(held.Name), digestText(thread)), uint64(held.Kind)) | 1
 			if held.Kind == hs.LinkStatic {
 				next.place = mix(next.place, uint64(held.Slot)) | 1 // names repeat
 			}

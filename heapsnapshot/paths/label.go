@@ -91,7 +91,7 @@ func (r Reader) ShortLabel(link hs.Link, general bool) string {
 	case hs.LinkLocal, hs.LinkHandle:
 		// A row of a tree has no room for the callers, nor for the only isolate.
 		link.Scope = ""
-		if link.Thread == r.Graph.Info().Name {
+		if info := r.Graph.Info(); link.Thread == info.Name && len(info.Run) <= 1 {
 			link.Thread = ""
 		}
 		return rootLabel(link)

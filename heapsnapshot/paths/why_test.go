@@ -180,7 +180,7 @@ func TestWhyOnARealHeap(t *testing.T) {
 			"Holder":         "static zoo → Zoo.tearOff → variable this of the tear-off Holder.method()",
 			"InAsync":        "static never → _AsyncCompleter.future → awaited by suspendedFn() → a local in suspended suspendedFn()",
 			"ExpandoValue":   "static zoo → Zoo.key → its entry in the Expando<Object>",
-			"OnStack":        "a local in holdOnStack() ← main(), isolate #1",
+			"OnStack":        "a local in holdOnStack() ← main(), isolate main",
 			"OnWorkerStack":  "a local in worker(), isolate #2",
 			"InWorkerStatic": "static workerStatic, isolate #2",
 		},
@@ -190,7 +190,7 @@ func TestWhyOnARealHeap(t *testing.T) {
 		},
 		"devtools.data.gz": {
 			"InClassStatic": "static classStatic",
-			"OnStack":       "a local on the stack, isolate #1",
+			"OnStack":       "a local on the stack, isolate main",
 			"Captured":      "static zoo → Zoo.closure → a variable captured by the closure",
 		},
 	} {

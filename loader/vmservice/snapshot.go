@@ -48,8 +48,12 @@ type Capture struct {
 func (c *Client) Capture(ctx context.Context, isolate Isolate, path string, options CaptureOptions) (Capture, error) {
 	t := &transfer{isolate: isolate, options: options}
 	err := atomicfile.Write(path, 0o600, func(file io.Writer) error {
-		t.out = compressor(path, file)
-		err := t.run(ctx, c)
+		names, err := c.groupNames(ctx, isolate)
+		if err != nil {
+			return err
+		}
+		t.out = dart.WithIsolateNames(compressor(path, file), names)
+		err = t.run(ctx, c)
 		if closed := t.out.Close(); err == nil {
 			err = closed
 		}
@@ -65,6 +69,22 @@ func (c *Client) Capture(ctx context.Context, isolate Isolate, path string, opti
 		err = fmt.Errorf("%w; make room, or write to another disk", err)
 	}
 	return t.Capture, err
+}
+
+// groupNames has the names of the isolates that share a heap, by port. It is nil for
+// an isolate that is alone, whose name is in the header.
+func (c *Client) groupNames(ctx context.Context, isolate Isolate) (map[string]string, error) {
+	machine, err := call[vm](ctx, c, "getVM", params{})
+	names := map[string]string{}
+	for _, other := range machine.Isolates {
+		if other.Group == isolate.Group || other.Group == "" {
+			names[other.Number] = other.Name
+		}
+	}
+	if len(names) < 2 {
+		return nil, err
+	}
+	return names, err
 }
 
 type plain struct{ io.Writer }

@@ -5,7 +5,7 @@
 //   spawn NAME       starts an isolate with a heap of its own, which holds a Stranger
 //   debugger         calls debugger()           exit STATUS     calls exit()
 //   link THOUSANDS   holds that many objects    work ROUNDS     encodes JSON, and prints the microseconds
-//   return           lets main return
+//   return           lets main return           share NAME      starts an isolate on this heap, with 2 Blocks
 import 'dart:convert';
 import 'dart:developer';
 import 'dart:io';
@@ -37,6 +37,12 @@ void work(int rounds) {
   print('worked ${clock.elapsedMicroseconds}');
 }
 
+void share(SendPort parent) {
+  Store.blocks.addAll([Block(), Block()]);
+  ReceivePort().listen((_) => print(Store.blocks));
+  parent.send('ready');
+}
+
 Future<void> main(List<String> args, [SendPort? parent]) async {
   if (parent != null) {
     Store.stranger = Stranger();
@@ -60,6 +66,11 @@ Future<void> main(List<String> args, [SendPort? parent]) async {
     if (verb == 'spawn') {
       final port = ReceivePort();
       await Isolate.spawnUri(Platform.script, [], port.sendPort, debugName: rest);
+      await port.first;
+    }
+    if (verb == 'share') {
+      final port = ReceivePort();
+      await Isolate.spawn(share, port.sendPort, debugName: rest);
       await port.first;
     }
     print('done');
