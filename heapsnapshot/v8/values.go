@@ -77,7 +77,7 @@ func (r *runtime) OmitsContents(o hs.ObjectID) bool {
 	switch r.roles[o] {
 	case roleNumber:
 		return r.g.Value(o).Type == hs.ValueNone
-	case roleString, roleRope, roleSlice, roleOddball, roleStore, roleTable, roleDartBuckets:
+	case roleString, roleRope, roleOddball, roleStore, roleTable, roleDartBuckets:
 		return false // The owner of a store or a table answers for it.
 	case roleArray:
 		length, _ := r.Length(o)
