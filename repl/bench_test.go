@@ -24,6 +24,7 @@ func BenchmarkWarm(b *testing.B) {
 		"filter live String", "dfilter live <100", "dfilter live foo", "follow live", "users some", "stats live", "types", "tree", "dominators",
 		"closure some", "closure statics", "retained some", "freed :data_", "why one", "refs one", "examine one", "suspects",
 		"where live .parent!=null", "where live length>2", "where live .label~7$", "stats --by .topic live", "stats --by type live", "stats --by length --buckets live",
+		"fields", "duplicates",
 	} {
 		b.Run(line, func(b *testing.B) {
 			if query.LookupOperator(query.Words(line)[0].Text) != nil {
@@ -46,7 +47,7 @@ func BenchmarkShapes(b *testing.B) {
 			h.run("target = filter live Target")
 			for _, line := range []string{
 				"dominators", "types --app", "tree", "tree --app target", "refs --app target", "why target", "why live", "retainers target", "retainers live", "dstats live",
-				"examine largest live", "stats uclosure target", "stats retained target", "suspects", "diff --by path a a-2", "leaks a a-2",
+				"examine largest live", "stats uclosure target", "stats retained target", "fields", "duplicates", "suspects", "diff --by path a a-2", "leaks a a-2",
 			} {
 				b.Run(line, func(b *testing.B) {
 					for b.Loop() {

@@ -8,7 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
@@ -44,6 +46,7 @@ func onOrders(t *testing.T, checks map[string]func(*testing.T, orders)) {
 func TestValuesOfRealPrograms(t *testing.T) {
 	onOrders(t, map[string]func(*testing.T, orders){
 		"where": checkConditions, "gaps": checkGaps, "groups": checkGroups, "select": checkSelect, "path": checkPath,
+		"fields": checkFields, "duplicates": checkDuplicates,
 	})
 }
 
@@ -137,4 +140,46 @@ func checkPath(t *testing.T, h orders) {
 	back := decode[result.Connection](h.harness, `path (filter live "Address") (orders)`)
 	assert.Equal(t, !h.isDart, back.Found)
 	assert.Equal(t, !h.isDart, back.ThroughRuntime)
+}
+
+func checkFields(t *testing.T, h orders) {
+	got := map[string][4]int64{}
+	for _, row := range decode[result.Fields](h.harness, "fields orders").Rows {
+		got[row.Name] = [4]int64{row.Count, row.Nulls, row.Empties, row.Distinct}
+		assert.Equal(t, row.Name == "currency", row.Constant != nil, row.Name)
+	}
+	// The columns are count, null, empty and distinct. V8 may leave out the numbers.
+	assert.EqualValues(t, 1000, got["number"][0])
+	delete(got, "number")
+	assert.Equal(t, map[string][4]int64{
+		"customer": {1000, 0, 0, 20}, "name": {1000, 0, 0, 1000}, "status": {1000, 0, 0, 3}, "done": {1000, 0, 0, 2},
+		"items": {1000, 0, 200, 1000}, "args": {1000, 0, 0, 1000}, "address": {1000, 0, 0, 1000}, "note": {1000, 990, 0, 2},
+		"currency": {1000, 0, 0, 1}, "onPaid": {1000, 0, 0, 1000},
+	}, got)
+
+	rows := decode[result.Fields](h.harness, "fields -n 150").Rows
+	require.Len(t, rows, 150)
+	for _, row := range rows {
+		pattern := `"` + row.Class + `":"` + row.Name + `"`
+		assert.Equal(t, h.total("freed "+pattern), hs.Total{Count: row.FreedCount, Bytes: row.FreedBytes}, pattern)
+	}
+}
+
+func checkDuplicates(t *testing.T, h orders) {
+	rows := map[string]values.Duplicate{}
+	for _, row := range decode[result.Duplicates](h.harness, "duplicates -n -1").Rows {
+		rows[row.Class] = row
+	}
+	// The columns are count, distinct, and the copies that rest on a prefix and on missing contents.
+	for class, want := range map[string][4]int64{
+		"Address": {1000, 10, 0, 0}, "Twin": {200, 8, 0, 0}, "Essay": {10, 1, 9, 0}, "Scan": {10, 1, 0, 9}, "Order": {}, "Customer": {},
+	} {
+		row := rows[class]
+		assert.Equal(t, want, [4]int64{row.Count, row.Distinct, row.OnPrefix, row.OnMissing}, class)
+	}
+	assert.Contains(t, h.stderr.String(), "rests on a prefix")
+	assert.Contains(t, h.stderr.String(), "rests on contents that the snapshot lacks")
+	assert.Zero(t, rows["Scan"].SureBytes)
+	// All addresses are of one size, and 990 of the 1,000 could go.
+	assert.Equal(t, h.total(`retained (filter live "Address")`).Bytes/1000*990, rows["Address"].WastedBytes)
 }

@@ -40,6 +40,8 @@ func censusCommands() []*command {
 			summary: "Fields and values, elements, entries and captured variables", example: "examine filter live Download", run: runExamine,
 		},
 		selectCommand(),
+		fieldsCommand(),
+		duplicatesCommand(),
 	}
 }
 
