@@ -25,6 +25,7 @@ var (
 	script   = flag.String("script", "testdata/bench/survey.heapsh", "the script of the second row")
 	floor    = flag.String("floor", "", "a program to time as the baseline, in place of the built-in scan")
 	runs     = flag.Int("runs", 7, "how often to run each row; the median counts")
+	onlyWarm = flag.Bool("warm", false, "only time the floor, and the commands that start with the indexes built")
 	scanOnly = flag.String("scan", "", "only scan this snapshot, as the baseline does")
 )
 
@@ -80,7 +81,9 @@ func benchmark() error {
 	if *floor != "" {
 		rows[0].command = []string{*floor, first}
 	}
-	if second != "" {
+	if *onlyWarm {
+		rows = rows[:1]
+	} else if second != "" {
 		rows = append(rows,
 			&row{title: "Load two, `dominators` of each", command: []string{heapsh, first, second, "-c", "dominators", "-c", "use a", "-c", "dominators"}},
 			&row{title: "Load two, `diff`", command: []string{heapsh, first, second, "-c", "diff a b"}})
@@ -98,10 +101,11 @@ func benchmark() error {
 	}
 	// This comes last, because a child's peak memory starts at what this process has when it forks.
 	objects, err := scan(first)
-	if err == nil {
-		printTable(rows, objects)
+	if err != nil {
+		return err
 	}
-	return err
+	printTable(rows, objects)
+	return benchmarkWarm(first, objects, rows[0].median())
 }
 
 func (r *row) median() float64 {
