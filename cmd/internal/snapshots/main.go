@@ -3,6 +3,7 @@
 //
 //	go run ./cmd/internal/snapshots export
 //	go run ./cmd/internal/snapshots shop
+//	go run ./cmd/internal/snapshots catalog
 package main
 
 import (
@@ -33,6 +34,10 @@ var programs = map[string]program{
 		packages: `{"name": "trace_export", "rootUri": "lib/", "languageVersion": "3.0"}`,
 		runs:     [][]string{{"lib/dump.dart", "unfixed", traceMebibytes, "."}, {"lib/dump.dart", "fixed", traceMebibytes, "."}},
 	},
+	"catalog": {
+		packages: `{"name": "catalog", "rootUri": "lib/", "languageVersion": "3.0"}`,
+		runs:     [][]string{{"package:catalog/main.dart", "catalog.heapsnapshot"}},
+	},
 	"shop": {
 		packages: `{"name": "shop", "rootUri": "lib/", "languageVersion": "3.0"}, {"name": "flutter", "rootUri": "flutter/", "languageVersion": "3.0"}`,
 		runs:     [][]string{{"package:shop/main.dart", "shop.heapsnapshot"}},
@@ -41,7 +46,7 @@ var programs = map[string]program{
 
 func main() {
 	if len(os.Args) != 2 || programs[os.Args[1]].runs == nil {
-		log.Fatal("usage: snapshots export|shop")
+		log.Fatal("usage: snapshots export|shop|catalog")
 	}
 	if err := generate(filepath.Join("testdata", os.Args[1]), programs[os.Args[1]]); err != nil {
 		log.Fatal(err)
