@@ -50,6 +50,10 @@ func Freed(ctx context.Context, g *hs.Graph, problem Problem) ([]hs.Total, error
 	if err != nil {
 		return nil, err
 	}
+	// Each object has its set, and may wait in a queue.
+	if err := g.CheckMemory(4+4, 0); err != nil {
+		return nil, err
+	}
 	s := &solver{Problem: problem, g: g, entries: entries, sets: newSets(problem.Count), needs: bulk.Make[setID](g.Len() + 1)}
 	defer bulk.Release(s.needs)
 	if err := s.start(ctx); err != nil {

@@ -35,6 +35,10 @@ type Groups struct {
 
 // Find groups the objects of a set. An object that is not in compared equals only itself.
 func Find(ctx context.Context, g *hs.Graph, set, compared hs.Set) (*Groups, error) {
+	// The leaders, and a table of at most one and a third slots for each object.
+	if err := g.CheckMemory(4+6*int64(compared.Len())/int64(g.Len()), 0); err != nil {
+		return nil, err
+	}
 	all := &Groups{g: g, source: meaning.Of(g), cancel: parallel.NewCancelCheck(ctx), compared: compared, leader: bulk.Make[hs.ObjectID](g.Len() + 1)}
 	undecided := all.settleAcyclic(set)
 	if all.cancel.Err() == nil && !all.splitInRounds(undecided) && all.cancel.Err() == nil {
