@@ -8,7 +8,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
@@ -58,4 +60,17 @@ func TestAFlutterAppWithoutLeaksPasses(t *testing.T) {
 	}
 	h.run("use clean-3")
 	assert.False(t, decode[result.Findings](h, "suspects --fail").Fails)
+}
+
+// The first release printed these for the listeners of the cart, the timers and the frame callbacks.
+func TestStoredSignaturesSilenceTheirHoldersInAFlutterApp(t *testing.T) {
+	accepted := filepath.Join(t.TempDir(), "accepted.txt")
+	require.NoError(t, os.WriteFile(accepted, []byte("leak-51446266\nleak-bf795093\nleak-2e722620\n"), 0o600))
+	answer := decode[result.Findings](shopHeaps(t, "leaky-[123]"), "leaks leaky-1 leaky-2 leaky-3 --accept "+query.QuoteIfNeeded(accepted))
+	var subjects []string
+	for _, f := range answer.Accepted {
+		subjects = append(subjects, f.Subject)
+	}
+	assert.ElementsMatch(t, []string{"_ProductPageState", "_DealCountdownState", "_WheelPageState"}, subjects)
+	assert.Len(t, answer.Findings, 7)
 }

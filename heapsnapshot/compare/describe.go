@@ -161,7 +161,7 @@ func (s *series) describe(g *growth) *draft {
 	d.Count = int64(len(g.objects))
 	d.Bytes = g.bytes
 	d.EstimatedBytes = g.estimated
-	d.entries = g.objects
+	d.entries = slices.Concat(g.objects, trace.Plumbing)
 
 	heaviest := s.heaviestBelow(g)
 	d.isSetApart = trace.IsSetApartWith(heaviest, gain(g.steps).Bytes)

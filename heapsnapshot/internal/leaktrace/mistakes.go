@@ -39,12 +39,21 @@ type Mistake struct {
 	key holdKey
 }
 
-// Entries is the objects between the culprit and the first of Objects, from the last collection on.
+// Entries is the objects that there is one of for each of Objects, on the way to the first:
+// those from the culprit's last collection on. A registration, such as a running Ticker,
+// has them from its first collection on, which can lie before the step that stands for it.
 func (m *Mistake) Entries() (entries []hs.ObjectID) {
-	for _, s := range m.steps[m.culprit:] {
-		if m.tracer.isContainer(s) {
-			entries = entries[:0]
+	first := m.culprit
+	for i, s := range m.steps {
+		if m.tracer.isContainer(s) && m.ID != "" {
+			first = i
+			break
 		}
+		if m.tracer.isContainer(s) {
+			first = max(first, i)
+		}
+	}
+	for _, s := range m.steps[first:] {
 		entries = append(entries, s.Target)
 	}
 	return entries

@@ -28,6 +28,8 @@ type Trace struct {
 	Callback *cause.Code
 	// Kept is the object of the program's classes at or behind the traced one, or None.
 	Kept hs.ObjectID
+	// Plumbing is what the traced object, if it is plumbing itself, passes its hold on through.
+	Plumbing []hs.ObjectID
 	// IsChain says that the object is held by one of its own kind, and so on up. If
 	// they branch, IsTree is set instead.
 	IsChain, IsTree bool
@@ -90,7 +92,14 @@ func (tr *Trace) explain(found behind, ended *life.Kind) {
 	tr.chooseSubject()
 	tr.when = tr.chooseWhen()
 
-	tr.Cause, _ = t.source.Recognize(tr.asCase(found.steps, ended))
+	further := found.steps
+	if end := slices.IndexFunc(further, func(s step) bool { return !t.IsPlumbing(s.Owner) }); end >= 0 {
+		further = further[:end]
+	}
+	for _, s := range further {
+		tr.Plumbing = append(tr.Plumbing, s.Owner)
+	}
+	tr.Cause, _ = t.source.Recognize(tr.asCase(further, ended))
 	tr.Culprit = cmp.Or(tr.Culprit, tr.Holder+tr.threadName()+tr.ownerName())
 	tr.IsDebugOnly = slices.ContainsFunc(tr.steps, func(s step) bool { return t.isDebugOnly(s.hop) })
 	tr.IsFrameworks = tr.Subject == "" && tr.ID == "" && tr.mostOwnStep() == author.Framework
@@ -106,13 +115,7 @@ func (tr *Trace) asCase(further []step, ended *life.Kind) *cause.Case {
 	}
 	c := &cause.Case{Culprit: tr.culprit - first, Holder: tr.Holder, Callback: tr.Callback, Ended: ended, When: tr.when}
 	c.Nesting = func(test func(hs.ObjectID) bool) int { return t.nesting(tr.CulpritTarget(), test) }
-	for _, s := range tr.steps[first:] {
-		c.Steps = append(c.Steps, s.Step)
-	}
-	for _, s := range further {
-		if !t.IsPlumbing(s.Owner) {
-			break
-		}
+	for _, s := range slices.Concat(tr.steps[first:], further) {
 		c.Steps = append(c.Steps, s.Step)
 	}
 	return c
