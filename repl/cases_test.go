@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
@@ -93,6 +95,13 @@ func TestOneMistakeIsOneFinding(t *testing.T) {
 	assert.Len(t, h.shown("leaks r1 r2 r3"), 1)
 }
 
+// The first release printed this signature for the Futures, where the finding is now about their callbacks.
+func TestAStoredSignatureSilencesTheSamePile(t *testing.T) {
+	accepted := filepath.Join(t.TempDir(), "accepted.txt")
+	require.NoError(t, os.WriteFile(accepted, []byte("leak-868a8723\n"), 0o600))
+	assert.Empty(t, runCase(t, "future_any.dart").shown("leaks r1 r2 r3 --accept "+query.QuoteIfNeeded(accepted)))
+}
+
 func TestAnUnusedVariableIsNamed(t *testing.T) {
 	assert.Contains(t, runCase(t, "unused_capture.dart").shown("suspects")[0].Message, "the variable previous, which it does not use")
 }
@@ -114,7 +123,9 @@ func TestEachIsolateHasItsOwnBytes(t *testing.T) {
 
 func TestQuietLeaksFailTheCheck(t *testing.T) {
 	for leak, culprit := range map[string]string{"timer": "a periodic Timer", "late": "static kept"} {
-		found := decode[result.Findings](runCase(t, "quiet_leaks.dart", leak), "leaks --fail r1 r2 r3")
+		h := runCase(t, "quiet_leaks.dart", leak)
+		assert.Len(t, decode[struct{ Warnings []string }](h, "leaks r3 r2 r1").Warnings, 1, "%s in reverse order", leak)
+		found := decode[result.Findings](h, "leaks --fail r1 r2 r3")
 		assert.True(t, found.Fails, leak)
 		require.Len(t, found.Findings, 1, leak)
 		assert.Equal(t, culprit, found.Findings[0].Culprit)

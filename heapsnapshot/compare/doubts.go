@@ -5,6 +5,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/match"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
 // Doubt is a reason to think that a series of snapshots is not the one that was meant.
@@ -82,9 +83,23 @@ func newestID(g *hs.Graph) (newest uint32) {
 	return newest
 }
 
-// shrinks reports whether the program holds less at every step, and some holder of its own has fewer objects.
+// codeIn counts the live objects that describe code and classes. A program that runs on gains more of them.
+func (s *series) codeIn(at *snapshot) int64 {
+	live, err := reach.Live(s.ctx, at.graph)
+	if err != nil {
+		return 0
+	}
+	code, _ := at.graph.SelectClasses(s.ctx, live, func(c *hs.Class) bool { return c.Origin == hs.OriginMetadata })
+	return at.graph.Total(code).Count
+}
+
+// shrinks reports whether the program holds less at every step, and some holder of its own
+// has fewer objects. Much less in the end will do, if it has less code then too.
 func (s *series) shrinks() bool {
 	total := func(at *snapshot) int64 { return -at.graph.Total(at.program.Union(at.Stranded())).Bytes }
+	if first := s.snapshots[0]; first.isOfLastRun && total(s.last)-total(first) >= LateBytes && s.codeIn(s.last) < s.codeIn(first) {
+		return true
+	}
 	if !rises(s.snapshots, total) {
 		return false
 	}
