@@ -284,6 +284,15 @@ func TestTheImagesOfADisposedStateCountForIt(t *testing.T) {
 	assert.EqualValues(t, 4_000_000, found[0].EstimatedBytes)
 }
 
+func TestAPathReachesTheTreeFromTheFramework(t *testing.T) {
+	a := apptest.New()
+	shell := a.Mounted("ShellState", a.List(a.Disposed("PageState", a.Null)))
+	a.Global("cart", a.Notifier("Cart", a.TearOff("ShellState", "_changed", shell)))
+	found := find(t, a).Findings
+	require.Len(t, found, 1)
+	assert.Equal(t, "static WidgetsBinding._instance", found[0].Path[0].Text, "the cart has nothing to do with it")
+}
+
 func TestASignatureSurvivesAChangeElsewhereInTheTree(t *testing.T) {
 	signature := func(depth int, holder string) string {
 		a := apptest.New()

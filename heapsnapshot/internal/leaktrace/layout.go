@@ -93,8 +93,8 @@ func (l *layout) findUnwanted() {
 type stages struct {
 	*layout
 	*forest.Search
-	// ownFirst puts off the hops within the framework. An object that the framework
-	// itself needs is then not charged to a field of the program that leads to it too.
+	// ownFirst puts off the hops within the framework, and those to needed objects. What the
+	// framework itself needs is then not charged to a field of the program that leads to it too.
 	ownFirst                                    bool
 	inFramework, debugOnly, toDoubtful, crossed []forest.Hop
 }
@@ -106,8 +106,8 @@ func (l *layout) search(ctx context.Context, anchors *hs.Set) (*forest.Forest, e
 	if err != nil {
 		return nil, err
 	}
-	s := &stages{layout: l, Search: search, ownFirst: anchors != nil}
-	if anchors != nil || len(l.debugFields) > 0 || l.unwanted.First() != hs.None {
+	s := &stages{layout: l, Search: search, ownFirst: l.lives.Needed.First() != hs.None}
+	if s.ownFirst || len(l.debugFields) > 0 || l.unwanted.First() != hs.None {
 		s.PutOff(s.putOff)
 	}
 	var ownAnchors, otherAnchors []hs.ObjectID
@@ -165,7 +165,7 @@ func (s *stages) putOff(h forest.Hop) bool {
 	case s.putOffLeaks(h):
 	case s.isDebugOnly(h):
 		s.debugOnly = append(s.debugOnly, h)
-	case s.ownFirst && s.authors.OfObject(h.Holder) == author.Framework && s.authors.OfObject(h.Target) == author.Framework:
+	case s.ownFirst && (s.lives.Needed.Has(h.Target) || s.isWithinFramework(h)):
 		s.inFramework = append(s.inFramework, h)
 	default:
 		return false
@@ -187,6 +187,10 @@ func (s *stages) putOffUnwanted(h forest.Hop) bool {
 	}
 	s.crossed = append(s.crossed, h)
 	return true
+}
+
+func (l *layout) isWithinFramework(h forest.Hop) bool {
+	return l.authors.OfObject(h.Holder) == author.Framework && l.authors.OfObject(h.Target) == author.Framework
 }
 
 func (l *layout) isDebugOnly(h forest.Hop) bool {
