@@ -58,6 +58,14 @@ func (r *runtime) HasNamedMembers(class hs.ClassID) bool {
 	return role == roleClosure || role == roleRecord || role == roleView || role == roleRoot
 }
 
+// SharedCode implements meaning.Source.
+func (r *runtime) SharedCode(closure hs.ObjectID) hs.ObjectID {
+	if r.role(closure) != roleClosure {
+		return hs.None
+	}
+	return r.g.Follow(closure, "function_")
+}
+
 // OmittedNames implements meaning.Source. An unboxed field still has its slot.
 func (r *runtime) OmittedNames(hs.ObjectID) []string { return nil }
 

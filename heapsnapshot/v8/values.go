@@ -68,6 +68,14 @@ func (r *runtime) HasNamedMembers(class hs.ClassID) bool {
 	return role == roleClosure || role == roleGenerator || role == roleContext
 }
 
+// SharedCode implements meaning.Source.
+func (r *runtime) SharedCode(closure hs.ObjectID) hs.ObjectID {
+	if r.roles[closure] != roleClosure {
+		return hs.None
+	}
+	return r.internal(closure, "shared")
+}
+
 // opaqueClasses keep their data where the file does not look.
 var opaqueClasses = []string{"BigInt", "Date", "Number", "Boolean", "Symbol", "WeakMap", "WeakSet"}
 

@@ -33,3 +33,16 @@ func (m *memo) store(collection hs.ObjectID, d Datum) {
 	m.data.Store(collection, d)
 	m.isUsed.Store(true)
 }
+
+// recentObjects is a set that may forget, and never has None. It is safe for concurrent use.
+type recentObjects [1 << 12]atomic.Uint32
+
+func (r *recentObjects) has(o hs.ObjectID) bool {
+	return o != hs.None && r[int(o)%len(r)].Load() == uint32(o)
+}
+
+func (r *recentObjects) add(o hs.ObjectID) {
+	if o != hs.None {
+		r[int(o)%len(r)].Store(uint32(o))
+	}
+}

@@ -19,6 +19,8 @@ type boundStep struct {
 	isNamed []bool
 	// found has where the key leads, as a Kind and an Object.
 	found *memo
+	// lacking has the code of closures that captured no such name.
+	lacking *recentObjects
 }
 
 const (
@@ -30,6 +32,7 @@ func (r *Reader) bind(step Step) boundStep {
 	g := r.g
 	bound := boundStep{Step: step, name: step.Name, slots: make([]int32, len(g.Classes())), isNamed: make([]bool, len(g.Fields()))}
 	bound.found = &memo{}
+	bound.lacking = &recentObjects{}
 	if step.Key.Kind == String {
 		bound.name = step.Key.Text
 	}
@@ -94,7 +97,12 @@ func (r *Reader) takeName(step *boundStep, o hs.ObjectID) (hs.ObjectID, Kind) {
 			}
 		}
 	}
+	code := hs.None
 	if slot == amongMembers {
+		code = r.source.SharedCode(o)
+		if step.lacking.has(code) {
+			return hs.None, Missing
+		}
 		if target, kind := r.takeMember(step.name, o); kind != Missing {
 			return target, kind
 		}
@@ -102,6 +110,7 @@ func (r *Reader) takeName(step *boundStep, o hs.ObjectID) (hs.ObjectID, Kind) {
 	if g.FieldsVary() && slices.Contains(r.source.OmittedNames(o), step.name) {
 		return hs.None, NotNull
 	}
+	step.lacking.add(code)
 	return hs.None, Missing
 }
 

@@ -18,6 +18,9 @@ type Source interface {
 	// HasNamedMembers reports whether Members can name more in the objects of a class
 	// than their own references do, such as captured variables.
 	HasNamedMembers(class hs.ClassID) bool
+	// SharedCode is an object that a closure shares with those that capture the same names.
+	// It is None for any other object.
+	SharedCode(closure hs.ObjectID) hs.ObjectID
 	// OmittedNames lists the fields and captured variables that o has, although the
 	// file has no reference for them. They hold numbers.
 	OmittedNames(o hs.ObjectID) []string
@@ -83,6 +86,7 @@ func (p plain) Contents(o hs.ObjectID, _ *Scratch) Contents {
 
 func (plain) Function(hs.ObjectID) (string, bool) { return "", false }
 func (plain) HasNamedMembers(hs.ClassID) bool     { return true }
+func (plain) SharedCode(hs.ObjectID) hs.ObjectID  { return hs.None }
 func (plain) OmittedNames(hs.ObjectID) []string   { return nil }
 func (plain) Isolates() map[hs.ObjectID]string    { return nil }
 func (plain) SlotBytes() int64                    { return 8 }
