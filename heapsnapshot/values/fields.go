@@ -119,18 +119,13 @@ func (all *Fields) countIfEmpty(row *Field, holder, collection hs.ObjectID) {
 }
 
 // Price fills in what clearing each field in the objects of the set would free, and
-// returns the same of the families, the largest first.
-func (all *Fields) Price(ctx context.Context) ([]*Family, error) {
-	return all.PriceBelow(ctx, hs.None, 0)
-}
-
-// PriceBelow is a quicker Price. It counts only the objects that one dominates, unless
-// that is None, and only the fields and families that enough objects have.
-func (all *Fields) PriceBelow(ctx context.Context, top hs.ObjectID, fewest int64) ([]*Family, error) {
+// returns the same of the families, the largest first. It saves time by leaving out
+// those that fewer than fewest objects have.
+func (all *Fields) Price(ctx context.Context, fewest int64) ([]*Family, error) {
 	g := all.g
 	families := all.findFamilies(fewest)
 	freed, err := clearing.Freed(ctx, g, clearing.Problem{
-		Count: 1 + len(all.rows) + len(families), Below: top,
+		Count: 1 + len(all.rows) + len(families),
 		Of: func(holder hs.ObjectID, slot int) (labels clearing.Labels) {
 			id := g.FieldID(holder, slot)
 			if id == 0 || !id.IsListed() || !all.set.Has(holder) {

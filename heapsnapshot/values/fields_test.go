@@ -16,7 +16,7 @@ import (
 func priced(t *testing.T, g *hs.Graph, set hs.Set) ([]*values.Field, []*values.Family) {
 	fields, err := values.CountFields(t.Context(), g, set)
 	require.NoError(t, err)
-	families, err := fields.Price(t.Context())
+	families, err := fields.Price(t.Context(), 0)
 	require.NoError(t, err)
 	rows := fields.Ranked(values.ByFreed)
 	require.NoError(t, fields.CountDistinct(t.Context(), rows))

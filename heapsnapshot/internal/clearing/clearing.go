@@ -10,7 +10,6 @@ import (
 	"context"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/dominator"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
@@ -27,8 +26,6 @@ type Problem struct {
 	// Count is more than the highest label.
 	Count int
 	Of    func(holder hs.ObjectID, slot int) Labels
-	// Below limits the work to what one object dominates. None is the whole heap.
-	Below hs.ObjectID
 }
 
 type solver struct {
@@ -56,9 +53,8 @@ func Freed(ctx context.Context, g *hs.Graph, problem Problem) ([]hs.Total, error
 	}
 	s := &solver{Problem: problem, g: g, entries: entries, sets: newSets(problem.Count), needs: bulk.Make[setID](g.Len() + 1)}
 	defer bulk.Release(s.needs)
-	if err := s.start(ctx); err != nil {
-		return nil, err
-	}
+	s.needs[hs.None] = emptySet
+	s.update(hs.Root, emptySet)
 	const batch = 64
 	var objects [batch]hs.ObjectID
 	cancel := parallel.NewCancelCheck(ctx)
@@ -75,27 +71,6 @@ func Freed(ctx context.Context, g *hs.Graph, problem Problem) ([]hs.Total, error
 		}
 	}
 	return s.tally(), nil
-}
-
-func (s *solver) start(ctx context.Context) error {
-	s.needs[hs.None] = emptySet
-	if s.Below == hs.None {
-		s.update(hs.Root, emptySet)
-		return nil
-	}
-	tree, err := dominator.Of(ctx, s.g)
-	if err != nil {
-		return err
-	}
-	// What lives outside stays alive, and is never visited.
-	from, to := tree.Span(s.Below)
-	for o := hs.Root; int(o) <= s.g.Len(); o++ {
-		if position, _ := tree.Span(o); position != 0 && (position < from || position >= to) {
-			s.needs[o] = emptySet
-		}
-	}
-	s.update(s.Below, emptySet)
-	return nil
 }
 
 // take moves pending objects, whose sets had one size, into a batch.

@@ -39,7 +39,7 @@ func runFields(c *call) (result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	families, err := fields.Price(c.ctx)
+	families, err := fields.Price(c.ctx, 0)
 	if err != nil {
 		return nil, err
 	}
