@@ -55,6 +55,7 @@ func accumulations(h *Heap) error {
 		d := h.newDraft(c)
 		d.describe = func() { h.describeAccumulation(d, c) }
 		d.isKnownShape = h.tracer != nil && h.isKnownShape(h.typicalEntry(d.worst))
+		h.adviseIfModel(d)
 	}
 	// They are taken in the order of their ids, which is that of the columns.
 	for _, c := range h.Clusters(small.All(), h.Tree.Retained) {

@@ -43,6 +43,9 @@ func (d *draft) urgency() int64 {
 	if d.Select.Dead {
 		return d.Weight() / 4
 	}
+	if d.IsSlimming() {
+		return 0
+	}
 	return d.Weight()
 }
 
@@ -128,12 +131,15 @@ const (
 	stageAccumulation
 	// Many giant objects are better told as the accumulation that they are.
 	stageManyGiants
+	stageSlimming
 )
 
 // rank is the stage of a draft, and its place within that.
 func (d *draft) rank() []int64 {
 	const many = 3
 	switch {
+	case d.IsSlimming():
+		return []int64{stageSlimming, -d.Bytes}
 	case d.Kind == kindGiant && (d.Count >= many || d.isOneEntry):
 		return []int64{stageManyGiants}
 	case d.isKnownShape:

@@ -43,6 +43,9 @@ func detectors(g *hs.Graph) []Detector {
 		Detector{Kind: kindDuplicates, NeedsValues: true, Find: duplicateStrings},
 		Detector{Kind: kindGiant, Find: giantObjects},
 		Detector{Kind: kindAccumulation, Find: accumulations},
+		Detector{Kind: kindEmpty, Find: whenTraced(emptyCollections)},
+		Detector{Kind: kindSlots, Find: whenTraced(wastedFields)},
+		Detector{Kind: kindCopies, NeedsValues: true, Find: whenTraced(duplicateObjects)},
 		Detector{Kind: kindGarbage, Find: garbage},
 	)
 }

@@ -120,7 +120,7 @@ func (r *Findings) drawList(p *render.Page, list []Finding) {
 		if i > 0 {
 			p.Line()
 		}
-		drawFinding(p, i+1, f)
+		drawFinding(p, i+1, f, r.slimmingOf(f))
 	}
 }
 
@@ -138,7 +138,12 @@ func (r *Findings) drawSkipped(p *render.Page) {
 	}
 }
 
-func drawFinding(p *render.Page, number int, f Finding) {
+// slimmingOf lists the ways to make the objects of a finding smaller.
+func (r *Findings) slimmingOf(lead Finding) []Finding {
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return !f.IsSlimming() || f.FoldedInto != lead.Signature })
+}
+
+func drawFinding(p *render.Page, number int, f Finding, slimming []Finding) {
 	lead := fmt.Sprintf("%d. ", number)
 	p.Wrap(render.Plain.Of(lead), render.Strong.Of(f.Size()+"  "+f.Message))
 	detail := func(name string, text render.Span) {
@@ -148,6 +153,13 @@ func drawFinding(p *render.Page, number int, f Finding) {
 		detail("culprit", render.Notice.Of(f.Culprit))
 	}
 	detail("fix", render.Plain.Of(f.Advice))
+	const mostWaste = 5
+	for _, waste := range slimming[:min(len(slimming), mostWaste)] {
+		detail("waste", render.Plain.Of(waste.Size()+"  "+waste.Message+". "+waste.Advice+" ("+waste.Query+")"))
+	}
+	if more := len(slimming) - mostWaste; more > 0 {
+		detail("", render.Faint.Of("… and "+words.Number(int64(more))+" more; fields and duplicates list all"))
+	}
 	if f.Subject != "" && f.Library != "" {
 		detail("see", render.Plain.Of(f.Subject+" in "+f.Library))
 	}

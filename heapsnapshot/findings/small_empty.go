@@ -1,0 +1,136 @@
+package findings
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
+)
+
+const emptyAdvice = "Share one constant empty collection, or leave the field null until the first write."
+
+// emptiesAt is the empty collections of one class at one field. Those in other
+// collections, or that several objects share, have a field without a name.
+type emptiesAt struct {
+	Cluster
+	field string
+}
+
+type emptiesKey struct {
+	collection, holder hs.ClassID
+	field              hs.FieldID
+}
+
+func emptyCollections(h *Heap) error {
+	// A larger one is a matter of spare capacity.
+	const largest = 1024
+	g := h.Graph
+	collections := h.recordsOf(func(class hs.ClassID) bool {
+		return g.Classes()[class].Kind.IsCollection() && h.perClass[class].Count >= fewestAlike
+	})
+	empties, err := g.Select(h.Ctx, collections, func(o hs.ObjectID) bool {
+		if h.Tree.Retained(o) > largest {
+			return false
+		}
+		length, certainty := g.Runtime().Length(o)
+		return length == 0 && certainty >= hs.Estimated
+	})
+	if err != nil {
+		return err
+	}
+	var fields holder.Table[emptiesKey, emptiesAt]
+	var classes holder.Table[hs.ClassID, []*emptiesAt]
+	for o := range empties.All() {
+		key, counts := h.placeOf(o)
+		if !counts || h.cancel.Requested() {
+			continue
+		}
+		at, _ := fields.At(key)
+		if at.Count() == 0 {
+			if key.field != 0 {
+				at.field = g.Classes()[key.holder].Name + "." + g.Field(key.field).Name
+			}
+			ofClass, _ := classes.At(key.collection)
+			*ofClass = append(*ofClass, at)
+		}
+		at.Add(o, h.Tree.Retained(o))
+	}
+	for _, ofClass := range classes.Groups {
+		h.reportEmpties(*ofClass)
+	}
+	return nil
+}
+
+// placeOf finds the field that alone holds a collection. One of a framework's does not count.
+func (h *Heap) placeOf(o hs.ObjectID) (key emptiesKey, counts bool) {
+	const mostFields = 256
+	g, owner := h.Graph, h.Tree.Owner(o)
+	key.collection = g.ClassID(o)
+	if !h.isRecord(owner) {
+		return key, h.tracer.AuthorOfClass(owner) != author.Framework && !h.IsPart(owner, o)
+	}
+	refs := g.Refs(owner)
+	slot := slices.Index(refs[:min(len(refs), mostFields)], hs.StrongRef(o))
+	if slot >= 0 && g.FieldID(owner, slot).IsListed() && (!h.Redact || !g.NameMayBeData(owner, slot)) {
+		key.holder = g.ClassID(owner)
+		key.field = g.FieldID(owner, slot)
+	}
+	return key, true
+}
+
+// reportEmpties takes those of one class. It reports field by field if a few fields have most of them.
+func (h *Heap) reportEmpties(fields []*emptiesAt) {
+	slices.SortStableFunc(fields, func(a, b *emptiesAt) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	all := &Cluster{Worst: fields[0].Worst}
+	var large []*emptiesAt
+	var largeBytes int64
+	for _, at := range fields {
+		all.Bytes += at.Bytes
+		if at.field != "" && at.Bytes >= h.MinBytes {
+			large = append(large, at)
+			largeBytes += at.Bytes
+		}
+	}
+	if all.Bytes < h.MinBytes {
+		return
+	}
+	class := h.Graph.Class(all.Worst).Name
+	if all.Bytes-largeBytes < h.MinBytes {
+		for _, at := range large {
+			h.reportSlimming(&at.Cluster, class+" "+at.field, h.countEmpties(&at.Cluster)+" at "+at.field+h.doubtOfEmpties(at.Worst), emptyAdvice, func(d *draft) {
+				d.Culprit = at.field
+				h.blameClass(d, h.Tree.Owner(at.Worst))
+			})
+		}
+		return
+	}
+	const mostNamed = 3
+	var named []string
+	for _, at := range fields {
+		all.Objects = append(all.Objects, at.Objects...)
+		if at.field != "" && len(named) < mostNamed {
+			named = append(named, words.Number(at.Count())+" at "+at.field)
+		}
+	}
+	message := h.countEmpties(all) + " (" + class + ")"
+	if len(named) > 0 {
+		message += ", among them " + strings.Join(named, ", ")
+	}
+	h.reportSlimming(all, class, message+h.doubtOfEmpties(all.Worst), emptyAdvice, func(*draft) {})
+}
+
+func (h *Heap) countEmpties(c *Cluster) string {
+	nouns := map[hs.Kind]string{hs.KindList: "empty list", hs.KindMap: "empty map", hs.KindSet: "empty set"}
+	return words.Count(c.Count(), nouns[h.Graph.Class(c.Worst).Kind])
+}
+
+func (h *Heap) doubtOfEmpties(example hs.ObjectID) string {
+	if _, certainty := h.Graph.Runtime().Length(example); certainty != hs.Exact {
+		return "; they may have entries that the snapshot leaves out"
+	}
+	return ""
+}

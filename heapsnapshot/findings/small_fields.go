@@ -1,0 +1,134 @@
+package findings
+
+import (
+	"slices"
+	"strings"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/meaning"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
+)
+
+// wastedFields finds the numerous classes with fields that are nearly always null, or always the same.
+func wastedFields(h *Heap) error {
+	g := h.Graph
+	sample, err := h.sampleRecords()
+	if err != nil || sample.First() == hs.None {
+		return err
+	}
+	// The sample is held to looser limits, since it may be a little off.
+	sampled, err := h.idleFields(sample, 85)
+	if err != nil {
+		return err
+	}
+	objects, picks := map[string]int64{}, map[string]int64{}
+	for class, total := range h.perClass {
+		objects[g.Classes()[class].Name] += total.Count
+	}
+	for o := range sample.All() {
+		picks[g.Class(o).Name]++
+	}
+	slotBytes := meaning.Of(g).SlotBytes()
+	isLikely := map[string]bool{}
+	for _, fields := range sampled {
+		class := (*fields)[0].Class
+		isLikely[class] = idleSlots(*fields)*objects[class]/picks[class]*slotBytes >= h.MinBytes/4*3
+	}
+	likely, err := g.Select(h.Ctx, h.recordsOf(func(class hs.ClassID) bool { return isLikely[g.Classes()[class].Name] }), h.isRecord)
+	if err != nil || likely.First() == hs.None {
+		return err
+	}
+	counted, err := h.idleFields(likely, 95)
+	for _, fields := range counted {
+		if bytes := idleSlots(*fields) * slotBytes; bytes >= h.MinBytes {
+			h.reportIdle(likely, *fields, bytes)
+		}
+	}
+	return err
+}
+
+// idleFields lists, class by class, the fields that are constant or null in some percent of objects.
+func (h *Heap) idleFields(objects hs.Set, percent int64) ([]*[]*values.Field, error) {
+	fields, err := values.CountFields(h.Ctx, h.Graph, objects)
+	if err != nil {
+		return nil, err
+	}
+	var classes holder.Table[string, []*values.Field]
+	for _, f := range fields.Ranked(values.ByWasted) {
+		// Where fields vary, a few objects may have one of their own, which says nothing.
+		const fewest = 50
+		if !f.Static && f.Count >= fewest && (f.Constant != nil || 100*f.Nulls >= percent*f.Count) {
+			ofClass, _ := classes.At(f.Class)
+			*ofClass = append(*ofClass, f)
+		}
+	}
+	return classes.Groups, nil
+}
+
+func idleSlots(fields []*values.Field) (slots int64) {
+	for _, f := range fields {
+		if f.Constant != nil {
+			slots += f.Count
+		} else {
+			slots += f.Nulls
+		}
+	}
+	return slots
+}
+
+// reportIdle takes the fields of one class, and a set that has its objects.
+func (h *Heap) reportIdle(objects hs.Set, fields []*values.Field, bytes int64) {
+	const mostNamed = 4
+	g, first := h.Graph, fields[0]
+	c := &Cluster{}
+	for o := range objects.All() {
+		if g.Class(o).Name == first.Class && (!g.FieldsVary() || g.Follow(o, first.Name) != hs.None) {
+			c.Add(o, 0)
+		}
+	}
+	c.Bytes = bytes
+	var parts []string
+	for _, f := range fields[:min(len(fields), mostNamed)] {
+		parts = append(parts, h.fieldName(c.Worst, f)+" is "+idleValue(f))
+	}
+	if more := len(fields) - len(parts); more > 0 {
+		parts = append(parts, "and "+words.Number(int64(more))+" more like them")
+	}
+	advice := "Make a field that never varies a constant or a getter."
+	if slices.ContainsFunc(fields, func(f *values.Field) bool { return f.Nulls > 0 }) {
+		advice = "Move a field that is seldom set to a subclass or a side table, and drop one that never varies."
+	}
+	message := "In " + words.Count(c.Count(), first.Class+" object") + ", " + strings.Join(parts, ", ")
+	h.reportSlimming(c, first.Class, message, advice, func(d *draft) {
+		d.Culprit = first.Class + "." + h.fieldName(c.Worst, first)
+		h.blameClass(d, c.Worst)
+	})
+}
+
+// fieldName hides a name that may be data, if the reader redacts. o is of the field's class.
+func (h *Heap) fieldName(o hs.ObjectID, f *values.Field) string {
+	if !h.Redact {
+		return f.Name
+	}
+	for slot := range h.Graph.Refs(o) {
+		if h.Graph.FieldName(o, slot) == f.Name && !h.Graph.NameMayBeData(o, slot) {
+			return f.Name
+		}
+	}
+	return "(a field)"
+}
+
+// idleValue does not quote a string or a number, which a redacted report must not have.
+func idleValue(f *values.Field) string {
+	switch {
+	case f.Nulls == f.Count:
+		return "always null"
+	case f.Constant != nil && f.Value.Kind == values.Bool:
+		return "always " + *f.Constant
+	case f.Constant != nil:
+		return "always the same"
+	}
+	return "null in all but " + words.Number(f.Count-f.Nulls)
+}
