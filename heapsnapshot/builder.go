@@ -30,7 +30,8 @@ type Builder struct {
 // NewBuilder starts an empty graph.
 func NewBuilder() *Builder {
 	b := &Builder{objects: 1}
-	b.g.fields, b.g.fillIdentities = []Field{{}}, func() {}
+	b.g.fields = []Field{{}}
+	b.g.fillIdentities = func() {}
 	b.g.class.wide = map[ObjectID]int64{}
 	b.g.bytes.wide = map[ObjectID]int64{}
 	b.g.external = map[ObjectID]int64{}
@@ -42,7 +43,8 @@ func NewBuilder() *Builder {
 // costs nothing to make, so only as many as backed are allocated ahead; beyond
 // that the columns grow as the data arrives.
 func (b *Builder) Expect(objects, refs, backed int) {
-	b.wantObjects, b.wantRefs = objects+1, refs
+	b.wantObjects = objects + 1
+	b.wantRefs = refs
 	b.resize(max(b.objects, min(objects, backed)+1))
 	b.g.refs = bulk.Grow(b.g.refs, min(refs, backed), refs)
 }
@@ -230,7 +232,8 @@ func (b *Builder) Build(ctx context.Context, info Info, newRuntime func(*Graph, 
 		return nil, err
 	}
 	slices.SortFunc(g.ephemerons, byHolder)
-	g.info, g.totalBytes = info, b.totalBytes
+	g.info = info
+	g.totalBytes = b.totalBytes
 	g.runtime = newRuntime(g, &g.info)
 	return g, nil
 }

@@ -76,7 +76,8 @@ const (
 // add returns 0 when the arena is full.
 func (a *valueArena) add(t ValueType, number uint64, text []byte, truncated bool) valueHandle {
 	if len(text) > maxText {
-		text, truncated = text[:maxText], true
+		text = text[:maxText]
+		truncated = true
 	}
 	if len(a.blocks) == 0 || a.used+recordHeader+8+len(text) > blockSize {
 		if len(a.blocks) == maxBlocks {
@@ -93,7 +94,8 @@ func (a *valueArena) add(t ValueType, number uint64, text []byte, truncated bool
 		head |= truncatedFlag
 	}
 	if number > math.MaxUint32 {
-		head, size = head|wideFlag, size+4
+		head |= wideFlag
+		size += 4
 	}
 	binary.LittleEndian.PutUint32(record, head)
 	binary.LittleEndian.PutUint64(record[recordHeader:], number)

@@ -69,7 +69,8 @@ func (r *runtime) declarer(member hs.ObjectID) (class string, app bool) {
 	if g.Class(owner).Name == "PatchClass" {
 		owner = g.Target(owner, 0)
 	}
-	if class = g.Value(owner).Text; class == "::" {
+	class = g.Value(owner).Text
+	if class == "::" {
 		class = ""
 	}
 	return class, !isSDK(g.Value(g.Follow(owner, "library_")).Text)

@@ -46,7 +46,8 @@ func (h *Heap) Encode() []byte {
 	objects := h.objects[1:]
 	var refs, externals uint64
 	for _, o := range objects {
-		if refs += uint64(len(o.refs)); o.external > 0 {
+		refs += uint64(len(o.refs))
+		if o.external > 0 {
 			externals++
 		}
 	}

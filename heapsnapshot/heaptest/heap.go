@@ -68,7 +68,8 @@ func (h *Heap) Raw(name, library string, size int64, fields []string, refs ...hs
 	c := h.classOf[library+" "+name]
 	if c == nil {
 		c = &class{id: len(h.classes) + 1, name: name, library: library, fields: fields}
-		h.classes, h.classOf[library+" "+name] = append(h.classes, c), c
+		h.classes = append(h.classes, c)
+		h.classOf[library+" "+name] = c
 	}
 	h.objects = append(h.objects, &object{class: c, size: size, data: []byte{tagNone}, refs: refs})
 	return hs.ObjectID(len(h.objects) - 1)
@@ -79,7 +80,8 @@ func (h *Heap) Object(class string, size int64, fields ...Field) hs.ObjectID {
 	var names []string
 	var refs []hs.ObjectID
 	for _, field := range fields {
-		names, refs = append(names, field.Name), append(refs, field.Target)
+		names = append(names, field.Name)
+		refs = append(refs, field.Target)
 	}
 	return h.Raw(class, AppLibrary, size, names, refs...)
 }
@@ -169,7 +171,9 @@ func (h *Heap) String(text string) hs.ObjectID {
 	units := utf16.Encode([]rune(text))
 	name, tag, width := "_OneByteString", byte(tagLatin1), int64(1)
 	if strings.ContainsFunc(text, func(r rune) bool { return r > 0xff }) {
-		name, tag, width = "_TwoByteString", tagUTF16, 2
+		name = "_TwoByteString"
+		tag = tagUTF16
+		width = 2
 	}
 	o := h.Raw(name, "dart:core", 16+width*int64(len(units)), nil)
 	kept := units[:min(len(units), 128)]

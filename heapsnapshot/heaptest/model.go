@@ -35,7 +35,8 @@ func Random(seed uint64, n int) *Heap {
 	for _, o := range open {
 		for slot, ref := range h.objects[o].refs {
 			if ref == hs.None {
-				if h.objects[o].refs[slot] = h.Null; random.Float64() < density || h.isEphemeron(o) {
+				h.objects[o].refs[slot] = h.Null
+				if random.Float64() < density || h.isEphemeron(o) {
 					h.objects[o].refs[slot] = open[random.IntN(n)]
 				}
 			}
@@ -123,7 +124,8 @@ func Spread(reached Objects, edges []Edge, crosses func(Edge) bool) Objects {
 		grew = false
 		for _, e := range edges {
 			if reached[e.Holder] && !reached[e.Target] && crosses(e) {
-				reached[e.Target], grew = true, true
+				reached[e.Target] = true
+				grew = true
 			}
 		}
 	}
@@ -154,7 +156,8 @@ func (h *Heap) Dominated(o hs.ObjectID) Objects {
 	dominated, edges := h.Live(nil), h.Edges()
 	for i, e := range edges {
 		if e.Key != hs.None {
-			edges[i].Holder, edges[i].Weak = e.Key, !dominated[e.Holder]
+			edges[i].Holder = e.Key
+			edges[i].Weak = !dominated[e.Holder]
 		}
 	}
 	if o != hs.Root {

@@ -101,7 +101,10 @@ func (w *Window) Fill() bool {
 			w.free <- block{buf: w.Buf}
 		}
 		w.base += int64(w.Pos - start)
-		w.Buf, w.Pos, w.end, w.err = next.buf, start, Margin+next.n, next.err
+		w.Buf = next.buf
+		w.Pos = start
+		w.end = Margin + next.n
+		w.err = next.err
 		w.Safe = w.end - Margin
 		if w.err != nil {
 			clear(w.Buf[w.end : w.end+Margin])
