@@ -55,6 +55,13 @@ func (r *runtime) Title(o hs.ObjectID) string {
 	}
 }
 
+// TitleVaries implements titles.Source.
+func (r *runtime) TitleVaries(class hs.ClassID) bool {
+	role, fields := r.layouts[class].role, r.g.Classes()[class].Fields
+	isEnum := len(fields) >= 2 && r.g.Field(fields[0]).Name == "index" && r.g.Field(fields[1]).Name == "_name"
+	return role == roleClosure || role == roleSuspendState || isEnum
+}
+
 // memberName is the name of a Function or Field without the VM's "get:" or "dyn:".
 func (r *runtime) memberName(member hs.ObjectID) string {
 	name := r.g.Value(member).Text

@@ -3,6 +3,7 @@ package views
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -31,7 +32,7 @@ func Dominators(ctx context.Context, r paths.Reader, set hs.Set, options Options
 		program -= d.runtime.retained
 	}
 	d.smallest = int64(options.MinShare * float64(program))
-	return d.node(root), d.cancel.Err()
+	return d.node(root), ctx.Err()
 }
 
 // flatDepth is how deep FlatDominators looks, unless it is told.
@@ -61,16 +62,17 @@ func FlatDominators(ctx context.Context, r paths.Reader, set hs.Set, options Opt
 	if flat.Omitted != nil {
 		flat.Omitted.Retained = 0 // the rows overlap, so they have no sum
 	}
-	return flat, d.cancel.Err()
+	return flat, ctx.Err()
 }
 
 type dominators struct {
 	*view
+	ctx    context.Context
 	titles *titles.Table
 	slots  *dominatorSlots
 	roots  map[hs.ObjectID]hs.Link
-	// held is those of them that a static or a local points at.
-	held hs.Set
+	// hasRoot is the keys of roots, and held those of them that a static or a local points at.
+	hasRoot, held hs.Set
 	// rooted is all that the root and its parts refer to.
 	rooted  hs.Set
 	program hs.Set
@@ -87,9 +89,10 @@ func groupDominators(ctx context.Context, r paths.Reader, set hs.Set, options Op
 		return nil, nil, err
 	}
 	d := &dominators{
-		view: v, titles: titles.NewTable(r.Graph, r), slots: &dominatorSlots{view: v},
+		view: v, ctx: ctx, titles: titles.NewTable(r.Graph, r), slots: &dominatorSlots{view: v},
 		roots: tellingRoots(r), held: reach.Roots(r.Graph, hs.LinkStatic, hs.LinkLocal), rooted: r.Graph.NewSet(),
 	}
+	d.hasRoot = r.Graph.NewSet(slices.Collect(maps.Keys(d.roots))...)
 	root := &group{}
 	if !set.Has(hs.Root) {
 		for o := range v.tree.Outermost(r.Graph, set) {

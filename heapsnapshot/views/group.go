@@ -49,16 +49,6 @@ func (l *memberList) add(m member) {
 	l.count++
 }
 
-func (l *memberList) all(yield func(member) bool) {
-	for _, chunk := range l.chunks {
-		for _, m := range chunk {
-			if !yield(m) {
-				return
-			}
-		}
-	}
-}
-
 // linearChildren is how many children are searched before a map takes over.
 const linearChildren = 8
 

@@ -3,9 +3,12 @@ package views
 import (
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
 )
 
@@ -14,19 +17,8 @@ import (
 func (d *dominators) label(g *group) (label string, general []string) {
 	first := d.heldBy(g.largest, g.flat)
 	general = []string{d.spell(first, true)}
-	last := d.keyOf(first)
-	for m := range g.members.all {
-		if len(general) > holder.LabelsShown || d.cancel.Requested() {
-			break
-		}
-		way := d.heldBy(m, g.flat)
-		// Most members are held as the one before, and spelling that again would be slow.
-		if key := d.keyOf(way); key != last {
-			last = key
-			if text := d.spell(way, true); !slices.Contains(general, text) {
-				general = append(general, text)
-			}
-		}
+	for _, ways := range d.waysByChunk(g) {
+		general = appendNew(general, ways...)
 	}
 	general = holder.CutLabels(general)
 	switch {
@@ -36,6 +28,84 @@ func (d *dominators) label(g *group) (label string, general []string) {
 		return d.spell(first, false), general
 	}
 	return strings.Join(general, " | "), general
+}
+
+// waysByChunk lists the general labels of each chunk of a group's members. A row can have
+// millions of members, so the chunks are shared out among the cores.
+func (d *dominators) waysByChunk(g *group) [][]string {
+	chunks := g.members.chunks
+	ways := make([][]string, len(chunks))
+	// The chunks are taken in order, so that those before a full one are never skipped.
+	var next atomic.Int64
+	var isFull atomic.Bool
+	work := func(table *titles.Table) {
+		for !isFull.Load() && d.ctx.Err() == nil {
+			i := int(next.Add(1)) - 1
+			if i >= len(chunks) {
+				return
+			}
+			ways[i] = d.waysOf(chunks[i], g.flat, table)
+			if len(ways[i]) > holder.LabelsShown {
+				isFull.Store(true)
+			}
+		}
+	}
+	var helpers sync.WaitGroup
+	for range parallel.Workers(g.members.count) - 1 {
+		helpers.Go(func() { work(titles.NewTable(d.Graph, d.Reader)) })
+	}
+	work(d.titles)
+	helpers.Wait()
+	return ways
+}
+
+// waysOf lists the general labels of some members, up to one more than a row can show.
+func (d *dominators) waysOf(members []member, namesOwner bool, table *titles.Table) (ways []string) {
+	var last wayKey
+	// known is a field of the program's that is among the ways already.
+	known := fieldPlace{slot: -1}
+	for i, m := range members {
+		place := d.placeOf(m)
+		if place.slot >= 0 && place == known {
+			continue
+		}
+		way := d.heldBy(m, namesOwner)
+		if way.link.Kind == hs.LinkField && !way.namesOwner {
+			known = place
+		}
+		// Most members are held as the one before, and spelling that again would be slow.
+		if key := keyOf(way, table); i == 0 || key != last {
+			last = key
+			ways = appendNew(ways, d.spell(way, true))
+		}
+		if len(ways) > holder.LabelsShown {
+			break
+		}
+	}
+	return ways
+}
+
+// fieldPlace is a slot of one of the program's classes, or -1. It is much quicker to find than a way.
+type fieldPlace struct {
+	class hs.ClassID
+	slot  int
+}
+
+func (d *dominators) placeOf(m member) fieldPlace {
+	g := d.Graph
+	if g.FieldsVary() || g.Class(m.owner).Origin != hs.OriginApp {
+		return fieldPlace{slot: -1}
+	}
+	return fieldPlace{class: g.ClassID(m.owner), slot: slices.Index(g.Refs(m.owner), hs.StrongRef(m.object))}
+}
+
+func appendNew(labels []string, more ...string) []string {
+	for _, label := range more {
+		if !slices.Contains(labels, label) {
+			labels = append(labels, label)
+		}
+	}
+	return labels
 }
 
 // way is how the visible object above a member holds it.
@@ -56,10 +126,10 @@ type wayKey struct {
 	ownerTitle titles.ID
 }
 
-func (d *dominators) keyOf(w way) wayKey {
+func keyOf(w way, table *titles.Table) wayKey {
 	key := wayKey{way: w}
 	if w.namesOwner {
-		key.ownerTitle = d.titles.Of(w.owner)
+		key.ownerTitle = table.Of(w.owner)
 	}
 	key.owner = hs.None
 	key.link.Index = 0
@@ -100,8 +170,8 @@ func (d *dominators) heldBy(m member, namesOwner bool) way {
 		first = above
 	}
 	held := way{owner: m.owner, throughHidden: first != m.object, namesOwner: namesOwner}
-	if link, isRoot := d.roots[first]; isRoot {
-		held.link = link
+	if d.hasRoot.Has(first) {
+		held.link = d.roots[first]
 	} else if slot, found := d.slots.of(first); found {
 		held.link = d.Link(m.owner, d.tree.Owner(first), slot)
 	} else {

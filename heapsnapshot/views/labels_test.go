@@ -79,9 +79,9 @@ func TestALabelListsEveryWayInWhichItsGroupIsHeld(t *testing.T) {
 func TestARareWayOfBeingHeldIsListedToo(t *testing.T) {
 	h := heaptest.New("run")
 	var owners []hs.ObjectID
-	for i := range 5000 {
+	for i := range 100_000 { // enough for several cores
 		usual, rare := h.Object("Item", 16), h.Null
-		if i == 4321 {
+		if i == 87_654 {
 			usual, rare = h.Null, h.Object("Item", 8)
 		}
 		owners = append(owners, h.Object("Owner", 8, heaptest.F("usual", usual), heaptest.F("rare", rare)))

@@ -1,13 +1,18 @@
 package views
 
 import (
+	"sync"
+
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 )
 
 // dominatorSlots finds the slot at which an object's immediate dominator holds it.
+// It is safe for concurrent use.
 type dominatorSlots struct {
 	*view
+	// indexing guards the making of slots. An object's entry is written once, before it is read.
+	indexing sync.Mutex
 	// slots has one more than the slot, for the objects whose dominators are in indexed.
 	slots   []uint32
 	indexed hs.Set
@@ -34,6 +39,8 @@ func (d *dominatorSlots) of(o hs.ObjectID) (slot int, found bool) {
 }
 
 func (d *dominatorSlots) index(holder hs.ObjectID) {
+	d.indexing.Lock()
+	defer d.indexing.Unlock()
 	if d.slots == nil {
 		d.slots = bulk.Make[uint32](d.Graph.Len() + 1)
 		d.indexed = d.Graph.NewSet()
@@ -43,7 +50,7 @@ func (d *dominatorSlots) index(holder hs.ObjectID) {
 	}
 	d.indexed.Add(holder)
 	for slot, ref := range d.Graph.Refs(holder) {
-		if target := ref.Target(); !ref.IsWeak() && d.slots[target] == 0 && d.tree.Owner(target) == holder {
+		if target := ref.Target(); !ref.IsWeak() && d.tree.Owner(target) == holder && d.slots[target] == 0 {
 			d.slots[target] = uint32(slot + 1)
 		}
 	}

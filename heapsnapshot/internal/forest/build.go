@@ -3,6 +3,7 @@ package forest
 import (
 	"context"
 	"slices"
+	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
@@ -45,6 +46,8 @@ type builder struct {
 	toMetadata []Hop
 	// putOff, if set, sees each hop to an object without a path, and can keep it from being taken.
 	putOff func(Hop) bool
+	// garbageTops waits for the dead objects that nothing refers to.
+	garbageTops func() hs.Set
 }
 
 func (b *builder) start(ctx context.Context, g *hs.Graph) error {
@@ -65,6 +68,9 @@ func (b *builder) start(ctx context.Context, g *hs.Graph) error {
 		parent: bulk.Make[hs.ObjectID](g.Len() + 1), slot: bulk.Make[uint32](g.Len() + 1),
 	}
 	b.cancel = parallel.NewCancelCheck(ctx)
+	// The search takes one core, and another can get this ready meanwhile.
+	b.garbageTops = sync.OnceValue(func() hs.Set { return findGarbageTops(g, live) })
+	go b.garbageTops()
 	b.seen = g.NewSet(hs.None, hs.Root)
 	if b.byRank {
 		for _, class := range g.Classes() {
@@ -228,15 +234,7 @@ func (b *builder) visit(o hs.ObjectID) {
 // What is left then lies on or below a cycle.
 func (b *builder) searchGarbage() {
 	g := b.g
-	dead, referred := g.Everything().Minus(b.live), g.NewSet()
-	for o := range dead.All() {
-		for _, ref := range g.Refs(o) {
-			if !ref.IsWeak() && ref.Target() != o {
-				referred.Add(ref.Target())
-			}
-		}
-	}
-	tops := dead.Minus(referred)
+	tops := b.garbageTops()
 	for _, lists := range []bool{false, true} {
 		for o := range tops.All() {
 			if (g.Class(o).Kind == hs.KindList) == lists {
@@ -246,11 +244,23 @@ func (b *builder) searchGarbage() {
 		}
 		b.search()
 	}
-	for o := range dead.All() {
-		if !b.seen.Has(o) && b.cancel.Err() == nil {
+	for o := range g.Everything().Minus(b.seen).All() {
+		if !b.live.Has(o) && !b.seen.Has(o) && b.cancel.Err() == nil {
 			b.seen.Add(o)
 			b.frontier = append(b.frontier, o)
 			b.search()
 		}
 	}
+}
+
+func findGarbageTops(g *hs.Graph, live hs.Set) hs.Set {
+	dead, referred := g.Everything().Minus(live), g.NewSet()
+	for o := range dead.All() {
+		for _, ref := range g.Refs(o) {
+			if !ref.IsWeak() && ref.Target() != o {
+				referred.Add(ref.Target())
+			}
+		}
+	}
+	return dead.Minus(referred)
 }

@@ -24,6 +24,8 @@ type Table struct {
 	ids    map[title]ID
 	// last has, by class, the title of the object that was looked at last.
 	last []ID
+	// isFixed says of a class that has been looked at that all its objects have one title.
+	isFixed []bool
 }
 
 type title struct {
@@ -33,15 +35,19 @@ type title struct {
 
 // NewTable starts an empty Table.
 func NewTable(g *hs.Graph, r Reader) *Table {
-	return &Table{g: g, reader: r, titles: []title{None: {}}, ids: map[title]ID{}, last: make([]ID, len(g.Classes()))}
+	classes := len(g.Classes())
+	return &Table{g: g, reader: r, titles: []title{None: {}}, ids: map[title]ID{}, last: make([]ID, classes), isFixed: make([]bool, classes)}
 }
 
 // Of is the title of o.
 func (t *Table) Of(o hs.ObjectID) ID {
 	class := t.g.ClassID(o)
 	last := t.last[class]
-	if last != None && !varies(&t.g.Classes()[class]) {
+	if t.isFixed[class] {
 		return last
+	}
+	if last == None {
+		t.isFixed[class] = !t.varies(class)
 	}
 	key := title{class: class, text: t.reader.BareTitle(o)}
 	if last != None && key.text == t.titles[last].text {
@@ -57,9 +63,21 @@ func (t *Table) Of(o hs.ObjectID) ID {
 	return id
 }
 
-// varies reports whether objects of a class can differ in more than their type
-// arguments. Strings, collections and buffers cannot, and they are most of a heap.
-func varies(class *hs.Class) bool { return class.Kind == hs.KindOther || class.Kind == hs.KindScalar }
+// Source is a heapsnapshot.Runtime that knows which classes have one title, which spares
+// spelling it for each object.
+type Source interface {
+	// TitleVaries reports whether objects of a class can differ in more than their type arguments.
+	TitleVaries(class hs.ClassID) bool
+}
+
+func (t *Table) varies(class hs.ClassID) bool {
+	if source, ok := t.g.Runtime().(Source); ok {
+		return source.TitleVaries(class)
+	}
+	// Strings, collections and buffers never do, and they are most of a heap.
+	kind := t.g.Classes()[class].Kind
+	return kind == hs.KindOther || kind == hs.KindScalar
+}
 
 // Text is a title in words.
 func (t *Table) Text(id ID) string { return t.titles[id].text }
