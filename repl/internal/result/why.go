@@ -180,7 +180,7 @@ func verdict(reason paths.Reason) string {
 	text += mainHolds(reason)
 	switch {
 	case reason.ShortcutIsFixed:
-		text += " Each ends with " + reason.Shortcut + "."
+		text += " They all share " + reason.Shortcut + "."
 	case reason.Shortcut != "":
 		text += " Or clear " + reason.Shortcut + " alone."
 	}
