@@ -23,7 +23,8 @@ type growth struct {
 	areSurvivors, areNew bool
 	bytes, estimated     int64
 	steps                []hs.Total
-	isTree               bool
+	// isTree says that it stands for a widget tree that grows, and growsTree that it is the cause of one.
+	isTree, growsTree bool
 
 	// newest is one of the objects that the first snapshot lacks, if there is one.
 	newest hs.ObjectID
@@ -166,6 +167,9 @@ func (s *series) describe(g *growth) *draft {
 	heaviest := s.heaviestBelow(g)
 	d.isSetApart = trace.IsSetApartWith(heaviest, gain(g.steps).Bytes)
 	d.Message = s.message(g, trace, heaviest)
+	if g.growsTree {
+		d.Message += ". The widgets that show the entries stay mounted, and count here too"
+	}
 	d.Advice = s.advice(g, d)
 	if g.isTree {
 		d.Culprit = leaktrace.WidgetTree

@@ -9,7 +9,8 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
-// growthLeaks is the outermost places that leak, since all below them comes along.
+// growthLeaks is the outermost places that leak, since what lies below them comes along,
+// unless it grows by itself.
 func (s *series) growthLeaks() []*draft {
 	kinds := s.judgePlaces()
 	var found []*growth
@@ -25,12 +26,16 @@ func (s *series) growthLeaks() []*draft {
 		// Places are taken in order, so this goes deeper only for the far end of a list.
 		cover(s.above(id))
 		covering[id] = covering[s.above(id)]
-		if covering[id] != nil || kinds[id] == "" {
+		outer := covering[id]
+		if kinds[id] == "" || outer != nil && (kinds[id] != KindGrowth || !s.growsInOldEntry(id, outer)) {
 			return
 		}
 		if g := s.newGrowth(id, kinds[id]); g != nil && s.matters(g) {
 			covering[id] = g
 			found = append(found, g)
+			if outer != nil {
+				outer.subtract(g)
+			}
 		}
 	}
 	for id := firstPlace; int(id) < len(kinds) && s.cancel.Err() == nil; id++ {
@@ -52,6 +57,68 @@ func (s *series) growthLeaks() []*draft {
 		}
 	}
 	return s.joinByCulprit(drafts)
+}
+
+// growsInOldEntry reports whether a place below a leak has a leak of its own, as a service
+// can inside a locator that grows. One object of the outer leak was then there from the start,
+// and has gained objects at the place both in the first step and later. If the new entries have
+// such objects too, all entries are alike, and growing on is what a leaked one does.
+func (s *series) growsInOldEntry(id placeID, outer *growth) bool {
+	place := &s.places.All[id]
+	if len(s.snapshots) < 3 || !s.sameRun || outer.steps[0].Count == 0 || place.Routes != s.last.placed || placeID(s.heads[id]) == outer.place {
+		return false
+	}
+	head := s.holders.headOf(place.Example)
+	if head == noNode || s.places.All[outer.place].Parent == route.GarbagePlace {
+		return false
+	}
+	entryOf := map[hs.ObjectID]hs.ObjectID{}
+	gainedFirst, gainedLater := map[hs.ObjectID]bool{}, map[hs.ObjectID]bool{}
+	hasGainedTwice := false
+	for _, o := range s.holders.objects[head] {
+		entry := s.entryAbove(o, outer.place, entryOf)
+		if entry == hs.None || s.added.Has(entry) || s.cancel.Requested() {
+			return false
+		}
+		if s.survivors.Has(o) {
+			gainedFirst[entry] = true
+		} else if s.added.Has(o) {
+			gainedLater[entry] = true
+		}
+		hasGainedTwice = hasGainedTwice || gainedFirst[entry] && gainedLater[entry]
+	}
+	return hasGainedTwice
+}
+
+// entryAbove is the nearest object above o that lies at a place, or None. known has the
+// answers for the objects that were passed before.
+func (s *series) entryAbove(o hs.ObjectID, place placeID, known map[hs.ObjectID]hs.ObjectID) hs.ObjectID {
+	var passed []hs.ObjectID
+	entry := s.last.Routes.Above(o)
+	for entry != hs.None && entry != hs.Root && (s.last.graph.Bytes(entry) == 0 || s.headOf(s.last, entry) != place) {
+		if above, isKnown := known[entry]; isKnown {
+			entry = above
+			break
+		}
+		passed = append(passed, entry)
+		entry = s.last.Routes.Above(entry)
+	}
+	if entry == hs.Root {
+		entry = hs.None
+	}
+	for _, between := range passed {
+		known[between] = entry
+	}
+	return entry
+}
+
+// subtract keeps a leak from counting the bytes of one below it.
+func (g *growth) subtract(inner *growth) {
+	g.bytes = max(0, g.bytes-inner.bytes)
+	g.estimated = max(0, g.estimated-inner.estimated)
+	for i, step := range inner.steps {
+		g.steps[i].Bytes -= step.Bytes
+	}
 }
 
 // judgePlaces gives each place the kind of leak that it has, or "".
@@ -150,47 +217,6 @@ func (s *series) matters(g *growth) bool {
 	}
 	root := s.last.Routes.LinkTo(start.Example)
 	return root.App && (isRepeated || len(g.objects) > 1 && root.Kind == hs.LinkStatic)
-}
-
-// joinTree makes one finding of all needed objects that multiply. They are a widget
-// tree that grows, and the program's own class tells most about that.
-func (s *series) joinTree(found []*growth) []*growth {
-	isTree := func(g *growth) bool { return s.places.All[g.place].Parent == route.GarbagePlace }
-	var tree []*growth
-	for _, g := range found {
-		if isTree(g) {
-			tree = append(tree, g)
-		}
-	}
-	if len(tree) == 0 {
-		return found
-	}
-	candidates := slices.Clone(tree)
-	for id := firstPlace; int(id) < len(s.places.All); id++ {
-		parent := s.places.All[id].Parent
-		i := slices.IndexFunc(tree, func(g *growth) bool { return g.place == parent })
-		if i >= 0 && gain(s.steps(id)).Count > 0 {
-			if g := s.newGrowth(id, tree[i].kind); g != nil {
-				candidates = append(candidates, g)
-			}
-		}
-	}
-	lead := *slices.MaxFunc(candidates, func(a, b *growth) int {
-		return cmp.Or(cmp.Compare(s.last.AuthorOfClass(a.example()), s.last.AuthorOfClass(b.example())), cmp.Compare(len(a.objects), len(b.objects)))
-	})
-	lead.isTree = true
-	lead.bytes = 0
-	lead.estimated = 0
-	lead.steps = slices.Clone(lead.steps)
-	for i := range lead.steps {
-		lead.steps[i].Bytes = 0
-	}
-	for _, g := range tree {
-		lead.bytes += g.bytes
-		lead.estimated += g.estimated
-		addBytes(lead.steps, g.steps)
-	}
-	return append(slices.DeleteFunc(found, isTree), &lead)
 }
 
 func addBytes(steps, others []hs.Total) {

@@ -127,6 +127,59 @@ func TestAFewCopiesOfAPageLeakOnlyIfTheyMultiply(t *testing.T) {
 	assert.Empty(t, findLeaks(t, rounds(t, pages, 3, 3, 3), findings.Options{}).Leaks)
 }
 
+func TestALeakInsideAnOldEntryOfAnother(t *testing.T) {
+	// The first scope gains an Event in every round, and each later one has one object of some class.
+	scopes := func(inLater string) func(*apptest.App, int) {
+		return func(a *apptest.App, n int) {
+			a.Global("scopes", a.List(repeat(n, func(i int) hs.ObjectID {
+				class, count := inLater, 1
+				if i == 0 {
+					class, count = "Event", n
+				}
+				events := repeat(count, func(k int) hs.ObjectID { return a.Identify(a.Object(class, 1000), uint32(100*(i+1)+k)) })
+				return a.Identify(a.Object("Scope", 16, field("items", a.List(events...))), uint32(1+i))
+			})...))
+		}
+	}
+	assert.ElementsMatch(t, []string{"growth: static scopes, Scope", "growth: Scope.items, Event"}, leaksOf(t, scopes("Draft")))
+	assert.Equal(t, []string{"growth: static scopes, Scope"}, leaksOf(t, scopes("Event")))
+}
+
+func TestATreeThatGrowsIsBlamedOnTheListOfItsWidgets(t *testing.T) {
+	assert.Equal(t, []string{"growth: ShellState.data, Report"}, leaksOf(t, func(a *apptest.App, n int) {
+		var widgets, listeners []hs.ObjectID
+		for i := range n {
+			widget := a.Identify(a.Object("Report", 16), uint32(10+i))
+			element := a.Identify(a.Mount(a.Root, widget), uint32(20+i))
+			widgets = append(widgets, widget)
+			listeners = append(listeners, a.Identify(a.TearOffIn(apptest.Framework, "Element", "markNeedsBuild", element), uint32(30+i)))
+		}
+		a.Identify(a.Mounted("ShellState", a.List(widgets...)), 1)
+		a.Global("theme", a.Notifier("Theme", listeners...))
+	}))
+}
+
+func TestAdviceForListenersOfWhatHasNotEnded(t *testing.T) {
+	advice := func(listener func(a *apptest.App, mounted hs.ObjectID) hs.ObjectID) string {
+		series := rounds(t, func(a *apptest.App, n int) {
+			mounted := a.Identify(a.Mounted("BadgeState", a.Null), 1)
+			a.Global("unread", a.Notifier("Unread", repeat(n, func(i int) hs.ObjectID { return a.Identify(listener(a, mounted), uint32(10+i)) })...))
+		}, 1, 2, 3)
+		leaks := findLeaks(t, series, findings.Options{}).Leaks
+		require.Len(t, leaks, 1)
+		return leaks[0].Advice
+	}
+	assert.Contains(t, advice(func(a *apptest.App, mounted hs.ObjectID) hs.ObjectID {
+		return a.TearOff("BadgeState", "_changed", mounted)
+	}), "before making another: the BadgeState is still in use")
+	assert.Contains(t, advice(func(a *apptest.App, _ hs.ObjectID) hs.ObjectID {
+		return a.TearOff("Basket", "_changed", a.Notifier("Basket"))
+	}), "in Basket.dispose(), and make sure that this gets called")
+	assert.Contains(t, advice(func(a *apptest.App, _ hs.ObjectID) hs.ObjectID {
+		return a.TearOffIn(apptest.Framework, "CurvedAnimation", "_update", a.In(apptest.Framework, "CurvedAnimation", 32))
+	}), "Each CurvedAnimation adds one")
+}
+
 func TestGrowthOfTheFrameworksOwnIsSetApart(t *testing.T) {
 	series := rounds(t, func(a *apptest.App, n int) {
 		entries := repeat(n, func(i int) hs.ObjectID {

@@ -40,13 +40,17 @@ func (r *runtime) functionNames(function hs.ObjectID) *functionNames {
 		names.vm = spell(class, outer, own)
 
 		isMethod := own == outer
+		var mixin string
+		if i := strings.LastIndexByte(class, '&'); i >= 0 {
+			mixin = class[i+1:]
+		}
 		class, outer = asInSource(class, outer)
 		if isMethod {
 			own = outer
 		}
 		names.spelling = spell(class, outer, own)
 		names.code = cause.Code{
-			Title: names.closure, Class: class, Library: r.libraryOf(outermost), IsMethod: isMethod,
+			Title: names.closure, Class: class, Mixin: mixin, Library: r.libraryOf(outermost), IsMethod: isMethod,
 			Member: cmp.Or(strings.TrimPrefix(outer, class+"."), class),
 		}
 	}

@@ -66,6 +66,16 @@ func TestAHoldOnADisposedState(t *testing.T) {
 		{"WidgetsBinding._observers", "removeObserver(this) in PageState.dispose()", func(a *apptest.App, state hs.ObjectID) {
 			a.Set(a.Binding, "_observers", a.List(state))
 		}},
+		{"the handler of a MethodChannel", "Call setMethodCallHandler(null)", func(a *apptest.App, state hs.ObjectID) {
+			wrapper := a.ClosureIn(apptest.Framework, "MethodChannel", "setMethodCallHandler", a.TearOff("PageState", "_onCall", state))
+			a.StaticOf("dart:ui", "::", "channelBuffers", a.Map(a.String("nfc"), wrapper))
+		}},
+		{"ScaffoldMessengerState._snackBars", "clearSnackBars()", func(a *apptest.App, state hs.ObjectID) {
+			action := a.In(apptest.Framework, "SnackBarAction", 16, field("onPressed", a.TearOff("PageState", "_retry", state)))
+			entry := a.In(apptest.Framework, "ScaffoldFeatureController", 16, field("_widget", a.In(apptest.Framework, "SnackBar", 16, field("action", action))))
+			element := a.Mount(a.Root, a.Null)
+			a.Set(element, "_state", a.In(apptest.Framework, "ScaffoldMessengerState", 64, field("_widget", a.Null), field("_element", element), field("_snackBars", a.List(entry))))
+		}},
 		{"Session.current", "Clear Session.current in PageState.dispose().", func(a *apptest.App, state hs.ObjectID) {
 			a.Global("session", a.Object("Session", 16, field("current", state)))
 		}},
@@ -131,6 +141,35 @@ func TestFindingsGoByTheMistakeAndNotByClass(t *testing.T) {
 		"unmounted-state ×2: Cart._listeners, MenuState",
 		"unmounted-state ×1: static last, PageState",
 	}, shown(find(t, a).Findings))
+}
+
+func TestTheMistakeOfAMixinIsOneFinding(t *testing.T) {
+	a := apptest.New()
+	listen := func(class string) hs.ObjectID {
+		return a.TearOff("_"+class+"&State&Online", "_changed", a.Disposed(class, a.Null))
+	}
+	a.Global("network", a.Notifier("Network", listen("PageState"), listen("MenuState")))
+	found := find(t, a).Findings
+	require.Equal(t, []string{"unmounted-state ×2: Network._listeners, Online"}, shown(found))
+	assert.Equal(t, "Call removeListener(_changed) in Online.dispose().", found[0].Advice)
+}
+
+// Without asserts, nothing proves that a RenderObject was disposed.
+func TestDetachedRenderObjectsLeadToTheirHolder(t *testing.T) {
+	listening := func(constraints func(a *apptest.App) hs.ObjectID) []findings.Finding {
+		a := apptest.New()
+		listeners := repeat(3, func(int) hs.ObjectID {
+			box := a.Object("RenderChart", 128, field("parentData", a.Null), field("_needsLayout", a.Bool(false)), field("_owner", a.Null), field("_constraints", constraints(a)))
+			return a.TearOffIn(apptest.Framework, "RenderObject", "markNeedsPaint", box)
+		})
+		a.Global("accent", a.Notifier("Accent", listeners...))
+		return find(t, a).Findings
+	}
+	found := listening(func(a *apptest.App) hs.ObjectID { return a.In(apptest.Framework, "BoxConstraints", 48) })
+	require.Equal(t, []string{"disposed-object ×3: Accent._listeners, RenderChart"}, shown(found))
+	assert.Equal(t, "3 RenderChart were detached but are still alive", found[0].Message)
+	assert.Equal(t, "Call removeListener(markNeedsPaint) in RenderChart.detach().", found[0].Advice)
+	assert.Empty(t, listening(func(a *apptest.App) hs.ObjectID { return a.Null }), "never attached")
 }
 
 func TestTwoMistakesOnOneObjectCountItOnce(t *testing.T) {

@@ -46,9 +46,14 @@ func (a *App) TearOffIn(library, class, method string, receiver hs.ObjectID) hs.
 
 // Closure adds an anonymous closure that a method of the program has made.
 func (a *App) Closure(class, method string, captured ...hs.ObjectID) hs.ObjectID {
+	return a.ClosureIn(heaptest.AppLibrary, class, method, captured...)
+}
+
+// ClosureIn is Closure for any library.
+func (a *App) ClosureIn(library, class, method string, captured ...hs.ObjectID) hs.ObjectID {
 	key := [3]string{class, method, anonymous}
 	if a.functions[key] == hs.None {
-		a.functions[key] = a.function(heaptest.AppLibrary, class, anonymous, a.function(heaptest.AppLibrary, class, method, a.Null))
+		a.functions[key] = a.function(library, class, anonymous, a.function(library, class, method, a.Null))
 	}
 	context := a.Raw("Context", "", 32, []string{"parent_"}, append([]hs.ObjectID{a.Null}, captured...)...)
 	return a.In("dart:core", "_Closure", 64, F("function_", a.functions[key]), F("context_", context))

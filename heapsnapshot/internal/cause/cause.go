@@ -71,6 +71,8 @@ type Code struct {
 	// that it is or lies in.
 	Class, Member string
 	Library       string
+	// Mixin is where Class has the function from, if it does not declare it itself.
+	Mixin string
 	// IsMethod says that the closure is Member itself, so that it can be named again
 	// to remove it.
 	IsMethod bool
@@ -84,10 +86,10 @@ func (c Code) Function() string {
 	return c.Class + "." + c.Member + "()"
 }
 
-// Declarer is the function's class or, at the top level, the function. It is "" if that has no name.
+// Declarer is the function's mixin or class or, at the top level, the function. It is "" if that has no name.
 func (c Code) Declarer() string {
 	if c.Class != "" || c.Member == "" {
-		return c.Class
+		return cmp.Or(c.Mixin, c.Class)
 	}
 	return c.Function()
 }

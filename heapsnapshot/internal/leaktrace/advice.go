@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 )
 
 // ApartAdvice is for what is set apart.
@@ -44,7 +46,12 @@ func (tr *Trace) container() string {
 	if len(tr.steps) == 0 {
 		return tr.Holder
 	}
-	switch culprit := tr.steps[tr.culprit]; culprit.Link.Kind {
+	culprit := tr.steps[tr.culprit]
+	// The program cannot reach into the private field of a class that is not its own.
+	if owner := tr.ownerName(); owner != "" && strings.HasPrefix(culprit.Link.Name, "_") {
+		return "the " + tr.tracer.Reader.BareTitle(culprit.Owner) + " in " + strings.TrimPrefix(owner, "static ")
+	}
+	switch culprit.Link.Kind {
 	case hs.LinkField, hs.LinkStatic:
 		return strings.TrimPrefix(tr.Holder, "static ")
 	default:
@@ -107,4 +114,39 @@ func (tr *Trace) endedAdvice(noun string) string {
 		return "Take the " + noun + " out of " + tr.container() + " " + tr.when + "."
 	}
 	return "Clear " + tr.Holder + " " + tr.when + "."
+}
+
+// chooseWhen says where the hold should be undone.
+func (tr *Trace) chooseWhen() string {
+	t := tr.tracer
+	if tr.Kept == hs.None {
+		return "when it is no longer needed"
+	}
+	kind := life.KindOf(t.g, tr.Kept)
+	title := t.Reader.BareTitle(tr.Kept)
+	switch {
+	case kind != nil && kind.Reruns != "" && t.lives.Needed.Has(tr.Kept):
+		return "before making another: the " + title + " is still in use, and its " + kind.Reruns + " run many times"
+	case kind != nil && kind.Cleanup != "" && t.AuthorOf(tr.Kept) >= author.Dependency:
+		return tr.inCleanup(kind, title)
+	case kind != nil && kind.Ending != "":
+		return "when " + kind.Ending
+	case tr.Callback != nil && t.anchored.Parent(tr.Kept) != hs.None && t.AuthorOf(tr.Kept) == author.Own && tr.isBelow(tr.Kept):
+		return "when the " + title + " is done with"
+	}
+	return "when it is no longer needed"
+}
+
+// inCleanup is like "in PageState.dispose()". title is that of the object that is kept.
+func (tr *Trace) inCleanup(kind *life.Kind, title string) string {
+	when := "in " + title + "." + kind.Cleanup
+	// A State's base class or mixin should undo what it has done itself.
+	isReceiver := tr.steps[len(tr.steps)-1].Link.Name == "this"
+	if isReceiver && tr.Callback != nil && tr.Callback.Class != "" {
+		when = "in " + tr.Callback.Declarer() + "." + kind.Cleanup
+	}
+	if !tr.tracer.over.Has(tr.Kept) {
+		when += ", and make sure that this gets called"
+	}
+	return when
 }

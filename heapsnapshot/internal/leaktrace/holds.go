@@ -46,7 +46,7 @@ func (t *Tracer) groupCrossings() []*hold {
 	var strands holder.Table[strandKey, strand]
 	for _, h := range t.crossings {
 		// What holds the surplus of a pile does so only because of the pile.
-		if !t.lives.Ended.Has(h.Target) || t.cancel.Requested() {
+		if !t.over.Has(h.Target) || t.cancel.Requested() {
 			continue
 		}
 		s := t.stepOf(h)
@@ -104,7 +104,12 @@ func (t *Tracer) traceStrand(s *strand) {
 	// If the culprit's owner is itself one of many in a collection, each of which holds
 	// one ended object, then it is an entry that should have been removed.
 	above := t.climb(trace.steps, trace.culprit-1, false)
-	isEntry := slices.ContainsFunc(trace.steps[above:trace.culprit], t.isContainer)
+	isInContainer := func() bool { return slices.ContainsFunc(trace.steps[above:trace.culprit], t.isContainer) }
+	// An entry of the framework's can be several of its objects deep, as a SnackBar's action is.
+	for above > 0 && !isInContainer() && t.authorOfStep(trace.steps[above]) == author.Framework {
+		above = t.climb(trace.steps, above-1, false)
+	}
+	isEntry := isInContainer()
 	// The program's own entry can as well be meant to stay, and so can a framework's
 	// that holds nothing of the program's.
 	const fewestOwnEntries = 3

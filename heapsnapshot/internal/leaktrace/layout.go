@@ -24,6 +24,8 @@ type layout struct {
 	// debugFields is empty in most heaps.
 	debugFields map[hs.FieldID]bool
 
+	// over is the objects that have ended, or are detached.
+	over hs.Set
 	// unwanted is the objects that should be gone: those that have ended and matter,
 	// and the surplus of the piles that are sure to be mistakes. doubtful is the
 	// surplus of the other piles.
@@ -70,7 +72,8 @@ func newLayout(ctx context.Context, g *hs.Graph, packages string) (l *layout, er
 func (l *layout) findUnwanted() {
 	l.unwanted = l.g.NewSet()
 	l.doubtful = l.g.NewSet()
-	for o := range l.lives.Ended.All() {
+	l.over = l.lives.Ended.Union(l.lives.Detached)
+	for o := range l.over.All() {
 		if life.KindOf(l.g, o).Weight > life.Minor {
 			l.unwanted.Add(o)
 		}
@@ -123,6 +126,9 @@ func (l *layout) search(ctx context.Context, anchors *hs.Set) (*forest.Forest, e
 	s.From(statics[author.Dependency])
 	s.From(slices.Concat(locals[author.Own], locals[author.Dependency]))
 	s.ownFirst = false
+	if anchors == nil && l.lives.Needed.First() != hs.None {
+		s.searchTree(statics[author.Framework])
+	}
 	s.From(statics[author.Framework])
 	s.FromReserved(otherAnchors)
 	s.From(s.inFramework)
@@ -131,6 +137,24 @@ func (l *layout) search(ctx context.Context, anchors *hs.Set) (*forest.Forest, e
 	s.From(s.Roots(forest.RankHandle))
 	s.searchLastResorts()
 	return s.Finish()
+}
+
+// searchTree goes from the needed objects among some roots down the tree, before any
+// registry can offer a shorter way into it. The widgets along a path tell where it leads.
+func (s *stages) searchTree(roots []forest.Hop) {
+	isNode := func(o hs.ObjectID) bool { return s.lives.Needed.Has(o) && life.KindOf(s.g, o).IsTreeNode }
+	isList := func(o hs.ObjectID) bool { return s.g.Class(o).Kind == hs.KindList }
+	s.PutOff(func(h forest.Hop) bool {
+		mayBranch := isNode(h.Holder) || isList(h.Holder)
+		isTop := s.g.Class(h.Holder).Origin == hs.OriginRuntime
+		if isNode(h.Target) || mayBranch && isList(h.Target) || s.lives.Needed.Has(h.Target) && (isNode(h.Holder) || isTop) {
+			return s.putOff(h)
+		}
+		s.inFramework = append(s.inFramework, h)
+		return true
+	})
+	s.From(slices.DeleteFunc(slices.Clone(roots), func(h forest.Hop) bool { return !s.lives.Needed.Has(h.Target) }))
+	s.PutOff(s.putOff)
 }
 
 // searchLastResorts takes the hops that were put off.

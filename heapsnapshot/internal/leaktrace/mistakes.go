@@ -196,7 +196,11 @@ func (t *Tracer) describeEnded(m *Mistake) {
 		verb = " was "
 		rest = " but is still alive"
 	}
-	m.Message = t.nameEnded(m.Objects, kind) + verb + kind.Verb + rest
+	ending := kind.Verb
+	if slices.ContainsFunc(m.Objects, t.lives.Detached.Has) {
+		ending = "detached"
+	}
+	m.Message = t.nameEnded(m.Objects, kind) + verb + ending + rest
 	if m.ownEnded != hs.None && !slices.Contains(m.Objects, m.ownEnded) {
 		m.Message += ", and with that a " + life.KindOf(t.g, m.ownEnded).Verb + " " + t.Reader.BareTitle(m.ownEnded)
 	}
@@ -213,10 +217,12 @@ func (t *Tracer) describeEnded(m *Mistake) {
 	}
 }
 
-// isHoarded reports whether a collection of the program's own has several of the ended objects.
+// isHoarded reports whether one collection has several of the ended objects, and either
+// it or they are the program's own.
 func (m *Mistake) isHoarded() bool {
 	const several = 3
-	return len(m.Objects) >= several && m.passesContainer() && m.tracer.authorOfStep(m.steps[m.culprit]) == author.Own
+	t := m.tracer
+	return len(m.Objects) >= several && m.passesContainer() && max(t.authorOfStep(m.steps[m.culprit]), t.AuthorOf(m.Kept)) == author.Own
 }
 
 // nameEnded is like "8 _PageState", "2 _PageState and 1 _MenuState" or "4 BuildContexts".
@@ -233,5 +239,9 @@ func (t *Tracer) nameEnded(objects []hs.ObjectID, kind *life.Kind) string {
 	for i, title := range titles {
 		titles[i] = words.Number(counts[title]) + " " + title
 	}
-	return strings.Join(titles, " and ")
+	last := len(titles) - 1
+	if last == 0 {
+		return titles[0]
+	}
+	return strings.Join(titles[:last], ", ") + " and " + titles[last]
 }

@@ -127,7 +127,7 @@ func (t *Tracer) lookThrough(o hs.ObjectID) behind {
 			}
 		}
 	}
-	found := behind{callback: t.mostOwn(callbacks), kept: t.mostOwn(kept)}
+	found := behind{callback: t.bestCallback(callbacks), kept: t.mostOwn(kept)}
 	end := found.callback
 	if end == hs.None {
 		end = found.kept

@@ -1,7 +1,6 @@
 package leaktrace
 
 import (
-	"cmp"
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -84,7 +83,7 @@ func (tr *Trace) explain(found behind, ended *life.Kind) {
 		return
 	}
 	tr.Holder = tr.holderName(tr.culprit)
-	tr.Callback = tr.findCallback(found.callback)
+	tr.Callback = tr.findCallback(found)
 	if top := tr.topOfKind(); ended == nil && top != hs.None {
 		tr.IsTree = t.branches(top)
 		tr.IsChain = !tr.IsTree
@@ -100,7 +99,12 @@ func (tr *Trace) explain(found behind, ended *life.Kind) {
 		tr.Plumbing = append(tr.Plumbing, s.Owner)
 	}
 	tr.Cause, _ = t.source.Recognize(tr.asCase(further, ended))
-	tr.Culprit = cmp.Or(tr.Culprit, tr.Holder+tr.threadName()+tr.ownerName())
+	if tr.Culprit == "" {
+		tr.Culprit = tr.Holder + tr.threadName()
+		if owner := tr.ownerName(); owner != "" {
+			tr.Culprit += " of " + owner
+		}
+	}
 	tr.IsDebugOnly = slices.ContainsFunc(tr.steps, func(s step) bool { return t.isDebugOnly(s.hop) })
 	tr.IsFrameworks = tr.Subject == "" && tr.ID == "" && tr.mostOwnStep() == author.Framework
 }
@@ -128,24 +132,6 @@ func (tr *Trace) mostOwnStep() (most author.Author) {
 	return most
 }
 
-// findCallback prefers a function between the culprit and the traced object to one behind it.
-func (tr *Trace) findCallback(further hs.ObjectID) *cause.Code {
-	t := tr.tracer
-	var candidates []hs.ObjectID
-	for _, s := range tr.steps[tr.culprit:] {
-		if t.IsCallback(s.Target) {
-			candidates = append(candidates, s.Target)
-		}
-	}
-	if further != hs.None {
-		candidates = append(candidates, further)
-	}
-	if code, ok := t.source.Code(t.mostOwn(candidates)); ok {
-		return &code
-	}
-	return nil
-}
-
 // chooseSubject takes the first candidate of those that are closest to the user.
 func (tr *Trace) chooseSubject() {
 	t := tr.tracer
@@ -158,7 +144,7 @@ func (tr *Trace) chooseSubject() {
 		}
 	}
 	offerObject := func(o hs.ObjectID) {
-		if code, isCode := t.source.Code(o); isCode {
+		if code, isCode := t.codeOf(o); isCode {
 			offer(t.AuthorOf(o), code.Declarer(), code.Library)
 		} else if o != hs.None {
 			offer(t.AuthorOf(o), t.Reader.BareTitle(o), t.g.Class(o).Library)
@@ -187,24 +173,6 @@ func (tr *Trace) chooseSubject() {
 	}
 }
 
-// chooseWhen says where the hold should be undone.
-func (tr *Trace) chooseWhen() string {
-	t := tr.tracer
-	if tr.Kept == hs.None {
-		return "when it is no longer needed"
-	}
-	kind := life.KindOf(t.g, tr.Kept)
-	switch title := t.Reader.BareTitle(tr.Kept); {
-	case t.AuthorOf(tr.Kept) >= author.Dependency && kind != nil && kind.Cleanup != "":
-		return "in " + title + "." + kind.Cleanup
-	case kind != nil && kind.Ending != "":
-		return "when " + kind.Ending
-	case tr.Callback != nil && t.anchored.Parent(tr.Kept) != hs.None && t.AuthorOf(tr.Kept) == author.Own && tr.isBelow(tr.Kept):
-		return "when the " + title + " is done with"
-	}
-	return "when it is no longer needed"
-}
-
 // isBelow reports whether o hangs from the traced object, and is not just referred to by it.
 func (tr *Trace) isBelow(o hs.ObjectID) bool {
 	const farthest = 64
@@ -231,6 +199,11 @@ func (tr *Trace) CallbackDeclarer() string {
 		return ""
 	}
 	return tr.Callback.Declarer()
+}
+
+// IsOwnCulprit reports whether the reference to undo is a field or a variable of the program's.
+func (tr *Trace) IsOwnCulprit() bool {
+	return len(tr.steps) > 0 && tr.tracer.authorOfStep(tr.steps[tr.culprit]) == author.Own
 }
 
 // IsSetApart reports whether the program's authors can do nothing about the hold.

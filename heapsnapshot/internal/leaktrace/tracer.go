@@ -87,7 +87,7 @@ func ChecksByName(g *hs.Graph) []string {
 
 // AuthorOf is the author of o's class or, if it is a closure or a suspended call, of its function.
 func (t *Tracer) AuthorOf(o hs.ObjectID) author.Author {
-	if code, ok := t.source.Code(o); ok {
+	if code, ok := t.codeOf(o); ok {
 		return t.authors.OfLibrary(code.Library)
 	}
 	return t.authors.OfObject(o)
@@ -95,18 +95,6 @@ func (t *Tracer) AuthorOf(o hs.ObjectID) author.Author {
 
 // AuthorOfClass is the author of o's class, whatever o is.
 func (t *Tracer) AuthorOfClass(o hs.ObjectID) author.Author { return t.authors.OfObject(o) }
-
-// IsCallback reports whether o is a closure or a suspended call of the program or a dependency.
-func (t *Tracer) IsCallback(o hs.ObjectID) bool {
-	code, ok := t.source.Code(o)
-	return ok && t.authors.OfLibrary(code.Library) >= author.Dependency
-}
-
-// CallbackOf is the title of the nearest callback behind some plumbing, or "".
-func (t *Tracer) CallbackOf(o hs.ObjectID) string {
-	code, _ := t.source.Code(t.lookThrough(o).callback)
-	return code.Title
-}
 
 // IsPlumbing reports whether o only passes a hold on.
 func (t *Tracer) IsPlumbing(o hs.ObjectID) bool {

@@ -62,7 +62,7 @@ func (tr *Trace) threadName() string {
 	return strings.TrimPrefix(t.Reader.Label(s.Owner, s.Link, true), t.Reader.Label(s.Owner, plain, true))
 }
 
-// ownerName is like " of static theme", if the culprit's class is not the program's
+// ownerName is like "static theme", if the culprit's class is not the program's
 // and so does not tell which of its objects is meant.
 func (tr *Trace) ownerName() string {
 	const farthest = 2
@@ -75,7 +75,7 @@ func (tr *Trace) ownerName() string {
 		}
 		i = t.climb(tr.steps, i-1, true)
 		if t.authorOfStep(tr.steps[i]) > max(by, author.Framework) {
-			return " of " + tr.holderName(i)
+			return tr.holderName(i)
 		}
 	}
 	return ""
@@ -106,7 +106,7 @@ func (tr *Trace) Pile(count int64, noun string) string {
 // Counted is like "3 Page objects" or "3 × closure in main()".
 func (tr *Trace) Counted(count int64) string {
 	t := tr.tracer
-	if code, isCode := t.source.Code(tr.last.Target); isCode {
+	if code, isCode := t.codeOf(tr.last.Target); isCode {
 		return words.Number(count) + " × " + code.Title
 	}
 	return words.Count(count, t.Reader.BareTitle(tr.last.Target)+" object")

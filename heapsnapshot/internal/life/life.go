@@ -49,6 +49,13 @@ type Kind struct {
 	Burden string
 	// IsFaceless says that its classes mean nothing to a programmer, so it goes by Noun.
 	IsFaceless bool
+	// Reruns says which of its methods run again and again, if any do.
+	Reruns string
+	// IsTreeNode says that such objects form the tree that all needed ones hang from.
+	IsTreeNode bool
+	// IsDetached, if set, reports whether an object of unknown state has been cut off from
+	// all that is needed. That is no proof that it has ended, but it is a lead.
+	IsDetached func(o hs.ObjectID) bool
 	// StateOf judges one object of the kind.
 	StateOf func(o hs.ObjectID) State
 }
@@ -78,6 +85,8 @@ func StateOf(g *hs.Graph, o hs.ObjectID) State {
 // Sets is the live objects whose state is known.
 type Sets struct {
 	Needed, Ended hs.Set
+	// Detached is those that may have ended: see Kind.IsDetached.
+	Detached hs.Set
 }
 
 var setsIndex = hs.NewIndex(findSets)
@@ -86,7 +95,7 @@ var setsIndex = hs.NewIndex(findSets)
 func SetsOf(ctx context.Context, g *hs.Graph) (Sets, error) { return setsIndex.Of(ctx, g) }
 
 func findSets(ctx context.Context, g *hs.Graph) (Sets, error) {
-	sets := Sets{Needed: g.NewSet(), Ended: g.NewSet()}
+	sets := Sets{Needed: g.NewSet(), Ended: g.NewSet(), Detached: g.NewSet()}
 	source, ok := g.Runtime().(Source)
 	if !ok {
 		return sets, nil
@@ -105,12 +114,16 @@ func findSets(ctx context.Context, g *hs.Graph) (Sets, error) {
 		return Sets{}, err
 	}
 	for o := range candidates.All() {
-		switch kinds[g.ClassID(o)].StateOf(o) {
+		kind := kinds[g.ClassID(o)]
+		switch kind.StateOf(o) {
 		case Needed:
 			sets.Needed.Add(o)
 		case Ended:
 			sets.Ended.Add(o)
 		default:
+			if kind.IsDetached != nil && kind.IsDetached(o) {
+				sets.Detached.Add(o)
+			}
 		}
 	}
 	return sets, ctx.Err()

@@ -14,6 +14,8 @@ type lifecycle struct {
 	kind    life.Kind
 	// ended and needed may be nil. Either must be proof: when in doubt, both are false.
 	ended, needed func(h *Heap, o hs.ObjectID) bool
+	// detached may be nil. It is the most that can be said where ended has no proof.
+	detached func(h *Heap, o hs.ObjectID) bool
 }
 
 const kindDisposed = "disposed-object"
@@ -43,7 +45,10 @@ var lifecycles = []*lifecycle{
 
 var state = &lifecycle{
 	fields: []string{"_widget", "_element"},
-	kind:   life.Kind{Finding: "unmounted-state", Noun: "State", Verb: "disposed", Weight: life.Grave, Cleanup: "dispose()", Ending: "the State is disposed"},
+	kind: life.Kind{
+		Finding: "unmounted-state", Noun: "State", Verb: "disposed", Weight: life.Grave, Cleanup: "dispose()", Ending: "the State is disposed",
+		Reruns: "build(), didUpdateWidget() and didChangeDependencies()",
+	},
 	ended: func(h *Heap, o hs.ObjectID) bool {
 		// If dispose() throws, the State keeps its Element, which is defunct by then.
 		if element := h.get(o, "_element"); element != hs.None {
@@ -65,7 +70,7 @@ var binding = &lifecycle{
 var element = &lifecycle{
 	fields: []string{"_lifecycleState"},
 	kind: life.Kind{
-		Finding: "unmounted-element", Noun: "BuildContext", Verb: "unmounted", Weight: life.Grave, IsFaceless: true,
+		Finding: "unmounted-element", Noun: "BuildContext", Verb: "unmounted", Weight: life.Grave, IsFaceless: true, IsTreeNode: true,
 		Ending: "its widget leaves the tree", Burden: "One BuildContext can keep its whole page.",
 	},
 	ended:  (*Heap).isDefunct,
@@ -103,6 +108,8 @@ var renderObject = &lifecycle{
 	kind:   life.Kind{Finding: kindDisposed, Noun: "RenderObject", Verb: "disposed", Weight: life.Major, Cleanup: "detach()"},
 	ended:  trueField("_debugDisposed"),
 	needed: func(h *Heap, o hs.ObjectID) bool { return h.get(o, "_owner") != hs.None },
+	// One that has constraints has been laid out, and so was attached once.
+	detached: func(h *Heap, o hs.ObjectID) bool { return h.isNull(o, "_owner") && h.get(o, "_constraints") != hs.None },
 }
 
 var animationController = &lifecycle{
@@ -161,6 +168,9 @@ func (h *Heap) LifeKinds() []*life.Kind {
 				return life.Needed
 			}
 			return life.Unknown
+		}
+		if row.detached != nil {
+			kind.IsDetached = func(o hs.ObjectID) bool { return row.detached(h, o) }
 		}
 		byRow[row] = &kind
 	}

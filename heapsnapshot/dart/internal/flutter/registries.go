@@ -46,6 +46,11 @@ var registries = []registry{
 	{field: "_listeners", beside: "_statusListeners", noun: "listener", undo: "removeListener(%s)"},
 	{field: "_statusListeners", noun: "status listener", undo: "removeStatusListener(%s)"},
 	{field: "_systemFontsCallbacks", noun: "listener", undo: "systemFonts.removeListener(%s)"},
+	{
+		field: "_snackBars", noun: "SnackBar",
+		advice: "A SnackBar waits in a queue until those before it have gone, and holds its action. Call clearSnackBars() on the ScaffoldMessenger before you show another, and when its page goes.",
+	},
+	{field: "_materialBanners", noun: "MaterialBanner", undo: "clearMaterialBanners() on the ScaffoldMessenger"},
 	{field: "_willPopCallbacks", noun: "callback", undo: "removeScopedWillPopCallback(%s)"},
 }
 
@@ -57,16 +62,48 @@ func (h *Heap) Recognize(c *cause.Case) (cause.Cause, bool) {
 	if found, ok := h.recognizeTicker(c); ok {
 		return found, true
 	}
+	if found, ok := h.recognizeChannel(c); ok {
+		return found, true
+	}
 	step := c.Steps[c.Culprit]
 	row, ok := h.registryAt(step)
 	if !ok {
 		return cause.Cause{}, false
 	}
 	found := cause.Cause{Noun: row.noun, Fix: cmp.Or(row.advice, undoAdvice(row, c))}
+	if adder := h.adderOf(c); adder != "" && row.advice == "" {
+		found.Remark = "of " + adder + " objects"
+		found.Fix = "Each " + adder + " adds one. Make it once and not in build(), and dispose it when it is done with."
+	}
 	if row.mixin != "" {
 		found.Culprit = row.mixin + "." + row.field
 	}
 	return found, true
+}
+
+// adderOf is the framework's class whose method is registered, if no callback of the program is.
+func (h *Heap) adderOf(c *cause.Case) string {
+	closure := c.Find(func(o hs.ObjectID) bool { return h.receiver(o) != hs.None })
+	code, _ := h.Code(closure)
+	// A State of the framework's is nothing that the program makes or disposes.
+	if c.Callback != nil || c.Ended != nil || !code.IsMethod || h.rows[h.g.ClassID(h.receiver(closure))] != nil {
+		return ""
+	}
+	return code.Class
+}
+
+// recognizeChannel finds the handler of a platform channel, which the engine holds.
+func (h *Heap) recognizeChannel(c *cause.Case) (cause.Cause, bool) {
+	for _, step := range c.Suspect() {
+		code, _ := h.Code(step.Target)
+		if strings.HasSuffix(code.Class, "Channel") && (code.Member == "setMethodCallHandler" || code.Member == "setMessageHandler") {
+			return cause.Cause{
+				ID: "channel", Culprit: "the handler of a " + code.Class, Noun: "channel handler",
+				Fix: "Call " + code.Member + "(null) on the " + code.Class + " " + c.When + ".",
+			}, true
+		}
+	}
+	return cause.Cause{}, false
 }
 
 func (h *Heap) registryAt(step cause.Step) (registry, bool) {

@@ -1,0 +1,77 @@
+package leaktrace
+
+import (
+	"slices"
+	"strings"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+)
+
+// codeOf describes a closure or a suspended call. A public method that a class of the
+// program inherits counts as that class's, since it is the program that has passed it on.
+func (t *Tracer) codeOf(o hs.ObjectID) (cause.Code, bool) {
+	code, ok := t.source.Code(o)
+	if !ok || !code.IsMethod || strings.HasPrefix(code.Member, "_") || t.authors.OfLibrary(code.Library) == author.Own {
+		return code, ok
+	}
+	if receiver := t.captured(o); t.authors.OfObject(receiver) == author.Own {
+		class := t.Reader.BareTitle(receiver)
+		code.Title = strings.Replace(code.Title, code.Class+".", class+".", 1)
+		code.Class = class
+		code.Mixin = ""
+		code.Library = t.g.Class(receiver).Library
+	}
+	return code, true
+}
+
+// captured is the first variable of a closure, which for a tear-off is its receiver, or None.
+func (t *Tracer) captured(closure hs.ObjectID) hs.ObjectID {
+	for m := range t.g.Members(closure) {
+		if m.Kind == hs.LinkCaptured || m.Kind == hs.LinkSuspended {
+			return m.Ref.Target()
+		}
+	}
+	return hs.None
+}
+
+// IsCallback reports whether o is a closure or a suspended call of the program or a dependency.
+func (t *Tracer) IsCallback(o hs.ObjectID) bool {
+	code, ok := t.codeOf(o)
+	return ok && t.authors.OfLibrary(code.Library) >= author.Dependency
+}
+
+// CallbackOf is the title of the nearest callback behind some plumbing, or "".
+func (t *Tracer) CallbackOf(o hs.ObjectID) string {
+	code, _ := t.codeOf(t.lookThrough(o).callback)
+	return code.Title
+}
+
+// bestCallback is the first of those closest to the user, or None. One that has captured
+// nothing cannot be what keeps anything, and is the last choice.
+func (t *Tracer) bestCallback(callbacks []hs.ObjectID) hs.ObjectID {
+	holding := slices.DeleteFunc(slices.Clone(callbacks), func(o hs.ObjectID) bool { return t.captured(o) == hs.None })
+	if best := t.mostOwn(holding); t.AuthorOf(best) == author.Own {
+		return best
+	}
+	return t.mostOwn(callbacks)
+}
+
+// findCallback prefers a function between the culprit and the traced object to one behind it.
+func (tr *Trace) findCallback(found behind) *cause.Code {
+	t := tr.tracer
+	var candidates []hs.ObjectID
+	for _, s := range tr.steps[tr.culprit:] {
+		if t.IsCallback(s.Target) {
+			candidates = append(candidates, s.Target)
+		}
+	}
+	if found.callback != hs.None {
+		candidates = append(candidates, found.callback)
+	}
+	if code, ok := t.codeOf(t.mostOwn(candidates)); ok {
+		return &code
+	}
+	return nil
+}
