@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 )
 
@@ -29,7 +30,8 @@ const (
 // framework's web of parents and children, where one hold says more than its
 // branches would. Such a fork is tried last, and kept only if it gets to a root.
 //
-// A cut that nobody could make forks in any case, even beyond the limit.
+// Two forks are made in any case, even beyond the limit: above a cut that nobody could
+// make, and where the one path shown would hide that of the program.
 func (f *finder) climbAll(holds []*Hold, limit int) []*Hold {
 	f.markSharedPaths(holds)
 	for i, direct := 0, len(holds); i < direct; i++ {
@@ -81,7 +83,7 @@ func (f *finder) climb(hold *Hold, room int, anyFork bool) (forks []*Hold) {
 			hold.levels = hold.levels.with(cuts[0])
 			continue
 		}
-		isForced := len(cuts) <= maxForcedBranches && f.isFixed(hold.levels.cut()[0])
+		isForced := len(cuts) <= maxForcedBranches && (f.isFixed(hold.levels.cut()[0]) || f.hidesProgram(cuts))
 		if len(cuts) == 0 || f.forks == maxForks || len(cuts)-1 > room && !isForced {
 			return nil
 		}
@@ -103,6 +105,18 @@ func (f *finder) climb(hold *Hold, room int, anyFork bool) (forks []*Hold) {
 func (f *finder) isFixed(h forest.Hop) bool {
 	_, link := f.linkOf(h)
 	return IsFixed(link)
+}
+
+// hidesProgram reports whether the branches are a plain fork of which one leads through
+// the program's own code, while the path that would stand for them all starts at a
+// static of the SDK and does not.
+func (f *finder) hidesProgram(cuts [][]forest.Hop) bool {
+	if len(cuts) == 0 || !f.isPlainFork(cuts) {
+		return false
+	}
+	isOwn := func(cut []forest.Hop) bool { return f.orderByRoute(cut[0]).author == author.Own }
+	shown := f.orderByRoute(f.forest.HopTo(cuts[0][0].Target))
+	return shown.fromSDKStatic && shown.author != author.Own && slices.ContainsFunc(cuts, isOwn)
 }
 
 // isPlainFork reports whether all branches lead to one object, and need no detour.

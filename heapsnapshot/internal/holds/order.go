@@ -18,6 +18,8 @@ type order struct {
 	// author is, of those who wrote the path's root and its classes, the closest to the user.
 	author author.Author
 	rank   forest.Rank
+	// fromSDKStatic says that the root is a static of the SDK itself, not of a package.
+	fromSDKStatic bool
 }
 
 // sortHolds puts first the holds that keep at least half as much as the one that keeps
@@ -58,21 +60,22 @@ func (f *finder) newOrder(root forest.Hop, ofClasses author.Author) order {
 		return order{rank: rank}
 	}
 	if rank != forest.RankAppStatic && rank != forest.RankAppLocal {
-		return order{rank: rank, author: ofClasses}
+		return order{rank: rank, author: ofClasses, fromSDKStatic: rank == forest.RankStatic}
 	}
 	ofRoot := author.Own
 	if library := cause.SourceOf(f.g).RootLibrary(root.Holder, int(root.Slot)); library != "" {
 		ofRoot = f.authors.OfLibrary(library)
 	}
-	// The forest ranks the roots of every package as the program's.
+	// The forest ranks the roots of every package as the program's, whatever they lead through.
+	closest := max(ofRoot, ofClasses)
 	switch {
-	case ofRoot == author.Own:
+	case closest == author.Own:
 	case rank == forest.RankAppStatic:
 		rank = forest.RankStatic
 	default:
 		rank = forest.RankLocal
 	}
-	return order{rank: rank, author: max(ofRoot, ofClasses)}
+	return order{rank: rank, author: closest}
 }
 
 // orderByPath is the order of a hold whose path has been chosen. The steps that all

@@ -136,6 +136,15 @@ func TestWhyPutsTheProgramBeforeAPassingStaticOfTheSDK(t *testing.T) {
 	assert.Contains(t, text, "1. a local in main(), isolate main → Owner.payload\n")
 	assert.Contains(t, text, "2. static _nextCallback → ")
 	assert.Contains(t, whyText(t, g, `filter live "Detail"`), "1. a local in main(), isolate main → Parent.detail\n")
+
+	// With room for one hold, it is still the program's.
+	detail, err := (&query.Env{Graph: g}).Query(t.Context(), `filter live "Detail"`)
+	require.NoError(t, err)
+	why, err := paths.Why(t.Context(), paths.Reader{Graph: g}, detail, paths.WhyOptions{Groups: 1, Holds: 1})
+	require.NoError(t, err)
+	require.Len(t, why.Groups[0].Holds, 1)
+	assert.Equal(t, "a local in main(), isolate main → Parent.detail", why.Groups[0].Holds[0].Path)
+	assert.Positive(t, why.Groups[0].MoreHolds)
 }
 
 func TestWhyPutsTheProgramBeforeAStaticOfTheFramework(t *testing.T) {
