@@ -41,9 +41,13 @@ func Find(ctx context.Context, g *hs.Graph, set, compared hs.Set) (*Groups, erro
 	}
 	all := &Groups{g: g, source: meaning.Of(g), cancel: parallel.NewCancelCheck(ctx), compared: compared, leader: bulk.Make[hs.ObjectID](g.Len() + 1)}
 	undecided := all.settleAcyclic(set)
-	if all.cancel.Err() == nil && !all.splitInRounds(undecided) && all.cancel.Err() == nil {
-		all.refine(undecided)
+	if all.cancel.Err() != nil || all.splitInRounds(undecided) {
+		return all, all.cancel.Err()
 	}
+	if err := g.CheckMemory(refinerBytes*int64(undecided.Len())/int64(g.Len()), 0); err != nil {
+		return nil, err
+	}
+	all.refine(undecided)
 	return all, all.cancel.Err()
 }
 

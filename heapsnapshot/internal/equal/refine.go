@@ -23,6 +23,9 @@ type refiner struct {
 	pending []uint32
 }
 
+// refinerBytes is about what a refiner takes for an object with two references.
+const refinerBytes = 60
+
 type node struct {
 	// change digests where its references have moved since its block was last split.
 	change       uint64

@@ -57,7 +57,9 @@ func (r *Duplicates) Draw(p *render.Page) {
 		return
 	}
 	p.Table(r.Table())
-	r.Omitted.note(p, "class")
+	if r.Omitted.Rows > 0 {
+		p.Note("… and " + words.Count(r.Omitted.Rows, "more class") + " (-n -1 shows all)")
+	}
 	saving := words.Bytes(r.WastedBytes)
 	if r.SureBytes < r.WastedBytes {
 		saving = words.Bytes(r.SureBytes) + ", or " + saving + " if those that may differ are equal too"
