@@ -3,6 +3,7 @@ package repl
 import (
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -157,9 +158,10 @@ func checkFields(t *testing.T, h orders) {
 		"currency": {1000, 0, 0, 1}, "onPaid": {1000, 0, 0, 1000},
 	}, got)
 
-	rows := decode[result.Fields](h.harness, "fields -n 150").Rows
-	require.Len(t, rows, 150)
-	for _, row := range rows {
+	rows := decode[result.Fields](h.harness, "fields -n -1").Rows
+	greeting := rows[slices.IndexFunc(rows, func(f *values.Field) bool { return f.Name == "greeting" })]
+	assert.Equal(t, []any{"Customer", true, int64(1)}, []any{greeting.Class, greeting.Static, greeting.Distinct})
+	for _, row := range append(rows[:150:150], greeting) {
 		pattern := `"` + row.Class + `":"` + row.Name + `"`
 		assert.Equal(t, h.total("freed "+pattern), hs.Total{Count: row.FreedCount, Bytes: row.FreedBytes}, pattern)
 	}

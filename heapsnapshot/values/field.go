@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/clearing"
 )
 
@@ -36,7 +37,9 @@ type Field struct {
 	// Value is Constant as a datum.
 	Value Datum `json:"-"`
 
-	label clearing.Label
+	// holders is the classes of the objects that have it. A static's is not the one that declares it.
+	holders []hs.ClassID
+	label   clearing.Label
 	// family is the label of its Family, or 0.
 	family clearing.Label
 	// inPackage is the package of a class of the program, and otherwise "".

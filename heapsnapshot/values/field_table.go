@@ -2,6 +2,7 @@ package values
 
 import (
 	"cmp"
+	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/clearing"
@@ -83,7 +84,7 @@ func (t *fieldTable) visibleAt(o hs.ObjectID, slot int) *Field {
 	if !isVisible {
 		return nil
 	}
-	return t.add(g.ClassID(o), id, link.Kind == hs.LinkStatic)
+	return t.add(g.ClassID(o), id, link.Kind == hs.LinkStatic || g.Fields()[id].Owner != "")
 }
 
 func (t *fieldTable) cached(class hs.ClassID, id hs.FieldID) (_ *Field, found bool) {
@@ -140,6 +141,9 @@ func (t *fieldTable) named(classID hs.ClassID, field hs.Field, isStatic bool) *F
 	}
 	if row.Library != class.Library {
 		row.Library = ""
+	}
+	if !slices.Contains(row.holders, classID) {
+		row.holders = append(row.holders, classID)
 	}
 	return row
 }

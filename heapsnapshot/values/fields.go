@@ -132,7 +132,7 @@ func (all *Fields) Price(ctx context.Context, fewest int64) ([]*Family, error) {
 				return labels
 			}
 			if row := all.at(g.ClassID(holder), id); row != nil {
-				labels[0] = row.family
+				labels[0] = all.widerLabel(row, holder)
 				if row.Count >= fewest {
 					labels[1] = row.label
 				}
@@ -157,6 +157,18 @@ func (all *Fields) Price(ctx context.Context, fewest int64) ([]*Family, error) {
 	}
 	slices.SortStableFunc(families, func(a, b *Family) int { return cmp.Compare(b.FreedBytes, a.FreedBytes) })
 	return families, nil
+}
+
+// widerLabel is that of the other clearing that takes a row's references with it, or 0.
+// In JavaScript a static is also a property of a function, as it is to freed.
+func (all *Fields) widerLabel(row *Field, holder hs.ObjectID) clearing.Label {
+	if !row.Static {
+		return row.family
+	}
+	if other := all.byName[fieldName{all.g.Class(holder).Name, row.Name}]; other != nil && !other.Static {
+		return other.label
+	}
+	return 0
 }
 
 // findFamilies labels them in their order, after the rows.
@@ -226,15 +238,16 @@ func (all *Fields) countBatch(ctx context.Context, rows []*Field, values int64) 
 	store := bulk.Make[uint64](int(values))
 	defer bulk.Release(store)
 	fingerprints := make([][]uint64, 1+len(all.rows))
-	classes := map[string]bool{}
+	isHolder := make([]bool, len(g.Classes()))
 	rest := store
 	for _, row := range rows {
 		fingerprints[row.label] = rest[:0:row.Count]
 		rest = rest[row.Count:]
-		classes[row.Class] = true
+		for _, class := range row.holders {
+			isHolder[class] = true
+		}
 	}
-	// The holder of a static is not of the class that declares it.
-	holders, err := g.SelectClasses(ctx, all.set, func(c *hs.Class) bool { return classes[c.Name] || c.Origin == hs.OriginRuntime })
+	holders, err := g.SelectByClassID(ctx, all.set, isHolder)
 	if err != nil {
 		return err
 	}

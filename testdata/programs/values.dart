@@ -7,6 +7,8 @@ import 'dart:typed_data';
 enum Status { open, paid, closed }
 
 class Customer {
+  static String? greeting;
+
   Customer(this.name);
   final String name;
 }
@@ -75,6 +77,7 @@ Twin twins(int number) {
 final kept = <Object>[];
 
 void main(List<String> args) {
+  Customer.greeting = ['dear', 'customer'].join(' ');
   final customers = [for (var i = 0; i < 20; i++) Customer('customer $i')];
   for (var i = 0; i < 1000; i++) kept.add(Order(i, customers[i % 20]));
   for (var i = 0; i < 100; i++) kept.add(twins(i));

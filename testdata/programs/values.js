@@ -9,6 +9,8 @@ const Status = [Symbol('open'), Symbol('paid'), Symbol('closed')];
 const text = (...parts) => parts.join(' ');
 
 class Customer {
+  static greeting = text('dear', 'customer');
+
   constructor(name) {
     this.name = name;
   }
