@@ -155,7 +155,8 @@ func Diff(ctx context.Context, before, after paths.Reader, options Options) (*Di
 func (d *differ) change(totals, unpaired [2]hs.Total, retainedDelta int64) Change {
 	change := newChange(totals[0], totals[1], retainedDelta)
 	if d.sameRun {
-		change.Removed, change.Added = &unpaired[0], &unpaired[1]
+		change.Removed = &unpaired[0]
+		change.Added = &unpaired[1]
 	}
 	return change
 }

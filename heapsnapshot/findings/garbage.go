@@ -57,7 +57,8 @@ func (h *Heap) largestRemains(dead hs.Set, total int64) string {
 			break
 		}
 		route := h.Of(o)
-		if bytes[route] += h.Graph.Bytes(o); bytes[route] > bytes[most] && h.Route(route).Parent != paths.GarbageRoute {
+		bytes[route] += h.Graph.Bytes(o)
+		if bytes[route] > bytes[most] && h.Route(route).Parent != paths.GarbageRoute {
 			most = route
 		}
 	}

@@ -97,8 +97,10 @@ type Cluster struct {
 // Add puts an object into the cluster.
 func (c *Cluster) Add(o hs.ObjectID, waste int64) {
 	c.Objects = append(c.Objects, o)
-	if c.Bytes += waste; c.Worst == hs.None || waste > c.most {
-		c.Worst, c.most = o, waste
+	c.Bytes += waste
+	if c.Worst == hs.None || waste > c.most {
+		c.Worst = o
+		c.most = waste
 	}
 }
 

@@ -101,7 +101,8 @@ func (t *Tracer) lookThrough(o hs.ObjectID) behind {
 	for queue := []hs.ObjectID{o}; len(queue) > 0 && budget > 0; queue = queue[1:] {
 		owner := queue[0]
 		for m := range t.Reader.Members(owner) {
-			if budget--; budget < 0 {
+			budget--
+			if budget < 0 {
 				break
 			}
 			target := m.Ref.Target()
