@@ -19,7 +19,7 @@ import (
 // warmCommands name fields of testdata/bench/heap.dart. On another heap they warn, and still run.
 var warmCommands = []string{
 	"x = where live .parent!=null", "x = where live length>2", "x = where live .label~7$",
-	"stats --by .topic live", "stats --by .label live", "stats --by type live", "stats --by length --buckets live",
+	"stats --by .topic live", "stats --by .label live", "stats --by .north live", "stats --by id live", "stats --by type live", "stats --by length --buckets live",
 	"fields", "duplicates",
 }
 
