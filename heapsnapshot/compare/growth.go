@@ -199,14 +199,17 @@ func (s *series) matters(g *growth) bool {
 	if s.MinIsFirm {
 		return weight >= s.MinBytes
 	}
-	if s.hasApp[g.place] || weight >= QuietBytes {
-		return true
-	}
 	top := g.place
 	for s.places.All[top].Parent >= firstPlace {
 		top = s.places.All[top].Parent
 	}
 	start := &s.places.All[top]
+	// What a handle holds comes and goes, as a message on its way does, and has no identity to tell by.
+	isPassing := g.kind == KindSurvivor && top == g.place && s.last.IsPlumbing(g.example()) &&
+		start.Parent != route.GarbagePlace && s.last.Routes.LinkTo(g.example()).Kind == hs.LinkHandle
+	if s.hasApp[g.place] && !isPassing || weight >= QuietBytes {
+		return true
+	}
 	if g.kind != KindGrowth || start.Routes != s.last.placed {
 		return false
 	}
