@@ -6,16 +6,16 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/values"
+	"github.com/heapsh/heapsh/heapsnapshot/views"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 // WarnOfGaps tells Env.Warn what a command could not read of a value in a set.
-func (env *Env) WarnOfGaps(ctx context.Context, term values.Term, set hs.Set, gaps values.Gaps) error {
+func (env *Env) WarnOfGaps(ctx context.Context, term views.Term, set hs.Set, gaps views.Gaps) error {
 	return (&evaluator{Env: env, ctx: ctx}).warnOfGaps(term, set, gaps)
 }
 
-func (ev *evaluator) warnOfGaps(term values.Term, set hs.Set, gaps values.Gaps) error {
+func (ev *evaluator) warnOfGaps(term views.Term, set hs.Set, gaps views.Gaps) error {
 	if gaps.Unknown > 0 {
 		ev.warn(notInFile(ev.Graph, term, gaps.Unknown, ""))
 	}
@@ -34,7 +34,7 @@ func (ev *evaluator) warnOfGaps(term values.Term, set hs.Set, gaps values.Gaps) 
 }
 
 // notInFile says that count values are unknown, and why that may be.
-func notInFile(g *hs.Graph, term values.Term, count int64, consequence string) string {
+func notInFile(g *hs.Graph, term views.Term, count int64, consequence string) string {
 	message := "the snapshot does not hold " + term.Text + " of " + words.Count(count, "object") + consequence
 	switch {
 	case g.Info().NoValues:
@@ -48,7 +48,7 @@ func notInFile(g *hs.Graph, term values.Term, count int64, consequence string) s
 }
 
 // whyMissing is a hint for a value that no object of a set has, or "".
-func (ev *evaluator) whyMissing(term values.Term, set hs.Set) (string, error) {
+func (ev *evaluator) whyMissing(term views.Term, set hs.Set) (string, error) {
 	if len(term.Steps) == 0 {
 		return ev.whyNoAttribute(term, set)
 	}
@@ -56,7 +56,7 @@ func (ev *evaluator) whyMissing(term values.Term, set hs.Set) (string, error) {
 		if step.Name == "" {
 			continue
 		}
-		names, err := values.Names(ev.ctx, ev.Graph, set, term.Steps[:i])
+		names, err := views.FieldNames(ev.ctx, ev.Graph, set, term.Steps[:i])
 		if err != nil {
 			return "", err
 		}
@@ -75,16 +75,16 @@ func (ev *evaluator) whyMissing(term values.Term, set hs.Set) (string, error) {
 	return "", nil
 }
 
-func (ev *evaluator) whyNoAttribute(term values.Term, set hs.Set) (string, error) {
-	names, err := values.Names(ev.ctx, ev.Graph, set, nil)
+func (ev *evaluator) whyNoAttribute(term views.Term, set hs.Set) (string, error) {
+	names, err := views.FieldNames(ev.ctx, ev.Graph, set, nil)
 	switch {
 	case slices.Contains(names, term.Text):
 		return "; the field of that name is ." + term.Text, err
-	case term.Attribute == values.Length:
+	case term.Attribute == views.AttributeLength:
 		return "; strings, typed data, lists, maps, sets and queues do", err
-	case term.Attribute == values.Function:
+	case term.Attribute == views.AttributeFunction:
 		return "; closures and suspended calls do", err
-	case term.Attribute == values.Isolate:
+	case term.Attribute == views.AttributeIsolate:
 		return "; garbage belongs to none", err
 	}
 	return "", err

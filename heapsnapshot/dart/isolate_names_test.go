@@ -12,7 +12,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dart"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
-	"github.com/heapsh/heapsh/heapsnapshot/values"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/values"
 )
 
 type closingBuffer struct{ bytes.Buffer }

@@ -7,7 +7,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/meaning"
-	"github.com/heapsh/heapsh/heapsnapshot/values"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/values"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 

@@ -5,8 +5,9 @@ import (
 	"os"
 	"path/filepath"
 
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/compare"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
-	"github.com/heapsh/heapsh/heapsnapshot/spike"
 	"github.com/heapsh/heapsh/loader"
 	"github.com/heapsh/heapsh/loader/watch"
 	"github.com/heapsh/heapsh/repl/internal/result"
@@ -69,13 +70,11 @@ func (b *verdictBuilder) load(name string) *snapshot {
 
 // moment does without before if that is nil.
 func (b *verdictBuilder) moment(before, s *snapshot) *result.Moment {
-	var moment *spike.Moment
-	var err error
-	if before == nil {
-		moment, err = spike.Explain(b.ctx, nil, s.graph)
-	} else {
-		moment, err = spike.Explain(b.ctx, before.graph, s.graph)
+	var earlier *hs.Graph
+	if before != nil {
+		earlier = before.graph
 	}
+	moment, err := compare.ExplainMoment(b.ctx, earlier, b.call.readerOf(s))
 	if err != nil {
 		b.noteMissing(err)
 		return nil
@@ -94,7 +93,7 @@ func (b *verdictBuilder) addStacks(peak *snapshot) {
 	b.verdict.Running = peak.graph.Stacks()
 	b.verdict.RunningIn = peak.name
 	shot := b.timeline.Kept(watch.Climb)
-	if shot == nil || spike.RunsApp(peak.graph) {
+	if shot == nil || compare.RunsApp(peak.graph) {
 		return
 	}
 	found, err := loader.Load(b.ctx, filepath.Join(b.verdict.Folder, shot.File), loader.Options{})
@@ -102,7 +101,7 @@ func (b *verdictBuilder) addStacks(peak *snapshot) {
 		b.noteMissing(err)
 		return
 	}
-	if climb := found[0].Graph; spike.RunsApp(climb) {
+	if climb := found[0].Graph; compare.RunsApp(climb) {
 		b.verdict.Running = climb.Stacks()
 		b.verdict.RunningIn = watch.Climb
 	}

@@ -1,6 +1,4 @@
-// Package spike reads the snapshots that were taken around a rise in memory: what
-// holds the part of the heap that is new, and whether the program was at work.
-package spike
+package compare
 
 import (
 	"context"
@@ -21,7 +19,7 @@ const (
 	leastShare = 50
 )
 
-// Moment is what one snapshot holds.
+// Moment is what one of the snapshots that were taken around a rise in memory holds.
 type Moment struct {
 	Live, Garbage hs.Total
 	// Added is what the program holds and did not before. Holders explains the most of it.
@@ -33,9 +31,10 @@ type Moment struct {
 	Suspects []findings.Finding
 }
 
-// Explain says what is in g, and what holds the part of it that is new. If before
-// is nil or of another run, all that the program holds counts as new.
-func Explain(ctx context.Context, before, g *hs.Graph) (*Moment, error) {
+// ExplainMoment says what is in a heap, and what holds the part of it that is new. If
+// before is nil or of another run, all that the program holds counts as new.
+func ExplainMoment(ctx context.Context, before *hs.Graph, reader paths.Reader) (*Moment, error) {
+	g := reader.Graph
 	live, err := reach.Live(ctx, g)
 	if err != nil {
 		return nil, err
@@ -44,7 +43,6 @@ func Explain(ctx context.Context, before, g *hs.Graph) (*Moment, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader := paths.Reader{Graph: g}
 	holders, err := paths.Why(ctx, reader, added, paths.WhyOptions{Groups: mostRows, Holds: mostRows, ByBytes: true})
 	if err != nil {
 		return nil, err
