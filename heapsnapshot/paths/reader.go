@@ -30,6 +30,10 @@ func (r Reader) IsPart(owner, o hs.ObjectID) bool {
 
 // Link is Runtime.Link, unless the reader is raw.
 func (r Reader) Link(owner, holder hs.ObjectID, slot int) hs.Link {
+	// A Link is large, and routes read one for each object, so the usual case copies it least.
+	if !r.Raw && !r.Redact {
+		return r.Graph.Runtime().Link(owner, holder, slot)
+	}
 	return r.redacted(r.link(owner, holder, slot), holder, slot)
 }
 

@@ -18,16 +18,17 @@ func (t *Tracer) culpritRoute(id route.ID) route.ID {
 	}
 }
 
-// AreAlike reports whether two objects of one class have the same place in a structure:
-// they have one route, or are nodes of one list.
-func (t *Tracer) AreAlike(a, b hs.ObjectID) bool {
-	x, y := t.Routes.Of(a), t.Routes.Of(b)
-	if x == y {
+// AreAlike reports whether an object has the same place in a structure as an example of
+// its class: they have one route, or are nodes of one list.
+func (t *Tracer) AreAlike(o, example hs.ObjectID) bool {
+	theirs := t.Routes.Of(example)
+	isNode := t.g.Class(example).Kind == hs.KindOther && t.Routes.Route(theirs).Kind() != hs.LinkCaptured
+	// A structure can have millions of nodes, and this spares finding their routes.
+	if _, isCode := t.source.Code(example); isNode && !isCode {
 		return true
 	}
-	isNode := t.g.Class(a).Kind == hs.KindOther && t.Routes.Route(x).Kind() != hs.LinkCaptured
-	_, isCode := t.source.Code(a)
-	return isNode && (!isCode || t.Routes.Route(x).Parent == t.Routes.Route(y).Parent)
+	own := t.Routes.Of(o)
+	return own == theirs || isNode && t.Routes.Route(own).Parent == t.Routes.Route(theirs).Parent
 }
 
 // ByCulprit splits objects until one reference, and one function of the program, is behind all of a group.
