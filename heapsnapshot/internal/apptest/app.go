@@ -3,6 +3,7 @@
 package apptest
 
 import (
+	"math/rand/v2"
 	"testing"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -32,7 +33,9 @@ type App struct {
 	// children has the list of each mounted Element's children.
 	children  map[hs.ObjectID][]hs.ObjectID
 	functions map[[3]string]hs.ObjectID
-	statics   int64
+	// slots has every field, with the object that it belongs to for a target.
+	slots   []heaptest.Field
+	statics int64
 }
 
 // New starts an app. Those that New makes count as snapshots of one run.
@@ -68,7 +71,24 @@ func (a *App) In(library, class string, size int64, fields ...heaptest.Field) hs
 		names = append(names, field.Name)
 		refs = append(refs, field.Target)
 	}
-	return a.Raw(class, library, size, names, refs...)
+	o := a.Raw(class, library, size, names, refs...)
+	for _, name := range names {
+		a.slots = append(a.slots, F(name, o))
+	}
+	return o
+}
+
+// Object adds an object of one of the program's classes.
+func (a *App) Object(class string, size int64, fields ...heaptest.Field) hs.ObjectID {
+	return a.In(heaptest.AppLibrary, class, size, fields...)
+}
+
+// Scramble points n fields at random objects, as no program would.
+func (a *App) Scramble(random *rand.Rand, n int) {
+	for range n {
+		slot := a.slots[random.IntN(len(a.slots))]
+		a.Set(slot.Target, slot.Name, a.Null+hs.ObjectID(random.IntN(a.Len()-int(a.Null))))
+	}
 }
 
 // enum adds a constant, which a static of the framework holds as the VM's tables would.
