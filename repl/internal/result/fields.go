@@ -17,7 +17,7 @@ type Fields struct {
 	Remainder
 	// Families and Wasteful are the first few by their own measures, whatever Rows has.
 	Families []*views.FieldFamily     `json:"across_classes"`
-	Wasteful []*views.FieldUse           `json:"most_wasted"`
+	Wasteful []*views.FieldUse        `json:"most_wasted"`
 	Empties  []views.EmptyCollections `json:"empty_collections"`
 }
 
