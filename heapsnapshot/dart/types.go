@@ -35,6 +35,12 @@ func (r *runtime) typeArguments(o hs.ObjectID) string {
 	return spelled
 }
 
+// ShareTypeArguments implements titles.Source.
+func (r *runtime) ShareTypeArguments(a, b hs.ObjectID) bool {
+	slot := r.layout(a).typeArgs
+	return r.g.Target(a, slot) == r.g.Target(b, slot)
+}
+
 // spellTypeArguments rewrites the VM's name for some type arguments as the source
 // has them. Only the first count are meant: an object shares the longer list of the
 // code that made it, if that starts the same.

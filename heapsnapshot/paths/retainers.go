@@ -10,6 +10,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
 )
 
@@ -73,7 +74,8 @@ type pathMerger struct {
 
 // stepFacts is what holds for one step on the paths of all objects of a group.
 type stepFacts struct {
-	// title is that of the step's first target.
+	// first is the step's first target, and title that one's.
+	first hs.ObjectID
 	title string
 	// needsBareTitle says that the targets share no type arguments.
 	needsBareTitle bool
@@ -137,13 +139,13 @@ func (m *pathMerger) factsOf(group *holder.Group) map[route.Key]*stepFacts {
 			if facts == nil {
 				key := m.routes.KeyOfRoute(id)
 				if byKey[key] == nil {
-					byKey[key] = &stepFacts{title: m.Title(o), needsBareTitle: m.Title(o) == m.BareTitle(o)}
+					byKey[key] = &stepFacts{first: o, title: m.Title(o), needsBareTitle: m.Title(o) == m.BareTitle(o)}
 				}
 				facts = byKey[key]
 				byRoute[id] = facts
 			}
 			facts.shared = facts.shared || paths.IsShared(o)
-			if !facts.needsBareTitle && facts.title != m.Title(o) {
+			if !facts.needsBareTitle && !titles.AreSurelyEqual(m.Graph, facts.first, o) && facts.title != m.Title(o) {
 				facts.needsBareTitle = true
 			}
 		}

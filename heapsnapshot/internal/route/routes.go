@@ -10,6 +10,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
 )
 
 // ID numbers the routes of one Routes. A route's parent has a lower number.
@@ -61,6 +62,8 @@ type Route struct {
 	digest uint64
 	// next caches the first few steps from here, which is quicker than a map.
 	next []transition
+	// byField does the same by slot, which is quicker still.
+	byField []fieldTransition
 }
 
 // KeyOfRoute is the key of a route's last step.
@@ -72,6 +75,16 @@ func (r *Route) Kind() hs.LinkKind { return r.key.kind }
 type transition struct {
 	key Key
 	to  ID
+}
+
+type fieldStep struct {
+	slot  uint32
+	title titles.ID
+}
+
+type fieldTransition struct {
+	fieldStep
+	to ID
 }
 
 type departure struct {
@@ -151,17 +164,35 @@ func (s *Routes) Of(o hs.ObjectID) ID {
 	}
 	for i := len(s.pending) - 1; i >= 0; i-- {
 		at := s.pending[i]
-		h := s.forest.HopTo(at)
-		from, link := Garbage, hs.Link{}
-		if h.Holder != hs.None {
-			owner := s.knownWhole(h.Holder)
-			from = s.route[owner]
-			link = s.forest.Link(s.reader, owner, h)
-		}
-		s.route[at] = s.advance(from, s.keyOf(from, link, at), at)
+		s.route[at] = s.follow(s.forest.HopTo(at), at)
 	}
 	s.pending = s.pending[:0]
 	return s.route[o]
+}
+
+// follow is the route of the target of a hop whose holder has its own already.
+func (s *Routes) follow(h forest.Hop, target hs.ObjectID) ID {
+	if h.Holder == hs.None {
+		return s.advance(Garbage, s.keyOf(Garbage, hs.Link{}, target), target)
+	}
+	owner := s.knownWhole(h.Holder)
+	from := s.route[owner]
+	// In a class of the program, a slot always reads the same, so its link is read only once.
+	isField := s.exact != nil && owner == h.Holder && !h.IsFromKey() && !s.graph.FieldsVary() && s.graph.Class(owner).Origin == hs.OriginApp
+	if !isField {
+		return s.advance(from, s.keyOf(from, s.forest.Link(s.reader, owner, h), target), target)
+	}
+	step := fieldStep{slot: h.Slot, title: s.exact.titleOf(target)}
+	for _, known := range s.routes[from].byField {
+		if known.fieldStep == step {
+			return known.to
+		}
+	}
+	to := s.advance(from, s.keyOf(from, s.forest.Link(s.reader, owner, h), target), target)
+	if len(s.routes[from].byField) < cachedSteps {
+		s.routes[from].byField = append(s.routes[from].byField, fieldTransition{step, to})
+	}
+	return to
 }
 
 func (s *Routes) keyOf(from ID, link hs.Link, target hs.ObjectID) Key {

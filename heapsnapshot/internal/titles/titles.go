@@ -68,6 +68,15 @@ func (t *Table) Of(o hs.ObjectID) ID {
 type Source interface {
 	// TitleVaries reports whether objects of a class can differ in more than their type arguments.
 	TitleVaries(class hs.ClassID) bool
+	// ShareTypeArguments reports whether two objects of one class have the very same ones.
+	ShareTypeArguments(a, b hs.ObjectID) bool
+}
+
+// AreSurelyEqual is a quick test that two objects have one title, type arguments and all.
+// If it fails, they still may.
+func AreSurelyEqual(g *hs.Graph, a, b hs.ObjectID) bool {
+	source, ok := g.Runtime().(Source)
+	return ok && g.ClassID(a) == g.ClassID(b) && !source.TitleVaries(g.ClassID(a)) && source.ShareTypeArguments(a, b)
 }
 
 func (t *Table) varies(class hs.ClassID) bool {
