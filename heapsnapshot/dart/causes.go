@@ -86,7 +86,7 @@ func (r *runtime) timer(c *cause.Case) (cause.Cause, bool) {
 	switch {
 	case timer == hs.None || r.isNull(r.g.Follow(timer, "_callback")):
 		return cause.Cause{}, false
-	case r.isTrue(timer, "_repeating"):
+	case r.IsTrue(timer, "_repeating"):
 		return cause.Cause{
 			ID: "periodic timer", Culprit: "a periodic Timer", Noun: "periodic Timer",
 			Fix: "Keep the Timer that " + c.Maker() + " starts, and cancel it " + c.When + ". A periodic one never ends by itself.",

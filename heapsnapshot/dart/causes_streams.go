@@ -9,7 +9,7 @@ import (
 
 func (r *runtime) isSubscription(o hs.ObjectID) bool {
 	class := r.g.Class(o)
-	return class.Origin == hs.OriginSDK && r.hasField(class, "_cancelFuture")
+	return class.Origin == hs.OriginSDK && r.HasFields(class, "_cancelFuture")
 }
 
 // receiver is the object that a tear-off was torn from, or None.
@@ -79,7 +79,7 @@ func (r *runtime) queuedEvents(c *cause.Case) (cause.Cause, bool) {
 	found := cause.Cause{Noun: "event"}
 	isSink := func(o hs.ObjectID) bool {
 		code, _ := r.Code(o)
-		return r.hasField(r.g.Class(o), "_controllerInstance") || code.Member == "addStream" && code.Library == "dart:io"
+		return r.HasFields(r.g.Class(o), "_controllerInstance") || code.Member == "addStream" && code.Library == "dart:io"
 	}
 	switch {
 	case slices.ContainsFunc(steps[:i], func(s cause.Step) bool { return isSink(s.Target) }):

@@ -75,8 +75,11 @@ func (r *runtime) contextLevel(innermost, context hs.ObjectID) (level int64, fou
 
 // contextScope is the list of the variables that a closure uses.
 func (r *runtime) contextScope(closure hs.ObjectID) hs.ObjectID {
-	g := r.g
-	return g.Follow(g.Follow(g.Follow(closure, "function_"), "data_"), "context_scope_")
+	return r.functionScope(r.g.Follow(closure, "function_"))
+}
+
+func (r *runtime) functionScope(function hs.ObjectID) hs.ObjectID {
+	return r.g.Follow(r.g.Follow(function, "data_"), "context_scope_")
 }
 
 // shapeOf finds the shape that puts a string where each name belongs. The size

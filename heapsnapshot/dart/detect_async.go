@@ -19,16 +19,19 @@ func reportPiles(h *findings.Heap, objects hs.Set, function func(hs.ObjectID) hs
 		key := function(o)
 		byFunction[key] = append(byFunction[key], o)
 	}
-	isPile := func(group []hs.ObjectID) bool {
-		return len(group) >= leastPile && h.Retaining(group).Bytes >= h.MinBytes
+	asPile := func(group []hs.ObjectID) (c *findings.Cluster, isPile bool) {
+		if len(group) < leastPile {
+			return nil, false
+		}
+		c = h.Retaining(group)
+		return c, c.Bytes >= h.MinBytes
 	}
 	for _, key := range slices.Sorted(maps.Keys(byFunction)) {
-		if !isPile(byFunction[key]) {
+		if _, isPile := asPile(byFunction[key]); !isPile {
 			continue
 		}
 		for _, group := range h.ByCulprit(byFunction[key]) {
-			if isPile(group) {
-				c := h.Retaining(group)
+			if c, isPile := asPile(group); isPile {
 				h.ReportPile(c, c.Worst, c.Count(), noun)
 			}
 		}
@@ -76,7 +79,7 @@ func (r *runtime) timerPiles(h *findings.Heap) error {
 // timerCallback looks inside the closure that the SDK wraps a one-shot timer's callback in.
 func (r *runtime) timerCallback(timer hs.ObjectID) hs.ObjectID {
 	closure := r.g.Follow(timer, "_callback")
-	if r.role(closure) == roleClosure && !r.functionNames(r.g.Follow(closure, "function_")).app {
+	if r.role(closure) == roleClosure && !r.closureNames(closure).app {
 		for m := range r.g.Members(closure) {
 			if m.Kind == hs.LinkCaptured && r.role(m.Ref.Target()) == roleClosure {
 				return m.Ref.Target()

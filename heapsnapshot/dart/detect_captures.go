@@ -128,7 +128,7 @@ func (r *runtime) idleName(closure, value hs.ObjectID) string {
 // namesInSlot lists the variables that a closure's function uses in one slot of any of its contexts.
 func (r *runtime) namesInSlot(function hs.ObjectID, index int) (names []string) {
 	g := r.g
-	scope := g.Follow(g.Follow(function, "data_"), "context_scope_")
+	scope := r.functionScope(function)
 	shape, known := r.shapeOf(scope)
 	for first := 0; known && first < len(g.Refs(scope)); first += shape.size {
 		if slot, ok := r.integer(g.Target(scope, first+shape.slot)); ok && slot == int64(index) {

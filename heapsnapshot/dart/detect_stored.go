@@ -35,9 +35,7 @@ func (r *runtime) unmountedElements(h *findings.Heap) error {
 func (r *runtime) unmounted(h *findings.Heap, fields []string, isUnmounted func(hs.ObjectID) bool) {
 	g := r.g
 	candidates := h.Instances(func(c *hs.Class) bool {
-		return c.Origin == hs.OriginApp && !slices.ContainsFunc(fields, func(name string) bool {
-			return !slices.ContainsFunc(c.Fields, func(id hs.FieldID) bool { return g.Fields()[id].Name == name })
-		})
+		return c.Origin == hs.OriginApp && r.HasFields(c, fields...)
 	})
 	byClass := map[hs.ClassID][]hs.ObjectID{}
 	for o := range candidates.All() {

@@ -43,10 +43,10 @@ var sdkLifecycles = []sdkLifecycle{
 		return id >= 0 && r.isNull(r.g.Follow(o, "_callback"))
 	}},
 	{"_controllerInstance", "IOSink", "closed", func(r *runtime, o hs.ObjectID) bool {
-		return r.isTrue(o, "_isClosed") && r.IsCompleted(r.g.Follow(o, "_doneCompleter"))
+		return r.IsTrue(o, "_isClosed") && r.IsCompleted(r.g.Follow(o, "_doneCompleter"))
 	}},
-	{"_asyncDispatched", "RandomAccessFile", "closed", func(r *runtime, o hs.ObjectID) bool { return r.isTrue(o, "closed") }},
-	{"_connectionTargets", "HttpClient", "closed", func(r *runtime, o hs.ObjectID) bool { return r.isTrue(o, "_closing") }},
+	{"_asyncDispatched", "RandomAccessFile", "closed", func(r *runtime, o hs.ObjectID) bool { return r.IsTrue(o, "closed") }},
+	{"_connectionTargets", "HttpClient", "closed", func(r *runtime, o hs.ObjectID) bool { return r.IsTrue(o, "_closing") }},
 }
 
 // LifeKinds implements life.Source.
@@ -62,7 +62,7 @@ func (r *runtime) findLifeKinds() []*life.Kind {
 			return life.Unknown
 		}}
 		for id := range r.g.Classes() {
-			if class := &r.g.Classes()[id]; class.Origin == hs.OriginSDK && kinds[id] == nil && r.hasField(class, row.field) {
+			if class := &r.g.Classes()[id]; class.Origin == hs.OriginSDK && kinds[id] == nil && r.HasFields(class, row.field) {
 				kinds[id] = kind
 			}
 		}
@@ -70,8 +70,14 @@ func (r *runtime) findLifeKinds() []*life.Kind {
 	return kinds
 }
 
-func (r *runtime) hasField(class *hs.Class, name string) bool {
-	return slices.ContainsFunc(class.Fields, func(id hs.FieldID) bool { return r.g.Field(id).Name == name })
+// HasFields implements flutter.Dart.
+func (r *runtime) HasFields(class *hs.Class, names ...string) bool {
+	for _, name := range names {
+		if !slices.ContainsFunc(class.Fields, func(id hs.FieldID) bool { return r.g.Field(id).Name == name }) {
+			return false
+		}
+	}
+	return true
 }
 
 // hasState reports whether o's _state is known to have one of some bits.
@@ -80,7 +86,8 @@ func (r *runtime) hasState(o hs.ObjectID, bits int64) bool {
 	return known && state&bits != 0
 }
 
-func (r *runtime) isTrue(o hs.ObjectID, field string) bool {
+// IsTrue implements flutter.Dart.
+func (r *runtime) IsTrue(o hs.ObjectID, field string) bool {
 	value := r.g.Value(r.g.Follow(o, field))
 	return value.Type == hs.ValueBool && value.Int != 0
 }

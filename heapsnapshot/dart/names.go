@@ -44,8 +44,7 @@ func (r *runtime) Title(o hs.ObjectID) string {
 		}
 		return "async call"
 	default:
-		// The values of an enum start with the fields of _Enum.
-		if r.g.FieldName(o, 0) != "index" || r.g.FieldName(o, 1) != "_name" {
+		if !r.isEnum(class) {
 			return class.Name
 		}
 		if name := r.g.Value(r.g.Target(o, 1)); name.HasText() {
@@ -57,9 +56,8 @@ func (r *runtime) Title(o hs.ObjectID) string {
 
 // TitleVaries implements titles.Source.
 func (r *runtime) TitleVaries(class hs.ClassID) bool {
-	role, fields := r.layouts[class].role, r.g.Classes()[class].Fields
-	isEnum := len(fields) >= 2 && r.g.Field(fields[0]).Name == "index" && r.g.Field(fields[1]).Name == "_name"
-	return role == roleClosure || role == roleSuspendState || isEnum
+	role := r.layouts[class].role
+	return role == roleClosure || role == roleSuspendState || r.isEnum(&r.g.Classes()[class])
 }
 
 // memberName is the name of a Function or Field without the VM's "get:" or "dyn:".

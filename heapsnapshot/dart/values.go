@@ -24,7 +24,7 @@ func (r *runtime) Literal(o hs.ObjectID) hs.Value {
 	case roleSentinel:
 		return hs.Value{Type: hs.ValueName, Text: "unset"}
 	case roleNone:
-		if r.isEnum(o) {
+		if r.isEnum(r.g.Class(o)) {
 			name := r.g.Value(r.g.Target(o, 1))
 			return hs.Value{Type: hs.ValueName, Text: name.Text, Truncated: !name.HasText()}
 		}
@@ -33,17 +33,17 @@ func (r *runtime) Literal(o hs.ObjectID) hs.Value {
 	return hs.Value{}
 }
 
-// isEnum reports whether o starts with the fields of _Enum.
-func (r *runtime) isEnum(o hs.ObjectID) bool {
-	fields := r.g.Class(o).Fields
-	return len(fields) >= 2 && r.g.Fields()[fields[0]].Name == "index" && r.g.Fields()[fields[1]].Name == "_name"
+// isEnum reports whether a class starts with the fields of _Enum.
+func (r *runtime) isEnum(class *hs.Class) bool {
+	fields := class.Fields
+	return len(fields) >= 2 && r.g.Field(fields[0]).Name == "index" && r.g.Field(fields[1]).Name == "_name"
 }
 
 // Function implements meaning.Source.
 func (r *runtime) Function(o hs.ObjectID) (name string, ok bool) {
 	switch r.role(o) {
 	case roleClosure:
-		name = r.functionNames(r.g.Follow(o, "function_")).call
+		name = r.closureNames(o).call
 	case roleSuspendState:
 		name = r.suspendedIn(o)
 	default:

@@ -18,6 +18,8 @@ type Dart interface {
 	IsNull(o hs.ObjectID) bool
 	// Integer is the value of o, if it is an integer that the file reveals.
 	Integer(o hs.ObjectID) (int64, bool)
+	IsTrue(o hs.ObjectID, field string) bool
+	HasFields(class *hs.Class, names ...string) bool
 	IsCompleted(completer hs.ObjectID) bool
 	Code(o hs.ObjectID) (cause.Code, bool)
 }
@@ -39,7 +41,7 @@ func New(g *hs.Graph, dart Dart) *Heap {
 			continue
 		}
 		i := slices.IndexFunc(lifecycles, func(row *lifecycle) bool {
-			return strings.HasSuffix(strings.TrimSuffix(class.Library, ".dart"), row.library) && h.hasFields(class, row.fields...)
+			return strings.HasSuffix(strings.TrimSuffix(class.Library, ".dart"), row.library) && h.HasFields(class, row.fields...)
 		})
 		if i >= 0 {
 			h.rows[id] = lifecycles[i]
@@ -49,15 +51,6 @@ func New(g *hs.Graph, dart Dart) *Heap {
 }
 
 const engineLibrary = "dart:ui"
-
-func (h *Heap) hasFields(class *hs.Class, names ...string) bool {
-	for _, name := range names {
-		if !slices.ContainsFunc(class.Fields, func(id hs.FieldID) bool { return h.g.Field(id).Name == name }) {
-			return false
-		}
-	}
-	return true
-}
 
 // is reports whether a row of lifecycles is that of o's class.
 func (h *Heap) is(o hs.ObjectID, row *lifecycle) bool { return h.rows[h.g.ClassID(o)] == row }
@@ -74,11 +67,6 @@ func (h *Heap) get(o hs.ObjectID, fields ...string) hs.ObjectID {
 }
 
 func (h *Heap) isNull(o hs.ObjectID, field string) bool { return h.IsNull(h.g.Follow(o, field)) }
-
-func (h *Heap) isTrue(o hs.ObjectID, field string) bool {
-	value := h.g.Value(h.g.Follow(o, field))
-	return value.Type == hs.ValueBool && value.Int != 0
-}
 
 // text is the string in a field, or "".
 func (h *Heap) text(o hs.ObjectID, fields ...string) string {

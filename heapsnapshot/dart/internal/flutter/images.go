@@ -27,7 +27,7 @@ func (h *Heap) Pixels(handles hs.Set) []cause.Estimate {
 		width, height := h.side(handle, "width"), h.side(handle, "height")
 		// An engine from before 2022 does report them, as external bytes.
 		isCounted := h.g.ExternalBytes(pixels) >= max(1, width*height)
-		if isCounted || h.isTrue(handle, "_disposed") || h.isTrue(pixels, "_disposed") {
+		if isCounted || h.IsTrue(handle, "_disposed") || h.IsTrue(pixels, "_disposed") {
 			continue
 		}
 		estimate, _ := images.At(pixels)

@@ -130,7 +130,7 @@ func nullField(name string) func(*Heap, hs.ObjectID) bool {
 }
 
 func trueField(name string) func(*Heap, hs.ObjectID) bool {
-	return func(h *Heap, o hs.ObjectID) bool { return h.isTrue(o, name) }
+	return func(h *Heap, o hs.ObjectID) bool { return h.IsTrue(o, name) }
 }
 
 // phase is the name of an Element's _ElementLifecycle, or "".

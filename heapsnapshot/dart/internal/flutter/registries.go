@@ -112,7 +112,7 @@ func (h *Heap) registryAt(step cause.Step) (registry, bool) {
 	}
 	class := h.g.Class(step.Owner)
 	for _, row := range registries {
-		if row.field == step.Link.Name && (row.beside == "" || h.hasFields(class, row.beside)) {
+		if row.field == step.Link.Name && (row.beside == "" || h.HasFields(class, row.beside)) {
 			return row, true
 		}
 	}
