@@ -26,12 +26,10 @@ type growth struct {
 	// isTree says that it stands for a widget tree that grows, and growsTree that it is the cause of one.
 	isTree, growsTree bool
 
-	// newest is one of the objects that the first snapshot lacks, if there is one.
-	newest hs.ObjectID
+	// example is one of the objects that the first snapshot lacks, if there is one: the
+	// holder's first element may well be innocent.
+	example hs.ObjectID
 }
-
-// example is what is new at the holder. Its first element may well be innocent.
-func (g *growth) example() hs.ObjectID { return g.newest }
 
 // newGrowth is nil if the last snapshot has nothing at the place.
 func (s *series) newGrowth(id placeID, kind string) *growth {
@@ -73,7 +71,7 @@ func (s *series) choose(g *growth, all []hs.ObjectID) {
 	if g.areSurvivors || len(added) == 0 {
 		added = g.objects
 	}
-	g.newest = s.example(added)
+	g.example = s.example(added)
 }
 
 // example prefers the first object of a list, whose path is short. But a node of the
@@ -119,9 +117,14 @@ func (s *series) splitByCallback(g *growth) []*growth {
 			})
 		}
 	}
+	byCallback := map[string][]hs.ObjectID{}
+	for _, o := range s.holders.objects[g.head] {
+		callback := s.last.CallbackOf(o)
+		byCallback[callback] = append(byCallback[callback], o)
+	}
 	var split []*growth
 	for _, p := range parts.Groups {
-		all := slices.DeleteFunc(slices.Clone(s.holders.objects[g.head]), func(o hs.ObjectID) bool { return s.last.CallbackOf(o) != p.callback })
+		all := byCallback[p.callback]
 		gained := gain(p.steps)
 		if len(all) == 0 || gained.Count <= 0 && gained.Bytes < g.bytes/2 {
 			continue
@@ -145,10 +148,11 @@ func (s *series) splitByCallback(g *growth) []*growth {
 }
 
 func (s *series) describe(g *growth) *draft {
-	multiplies := gain(g.steps).Count > 0
-	trace := s.last.TraceWaste(g.example())
-	if multiplies {
-		trace = s.last.Trace(g.example())
+	var trace *leaktrace.Trace
+	if multiplies := gain(g.steps).Count > 0; multiplies {
+		trace = s.last.Trace(g.example)
+	} else {
+		trace = s.last.TraceWaste(g.example)
 	}
 	digests := s.holders.digestsOf(g.head)
 	isUnique := s.holders.uses[digests.Short] == 1
@@ -181,7 +185,7 @@ func (s *series) describe(g *growth) *draft {
 
 // blameView makes a view the culprit, if most of the growth is only what it pins.
 func (s *series) blameView(d *draft, g *growth, heaviest hs.ObjectID) {
-	view, advice := s.last.PinAdvice(g.example(), heaviest)
+	view, advice := s.last.PinAdvice(g.example, heaviest)
 	if view == hs.None {
 		return
 	}
@@ -193,7 +197,7 @@ func (s *series) blameView(d *draft, g *growth, heaviest hs.ObjectID) {
 // heaviestBelow follows the example's paths down for as long as one place has most of the bytes.
 func (s *series) heaviestBelow(g *growth) hs.ObjectID {
 	const deepest = 12
-	at, o := s.last, g.example()
+	at, o := s.last, g.example
 	bytesAt := func(o hs.ObjectID) int64 {
 		id, _ := at.placed.PlaceOf(o)
 		return at.below.At(id).Bytes
@@ -217,7 +221,7 @@ func (s *series) heaviestBelow(g *growth) hs.ObjectID {
 }
 
 func (s *series) message(g *growth, trace *leaktrace.Trace, heaviest hs.ObjectID) string {
-	title := s.last.Reader.BareTitle(g.example())
+	title := s.last.Reader.BareTitle(g.example)
 	first, last := g.steps[0], g.steps[len(g.steps)-1]
 	things := trace.Things(int64(len(g.objects))) + s.last.MadeIn(g.objects)
 	var message string
@@ -254,7 +258,7 @@ func (s *series) advice(g *growth, d *draft) string {
 		advice = "These widgets are all mounted. Take out of the tree those that are done with, or build them on demand, as ListView.builder does."
 	}
 	for _, u := range s.last.unowned {
-		if u.Route == s.last.Routes.Of(g.example()) && g.estimated > g.bytes {
+		if u.Route == s.last.Routes.Of(g.example) && g.estimated > g.bytes {
 			advice = u.Advice(d.trace)
 		}
 	}

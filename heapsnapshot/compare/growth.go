@@ -42,7 +42,7 @@ func (s *series) growthLeaks() []*draft {
 		cover(id)
 	}
 	found = slices.DeleteFunc(found, func(g *growth) bool {
-		return s.isWeakEffect(g.example(), func(o hs.ObjectID) bool {
+		return s.isWeakEffect(g.example, func(o hs.ObjectID) bool {
 			if !s.last.program.Has(o) || s.last.graph.Bytes(o) == 0 {
 				return s.last.Stranded().Has(o)
 			}
@@ -205,8 +205,8 @@ func (s *series) matters(g *growth) bool {
 	}
 	start := &s.places.All[top]
 	// What a handle holds comes and goes, as a message on its way does, and has no identity to tell by.
-	isPassing := g.kind == KindSurvivor && top == g.place && s.last.IsPlumbing(g.example()) &&
-		start.Parent != route.GarbagePlace && s.last.Routes.LinkTo(g.example()).Kind == hs.LinkHandle
+	isPassing := g.kind == KindSurvivor && top == g.place && s.last.IsPlumbing(g.example) &&
+		start.Parent != route.GarbagePlace && s.last.Routes.LinkTo(g.example).Kind == hs.LinkHandle
 	if s.hasApp[g.place] && !isPassing || weight >= QuietBytes {
 		return true
 	}

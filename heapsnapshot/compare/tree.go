@@ -32,7 +32,7 @@ func (s *series) joinTree(found []*growth) []*growth {
 		}
 	}
 	lead := *slices.MaxFunc(candidates, func(a, b *growth) int {
-		return cmp.Or(cmp.Compare(s.last.AuthorOfClass(a.example()), s.last.AuthorOfClass(b.example())), cmp.Compare(len(a.objects), len(b.objects)))
+		return cmp.Or(cmp.Compare(s.last.AuthorOfClass(a.example), s.last.AuthorOfClass(b.example)), cmp.Compare(len(a.objects), len(b.objects)))
 	})
 	lead.isTree = true
 	lead.bytes = 0
@@ -72,10 +72,10 @@ func (s *series) foldTree(tree *growth, others []*growth) []*growth {
 		return false
 	}
 	others = slices.DeleteFunc(others, func(other *growth) bool {
-		return s.last.IsPlumbing(other.example()) && !g.Class(other.example()).Kind.IsCollection() && refersTo(other.example(), mounted)
+		return s.last.IsPlumbing(other.example) && !g.Class(other.example).Kind.IsCollection() && refersTo(other.example, mounted)
 	})
 	for _, other := range others {
-		example := other.example()
+		example := other.example
 		isShown := shown.Has(example) || g.Class(example).Kind.IsCollection() && refersTo(example, shown)
 		if isShown && other.kind == tree.kind && s.last.Trace(example).IsOwnCulprit() {
 			other.growsTree = true

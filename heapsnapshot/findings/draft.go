@@ -100,7 +100,7 @@ func (h *Heap) settle() {
 		if isCovered {
 			d.lead = h.leadOf(d, leads)
 			// An accumulation that is better explained adds nothing, and nor does the effect of a mistake.
-			if d.lead == nil || d.lead.accumulates && (d.Kind == kindAccumulation || d.Kind == d.lead.Kind) || d.lead.Kind == d.Kind {
+			if d.lead == nil || d.lead.Kind == d.Kind || d.lead.accumulates && d.Kind == kindAccumulation {
 				continue
 			}
 		} else {
