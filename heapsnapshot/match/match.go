@@ -63,16 +63,6 @@ func OfOneRun(ctx context.Context, before, after *hs.Graph) (bool, error) {
 	return pairing.SameRun, nil
 }
 
-// SameHeap reports whether two graphs were read from the same bytes. Between two real
-// snapshots, writing the first has made garbage at least.
-func SameHeap(a, b *hs.Graph) bool {
-	if a.Len() != b.Len() || a.TotalBytes() != b.TotalBytes() || !slices.Equal(a.Info().Run, b.Info().Run) {
-		return false
-	}
-	end := hs.ObjectID(a.Len() + 1)
-	return slices.Equal(a.RefsOfRange(hs.Root, end), b.RefsOfRange(hs.Root, end))
-}
-
 // Pair matches the live objects of two snapshots or, with garbage, all of them.
 func Pair(ctx context.Context, before, after *hs.Graph, garbage bool) (*Pairing, error) {
 	if err := Comparable(before, after); err != nil {
