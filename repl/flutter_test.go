@@ -74,3 +74,11 @@ func TestStoredSignaturesSilenceTheirHoldersInAFlutterApp(t *testing.T) {
 	assert.ElementsMatch(t, []string{"_ProductPageState", "_DealCountdownState", "_WheelPageState"}, subjects)
 	assert.Len(t, answer.Findings, 7)
 }
+
+func TestAppsOnPackagesWithoutLeaksPass(t *testing.T) {
+	for _, app := range []string{"courier", "recipes"} {
+		h := shopHeaps(t, app+"/clean-[123]")
+		assert.Empty(t, h.shown("leaks clean-1 clean-2 clean-3"), app)
+		assert.False(t, decode[result.Findings](h, "suspects --fail").Fails, app)
+	}
+}

@@ -239,6 +239,9 @@ func (s *series) message(g *growth, trace *leaktrace.Trace, heaviest hs.ObjectID
 	case g.kind == KindGrowth && s.lengthens(g.place):
 		return fmt.Sprintf("Longer at every step, from %s to %s: %s",
 			words.Number(s.snapshots[0].lengths.At(g.place).Count), words.Number(s.last.lengths.At(g.place).Count), things)
+	case g.kind == KindGrowth && s.outgrows(g.place):
+		return fmt.Sprintf("Outgrew its storage, from %s to %s, with entries that the snapshot does not list, such as small integers: %s",
+			words.Bytes(s.snapshots[0].lengths.At(g.place).Bytes), words.Bytes(s.last.lengths.At(g.place).Bytes), things)
 	case last.Count > first.Count:
 		message = fmt.Sprintf("More in the end, from %s to %s", words.Number(first.Count), things)
 	case last.Bytes > first.Bytes:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
@@ -30,7 +31,7 @@ func (s *series) growthLeaks() []*draft {
 		if kinds[id] == "" || outer != nil && (kinds[id] != KindGrowth || !s.growsInOldEntry(id, outer)) {
 			return
 		}
-		if g := s.newGrowth(id, kinds[id]); g != nil && s.matters(g) {
+		if g := s.newGrowth(id, kinds[id]); g != nil && s.matters(g) && !s.hasOnlyMoved(g) {
 			covering[id] = g
 			found = append(found, g)
 			if outer != nil {
@@ -139,9 +140,10 @@ func (s *series) judgePlaces() []string {
 			kinds[id] = KindGrowth
 		case growsBelow[id], leaksBelow[id] && count(s.last) == 1 && s.classAt(id).Kind.IsCollection():
 			// A holder that was made in the first step is not the leak: what it gathers is.
-		case s.lengthens(id), s.leaps(id):
+		case s.lengthens(id), s.leaps(id), s.outgrows(id):
 			kinds[id] = KindGrowth // numbers in a list, or one string or buffer that gets longer
-		case s.survived.counts.At(id).Count > 0 && hasMore:
+		case s.survived.counts.At(id).Count > 0 && hasMore && count(s.snapshots[1]) > count(first):
+			// Had the first step not added to their number, they would only have replaced others.
 			kinds[id] = KindSurvivor
 		case gained >= s.least(LateBytes) && gained <= 2*totalGain && s.isLate(id, gained-gainedBelow[id], hasMore):
 			kinds[id] = KindLate
@@ -168,32 +170,6 @@ func (s *series) isLate(id placeID, unexplained int64, hasMore bool) bool {
 	return hasMore || larger >= unexplained/2 && unexplained >= s.least(LateBytes)
 }
 
-// leaps finds storage that doubles or more when it is full, and so stands still at
-// some steps. One leap alone must be large.
-func (s *series) leaps(id placeID) bool {
-	bytes := func(i int) int64 { return s.snapshots[i].counts.At(id).Bytes }
-	steps := len(s.snapshots) - 1
-	rises := 0
-	for i := range steps {
-		if change := bytes(i+1) - bytes(i); change < 0 {
-			return false
-		} else if change > 0 {
-			rises++
-		}
-	}
-	gained := bytes(steps) - bytes(0)
-	isSameObjects := s.last.counts.At(id).Count == s.snapshots[0].counts.At(id).Count
-	return rises >= min(2, steps) && gained >= s.least(QuietBytes) || isSameObjects && bytes(0) > 0 && gained >= LateBytes
-}
-
-// lengthens reports whether what lies at a place is longer at every step. Text
-// must be so by more than a counter's digits.
-func (s *series) lengthens(id placeID) bool {
-	const fewestChars = 1000
-	length := func(at *snapshot) int64 { return at.lengths.At(id).Count }
-	return rises(s.snapshots, length) && (s.classAt(id).Kind != hs.KindString || length(s.last)-length(s.snapshots[0]) >= fewestChars)
-}
-
 func (s *series) matters(g *growth) bool {
 	weight := g.bytes + g.estimated
 	if s.MinIsFirm {
@@ -215,11 +191,37 @@ func (s *series) matters(g *growth) bool {
 	}
 	// With two snapshots, any new local or any one new object would pass for growth.
 	isRepeated := len(s.snapshots) > 2
+	if s.last.Trace(g.example).IsDeepInRuntime() {
+		return false
+	}
 	if start.Parent == route.GarbagePlace {
 		return isRepeated || len(g.objects) > 1
 	}
 	root := s.last.Routes.LinkTo(start.Example)
 	return root.App && (isRepeated || len(g.objects) > 1 && root.Kind == hs.LinkStatic)
+}
+
+// hasOnlyMoved reports whether a place has more objects only because they are now found by
+// another path: none is from the first step, and the heap as a whole has no more of their like.
+// That tells only for the program's own classes and functions, which are not used for all and sundry.
+func (s *series) hasOnlyMoved(g *growth) bool {
+	if !s.sameRun || g.kind != KindGrowth || g.areSurvivors || !rises(g.steps, countOf) || s.last.AuthorOf(g.example) == author.SDK {
+		return false
+	}
+	class, title := s.last.graph.Class(g.example), s.last.graph.Runtime().Title(g.example)
+	population := func(at *snapshot) (n int64) {
+		alike, _ := at.graph.SelectClasses(s.ctx, at.program, func(c *hs.Class) bool { return c.Name == class.Name })
+		if class.Origin == hs.OriginApp {
+			return int64(alike.Len())
+		}
+		for o := range alike.All() {
+			if at.graph.Runtime().Title(o) == title {
+				n++
+			}
+		}
+		return n
+	}
+	return population(s.last) <= population(s.snapshots[0])
 }
 
 func addBytes(steps, others []hs.Total) {

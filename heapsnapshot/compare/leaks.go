@@ -46,6 +46,9 @@ type LeakResults struct {
 	SameRun bool
 	// Doubts is what is wrong with the series.
 	Doubts []Doubt
+	// Uncounted names the program's large collections whose entries the snapshots do not
+	// list. They have not outgrown their storage, but may have grown within it.
+	Uncounted []string
 }
 
 // The least bytes of a finding, unless the user sets them.
@@ -75,22 +78,35 @@ func FindLeaks(ctx context.Context, readers []paths.Reader, options findings.Opt
 	}
 	drafts := slices.Concat(s.mistakeLeaks(), s.growthLeaks())
 	drafts = slices.DeleteFunc(drafts, func(d *draft) bool { return d.Weight() < options.MinBytes })
-	slices.SortStableFunc(drafts, func(a, b *draft) int { return cmp.Compare(b.Weight(), a.Weight()) })
+	slices.SortStableFunc(drafts, func(a, b *draft) int {
+		return cmp.Or(cmp.Compare(excusedRank(a), excusedRank(b)), cmp.Compare(b.Weight(), a.Weight()))
+	})
 	if err := s.accept(ctx, drafts); err != nil {
 		return nil, err
 	}
-	results := &LeakResults{SameRun: s.sameRun, Doubts: s.doubts(), Skipped: s.skipped()}
+	results := &LeakResults{SameRun: s.sameRun, Doubts: s.doubts(), Skipped: s.skipped(), Uncounted: s.uncounted()}
 	for _, d := range drafts {
 		s.locate(d)
 		list := &results.Leaks
-		if d.isAccepted {
+		switch {
+		case d.isAccepted:
 			list = &results.Accepted
-		} else if d.isSetApart {
+		case d.isSetApart:
 			list = &results.Framework
+		default:
+			d.Fails = d.Excuse == ""
 		}
 		*list = append(*list, d.Leak)
 	}
 	return results, ctx.Err()
+}
+
+// excusedRank puts what fails nothing last.
+func excusedRank(d *draft) int {
+	if d.Excuse != "" {
+		return 1
+	}
+	return 0
 }
 
 // draft is a leak in the making.

@@ -47,9 +47,27 @@ func (s *series) mistakeLeaks() (drafts []*draft) {
 		d.EstimatedBytes = m.EstimatedBytes
 		d.Message = m.Message
 		d.Advice = m.Remedy
+		if len(m.Timers) > 0 && !s.isRestarted(m, steps) {
+			d.Excuse = "the timer is due within a minute"
+		}
 		d.objects = m.Objects
 		d.entries = slices.Concat(m.Objects, m.Entries())
 		drafts = append(drafts, d)
 	}
 	return drafts
+}
+
+// isRestarted reports whether the short timers that hold some ended objects follow one
+// another: an earlier snapshot already has some of the objects, but none of these timers.
+func (s *series) isRestarted(m *leaktrace.Mistake, steps []hs.Total) bool {
+	if !s.sameRun {
+		return rises(steps, countOf)
+	}
+	for i, at := range s.snapshots[:2] {
+		hasOldObject := slices.ContainsFunc(m.Objects, at.keptSince.Has)
+		if at != s.last && steps[i].Count > 0 && hasOldObject && !slices.ContainsFunc(m.Timers, at.keptSince.Has) {
+			return true
+		}
+	}
+	return false
 }

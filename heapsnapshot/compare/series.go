@@ -66,7 +66,8 @@ type snapshot struct {
 
 	// explained is the objects that mistakes account for, and leading those on the paths to mistakes.
 	explained, leading hs.Set
-	// lengths has, in Count, the characters, elements and entries at a place.
+	// lengths has, in Count, the characters, elements and entries at a place, and in Bytes
+	// the storage there whose entries the file does not list.
 	lengths tally
 }
 
@@ -176,7 +177,7 @@ func (at *snapshot) trace(ctx context.Context, r paths.Reader) (err error) {
 	if at.unowned, err = at.Estimate(ctx); err != nil {
 		return err
 	}
-	at.program = at.program.Minus(at.Stranded())
+	at.program = at.program.Minus(at.Stranded()).Minus(at.Upkeep())
 	at.mistakes = map[string]hs.Total{}
 	for _, m := range at.Mistakes {
 		at.mistakes[m.Long] = at.mistakes[m.Long].Plus(hs.Total{Count: int64(len(m.Objects)), Bytes: m.Bytes})
@@ -289,19 +290,6 @@ func (s *series) cumulative(t tally) tally {
 		}
 	}
 	return sums
-}
-
-func (at *snapshot) measure(ctx context.Context) {
-	measurable, _ := at.graph.SelectClasses(ctx, at.program.Minus(at.explained).Minus(at.leading), func(c *hs.Class) bool {
-		return c.Kind != hs.KindScalar && (c.Kind != hs.KindOther || c.Origin == hs.OriginSDK)
-	})
-	for o := range measurable.All() {
-		if length, _ := at.graph.Runtime().Length(o); length > 0 && at.graph.Bytes(o) > 0 && ctx.Err() == nil {
-			if id, isPart := at.placed.PlaceOf(o); !isPart {
-				at.lengths.Add(id, hs.Total{Count: length})
-			}
-		}
-	}
 }
 
 func (s *series) findApp() {

@@ -132,17 +132,14 @@ func TestAnObjectIsShownOnceAndKeepsItsKinds(t *testing.T) {
 	assert.Equal(t, found[0].Signature, found[1].FoldedInto)
 }
 
-func TestGarbageGoesFirstOnlyIfItIsFarLarger(t *testing.T) {
-	first := func(garbage int) string {
-		a := apptest.New()
-		a.Global("kept", a.Buffer(2_000_000, false))
-		a.Buffer(garbage, false)
-		found := find(t, a).Findings
-		require.Len(t, found, 2)
-		return found[0].Kind
-	}
-	assert.Equal(t, "giant-object", first(7_000_000))
-	assert.Equal(t, "garbage", first(9_000_000))
+func TestGarbageComesLastAndFailsNothing(t *testing.T) {
+	a := apptest.New()
+	a.Global("kept", a.Buffer(2_000_000, false))
+	a.Buffer(90_000_000, false)
+	found := find(t, a).Findings
+	require.Len(t, found, 2)
+	assert.Equal(t, []string{"giant-object", "garbage"}, []string{found[0].Kind, found[1].Kind})
+	assert.Equal(t, []bool{true, false}, []bool{found[0].Fails, found[1].Fails})
 }
 
 // The model knows what is live, and nothing of findings.

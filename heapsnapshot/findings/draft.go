@@ -34,19 +34,19 @@ type draft struct {
 	isSetApart, isAccepted bool
 }
 
-func (d *draft) foldedRank() int {
-	if d.lead != nil {
+// tier ranks before size does: nothing that a healthy program has goes above a mistake.
+func (d *draft) tier() int {
+	switch {
+	case d.lead != nil:
+		return 2
+	case d.Excuse != "":
 		return 1
 	}
 	return 0
 }
 
-// urgency is the weight, except that garbage, which is no leak, goes before another
-// finding only if it is far larger.
+// urgency is the weight, except that ways to make objects smaller come last.
 func (d *draft) urgency() int64 {
-	if d.Select.Dead {
-		return d.Weight() / 4
-	}
 	if d.IsSlimming() {
 		return 0
 	}
@@ -103,10 +103,11 @@ func (h *Heap) retainedBy(objects []hs.ObjectID) iter.Seq[hs.ObjectID] {
 	}
 }
 
-// claimStranded keeps the detectors' findings from counting what the mistakes do.
-func (h *Heap) claimStranded() {
+// claimExplained keeps the detectors' findings from counting what the mistakes do, and
+// what the runtime looks after by itself.
+func (h *Heap) claimExplained() {
 	h.claimed = h.Graph.NewSet()
-	for o := range h.tracer.Stranded().All() {
+	for o := range h.tracer.Stranded().Union(h.tracer.Upkeep().Intersect(h.Program)).All() {
 		position, _ := h.Tree.Span(o)
 		h.claimed.Add(hs.ObjectID(position))
 	}

@@ -43,6 +43,11 @@ type Finding struct {
 	// FoldedInto is the signature of a finding that says more about the same objects.
 	// The bytes of this one are then counted there too.
 	FoldedInto string `json:"folded_into,omitempty"`
+	// Fails says that a check should fail on it. It is false for what a healthy program
+	// has too, and for what is set apart or accepted.
+	Fails bool `json:"fails"`
+	// Excuse says why a healthy program can have it, if one can.
+	Excuse string `json:"excuse,omitempty"`
 }
 
 // Weight is what findings are ranked by.

@@ -237,8 +237,47 @@ func TestRoutesThatPileUp(t *testing.T) {
 	}
 	assert.Equal(t, []string{"route-pile ×2: NavigatorState._history, HomePage"}, shown(pushed(3, false)))
 	assert.Equal(t, []string{"route-pile ×3: NavigatorState._history, HomePage"}, shown(pushed(4, true)))
+	assert.True(t, pushed(3, false)[0].Fails)
+	assert.False(t, pushed(4, true)[0].Fails, "a user can be four products deep too")
 	assert.Empty(t, pushed(2, false))
 	assert.Empty(t, pushed(3, true), "a user can be three products deep")
+}
+
+func TestTheArgumentsOfPagesAreComparedByContent(t *testing.T) {
+	for name, c := range map[string]struct {
+		argument func(a *apptest.App, i int) hs.ObjectID
+		fails    bool
+	}{
+		"equal objects that each push makes": {func(a *apptest.App, _ int) hs.ObjectID { return a.Object("Query", 16, field("page", a.Int(1))) }, true},
+		"callbacks that each push makes":     {func(a *apptest.App, _ int) hs.ObjectID { return a.Closure("Menu", "open") }, true},
+		"three equal among others":           {func(a *apptest.App, i int) hs.ObjectID { return a.Int(int64(max(i, 2))) }, true},
+		"objects that differ inside":         {func(a *apptest.App, i int) hs.ObjectID { return a.Object("Query", 16, field("page", a.Int(int64(i)))) }, false},
+		"an unboxed number":                  {func(*apptest.App, int) hs.ObjectID { return hs.None }, false},
+	} {
+		a := apptest.New()
+		navigator := a.Navigator()
+		for i := range 5 {
+			navigator.Push("MaterialPageRoute", a.Object("ListPage", 16, field("shown", c.argument(a, i))))
+		}
+		found := find(t, a).Findings
+		require.Len(t, found, 1, name)
+		assert.Equal(t, c.fails, found[0].Fails, name)
+	}
+}
+
+func TestPagesThatMayBeMeantHideNoMistake(t *testing.T) {
+	a := apptest.New()
+	navigator := a.Navigator()
+	for i := range 4 {
+		kept := a.Null
+		if i == 2 {
+			kept = a.Disposed("DialogState", a.Null)
+		}
+		navigator.Push("MaterialPageRoute", a.Object("ProductPage", 100_000, field("id", a.Int(int64(i))), field("dialog", kept)))
+	}
+	found := find(t, a).Findings
+	require.Equal(t, []string{"unmounted-state ×1: ProductPage.dialog, DialogState", "route-pile ×3: NavigatorState._history, ProductPage"}, shown(found))
+	assert.True(t, found[0].Fails)
 }
 
 func TestOverlayEntriesThatStay(t *testing.T) {

@@ -23,7 +23,8 @@ type Options struct {
 	Accept Signatures
 }
 
-// Results is findings, each list ranked by weight. Folded ones come last.
+// Results is findings, each list ranked by weight. Those that fail nothing come after the
+// others, and folded ones last.
 type Results struct {
 	Findings []Finding
 	// Framework is what only a framework's authors could mend, and what only a debug build keeps.
@@ -71,6 +72,8 @@ func Find(ctx context.Context, r paths.Reader, options Options) (*Results, error
 			list = &results.Accepted
 		case lead.isSetApart:
 			list = &results.Framework
+		default:
+			d.Fails = lead.Excuse == ""
 		}
 		*list = append(*list, d.Finding)
 	}
@@ -144,7 +147,7 @@ func examine(ctx context.Context, r paths.Reader, options Options) (*Heap, error
 	if h.Tree, err = dominator.Of(ctx, r.Graph); err != nil {
 		return nil, err
 	}
-	h.claimStranded()
+	h.claimExplained()
 	h.topLevel = sync.OnceValue(h.fork().findTopLevel)
 	go h.topLevel()
 	if err := cmp.Or(h.draftMistakes(options), h.run(detectors(r.Graph))); err != nil {
@@ -155,9 +158,10 @@ func examine(ctx context.Context, r paths.Reader, options Options) (*Heap, error
 		h.skipObfuscated()
 	}
 	h.settle()
+	h.chargeDoubtful()
 	h.sign()
 	slices.SortStableFunc(h.drafts, func(a, b *draft) int {
-		return cmp.Or(cmp.Compare(a.foldedRank(), b.foldedRank()), cmp.Compare(b.urgency(), a.urgency()))
+		return cmp.Or(cmp.Compare(a.tier(), b.tier()), cmp.Compare(b.urgency(), a.urgency()))
 	})
 	return h, ctx.Err()
 }

@@ -15,17 +15,14 @@ const leastGap = time.Second
 // Chronological lists the indices of some snapshots of one run, from the oldest to the newest.
 //
 // Their objects decide, as far as they can. Then the times at which their files were written
-// do, of which any may be zero. What is still open keeps the given order. byTimes says that
-// the order would be the given one, but for those times.
-func Chronological(ctx context.Context, graphs []*hs.Graph, written []time.Time) (order []int, byTimes bool, err error) {
+// do, of which any may be zero. What is still open keeps the given order.
+func Chronological(ctx context.Context, graphs []*hs.Graph, written []time.Time) ([]int, error) {
 	c, err := readChronology(ctx, graphs)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	heapsObject := !slices.IsSorted(c.clone().complete())
 	c.assumeTimes(written)
-	order = c.complete()
-	return order, !heapsObject && !slices.IsSorted(order), nil
+	return c.complete(), nil
 }
 
 // chronology is what is known of the order of some snapshots. Its tables are by two of their indices.

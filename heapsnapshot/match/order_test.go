@@ -39,7 +39,7 @@ func items(h *heaptest.Heap, first, count int) []hs.ObjectID {
 }
 
 // sorted gives some of the graphs in an order, and returns them in the one that is found.
-func sorted(t *testing.T, graphs []*hs.Graph, written []time.Time, given ...int) (found []int, byTimes bool) {
+func sorted(t *testing.T, graphs []*hs.Graph, written []time.Time, given ...int) (found []int) {
 	var series []*hs.Graph
 	times := make([]time.Time, len(given))
 	for at, i := range given {
@@ -48,12 +48,12 @@ func sorted(t *testing.T, graphs []*hs.Graph, written []time.Time, given ...int)
 			times[at] = written[i]
 		}
 	}
-	order, byTimes, err := match.Chronological(t.Context(), series, times)
+	order, err := match.Chronological(t.Context(), series, times)
 	require.NoError(t, err)
 	for _, at := range order {
 		found = append(found, given[at])
 	}
-	return found, byTimes
+	return found
 }
 
 var ordersOfThree = [][]int{{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}}
@@ -77,9 +77,8 @@ func TestEachClueGivesTheOrder(t *testing.T) {
 	} {
 		graphs := moments(t, 3, build)
 		for _, given := range ordersOfThree {
-			found, byTimes := sorted(t, graphs, nil, given...)
+			found := sorted(t, graphs, nil, given...)
 			assert.Equal(t, []int{0, 1, 2}, found, "%s, given as %v", name, given)
-			assert.False(t, byTimes)
 		}
 	}
 }
@@ -87,12 +86,12 @@ func TestEachClueGivesTheOrder(t *testing.T) {
 func TestWithoutADirectionTheMiddleIsStillKnown(t *testing.T) {
 	graphs := moments(t, 3, func(h *heaptest.Heap, now int) { h.Static("window", h.List(items(h, now, 10)...)) })
 	for _, given := range ordersOfThree {
-		found, _ := sorted(t, graphs, nil, given...)
+		found := sorted(t, graphs, nil, given...)
 		assert.Equal(t, 1, found[1], given)
 		assert.Equal(t, given[1] == 1, slices.Equal(found, given), given)
 	}
 	growing := moments(t, 3, func(h *heaptest.Heap, now int) { h.Static("all", h.List(items(h, 0, 1+now)...)) })
-	found, _ := sorted(t, growing, nil, 1, 0, 2)
+	found := sorted(t, growing, nil, 1, 0, 2)
 	assert.Equal(t, []int{0, 1, 2}, found, "of the orders that are possible, the one that grows")
 }
 
@@ -118,7 +117,7 @@ func TestWhatIsNoClueKeepsTheGivenOrder(t *testing.T) {
 	} {
 		graphs := moments(t, 2, build)
 		for _, given := range [][]int{{0, 1}, {1, 0}} {
-			found, _ := sorted(t, graphs, nil, given...)
+			found := sorted(t, graphs, nil, given...)
 			assert.Equal(t, given, found, name)
 		}
 	}
@@ -130,15 +129,14 @@ func TestTheTimesOfFilesAreTheLastResort(t *testing.T) {
 		return []time.Time{start, start.Add(gap), start.Add(2 * gap)}
 	}
 	silent := moments(t, 3, func(*heaptest.Heap, int) {})
-	found, byTimes := sorted(t, silent, apart(time.Minute), 2, 0, 1)
+	found := sorted(t, silent, apart(time.Minute), 2, 0, 1)
 	assert.Equal(t, []int{0, 1, 2}, found)
-	assert.True(t, byTimes)
 
-	found, _ = sorted(t, silent, apart(time.Millisecond), 2, 0, 1)
+	found = sorted(t, silent, apart(time.Millisecond), 2, 0, 1)
 	assert.Equal(t, []int{2, 0, 1}, found, "they were copied together")
 
 	firstStep := moments(t, 3, func(h *heaptest.Heap, now int) { h.Static("queue", h.List(items(h, 0, 1)[min(now, 1):]...)) })
-	found, _ = sorted(t, firstStep, apart(-time.Minute), 0, 1, 2)
+	found = sorted(t, firstStep, apart(-time.Minute), 0, 1, 2)
 	assert.Equal(t, []int{0, 1, 2}, found, "the heaps contradict the times of one step, so those of the other do not count")
 }
 
@@ -148,7 +146,7 @@ func TestTheOrderOfRealSnapshots(t *testing.T) {
 		graphs = append(graphs, heaptest.Load(t, heaptest.Testdata("export", "unfixed-"+name+".heapsnapshot.zst")))
 	}
 	for _, given := range ordersOfThree {
-		found, _ := sorted(t, graphs, nil, given...)
+		found := sorted(t, graphs, nil, given...)
 		assert.Equal(t, []int{0, 1, 2}, found, given)
 	}
 }
@@ -166,6 +164,6 @@ func TestTheOrderOfNodesSnapshots(t *testing.T) {
 		require.NoError(t, err)
 		graphs = append(graphs, loaded[0].Graph)
 	}
-	found, _ := sorted(t, graphs, nil, 2, 0, 1)
+	found := sorted(t, graphs, nil, 2, 0, 1)
 	assert.Equal(t, []int{0, 1, 2}, found)
 }

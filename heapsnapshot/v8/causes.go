@@ -75,7 +75,7 @@ func (r *runtime) Plumbing(id hs.ClassID) cause.Plumbing {
 
 // Recognize implements cause.Source.
 func (r *runtime) Recognize(c *cause.Case) (cause.Cause, bool) {
-	for _, recognize := range []func(*cause.Case) (cause.Cause, bool){r.queuedChunks, r.timer, r.listener, r.reaction} {
+	for _, recognize := range []func(*cause.Case) (cause.Cause, bool){r.queuedChunks, r.timer, r.listener, r.reaction, r.userTiming, r.layout} {
 		if found, ok := recognize(c); ok {
 			return found, true
 		}
@@ -140,6 +140,30 @@ func (r *runtime) listener(c *cause.Case) (cause.Cause, bool) {
 			found.Fix += " With once, it goes only if the signal aborts."
 		}
 		return found, true
+	}
+	return cause.Cause{}, false
+}
+
+// userTiming finds the performance entries that the program adds, for which the host has no limit.
+func (r *runtime) userTiming(c *cause.Case) (cause.Cause, bool) {
+	isInHost := r.findBuiltIn(c, "blink::UserTiming") != hs.None || slices.ContainsFunc(c.Steps, func(s cause.Step) bool {
+		return s.Link.Name == "markEntryBuffer" || s.Link.Name == "measureEntryBuffer"
+	})
+	if !isInHost {
+		return cause.Cause{}, false
+	}
+	return cause.Cause{Fix: "Marks and measures stay until they are cleared. Call performance.clearMarks() and clearMeasures() once they are read."}, true
+}
+
+// layout finds what the browser keeps to draw an element, which grows along with its children.
+func (r *runtime) layout(c *cause.Case) (cause.Cause, bool) {
+	for _, s := range slices.Backward(c.Suspect()) {
+		if !strings.HasPrefix(r.g.Class(s.Target).Name, "blink::") {
+			break
+		}
+		if element := r.g.Class(s.Owner).Name; r.roles[s.Owner] == roleDOM && strings.HasPrefix(element, "<") {
+			return cause.Cause{Fix: "The browser keeps this for what is in the " + element + ". Remove the child nodes that are done with."}, true
+		}
 	}
 	return cause.Cause{}, false
 }

@@ -118,3 +118,30 @@ func (r *runtime) tableLength(table hs.ObjectID, collection role) (int64, hs.Cer
 	}
 	return int64(seen), hs.Estimated
 }
+
+// Filling tells package compare what Length does not.
+// indexed counts the elements of a plain object. unlisted is the bytes of storage that is
+// in use for all one can tell, though the file shows no entries there: it omits small integers.
+func (r *runtime) Filling(o hs.ObjectID) (indexed, unlisted int64) {
+	switch r.roles[o] {
+	case roleMap, roleSet:
+		table := r.internal(o, "table")
+		if length, _ := r.tableLength(table, r.roles[o]); length > int64(len(r.g.Refs(table))) {
+			return 0, r.g.Bytes(table)
+		}
+	case roleArray, roleObject, roleDictionary:
+		for slot := range r.g.Refs(o) {
+			if _, isElement := r.g.FieldID(o, slot).Element(); isElement {
+				indexed++
+			}
+		}
+		if indexed == 0 {
+			return 0, r.g.Bytes(r.internal(o, "elements"))
+		}
+		if r.roles[o] != roleArray {
+			return indexed, 0
+		}
+	default:
+	}
+	return 0, 0
+}

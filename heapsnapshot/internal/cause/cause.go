@@ -219,9 +219,10 @@ type Pile struct {
 	Subject hs.ObjectID
 	// Identity tells the pile from others of its holder, in any run.
 	Identity string
-	// IsTelling says that one snapshot is enough to call it a mistake.
-	IsTelling bool
-	Message   string
+	// IsTelling says that one snapshot is enough to call it a mistake. If it is not,
+	// IsNotable says that the pile is worth showing all the same.
+	IsTelling, IsNotable bool
+	Message              string
 	Cause
 }
 

@@ -25,6 +25,8 @@ type holdKey struct {
 	culprit, maker string
 	// root is the program's static that the culprit hangs from, if any.
 	root string
+	// isExpiring says that only timers that are due soon lead to the references.
+	isExpiring bool
 }
 
 // strand is the references to ended objects of one class that have one route.
@@ -42,6 +44,8 @@ func (t *Tracer) groupCrossings() []*hold {
 		from  route.ID
 		link  route.Key
 		class hs.ClassID
+
+		isExpiring bool
 	}
 	var strands holder.Table[strandKey, strand]
 	for _, h := range t.crossings {
@@ -50,13 +54,13 @@ func (t *Tracer) groupCrossings() []*hold {
 			continue
 		}
 		s := t.stepOf(h)
-		group, _ := strands.At(strandKey{t.Routes.Of(s.Owner), t.Routes.KeyOfLink(s.Owner, s.Link), t.g.ClassID(h.Target)})
+		group, _ := strands.At(strandKey{t.Routes.Of(s.Owner), t.Routes.KeyOfLink(s.Owner, s.Link), t.g.ClassID(h.Target), t.expiring.Has(h.Holder)})
 		group.hops = append(group.hops, h)
 	}
 	var holds holder.Table[holdKey, hold]
 	for _, s := range strands.Groups {
 		t.traceStrand(s)
-		key := holdKey{culprit: s.identity, maker: s.trace.maker(), root: s.trace.ownRoot()}
+		key := holdKey{culprit: s.identity, maker: s.trace.maker(), root: s.trace.ownRoot(), isExpiring: t.expiring.Has(s.hops[0].Holder)}
 		h, _ := holds.At(key)
 		h.tracer = t
 		h.key = key
@@ -76,7 +80,8 @@ func (t *Tracer) compareStrands(a, b *strand) int {
 	rank := func(s *strand) []int {
 		target := s.hops[0].Target
 		return []int{
-			rankOf(!s.trace.IsDebugOnly), rankOf(!s.trace.isPassing()), int(life.KindOf(t.g, target).Weight),
+			rankOf(!s.trace.IsDebugOnly), rankOf(!s.trace.isPassing()), rankOf(!t.expiring.Has(s.hops[0].Holder)),
+			int(life.KindOf(t.g, target).Weight),
 			int(t.authors.OfObject(target)), rankOf(s.trace.Callback != nil), len(s.hops),
 		}
 	}
@@ -160,7 +165,7 @@ func (tr *Trace) isPassing() bool {
 func (h *hold) isDirect() bool {
 	t, trace := h.tracer, h.strands[0].trace
 	switch {
-	case trace.IsDebugOnly || trace.isPassing():
+	case trace.IsDebugOnly || trace.isPassing() || h.key.isExpiring:
 		return false
 	case trace.Callback != nil || trace.ID != "" && trace.Subject != "":
 		return true
@@ -196,6 +201,9 @@ func (h *hold) mistake() *Mistake {
 	for _, s := range h.strands {
 		for _, hop := range s.hops {
 			m.seeds = append(m.seeds, hop.Target)
+			if h.key.isExpiring {
+				m.Timers = append(m.Timers, t.timerAbove(hop.Holder))
+			}
 			if life.KindOf(t.g, hop.Target) == kind {
 				m.Objects = append(m.Objects, hop.Target)
 			}
@@ -209,6 +217,14 @@ func (h *hold) mistake() *Mistake {
 		m.Library = m.Callback.Library
 	}
 	return m
+}
+
+// timerAbove is the short timer that an expiring object hangs from.
+func (t *Tracer) timerAbove(o hs.ObjectID) hs.ObjectID {
+	for o != hs.None && !t.upkeep.ShortTimers.Has(o) {
+		o = t.anchored.Parent(o)
+	}
+	return o
 }
 
 // hopInto is the reference from a collection to one of its members.

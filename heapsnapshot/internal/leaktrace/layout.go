@@ -11,6 +11,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/upkeep"
 )
 
 // layout divides a heap into what is needed and what is alive only by mistake, and
@@ -21,6 +22,7 @@ type layout struct {
 	source  cause.Source
 	lives   life.Sets
 	piles   []cause.Pile
+	upkeep  upkeep.Sets
 	// debugFields is empty in most heaps.
 	debugFields map[hs.FieldID]bool
 
@@ -32,6 +34,9 @@ type layout struct {
 	unwanted, doubtful hs.Set
 	// stranded is alive only through unwanted objects, and inDoubt only through doubtful ones.
 	stranded, inDoubt hs.Set
+	// expiring is alive only through timers that are due soon. It is looked for only
+	// if there are unwanted objects.
+	expiring hs.Set
 	// crossings is all references from outside stranded to unwanted objects, and
 	// intoDoubt those from outside inDoubt to doubtful ones.
 	crossings, intoDoubt []forest.Hop
@@ -55,6 +60,9 @@ func layoutOf(ctx context.Context, g *hs.Graph, packages string) (*layout, error
 func newLayout(ctx context.Context, g *hs.Graph, packages string) (l *layout, err error) {
 	l = &layout{g: g, authors: author.Of(g, packages), source: cause.SourceOf(g)}
 	if l.lives, err = life.SetsOf(ctx, g); err != nil {
+		return nil, err
+	}
+	if l.upkeep, err = upkeep.Of(ctx, g); err != nil {
 		return nil, err
 	}
 	l.debugFields = l.source.DebugFields()
@@ -106,8 +114,10 @@ type stages struct {
 	*forest.Search
 	// ownFirst puts off the hops within the framework, and those to needed objects. What the
 	// framework itself needs is then not charged to a field of the program that leads to it too.
-	ownFirst                                    bool
-	inFramework, debugOnly, toDoubtful, crossed []forest.Hop
+	ownFirst bool
+	// timersLast puts off the hops to short timers, so that a path passes one only if it must.
+	timersLast                                            bool
+	inFramework, toTimers, debugOnly, toDoubtful, crossed []forest.Hop
 }
 
 // search finds the paths to what the program keeps without any unwanted or doubtful
@@ -118,6 +128,7 @@ func (l *layout) search(ctx context.Context, anchors *hs.Set) (*stages, error) {
 		return nil, err
 	}
 	s := &stages{layout: l, Search: search, ownFirst: l.lives.Needed.First() != hs.None}
+	s.timersLast = l.unwanted.First() != hs.None && l.upkeep.ShortTimers.First() != hs.None
 	if s.ownFirst || len(l.debugFields) > 0 || l.unwanted.First() != hs.None {
 		s.PutOff(s.putOff)
 	}
@@ -144,11 +155,23 @@ func (l *layout) search(ctx context.Context, anchors *hs.Set) (*stages, error) {
 	s.From(s.Roots(forest.RankStatic))
 	s.From(slices.Concat(locals[author.Framework], s.Roots(forest.RankLocal)))
 	s.From(s.Roots(forest.RankHandle))
+	s.searchShortTimers()
 	debugOnly := s.debugOnly
 	s.debugOnly = nil
 	s.PutOff(s.putOffLeaks)
 	s.From(debugOnly)
 	return s, nil
+}
+
+// searchShortTimers takes the hops to those that were put off, and sets expiring.
+func (s *stages) searchShortTimers() {
+	s.expiring = s.g.NewSet()
+	if s.timersLast {
+		s.timersLast = false
+		lasting := s.Reached()
+		s.From(s.toTimers)
+		s.expiring = s.Reached().Minus(lasting)
+	}
 }
 
 // searchTree goes from the needed objects among some roots down the tree, before any
@@ -197,6 +220,8 @@ func (s *stages) putOff(h forest.Hop) bool {
 	case s.putOffLeaks(h):
 	case s.isDebugOnly(h):
 		s.debugOnly = append(s.debugOnly, h)
+	case s.timersLast && s.upkeep.ShortTimers.Has(h.Target):
+		s.toTimers = append(s.toTimers, h)
 	case s.ownFirst && (s.lives.Needed.Has(h.Target) || s.isWithinFramework(h)):
 		s.inFramework = append(s.inFramework, h)
 	default:

@@ -32,6 +32,11 @@ type Mistake struct {
 	// IsGrave says that it is a mistake at any size, and IsDoubtful that it is one
 	// only if it keeps growing.
 	IsGrave, IsDoubtful bool
+	// IsNotable says that a doubtful one is worth showing in a single snapshot too.
+	IsNotable bool
+	// Timers is set if nothing holds the objects but these timers, which are due soon.
+	// It is then a mistake only if they are started again and again.
+	Timers []hs.ObjectID
 
 	// seeds is where its claim starts, and ownEnded the program's gravest ended object in it.
 	seeds    []hs.ObjectID
@@ -103,7 +108,7 @@ func (t *Tracer) findMistakes() {
 		m := h.mistake()
 		// A registry's keys go along with its values.
 		index := slices.IndexFunc(t.Mistakes, func(other *Mistake) bool {
-			return h.key.maker == "" && other.key.culprit == h.key.culprit && other.key.root == h.key.root
+			return h.key.maker == "" && h.key.isExpiring == other.key.isExpiring && other.key.culprit == h.key.culprit && other.key.root == h.key.root
 		})
 		if index < 0 {
 			index = len(t.Mistakes)
@@ -187,7 +192,8 @@ func (t *Tracer) pileMistake(pile cause.Pile) *Mistake {
 	return &Mistake{
 		Trace: trace, Digests: Digests{Short: spellDigest(short), Long: spellDigest(short + 1)},
 		Kind: pile.Kind, Objects: pile.Surplus, Spared: pile.Spared, Message: pile.Message, Remedy: pile.Fix,
-		IsGrave: pile.IsTelling, IsDoubtful: !pile.IsTelling, seeds: slices.Concat(pile.Surplus, pile.Attached),
+		IsGrave: pile.IsTelling, IsDoubtful: !pile.IsTelling, IsNotable: pile.IsNotable,
+		seeds: slices.Concat(pile.Surplus, pile.Attached),
 	}
 }
 

@@ -213,6 +213,33 @@ func (tr *Trace) IsOwnCulprit() bool {
 	return len(tr.steps) > 0 && tr.tracer.authorOfStep(tr.steps[tr.culprit]) == author.Own
 }
 
+// IsDeepInRuntime reports whether the traced object lies in what one of the runtime's
+// objects keeps for another, where the program cannot put things, and in no known pile.
+func (tr *Trace) IsDeepInRuntime() bool {
+	t := tr.tracer
+	depth := 0
+	for _, s := range slices.Backward(tr.steps) {
+		if s.Link.Kind.IsRoot() || t.authorOfStep(s) > author.SDK {
+			break
+		}
+		if t.isMachinery(s.Owner) {
+			depth++
+		}
+	}
+	return depth > 1 && tr.Fix == ""
+}
+
+// isMachinery reports whether an object of the runtime has fields that only the runtime
+// fills. The program fills collections, records and the DOM, whose nodes have no library.
+func (t *Tracer) isMachinery(o hs.ObjectID) bool {
+	class := t.g.Class(o)
+	if _, isCode := t.source.Code(o); isCode {
+		return true
+	}
+	isRecord := t.source.Plumbing(t.g.ClassID(o)) == cause.Anonymous
+	return class.Kind == hs.KindOther && !isRecord && (class.Library != "" || class.Origin == hs.OriginRuntime)
+}
+
 // IsSetApart reports whether the program's authors can do nothing about the hold.
 func (tr *Trace) IsSetApart() bool { return tr.IsFrameworks || tr.IsDebugOnly }
 

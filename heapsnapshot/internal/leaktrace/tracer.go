@@ -126,3 +126,19 @@ func (t *Tracer) wholePath(last forest.Hop) []forest.Hop {
 	hops := append(t.anchored.HopsTo(last.Holder), last)
 	return slices.Concat(t.rooted.HopsTo(hops[0].Holder), hops)
 }
+
+// Upkeep is what the runtime looks after by itself, with all that hangs from its records.
+func (t *Tracer) Upkeep() hs.Set {
+	all := t.upkeep.Room.Clone()
+	for pending := slices.Collect(t.upkeep.Records.All()); len(pending) > 0 && !t.cancel.Requested(); {
+		o := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		all.Add(o)
+		for child := range t.anchored.Children(o) {
+			if !t.upkeep.Records.Has(child) {
+				pending = append(pending, child)
+			}
+		}
+	}
+	return all
+}

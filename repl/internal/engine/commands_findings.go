@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -17,7 +18,7 @@ import (
 
 var (
 	acceptOption    = pathOption(optionSpec{long: "accept", placeholder: "FILE", help: "A file of signatures, one a line, whose findings are known and stay quiet"})
-	failOption      = switchOption(optionSpec{long: "fail", help: "Exit with status 1 if there is a finding"})
+	failOption      = switchOption(optionSpec{long: "fail", help: "Exit with status 1 if there is a finding that a healthy program does not have"})
 	frameworkOption = switchOption(optionSpec{long: "all", help: "Also show what only the framework's authors could fix, and what only a debug build keeps"})
 )
 
@@ -131,7 +132,7 @@ func (c *call) leaks(series []*snapshot, options findings.Options) (*result.Find
 		return nil, err
 	}
 	return &result.Findings{
-		Snapshot: names[len(names)-1], Skipped: found.Skipped, Shown: -1, AllClear: noLeaks(options),
+		Snapshot: names[len(names)-1], Skipped: found.Skipped, Shown: -1, AllClear: noLeaks(options), Notes: uncountedNotes(found.Uncounted),
 		Findings: leakFindings(found.Leaks, names), Framework: leakFindings(found.Framework, names), Accepted: leakFindings(found.Accepted, names),
 	}, nil
 }
@@ -155,6 +156,16 @@ func noLeaks(options findings.Options) string {
 	}
 	return fmt.Sprintf("No leaks found. Not looked for: steady growth under %s that involves none of your code, and uneven growth under %s (see --min).",
 		decimalBytes(compare.QuietBytes), decimalBytes(compare.LateBytes))
+}
+
+// uncountedNotes says where "no leaks" rests on less than it seems to.
+func uncountedNotes(holders []string) []string {
+	const mostNamed = 3
+	if len(holders) == 0 {
+		return nil
+	}
+	return []string{"The snapshots do not list small integers, so growth shows only once the storage is outgrown, which it is not in: " +
+		strings.Join(holders[:min(len(holders), mostNamed)], "; ") + ". To be sure, do as much work from the first snapshot to the last as before the first."}
 }
 
 // warnOfSeries says what is wrong with a series, and leaves out what only follows from that.
@@ -189,7 +200,7 @@ func spellDoubt(doubt compare.Doubt, names []string) string {
 func (c *call) judge(answer *result.Findings) {
 	answer.Shown = maxOption.of(c)
 	answer.ShowsFramework = frameworkOption.of(c)
-	answer.Fails = failOption.of(c) && len(answer.Findings) > 0
+	answer.Fails = failOption.of(c) && slices.ContainsFunc(answer.Findings, func(f result.Finding) bool { return f.Fails })
 	if len(answer.Accepted) > 0 {
 		answer.AllClear = "No new findings."
 	}

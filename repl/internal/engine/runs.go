@@ -45,7 +45,7 @@ func (e *Engine) CurrentRun(ctx context.Context) (run Run, err error) {
 			run.Copies = append(run.Copies, member.name)
 		}
 	}
-	sorted, _, err := chronological(ctx, distinct)
+	sorted, err := chronological(ctx, distinct)
 	run.Snapshots = namesOf(sorted)
 	run.Others = namesOf(others)
 	return run, err
@@ -67,20 +67,16 @@ func splitByRun(ctx context.Context, all []*snapshot, one *snapshot) (members, o
 	return members, others, nil
 }
 
-// chronological sorts the snapshots of one run. byTimes says that only the times of their files have moved any.
-func chronological(ctx context.Context, run []*snapshot) (sorted []*snapshot, byTimes bool, err error) {
+// chronological sorts the snapshots of one run.
+func chronological(ctx context.Context, run []*snapshot) (sorted []*snapshot, err error) {
 	if len(run) < 2 {
-		return run, false, nil
+		return run, nil
 	}
-	graphs := make([]*hs.Graph, len(run))
-	for i, s := range run {
-		graphs[i] = s.graph
-	}
-	order, byTimes, err := match.Chronological(ctx, graphs, timesWritten(run))
+	order, err := match.Chronological(ctx, graphsOf(run), timesWritten(run))
 	for _, i := range order {
 		sorted = append(sorted, run[i])
 	}
-	return sorted, byTimes, err
+	return sorted, err
 }
 
 // timesWritten has the zero time for a snapshot without a file.
@@ -95,39 +91,47 @@ func timesWritten(snapshots []*snapshot) []time.Time {
 }
 
 // checkOrder warns if those of a series that are of the last one's run are out of order.
+// Git and archives do not keep the times of files, so those give a hint and decide nothing.
 func (c *call) checkOrder(series []*snapshot) (hasWarned bool, err error) {
 	given, _, err := splitByRun(c.ctx, series, series[len(series)-1])
+	if err != nil || len(given) < 2 {
+		return false, err
+	}
+	isUsual, err := growsInNumber(c.ctx, given)
 	if err != nil {
 		return false, err
 	}
 	// Without ids the clues take a tenth of the time of leaks, and the usual series does not need them.
-	if isUsual, err := isUsualSeries(c.ctx, given); err != nil || isUsual && !given[0].graph.Info().IdentitiesAreIDs {
+	if !isUsual || given[0].graph.Info().IdentitiesAreIDs {
+		order, err := match.Chronological(c.ctx, graphsOf(given), nil)
+		if err != nil {
+			return false, err
+		}
+		if !slices.IsSorted(order) {
+			c.warn("by their objects, " + spellOrder(given, order))
+			return true, nil
+		}
+	}
+	if written := timesWritten(given); !slices.IsSortedFunc(written, time.Time.Compare) {
+		order, err := match.Chronological(c.ctx, graphsOf(given), written)
+		if err == nil && !slices.IsSorted(order) {
+			c.hint("by the times of their files, " + spellOrder(given, order))
+		}
 		return false, err
 	}
-	sorted, byTimes, err := chronological(c.ctx, given)
-	if err != nil || slices.Equal(sorted, given) {
-		return false, err
-	}
-	names := namesOf(sorted)
-	for i, name := range names {
-		names[i] = query.QuoteIfNeeded(name)
-	}
-	advice := "; name them from the oldest to the newest, which seems to be: " + strings.Join(names, " ")
-	if byTimes {
-		// Copying can change those times, and then the answer is right as it is.
-		c.hint("by the times of their files, the snapshots are out of order" + advice)
-	} else {
-		c.warn("by their objects, the snapshots are out of order" + advice)
-	}
-	// Only a warning that --strict heeds can take the place of another.
-	return !byTimes, nil
+	return false, nil
 }
 
-// isUsualSeries reports whether the live objects grow in number at every step, and no file is older than the one before.
-func isUsualSeries(ctx context.Context, series []*snapshot) (bool, error) {
-	if !slices.IsSortedFunc(timesWritten(series), time.Time.Compare) {
-		return false, nil
+func spellOrder(given []*snapshot, order []int) string {
+	var names []string
+	for _, i := range order {
+		names = append(names, query.QuoteIfNeeded(given[i].name))
 	}
+	return "the snapshots are out of order; name them from the oldest to the newest, which seems to be: " + strings.Join(names, " ")
+}
+
+// growsInNumber reports whether there are more live objects at every step.
+func growsInNumber(ctx context.Context, series []*snapshot) (bool, error) {
 	before := 0
 	for _, s := range series {
 		live, err := reach.Live(ctx, s.graph)
@@ -137,6 +141,13 @@ func isUsualSeries(ctx context.Context, series []*snapshot) (bool, error) {
 		before = live.Len()
 	}
 	return true, nil
+}
+
+func graphsOf(snapshots []*snapshot) (graphs []*hs.Graph) {
+	for _, s := range snapshots {
+		graphs = append(graphs, s.graph)
+	}
+	return graphs
 }
 
 func namesOf(snapshots []*snapshot) (names []string) {

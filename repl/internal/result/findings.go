@@ -36,7 +36,7 @@ type Findings struct {
 	Accepted []Finding          `json:"accepted"`
 	Skipped  []findings.Skipped `json:"skipped"`
 	Notes    []string           `json:"notes,omitempty"`
-	// Fails says that --fail was given and there is a finding.
+	// Fails says that --fail was given and a finding fails.
 	Fails bool `json:"failed"`
 
 	// Shown is how many findings the text has, and AllClear what it says without any.
@@ -77,11 +77,13 @@ func (r *Findings) Table() *render.Table {
 		{Key: "estimated_bytes"},
 		{Key: "folded_into"},
 		{Key: "location"},
+		{Key: "fails"},
 	}}
 	for _, f := range r.Findings {
 		t.Add(render.Text(f.Kind), render.Bytes(f.Bytes), render.Number(f.Count), render.Text(f.Message), render.Text(f.Holder),
 			render.Text(f.Advice), render.Text("("+f.Query+")"), render.Text(f.Signature),
-			render.Text(f.Culprit), render.Text(f.Subject), render.Bytes(f.EstimatedBytes), render.Text(f.FoldedInto), render.Text(f.Location))
+			render.Text(f.Culprit), render.Text(f.Subject), render.Bytes(f.EstimatedBytes), render.Text(f.FoldedInto), render.Text(f.Location),
+			render.Text(fmt.Sprint(f.Fails)))
 	}
 	return t
 }
@@ -154,6 +156,9 @@ func drawFinding(p *render.Page, number int, f Finding, slimming []Finding) {
 	}
 	if f.CulpritLocation != "" {
 		drawLocated(p, caption("at"), render.Span{}, f.CulpritLocation)
+	}
+	if f.Excuse != "" {
+		detail("passes", render.Plain.Of("This fails no check: "+f.Excuse+"."))
 	}
 	detail("fix", render.Plain.Of(f.Advice))
 	const mostWaste = 5

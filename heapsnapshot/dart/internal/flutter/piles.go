@@ -13,8 +13,8 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
-// How many copies make a pile in one snapshot. A user can well be three products
-// deep in a shop, so copies that differ in their arguments take one more.
+// How many copies make a pile in one snapshot. A user can well be many products deep in
+// a shop, so copies that differ in their arguments are only worth showing, from one more on.
 const (
 	fewestEqualCopies = 3
 	fewestCopies      = 4
@@ -123,11 +123,12 @@ func (t *tree) routePiles(history hs.ObjectID, routes []pushedRoute) (piles []ca
 func (t *tree) routePile(history hs.ObjectID, copies []pushedRoute) cause.Pile {
 	first := copies[0]
 	title := t.g.Runtime().Title(first.page)
-	areEqual := !slices.ContainsFunc(copies, func(other pushedRoute) bool { return !t.showSame(first, other) })
+	mostEqual := t.mostEqual(copies)
+	areEqual := mostEqual == len(copies)
 	pile := cause.Pile{
 		Kind: "route-pile", Holder: history, Spared: 1, Subject: first.page, Identity: title,
-		IsTelling: len(copies) >= fewestCopies || areEqual && len(copies) >= fewestEqualCopies,
-		Message:   fmt.Sprintf("A Navigator has %s of the same page, %s, which all stay alive", words.Count(int64(len(copies)), "route"), title),
+		IsTelling: mostEqual >= fewestEqualCopies, IsNotable: len(copies) >= fewestCopies,
+		Message: fmt.Sprintf("A Navigator has %s of the same page, %s, which all stay alive", words.Count(int64(len(copies)), "route"), title),
 		Cause: cause.Cause{
 			ID: "routes", Culprit: "NavigatorState._history",
 			Fix: "Go back to the page with pop or popUntil, or use pushReplacement or pushAndRemoveUntil, instead of pushing it again.",
@@ -153,12 +154,16 @@ func (t *tree) isPopup(route hs.ObjectID) bool {
 	return strings.Contains(name, "Dialog") || strings.Contains(name, "Popup") || strings.Contains(name, "Sheet")
 }
 
-// showSame reports whether two routes have the same name and arguments, and pages
-// whose fields hold the same objects.
-func (t *tree) showSame(a, b pushedRoute) bool {
-	return t.text(a.route, "_settings", "name") == t.text(b.route, "_settings", "name") &&
-		t.get(a.route, "_settings", "arguments") == t.get(b.route, "_settings", "arguments") &&
-		slices.Equal(t.g.Refs(a.page), t.g.Refs(b.page))
+// mostEqual is the size of the largest group of routes that are known to show the same.
+func (t *tree) mostEqual(copies []pushedRoute) (most int) {
+	counts := map[string]int{}
+	for _, pushed := range copies {
+		if arguments, isKnown := t.argumentsOf(pushed); isKnown {
+			counts[arguments]++
+			most = max(most, counts[arguments])
+		}
+	}
+	return most
 }
 
 // overlayPiles looks at the entries that the program or a package has inserted. The
