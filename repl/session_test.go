@@ -185,8 +185,7 @@ func TestScriptsAsPeopleSaveThem(t *testing.T) {
 		"CR":                 strings.ReplaceAll(clean, "\n", "\r"),
 		"UTF-16":             encode(utf16.LittleEndian, utf16.UseBOM),
 		"UTF-16, big-endian": encode(utf16.BigEndian, utf16.UseBOM),
-		"UTF-16, no mark":    encode(utf16.LittleEndian, utf16.IgnoreBOM),
-		"Windows-1252":       strings.ReplaceAll(clean, "é", "\xe9"),
+		"ANSI in comments":   strings.NewReplacer("a comment", "caf\xe9", "ours", "\x93ours\x94").Replace(clean),
 		"tabs":               outsideQuotes("\t"),
 		"non-breaking":       outsideQuotes("\u00a0"),
 		"trailing blanks":    strings.ReplaceAll(clean, "\n", " \t\n"),
@@ -194,6 +193,15 @@ func TestScriptsAsPeopleSaveThem(t *testing.T) {
 		"backslashes":        strings.ReplaceAll(clean, "/", `\`),
 	} {
 		assert.Equal(t, want, run(script), name)
+	}
+	for script, complaint := range map[string]string{
+		strings.ReplaceAll(clean, "é", "\xe9"):      `script:2: error: column 14: the byte 0xE9 is not UTF-8.*save it as UTF-8`,
+		encode(utf16.LittleEndian, utf16.IgnoreBOM): `script:1: .*UTF-16 without a byte order mark`,
+		encode(utf16.BigEndian, utf16.IgnoreBOM):    `script:1: .*UTF-16 without a byte order mark`,
+	} {
+		h := newHarness(t, Text)
+		assert.False(t, h.Run(t.Context(), "script", strings.NewReader(script)))
+		assert.Regexp(t, complaint, h.stderr.String())
 	}
 }
 

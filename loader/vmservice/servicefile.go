@@ -5,6 +5,9 @@ import (
 	"os"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/heapsh/heapsh/loader/internal/dial"
 )
 
@@ -23,7 +26,11 @@ func URLInFile(path string) string {
 	if err != nil {
 		return ""
 	}
-	text := strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	if err != nil {
+		return ""
+	}
+	text = strings.TrimSpace(text)
 	var service struct {
 		URI string `json:"uri"`
 	}

@@ -8,40 +8,33 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/heapsh/heapsh/heapsnapshot/words"
+	"github.com/heapsh/heapsh/query"
 )
 
 // maxLine is the longest line of a script, in bytes.
 const maxLine = 1 << 20
 
-// decodeText goes by the byte-order mark, which Notepad and PowerShell write.
+// decodeText reads UTF-8, or what a byte order mark names, as Notepad and PowerShell write
+// one. It leaves bytes that are no UTF-8 as they are, for checkUTF8 to find.
 func decodeText(r io.Reader) io.Reader {
-	buffered := bufio.NewReader(r)
-	head, _ := buffered.Peek(2)
-	if string(head) == "q\n" || string(head) == "h\n" {
-		// On a pipe, BOMOverride would hold back these whole commands until a third byte came.
-		return buffered
-	}
-	return transform.NewReader(buffered, unicode.BOMOverride(withoutMark(head).NewDecoder()))
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
-// withoutMark is the encoding of a text that has no mark. Stored scripts may be in
-// UTF-16 without one, which no library detects. Its first character has a zero byte.
-func withoutMark(head []byte) encoding.Encoding {
-	switch bytes.IndexByte(head, 0) {
-	case 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case 1:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+// checkUTF8 is for what is left of a line without its comment, in which any bytes may stand.
+func checkUTF8(line string) error {
+	for offset, r := range line {
+		if r == utf8.RuneError && !strings.HasPrefix(line[offset:], string(utf8.RuneError)) {
+			return query.Errorf(offset, "the byte 0x%02X is not UTF-8; the file may be in Windows-1252 (ANSI), so save it as UTF-8", line[offset])
+		}
 	}
-	return encoding.Nop
+	return nil
 }
 
 // splitLines is a bufio.SplitFunc for LF, CRLF and CR.
@@ -58,7 +51,7 @@ func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	}
 }
 
-var errBinary = errors.New("this is binary data, not a script; to open a snapshot, use load, or name it without -f")
+var errBinary = errors.New("this is binary data, not a script, or else UTF-16 without a byte order mark; save a script as UTF-8, and to open a snapshot, use load, or name it without -f")
 
 // readLines yields the lines of a text file as people save them. It ends at the
 // first error, and when ctx does even if a read is waiting.
@@ -112,10 +105,6 @@ func scanLines(r io.Reader) iter.Seq2[string, error] {
 			if bytes.ContainsAny(line, "\x00\x1f") {
 				yield("", errBinary)
 				return
-			}
-			if !utf8.Valid(line) {
-				// Stored scripts may also be in what Notepad calls ANSI.
-				line, _ = charmap.Windows1252.NewDecoder().Bytes(line)
 			}
 			if !yield(string(line), nil) {
 				return

@@ -72,6 +72,9 @@ func (line Line) run(c *call) error {
 		}
 		return err
 	}
+	if err := checkUTF8(cleaned); err != nil {
+		return err
+	}
 	c.line = cleaned
 	if len(query.Words(cleaned)) == 0 {
 		return nil
