@@ -63,6 +63,8 @@ type Graph struct {
 	runtime Runtime
 	classes []Class
 	fields  []Field
+	// original is nil unless Redacted made this graph of it.
+	original *Graph
 
 	// One entry per object, and an unused one for None.
 	class    narrowColumn

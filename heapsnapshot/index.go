@@ -9,11 +9,27 @@ import (
 // lives as long as the graph.
 type Index[T any] struct {
 	build func(context.Context, *Graph) (T, error)
+	// isShared lets a redacted graph use the index of its original.
+	isShared bool
 }
 
 // NewIndex declares an index. It is meant for a package-level variable.
 func NewIndex[T any](build func(context.Context, *Graph) (T, error)) *Index[T] {
 	return &Index[T]{build: build}
+}
+
+// NewSharedIndex is NewIndex for one that has no names in it and gives out no graph, so
+// that it serves a graph and its Redacted twin alike.
+func NewSharedIndex[T any](build func(context.Context, *Graph) (T, error)) *Index[T] {
+	return &Index[T]{build: build, isShared: true}
+}
+
+// keeper is the graph that keeps the index for g.
+func (x *Index[T]) keeper(g *Graph) *Graph {
+	if x.isShared {
+		return g.Unredacted()
+	}
+	return g
 }
 
 type indexEntry[T any] struct {
@@ -26,6 +42,7 @@ type indexEntry[T any] struct {
 // Of returns the index of g. A build that was cancelled leaves nothing behind,
 // and the next call starts again.
 func (x *Index[T]) Of(ctx context.Context, g *Graph) (T, error) {
+	g = x.keeper(g)
 	stored, _ := g.indexes.LoadOrStore(x, &indexEntry[T]{turn: make(chan struct{}, 1)})
 	entry := stored.(*indexEntry[T])
 	var zero T
@@ -48,7 +65,7 @@ func (x *Index[T]) Of(ctx context.Context, g *Graph) (T, error) {
 
 // IsBuilt reports whether Of would return at once.
 func (x *Index[T]) IsBuilt(g *Graph) bool {
-	stored, found := g.indexes.Load(x)
+	stored, found := x.keeper(g).indexes.Load(x)
 	return found && stored.(*indexEntry[T]).built.Load()
 }
 

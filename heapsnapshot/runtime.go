@@ -108,6 +108,7 @@ type Link struct {
 // SignedRuntime reads the heap as signatures digest it. Users store signatures, so
 // a runtime that learns to read a reference better offers its earlier reading here.
 func (g *Graph) SignedRuntime() Runtime {
+	g = g.Unredacted()
 	if source, ok := g.runtime.(interface{ Signed() Runtime }); ok {
 		return source.Signed()
 	}

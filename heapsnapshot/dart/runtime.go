@@ -36,11 +36,11 @@ type runtime struct {
 	lifeKinds func() []*life.Kind
 	framework func() *flutter.Heap
 	// functions maps a Function to its *functionNames.
-	functions sync.Map
+	functions *sync.Map
 	// spelledTypes maps a typeUse to its spelling.
-	spelledTypes sync.Map
+	spelledTypes *sync.Map
 	// queueHeads maps a queue that does not state its head to the one worked out.
-	queueHeads sync.Map
+	queueHeads *sync.Map
 
 	// The rest comes from notes. variableAt has one more than an index into variables.
 	declared    map[qualifiedName]declared
@@ -51,7 +51,7 @@ type runtime struct {
 }
 
 func newRuntime(g *hs.Graph, info *hs.Info, d *decoder) *runtime {
-	r := &runtime{g: g, layouts: d.layouts, lengthsLost: d.lengthsLost}
+	r := &runtime{g: g, layouts: d.layouts, lengthsLost: d.lengthsLost, functions: &sync.Map{}, spelledTypes: &sync.Map{}, queueHeads: &sync.Map{}}
 	if info.NoValues {
 		r.deriveIntegers()
 	}

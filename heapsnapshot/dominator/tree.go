@@ -34,7 +34,7 @@ type carry struct {
 	high int64
 }
 
-var treeIndex = hs.NewIndex(build)
+var treeIndex = hs.NewSharedIndex(build)
 
 // Of returns the dominator tree of g.
 func Of(ctx context.Context, g *hs.Graph) (*Tree, error) { return treeIndex.Of(ctx, g) }

@@ -16,6 +16,9 @@ import (
 func (r Reader) Label(owner hs.ObjectID, link hs.Link, general bool) string {
 	switch link.Kind {
 	case hs.LinkField:
+		if link.Name == hiddenName {
+			return r.BareTitle(owner) + r.ShortLabel(link, general)
+		}
 		return r.BareTitle(owner) + "." + link.Name
 	case hs.LinkInternal, hs.LinkUnused:
 		if link.Name != "" {
@@ -58,6 +61,9 @@ func (r Reader) Label(owner hs.ObjectID, link hs.Link, general bool) string {
 func (r Reader) ShortLabel(link hs.Link, general bool) string {
 	switch link.Kind {
 	case hs.LinkElement, hs.LinkInternal, hs.LinkField:
+		if link.Name == hiddenName {
+			return "[" + hiddenName + "]"
+		}
 		if link.Name != "" {
 			return link.Name
 		}

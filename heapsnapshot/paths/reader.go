@@ -37,16 +37,28 @@ func (r Reader) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 	return r.redacted(r.link(owner, holder, slot), holder, slot)
 }
 
-// redacted turns a link whose name may be data into one with an unknown key.
+// hiddenName stands for the name of a reference that may be data.
+const hiddenName = "…"
+
+// redacted takes a name or an index that may be data out of a link. A field stays a field, so
+// that the search for a leak's culprit ends where it would with the name.
 func (r Reader) redacted(link hs.Link, holder hs.ObjectID, slot int) hs.Link {
 	switch {
 	case !r.Redact || !r.Graph.NameMayBeData(holder, slot):
-	case link.Kind == hs.LinkField || link.Kind == hs.LinkElement:
+	case link.Kind == hs.LinkElement:
 		return hs.Link{Kind: hs.LinkValue}
 	case link.Kind != hs.LinkPart && link.Name != "":
-		link.Name = "…"
+		link.Name = hiddenName
 	}
 	return link
+}
+
+// Unredacted reads the same heap with nothing left out. It is for what must come out the
+// same with and without Redact, such as a signature, and never for what is shown.
+func (r Reader) Unredacted() Reader {
+	r.Graph = r.Graph.Unredacted()
+	r.Redact = false
+	return r
 }
 
 func (r Reader) link(owner, holder hs.ObjectID, slot int) hs.Link {

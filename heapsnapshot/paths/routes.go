@@ -68,7 +68,9 @@ type Routes struct {
 // Over the Preferred forest, its routes and their signatures are the same in every
 // version of heapsh, because users store signatures.
 func NewRoutes(r Reader, f *Forest) *Routes {
-	return &Routes{Reader: r, inner: route.New((*forest.Forest)(f), r, r.Raw)}
+	inner := route.New((*forest.Forest)(f), r, r.Raw)
+	inner.KeyBy(r.Unredacted())
+	return &Routes{Reader: r, inner: inner}
 }
 
 // Close ends the use of the Routes.

@@ -13,7 +13,7 @@ type liveness struct {
 }
 
 // The program's part is marked first, so that telling it apart costs no second walk.
-var livenessIndex = hs.NewIndex(func(ctx context.Context, g *hs.Graph) (l liveness, err error) {
+var livenessIndex = hs.NewSharedIndex(func(ctx context.Context, g *hs.Graph) (l liveness, err error) {
 	start := Roots(g, hs.LinkStatic, hs.LinkLocal, hs.LinkHandle)
 	m := &marker{g: g, marked: start, avoided: metadataClasses(g)}
 	if err := m.run(ctx, slices.Collect(start.All())); err != nil {

@@ -34,7 +34,7 @@ type Referrers struct {
 
 const placeStride = 64
 
-var referrersIndex = hs.NewIndex(buildReferrers)
+var referrersIndex = hs.NewSharedIndex(buildReferrers)
 
 // ReferrersOf returns the reverse graph of g.
 func ReferrersOf(ctx context.Context, g *hs.Graph) (*Referrers, error) {

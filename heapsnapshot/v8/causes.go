@@ -8,6 +8,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 // GuessAuthor implements author.Source.
@@ -53,7 +54,11 @@ func (r *runtime) Code(o hs.ObjectID) (cause.Code, bool) {
 // scriptName is the script that declares a function, or "" for a built-in one.
 func (r *runtime) scriptName(function hs.ObjectID) string {
 	name := r.g.Value(r.script(function)).Text
-	return strings.TrimPrefix(strings.TrimPrefix(name, "system / Script"), " / ")
+	name = strings.TrimPrefix(strings.TrimPrefix(name, "system / Script"), " / ")
+	if r.isRedacted {
+		return words.RedactedScript(name)
+	}
+	return name
 }
 
 // RootLibrary implements cause.Source. The file does not say who made a global.

@@ -57,7 +57,7 @@ func Decode(ctx context.Context, r io.Reader, options hs.DecodeOptions) (*hs.Gra
 		return nil, d.err
 	}
 	d.builder.SetRefFields(d.fields)
-	rt := &runtime{g: d.builder.Draft(), prototypes: map[hs.ClassID][]hs.ObjectID{}, constructors: map[string]bool{}}
+	rt := &runtime{g: d.builder.Draft(), prototypes: map[hs.ClassID][]hs.ObjectID{}, constructors: map[string]bool{}, declared: &sync.Map{}}
 	rt.subtypes = sync.OnceValue(rt.readSubtypes)
 	rt.lifeKinds = sync.OnceValue(rt.findLifeKinds)
 	rt.isDartEnum = sync.OnceValue(rt.findDartEnums)

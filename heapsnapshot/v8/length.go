@@ -22,6 +22,9 @@ func (r *runtime) Length(o hs.ObjectID) (int64, hs.Certainty) {
 		}
 		return r.g.Value(o).Int, hs.Exact
 	case roleArray:
+		if r.isRedacted && r.sourceNames().sparse.Has(o) {
+			return r.redactedLength(o), hs.Estimated
+		}
 		return r.arrayLength(o)
 	case roleMap, roleSet:
 		return r.tableLength(r.internal(o, "table"), role)

@@ -2,109 +2,129 @@ package v8
 
 import (
 	"regexp"
+	"slices"
+	"strings"
+	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
-// A property's name can be a field in the source, or data, as in sessions[token].
-// The file does not say which. So a name counts as data unless there is evidence
-// that the source has it.
+// A property's name can be a field in the source, or data, as in sessions[token]. So can
+// the name of a class, which V8 takes from Symbol.toStringTag or from a function's name
+// property. The file does not say which. So a name counts as data unless code spells it.
 
-// sourceNames is that evidence.
-type sourceNames struct {
-	// inLiteral has the keys of object literals, and inCode the other strings
-	// that bytecode uses. V8 drops both along with code that has not run for a while.
-	inLiteral, inCode map[string]bool
-	// objects counts each class's objects, and holders those that have a property.
-	objects []int
-	holders map[classField]int
+var _ hs.Redactor = (*runtime)(nil)
+
+// These stand for the name of a class that may be data.
+const (
+	hiddenClass = "(name left out)"
+	hiddenTag   = "<…>"
+)
+
+// Redact implements heapsnapshot.Redactor.
+func (r *runtime) Redact() *hs.Redaction {
+	classes := slices.Clone(r.g.Classes())
+	for id := range classes {
+		class := &classes[id]
+		class.Name = r.shownName(hs.ClassID(id))
+		if library := words.RedactedScript(class.Library); library != class.Library {
+			class.Library = library
+			class.Package = packageOf(classKey{library: library})
+		}
+	}
+	return &hs.Redaction{Classes: classes, Runtime: func(g *hs.Graph) hs.Runtime {
+		redacted := *r
+		redacted.g = g
+		redacted.isRedacted = true
+		redacted.subtypes = sync.OnceValue(redacted.readSubtypes)
+		redacted.exports = sync.OnceValue(redacted.findExports)
+		return &redacted
+	}}
 }
 
-type classField struct {
-	class hs.ClassID
-	field hs.FieldID
+// shownName is the name of a class, unless that may be data.
+func (r *runtime) shownName(id hs.ClassID) string {
+	class, source := &r.g.Classes()[id], r.sourceNames()
+	if r.classRoles[id] == roleDOM {
+		name := strings.TrimPrefix(class.Name, detachedPrefix)
+		if tag := strings.Trim(name, "<>"); tag != name && !isStandardTag(tag) && !source.inCode[tag] {
+			return strings.TrimSuffix(class.Name, name) + hiddenTag
+		}
+		return class.Name
+	}
+	if source.isNamedByData[id] {
+		return hiddenClass
+	}
+	return class.Name
 }
-
-var identifier = regexp.MustCompile(`^[\pL_$#][\pL\pN_$]*$`)
 
 // NameMayBeData serves heapsnapshot.Graph.NameMayBeData.
 func (r *runtime) NameMayBeData(holder hs.ObjectID, slot int) bool {
-	role := r.roles[holder]
 	kind, name := r.edge(holder, slot)
 	switch {
+	case kind != edgeElement && kind != edgeProperty, r.g.Class(holder).Library == wasmLibrary:
+		return false
 	case kind == edgeElement:
-		return role == roleObject && r.g.Class(holder).Library != wasmLibrary || role == roleDictionary
-	case kind != edgeProperty || role == roleDartStatics || r.g.Class(holder).Library == wasmLibrary:
+		return r.indicesMayBeData(holder)
+	case r.roles[holder] == roleDartStatics, name == "__proto__", name == "prototype", name == "constructor":
 		return false
-	case name == "__proto__" || name == "prototype" || name == "constructor":
+	}
+	source := r.sourceNames()
+	name = bareName(name)
+	switch {
+	case source.inLiteral[name] && identifier.MatchString(name):
 		return false
-	case role == roleGlobal && r.builtins.Has(r.g.Target(holder, slot)):
-		return false
-	case !identifier.MatchString(name):
+	case !source.inCode[name]:
 		return true
+	case r.isPlain(holder):
+		// Code also has the key in cache["key"], so only what reads as a field passes for one.
+		return r.roles[holder] == roleDictionary || !fieldLike.MatchString(name)
 	}
-	evidence := r.sourceNames()
-	if evidence.inLiteral[name] {
+	return !identifier.MatchString(name)
+}
+
+var (
+	identifier = regexp.MustCompile(`^[\pL_$#][\pL\pN_$]*$`)
+	fieldLike  = regexp.MustCompile(`^[_$]*[a-z]+([A-Z][a-z]+)*$`)
+)
+
+// bareName takes off what V8 adds to the name of an accessor, and to the description of a symbol.
+func bareName(property string) string {
+	property = strings.TrimPrefix(strings.TrimPrefix(property, "get "), "set ")
+	if description, isSymbol := strings.CutPrefix(property, "<symbol "); isSymbol {
+		return strings.TrimSuffix(description, ">")
+	}
+	return property
+}
+
+// indicesMayBeData is false where they only count: in a dense array, and where V8 numbers
+// the references of its roots and of the host's objects.
+func (r *runtime) indicesMayBeData(holder hs.ObjectID) bool {
+	switch role := r.roles[holder]; role {
+	case roleArray:
+		return r.sourceNames().sparse.Has(holder)
+	case roleNative, roleDOM:
 		return false
+	default:
+		return role.hasProperties() || role == roleDartBuckets
 	}
-	// For a plain object, code also has the key in cache["key"].
-	if r.isPlain(holder) {
-		return true
-	}
-	class := r.g.ClassID(holder)
-	objects := evidence.objects[class]
-	allHaveIt := objects > 1 && evidence.holders[classField{class, r.g.FieldID(holder, slot)}] == objects
-	return !evidence.inCode[name] && !allHaveIt
 }
 
 // isPlain reports whether no constructor of the program made o.
 func (r *runtime) isPlain(o hs.ObjectID) bool {
-	return r.roles[o] == roleDictionary || r.roles[o] != roleGlobal && r.g.Class(o).Name == "Object"
+	if r.roles[o] == roleGlobal {
+		return false
+	}
+	return r.roles[o] == roleDictionary || r.g.Class(o).Name == "Object" || r.sourceNames().isNamedByData[r.g.ClassID(o)]
 }
 
-func (r *runtime) findSourceNames() *sourceNames {
-	g := r.g
-	names := &sourceNames{
-		inLiteral: map[string]bool{},
-		inCode:    map[string]bool{},
-		objects:   make([]int, len(g.Classes())),
-		holders:   map[classField]int{},
+// redactedLength is for a sparse array, whose length is one more than its highest index. It
+// gives what the size of the array tells anyway: how many slots or entries there are.
+func (r *runtime) redactedLength(array hs.ObjectID) int64 {
+	slots := r.g.Bytes(r.internal(array, "elements"))/r.wordSize() - arrayHeader
+	if length, _ := r.arrayLength(array); length <= slots {
+		return slots
 	}
-	for o := hs.Root; int(o) <= g.Len(); o++ {
-		if g.Class(o).Origin == hs.OriginMetadata && g.Value(o).Text == "(constant pool)" {
-			r.readConstantPool(o, names)
-		}
-		if !r.roles[o].hasProperties() || r.isPlain(o) {
-			continue
-		}
-		class := g.ClassID(o)
-		names.objects[class]++
-		for slot := range g.Refs(o) {
-			if kind, _ := r.edge(o, slot); kind == edgeProperty {
-				names.holders[classField{class, g.FieldID(o, slot)}]++
-			}
-		}
-	}
-	return names
-}
-
-func (r *runtime) readConstantPool(pool hs.ObjectID, names *sourceNames) {
-	g := r.g
-	for _, ref := range g.Refs(pool) {
-		constant := ref.Target()
-		value := g.Value(constant)
-		if value.Type == hs.ValueString {
-			names.inCode[value.Text] = true
-		}
-		// An older V8 gives the description of a literal no name.
-		isLiteral := value.Text == "" || value.Text == "system / ObjectBoilerplateDescription"
-		if !isLiteral || g.Class(constant).Origin != hs.OriginMetadata {
-			continue
-		}
-		for _, key := range g.Refs(constant) {
-			if text := g.Value(key.Target()); text.Type == hs.ValueString {
-				names.inLiteral[text.Text] = true
-			}
-		}
-	}
+	return r.countElements(array)
 }

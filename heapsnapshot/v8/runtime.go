@@ -115,7 +115,9 @@ type runtime struct {
 	sortedLines func() []functionLine
 	exports     func() map[hs.ObjectID]export
 	// declared maps a shape or a ScopeInfo to the names that it lists.
-	declared sync.Map
+	declared *sync.Map
+	// isRedacted says that g is the graph that Redact describes.
+	isRedacted bool
 }
 
 func (r *runtime) wordSize() int64 {

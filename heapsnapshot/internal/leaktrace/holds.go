@@ -54,7 +54,7 @@ func (t *Tracer) groupCrossings() []*hold {
 			continue
 		}
 		s := t.stepOf(h)
-		group, _ := strands.At(strandKey{t.Routes.Of(s.Owner), t.Routes.KeyOfLink(s.Owner, s.Link), t.g.ClassID(h.Target), t.expiring.Has(h.Holder)})
+		group, _ := strands.At(strandKey{t.Routes.Of(s.Owner), t.Routes.KeyOfLink(s.Owner, t.signedLink(s)), t.g.ClassID(h.Target), t.expiring.Has(h.Holder)})
 		group.hops = append(group.hops, h)
 	}
 	var holds holder.Table[holdKey, hold]

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/modules"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
@@ -62,7 +63,7 @@ func (t *Tracer) shortDigest(id route.ID) uint32 {
 	case t.IsPlumbing(t.Routes.Route(r.Parent).Example):
 		return digest(strconv.Itoa(int(t.digests[r.Parent])), identity)
 	}
-	return digest(t.Routes.Title(r.Parent), identity)
+	return digest(t.Routes.SignedTitle(r.Parent), identity)
 }
 
 // DigestsOf is the digests of a route.
@@ -78,11 +79,21 @@ func (tr *Trace) culpritIdentity() string {
 	return tr.stepIdentity(tr.culprit)
 }
 
+// signedLink is the link of a step with its name, also where redaction leaves that out.
+func (t *Tracer) signedLink(s step) hs.Link {
+	whole := t.Reader.Unredacted()
+	if whole == t.Reader {
+		return s.Link
+	}
+	return modules.AsStatic(whole.Graph, s.Owner, t.anchored.Link(whole, s.Owner, s.hop))
+}
+
 func (tr *Trace) stepIdentity(i int) string {
 	s := tr.steps[i]
+	s.Link = tr.tracer.signedLink(s)
 	switch s.Link.Kind {
 	case hs.LinkField:
-		return tr.tracer.Reader.BareTitle(s.Owner) + "." + s.Link.Name
+		return tr.tracer.Reader.Unredacted().BareTitle(s.Owner) + "." + s.Link.Name
 	case hs.LinkLocal:
 		return "local " + s.Link.Name
 	default:

@@ -51,6 +51,7 @@ func New(ctx context.Context, r paths.Reader) (t *Tracer, err error) {
 		return nil, err
 	}
 	t.Routes = route.NewExact(t.anchored, r)
+	t.Routes.KeyBy(r.Unredacted())
 	t.findMistakes()
 	return t, ctx.Err()
 }

@@ -87,6 +87,23 @@ func (s *Exact) KeyOfLink(owner hs.ObjectID, link hs.Link) Key {
 // Title is what all objects of a route are called.
 func (s *Exact) Title(id ID) string { return s.exact.titles.Text(titles.ID(s.routes[id].key.class)) }
 
+// SignedTitle is Title with the name of the class, also where redaction leaves that out.
+func (s *Exact) SignedTitle(id ID) string {
+	o, whole := s.routes[id].Example, s.graph.Unredacted()
+	if id > Garbage && whole.Class(o).Name != s.graph.Class(o).Name {
+		return whole.Runtime().Title(o)
+	}
+	return s.Title(id)
+}
+
+// threadIdentity is ThreadIdentity in the graph whose labels the keys have.
+func (s *Exact) threadIdentity(label string, sameRun bool) string {
+	if s.keyReader == s.reader {
+		return ThreadIdentity(s.graph, label, sameRun)
+	}
+	return ThreadIdentity(s.graph.Unredacted(), label, sameRun)
+}
+
 // Threads is a heapsnapshot.Runtime that has several threads with roots of their own.
 type Threads interface {
 	// Thread looks up the Thread of a Link. number counts from 1, in the order in
@@ -103,11 +120,11 @@ func (s *Exact) Identity(id ID, sameRun bool) string {
 	if key.kind == hs.LinkLocal {
 		key.scope = "" // who called does not make it another variable
 	}
-	identity := key.kind.String() + " " + key.scope + "." + key.name + " " + s.Title(id)
+	identity := key.kind.String() + " " + key.scope + "." + key.name + " " + s.SignedTitle(id)
 	if key.idle {
 		identity += " unused"
 	}
-	if thread := ThreadIdentity(s.graph, s.exact.threads[key.thread], sameRun); thread != "" {
+	if thread := s.threadIdentity(s.exact.threads[key.thread], sameRun); thread != "" {
 		identity += " in " + thread
 	}
 	return identity

@@ -85,10 +85,12 @@ type departure struct {
 type Routes struct {
 	graph  *hs.Graph
 	reader forest.Reader
-	raw    bool
-	forest *forest.Forest
-	routes []Route
-	others map[departure]ID
+	// keyReader reads the links that tell routes apart. It is reader, unless KeyBy was called.
+	keyReader forest.Reader
+	raw       bool
+	forest    *forest.Forest
+	routes    []Route
+	others    map[departure]ID
 	// classes is what each class counts as. All strings count as one class, because
 	// theirs only tells whether they have a wide character.
 	classes []hs.ClassID
@@ -123,7 +125,7 @@ func New(f *forest.Forest, r forest.Reader, raw bool) *Routes {
 
 func newRoutes(f *forest.Forest, r forest.Reader) *Routes {
 	routes := &Routes{
-		graph: f.Graph(), reader: r, forest: f,
+		graph: f.Graph(), reader: r, keyReader: r, forest: f,
 		routes:     []Route{Root: {Example: hs.Root}, Garbage: {}},
 		others:     map[departure]ID{},
 		route:      bulk.NewSparse[ID](f.Graph().Len() + 1),
@@ -133,6 +135,10 @@ func newRoutes(f *forest.Forest, r forest.Reader) *Routes {
 	routes.route.Set(uint32(hs.Root), Root)
 	return routes
 }
+
+// KeyBy has steps told apart as another reader reads them, which must be before the first use.
+// With one that leaves nothing out, routes and their signatures are the same under redaction.
+func (s *Routes) KeyBy(r forest.Reader) { s.keyReader = r }
 
 // Close ends the use of the Routes.
 func (s *Routes) Close() { s.route.Clear() }
@@ -171,12 +177,12 @@ func (s *Routes) follow(h forest.Hop, target hs.ObjectID) ID {
 	from := s.known(owner)
 	step, isPlain := s.plainStepOf(from, owner, h)
 	if !isPlain {
-		return s.advance(from, s.keyOf(from, s.forest.Link(s.reader, owner, h), target), target)
+		return s.advance(from, s.keyOf(from, s.forest.Link(s.keyReader, owner, h), target), target)
 	}
 	taken := s.plainSteps.placeOf(step)
 	if taken.plainStep != step {
 		taken.plainStep = step
-		taken.to = s.advance(from, s.keyOf(from, s.forest.Link(s.reader, owner, h), target), target)
+		taken.to = s.advance(from, s.keyOf(from, s.forest.Link(s.keyReader, owner, h), target), target)
 	}
 	return taken.to
 }

@@ -12,7 +12,7 @@ import (
 func (s *Routes) Identity(id ID) string { return s.identity(s.routes[id].key) }
 
 func (s *Routes) identity(key Key) string {
-	class := &s.graph.Classes()[key.class]
+	class := &s.graph.Unredacted().Classes()[key.class]
 	if key.kind == hs.LinkLocal {
 		key.scope = "" // who called does not make it another variable
 	}

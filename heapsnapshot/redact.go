@@ -1,0 +1,59 @@
+package heapsnapshot
+
+import "context"
+
+// Redactor is a Runtime in whose heaps the program's data can end up as a name: of a class,
+// a script or a thread.
+type Redactor interface {
+	// Redact is nil if the heap has no such name.
+	Redact() *Redaction
+}
+
+// Redaction is what a graph without those names has in place of its own.
+type Redaction struct {
+	// Name replaces Info.Name.
+	Name    string
+	Classes []Class
+	// Runtime makes the runtime of the redacted graph.
+	Runtime func(redacted *Graph) Runtime
+}
+
+// Redacted is the same heap without the names that may be the program's data. Objects, sets
+// and ids mean the same in both, and the columns are shared. Values and the names of references
+// are still there: a paths.Reader leaves those out, by NameMayBeData.
+func (g *Graph) Redacted() *Graph {
+	if g.original != nil {
+		return g
+	}
+	// Without a context that can end, the index cannot fail.
+	redacted, _ := redactedIndex.Of(context.Background(), g)
+	return redacted
+}
+
+// Unredacted undoes Redacted. It is for what must not depend on redaction, such as a signature.
+func (g *Graph) Unredacted() *Graph {
+	if g.original != nil {
+		return g.original
+	}
+	return g
+}
+
+var redactedIndex = NewIndex(func(_ context.Context, g *Graph) (*Graph, error) {
+	redactor, ok := g.runtime.(Redactor)
+	if !ok {
+		return g, nil
+	}
+	redaction := redactor.Redact()
+	if redaction == nil {
+		return g, nil
+	}
+	redacted := &Graph{
+		original: g, info: g.info, classes: redaction.Classes, fields: g.fields,
+		class: g.class, bytes: g.bytes, value: g.value, identity: g.identity, firstRef: g.firstRef, refs: g.refs, refFields: g.refFields,
+		values: g.values, external: g.external, ephemerons: g.ephemerons,
+		totalBytes: g.totalBytes, fillIdentities: g.fillIdentities, memoryGuard: g.memoryGuard,
+	}
+	redacted.info.Name = redaction.Name
+	redacted.runtime = redaction.Runtime(redacted)
+	return redacted, nil
+})
