@@ -139,7 +139,7 @@ func (a *archive) add(name string, data io.Reader, size, backed int64) error {
 	}
 	if _, isOther := errors.AsType[noSnapshot](err); isOther {
 		if strings.Contains(path.Base(name), ".heapsnapshot") {
-			a.rejected = append(a.rejected, fmt.Sprintf("%s: %v", name, err))
+			a.rejected = append(a.rejected, fmt.Sprintf("%s: %v", name, withoutQuotation(err)))
 		}
 		return nil
 	}
@@ -152,6 +152,14 @@ func (a *archive) add(name string, data io.Reader, size, backed int64) error {
 		return fmt.Errorf("the archive is past the limit of %s", words.Count(maxArchived, "snapshot"))
 	}
 	return nil
+}
+
+// withoutQuotation is for a reason that becomes a warning, which any front end passes on as it is.
+func withoutQuotation(err error) string {
+	if quoting, ok := errors.AsType[*words.QuotingError](err); ok {
+		return quoting.Unquoted
+	}
+	return err.Error()
 }
 
 func (a *archive) damaged(err error) error {

@@ -14,6 +14,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dart"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 const byteOrderMark = "\xef\xbb\xbf"
@@ -123,7 +124,8 @@ func readDevTools(ctx context.Context, r *bufio.Reader, name string, options hs.
 
 func jsonError(err error, size int64) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("the JSON is damaged at byte %d: %w", syntax.Offset, err)
+		damaged := fmt.Sprintf("the JSON is damaged at byte %d", syntax.Offset)
+		return words.QuotingFile(fmt.Errorf("%s: %w", damaged, err), damaged)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("DevTools' data is damaged at byte %d: %s cannot be a JSON %s", mismatch.Offset, mismatch.Field, mismatch.Value)

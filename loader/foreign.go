@@ -56,9 +56,10 @@ func foreignError(head []byte) error {
 	}
 	start := head[:min(len(head), 24)]
 	if utf8.Valid(head) && !bytes.ContainsRune(head, 0) {
-		return fmt.Errorf("this is text, not a heap snapshot: it starts with %q (to run a script, use -f or source)", start)
+		const verdict, advice = "this is text, not a heap snapshot", " (to run a script, use -f or source)"
+		return words.QuotingFile(fmt.Errorf("%s: it starts with %q%s", verdict, start, advice), verdict+advice)
 	}
-	return fmt.Errorf("this is no heap snapshot: at byte 0 it has %q", start)
+	return words.QuotingFile(fmt.Errorf("this is no heap snapshot: at byte 0 it has %q", start), "this is no heap snapshot")
 }
 
 // explainDamage recognises what a transfer in text mode does to a snapshot. The

@@ -36,7 +36,7 @@ func (ev *evaluator) warnOfGaps(term views.Term, set hs.Set, gaps views.Gaps) er
 // notInFile says that count values are unknown, and why that may be.
 func (ev *evaluator) notInFile(term views.Term, count int64, consequence string) string {
 	if ev.Redact && term.Attribute == "" {
-		return "--redact hides " + term.Text + " of " + words.Count(count, "object") + consequence
+		return "redaction hides " + term.Text + " of " + words.Count(count, "object") + consequence
 	}
 	g := ev.Graph
 	message := "the snapshot does not hold " + term.Text + " of " + words.Count(count, "object") + consequence

@@ -27,7 +27,7 @@ func (ev *evaluator) withoutHidden(names []string) ([]string, error) {
 func (ev *evaluator) checkRedaction(conditions []condition) error {
 	for _, c := range conditions {
 		if ev.Redact && c.length == nil {
-			return Errorf(c.offset, "--redact hides the text of strings, so only their length can be tested, as in >=1k")
+			return Errorf(c.offset, "the text of strings is left out here, so only their length can be tested, as in >=1k")
 		}
 	}
 	return nil

@@ -134,7 +134,7 @@ func TestBothPagesInFirefox(t *testing.T) {
 	f := startFirefox(t)
 	s := startServing(t, "serve", exportSnapshot("unfixed-before"), exportSnapshot("unfixed-peak"))
 	s.run("timeline " + longTimeline(t, "export"))
-	for _, address := range []string{fileURL(s.write("spike.html", "report %s")), s.url.String()} {
+	for _, address := range []string{fileURL(s.write("spike.html", "report --with-text %s")), s.url.String()} {
 		f.open(address)
 		assert.Contains(t, f.text(`return first(".finding h3").textContent`), "Binary data spelled as JSON numbers")
 		assert.Contains(t, f.text(`return first(".reading").textContent`), "100.0 MiB")

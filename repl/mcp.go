@@ -21,10 +21,13 @@ type MCPConfig struct {
 
 // ServeMCP speaks the Model Context Protocol on the process's standard input and
 // output, until the client closes that or ctx ends. It writes nothing to Config.Stdout.
+// The client has snapshots of its own, and gets none of their text without Config.WithText.
 func (s *Session) ServeMCP(ctx context.Context, config MCPConfig) {
 	options := mcp.Options{Version: config.Version, AllowWrite: config.AllowWrite}
+	agents := engine.New(mcp.SettingsFor(s.settings))
+	defer agents.Close()
 	for _, source := range config.Sources {
-		response := s.engine.Do(ctx, engine.Request{
+		response := agents.Do(ctx, engine.Request{
 			Input: engine.Source(source), Forbid: options.Forbidden(), Events: engine.Events{Warning: s.console.Warn},
 		})
 		if response.Error != nil {
@@ -33,7 +36,7 @@ func (s *Session) ServeMCP(ctx context.Context, config MCPConfig) {
 		}
 		options.Warnings = append(options.Warnings, response.Warnings...)
 	}
-	if err := mcp.Serve(ctx, s.engine, &sdk.StdioTransport{}, options); err != nil {
+	if err := mcp.Serve(ctx, agents, &sdk.StdioTransport{}, options); err != nil {
 		s.console.Fail("mcp", err)
 	}
 }

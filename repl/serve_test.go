@@ -395,7 +395,7 @@ func TestServeRedacts(t *testing.T) {
 	s := startServing(t, "serve --redact", sources...)
 	for _, filter := range []string{"dfilter live SECRET-token1", "where live .token~SECRET"} {
 		_, body := s.send(s.request("rows", asking{"view": "types", "filter": filter}))
-		assert.Contains(t, body, "--redact hides", filter)
+		assert.Regexp(t, "redaction hides|is left out here", body, filter)
 		assert.NotContains(t, body, `"r":`, filter)
 	}
 	for _, secret := range []string{"SECRET", "41111111", "xxxxx", "12,12,12,12"} {

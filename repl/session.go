@@ -49,6 +49,8 @@ type Config struct {
 	Packages []string
 	// Redact keeps the contents of strings, the keys of maps, and numbers out of all answers.
 	Redact bool
+	// WithText lets reports, exports and the answers to an agent have them, unless Redact is set.
+	WithText bool
 	// Names is the path of a source map or an obfuscation map, which restores the names of a release build.
 	Names string
 	// Stdin is what the source "-" reads. Leave it nil if a script or the shell reads it.
@@ -58,17 +60,19 @@ type Config struct {
 // Session is the loaded snapshots and named sets of one user. It reports errors
 // itself: its methods only say whether to go on. It is not safe for concurrent use.
 type Session struct {
-	engine  *engine.Engine
-	console *console.Console
+	settings engine.Settings
+	engine   *engine.Engine
+	console  *console.Console
 }
 
 // New starts a session without a snapshot. Close it when done.
 func New(config Config) *Session {
-	e := engine.New(engine.Settings{
+	settings := engine.Settings{
 		Variables: config.Variables, KeepGoing: config.KeepGoing, Strict: config.Strict, Force: config.Force, Stdin: config.Stdin,
-		Packages: config.Packages, Names: config.Names, Redact: config.Redact, Serve: web.Start,
-	})
-	return &Session{engine: e, console: console.New(e, config.Stdout, config.Stderr, console.Format(config.Format))}
+		Packages: config.Packages, Names: config.Names, Redact: config.Redact, WithText: config.WithText, Serve: web.Start,
+	}
+	e := engine.New(settings)
+	return &Session{settings: settings, engine: e, console: console.New(e, config.Stdout, config.Stderr, console.Format(config.Format))}
 }
 
 // Close frees what the session holds outside memory.

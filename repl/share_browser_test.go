@@ -31,7 +31,7 @@ func shellRows(s *sharer, command string) []shellRow {
 func TestReportInChromium(t *testing.T) {
 	browser := startChromium(t)
 	s := newSharer(t, exportSnapshot("unfixed-before"), exportSnapshot("unfixed-peak"))
-	spike := s.write("spike.html", "report %s")
+	spike := s.write("spike.html", "report --with-text %s")
 
 	t.Run("verdict and tiles", func(t *testing.T) {
 		tab := openReport(browser, t, spike)
@@ -168,7 +168,7 @@ func TestReportInChromium(t *testing.T) {
 	})
 
 	t.Run("heap text stays text", func(t *testing.T) {
-		tab := openReport(browser, t, newSharer(t, heapFile(t, "hostile", hostileHeap())).write("hostile.html", "report %s"))
+		tab := openReport(browser, t, newSharer(t, heapFile(t, "hostile", hostileHeap())).write("hostile.html", "report --with-text %s"))
 		tab.click("[role=tab]", "Roots")
 		tab.filter("Class")
 		for _, text := range hostileTexts {
@@ -183,7 +183,7 @@ func TestReportInChromium(t *testing.T) {
 	t.Run("timeline", func(t *testing.T) {
 		s := newSharer(t, heapFile(t, "peak", heaptest.New("run")))
 		s.run("timeline " + longTimeline(t, "</script><b>export"))
-		tab := openReport(browser, t, s.write("watch.html", "report %s"))
+		tab := openReport(browser, t, s.write("watch.html", "report --with-text %s"))
 		assert.Equal(t, []string{"1 2:30.0 </script><b>export", "2 7:30.0 Snapshot peak, 100.0 MiB"}, tab.texts(".moments li"))
 		// The one high sample lies at three quarters of the time, just above the line for 96 MiB.
 		const spike = `[...Array(1000).keys()].filter((x) => document.querySelector("path.used").isPointInFill(new DOMPoint(x + 0.001, %s)))`

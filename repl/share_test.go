@@ -49,8 +49,10 @@ func (s *sharer) write(name, command string) string {
 // read is what write wrote, decompressed if it is a profile.
 func (s *sharer) read(command string) string {
 	s.Helper()
-	content, err := os.ReadFile(s.write("out", command))
+	path := s.write("out", command)
+	content, err := os.ReadFile(path)
 	require.NoError(s, err)
+	require.NoError(s, os.Remove(path))
 	if unzipped, notZipped := gzip.NewReader(bytes.NewReader(content)); notZipped == nil {
 		content, err = io.ReadAll(unzipped)
 		require.NoError(s, err)
@@ -126,7 +128,7 @@ func TestAReportOfOnlyATimelineSaysWhatToLoad(t *testing.T) {
 	assert.Contains(t, s.stderr.String(), "source "+query.QuoteIfNeeded(replay))
 }
 
-func TestRedactLeavesNoSecret(t *testing.T) {
+func TestAFileHasNoSecretUnlessAsked(t *testing.T) {
 	s := newSharer(t, heapFile(t, "a", plantedHeap(1)), heapFile(t, "b", plantedHeap(2)), heapFile(t, "c", plantedHeap(3)))
 	s.run("timeline " + longTimeline(t, "SECRET-mark"))
 	for command, shown := range map[string][]string{
@@ -138,9 +140,9 @@ func TestRedactLeavesNoSecret(t *testing.T) {
 		"export pprof OPTION %s dfilter live SECRET-token1":       {"SECRET-token1"},
 		"export pprof OPTION %s or live dead":                     {},
 	} {
-		plain, redacted := s.read(strings.Replace(command, "OPTION", "", 1)), s.read(strings.Replace(command, "OPTION", "--redact", 1))
+		plain, redacted := s.read(strings.Replace(command, "OPTION", "--with-text", 1)), s.read(strings.Replace(command, "OPTION", "", 1))
 		for _, secret := range shown {
-			assert.True(t, strings.Contains(plain, secret), "without --redact, %s should show %s", command, secret)
+			assert.True(t, strings.Contains(plain, secret), "with --with-text, %s should show %s", command, secret)
 		}
 		for _, secret := range []string{"SECRET", "41111111", "xxxxx", "12,12,12,12"} {
 			assert.False(t, strings.Contains(redacted, secret), "%s shows %s", command, secret)
@@ -153,7 +155,7 @@ func TestRedactLeavesNoSecret(t *testing.T) {
 	}
 }
 
-func TestRedactOnANodeHeap(t *testing.T) {
+func TestAFileOfANodeHeapHasNoSecretUnlessAsked(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "node.heapsnapshot")
 	runProgram(t, "node", "-e", `
 		const secret = (what) => ["SEC", "RET-", what].join("");
@@ -166,21 +168,21 @@ func TestRedactOnANodeHeap(t *testing.T) {
 		require("v8").writeHeapSnapshot(process.argv[1]);`, path)
 	s := newSharer(t, path)
 	for _, command := range []string{"report OPTION %s", `export dot OPTION %s follow (filter live "Session") :token`} {
-		plain := s.read(strings.Replace(command, "OPTION", "", 1))
+		plain := s.read(strings.Replace(command, "OPTION", "--with-text", 1))
 		for _, secret := range []string{"SECRET-key", "SECRET-token", "SECRET-pattern", "SECRET-symbol"} {
-			assert.True(t, strings.Contains(plain, secret), "without --redact, %s should show %s", command, secret)
+			assert.True(t, strings.Contains(plain, secret), "with --with-text, %s should show %s", command, secret)
 		}
-		assert.False(t, strings.Contains(s.read(strings.Replace(command, "OPTION", "--redact", 1)), "SECRET"), command)
+		assert.False(t, strings.Contains(s.read(strings.Replace(command, "OPTION", "", 1)), "SECRET"), command)
 	}
 	assert.False(t, strings.Contains(s.read("export pprof --redact %s"), "SECRET"))
 }
 
-func TestRedactLeavesOutTheAttributesOfElements(t *testing.T) {
+func TestAFileHasNoAttributeOfAnElementUnlessAsked(t *testing.T) {
 	s := newSharer(t, heaptest.Testdata("web", "page.heapsnapshot.zst"))
 	attribute := regexp.MustCompile(`id=(\\"|&#34;)closed`)
 	for _, command := range []string{"report OPTION %s", `export dot OPTION %s filter live "Detached <table>"`} {
-		assert.True(t, attribute.MatchString(s.read(strings.Replace(command, "OPTION", "", 1))), command)
-		assert.False(t, attribute.MatchString(s.read(strings.Replace(command, "OPTION", "--redact", 1))), command)
+		assert.True(t, attribute.MatchString(s.read(strings.Replace(command, "OPTION", "--with-text", 1))), command)
+		assert.False(t, attribute.MatchString(s.read(strings.Replace(command, "OPTION", "", 1))), command)
 	}
 }
 
@@ -289,14 +291,14 @@ func drawnText(t *testing.T, path string) (lines []string) {
 }
 
 func TestGraphvizDrawsTheHolders(t *testing.T) {
-	path := newSharer(t, exportSnapshot("unfixed-peak")).write("spike.dot", "export dot %s largest (filter live String)")
+	path := newSharer(t, exportSnapshot("unfixed-peak")).write("spike.dot", "export dot --with-text %s largest (filter live String)")
 	lines := drawnText(t, path)
 	assert.Subset(t, lines, []string{"static Exporter.pending", `["trace.json"]`, "Download.content", "retains 8.0 MiB"})
 	assert.Contains(t, strings.Join(lines, "\n"), "a local in exportData()")
 }
 
 func TestGraphvizShowsHeapTextAsItIs(t *testing.T) {
-	lines := drawnText(t, newSharer(t, heapFile(t, "hostile", hostileHeap())).write("hostile.dot", "export dot %s filter live Bytes"))
+	lines := drawnText(t, newSharer(t, heapFile(t, "hostile", hostileHeap())).write("hostile.dot", "export dot --with-text %s filter live Bytes"))
 	for _, text := range hostileTexts {
 		assert.Contains(t, lines, `["`+text+`"]`)
 	}

@@ -55,6 +55,7 @@ func (line *commandLine) flags() *pflag.FlagSet {
 	flags.BoolVar(&line.config.KeepGoing, "keep-going", false, "go on after an error; the exit status is still 2")
 	flags.BoolVar(&line.config.Strict, "strict", false, "make an error of a warning, and of a check that could not run")
 	flags.BoolVar(&line.config.Redact, "redact", false, "leave the contents of strings, the keys of maps, and numbers out of all answers")
+	flags.BoolVar(&line.config.WithText, "with-text", false, "let reports, exports and mcp quote them, which they otherwise do not; --redact wins")
 	flags.BoolVar(&line.config.Force, "force", false, "try a snapshot that seems too large for the memory")
 	flags.Func("completion", "print the completion script for a `SHELL`: bash, zsh or fish", line.setCompletion)
 	flags.BoolVar(&line.version, "version", false, "print the version")

@@ -134,7 +134,7 @@ func TestAWatchCatchesTheExportInTheAct(t *testing.T) {
 	}
 	assert.NotContains(t, p.stdout.String(), "127.0.0.1")
 	// The report is about the peak, and still leads with what stayed.
-	launch(t, folder, "heapsh", "-f", "spike/replay.heapsh", "-c", "report r.html", "-c", "report --redact redacted.html").end(t, 0)
+	launch(t, folder, "heapsh", "-f", "spike/replay.heapsh", "-c", "report --with-text r.html", "-c", "report redacted.html").end(t, 0)
 	story := func(file string) string {
 		_, text, _ := strings.Cut(readText(t, folder, file), `<section id="verdict">`)
 		text, _, _ = strings.Cut(text, "</section>")

@@ -67,6 +67,15 @@ func TestMCPTakesTheProgramsFlags(t *testing.T) {
 	assert.NotContains(t, text, "Download")
 }
 
+func TestMCPQuotesAHeapOnlyIfAsked(t *testing.T) {
+	peak := heaptest.Testdata("export", "unfixed-peak.heapsnapshot.zst")
+	for flags, quotes := range map[string]bool{"": false, "--with-text": true, "--with-text --redact": false} {
+		text, isError := startAgent(t, append(strings.Fields(flags), peak)...).call("explain", map[string]string{"object": "filter live Download"})
+		assert.False(t, isError, text)
+		assert.Equal(t, quotes, strings.Contains(text, "traceBinary"), flags)
+	}
+}
+
 func TestMCPRestoresNames(t *testing.T) {
 	web := func(file string) string { return heaptest.Testdata("web", file) }
 	a := startAgent(t, "--names", web("library.js.map"), "--strict")

@@ -154,11 +154,19 @@ func choose(entries []Entry, wanted string) (Entry, error) {
 	case len(containing) == 1:
 		return containing[0], nil
 	case len(containing) == 0:
-		return Entry{}, fmt.Errorf("no target has %q in its title or URL; there are: %s", wanted, describeAll(entries))
+		return Entry{}, listingError(fmt.Sprintf("no target has %q in its title or URL", wanted), "; there are: ", entries)
 	case wanted == "":
-		return Entry{}, fmt.Errorf("there are %d targets, so pick one with --target and a part of its title or URL: %s", len(entries), describeAll(entries))
+		return Entry{}, listingError(fmt.Sprintf("there are %d targets, so pick one with --target and a part of its title or URL", len(entries)), ": ", entries)
 	}
-	return Entry{}, fmt.Errorf("%d targets have %q in their title or URL, so give more of it, or close the others: %s", len(containing), wanted, describeAll(containing))
+	return Entry{}, listingError(fmt.Sprintf("%d targets have %q in their title or URL, so give more of it, or close the others", len(containing), wanted), ": ", containing)
+}
+
+// listingError ends a complaint with the titles and addresses of tabs, which are the user's data.
+func listingError(complaint, separator string, entries []Entry) error {
+	return &words.QuotingError{
+		Err: errors.New(complaint + separator + describeAll(entries)), Quotes: words.QuotesProgram,
+		Unquoted: complaint + "; the titles and addresses are left out here, so ask the user",
+	}
 }
 
 func describeAll(entries []Entry) string {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+
+	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 const wanted = "give the build's source map (main.dart.js.map, main.dart.wasm.map) or the file that --save-obfuscation-map wrote"
@@ -39,7 +41,8 @@ func foreignError(text []byte) error {
 	if bytes.Contains(text, []byte("function dartProgram()")) {
 		return errors.New("this is the compiled JavaScript, and it names no source map; build with --source-maps, and give the .js.map")
 	}
-	return fmt.Errorf("this is no map of names: it starts with %q; %s", start[:min(len(start), 24)], wanted)
+	quoting := fmt.Errorf("this is no map of names: it starts with %q; %s", start[:min(len(start), 24)], wanted)
+	return words.QuotingFile(quoting, "this is no map of names; "+wanted)
 }
 
 // jsonError words a fault in the JSON of a file that was taken for the given kind of map.
@@ -48,7 +51,8 @@ func jsonError(kind string, text []byte, err error) error {
 		if syntax.Offset >= int64(len(text)) {
 			return fmt.Errorf("the %s is cut short: its JSON ends after %d bytes", kind, len(text))
 		}
-		return fmt.Errorf("the %s is damaged at byte %d: %w", kind, syntax.Offset, err)
+		damaged := fmt.Sprintf("the %s is damaged at byte %d", kind, syntax.Offset)
+		return words.QuotingFile(fmt.Errorf("%s: %w", damaged, err), damaged)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("this JSON is no %s: it has an unexpected %s at byte %d; %s", kind, wrong.Value, wrong.Offset, wanted)

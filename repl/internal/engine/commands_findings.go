@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -229,7 +230,9 @@ func (c *call) readSignatures(path string) (findings.Signatures, error) {
 		}
 		signature := lineWords[0].Text
 		if !findings.IsSignature(signature) {
-			return nil, fmt.Errorf("%s:%d: %q is no signature, such as giant-object-1a2b3c4d", path, number, words.Clip(signature, 60))
+			const complaint = "is no signature, such as giant-object-1a2b3c4d"
+			err := words.QuotingFile(fmt.Errorf("%q %s", words.Clip(signature, 60), complaint), "the first word "+complaint)
+			return nil, fmt.Errorf("%s:%d: %w", path, number, cmp.Or(checkUTF8(signature), err))
 		}
 		signatures[signature] = true
 	}

@@ -14,27 +14,32 @@ import (
 	"github.com/heapsh/heapsh/loader/atomicfile"
 	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/export"
+	"github.com/heapsh/heapsh/repl/internal/report"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
-var boxesOption = limitOption(optionSpec{long: "boxes", fallback: "30", help: "In dot, the most boxes to draw; -1 for all"})
+var (
+	boxesOption   = limitOption(optionSpec{long: "boxes", fallback: "30", help: "In dot, the most boxes to draw; -1 for all"})
+	replaceOption = forceOption.with("", "Replace a file of another kind")
+)
 
 func shareCommands() []*command {
 	return []*command{
 		{
 			name: "report", arguments: "FILE", args: []argument{argFile}, required: 1, needsSnapshot: true, effects: WritesFiles,
-			options: []anyOption{redactOption}, needsNoSnapshot: hasOnlyTimeline,
+			options: []anyOption{withTextOption, redactOption, replaceOption}, needsNoSnapshot: hasOnlyTimeline,
 			summary: "Writes one HTML file with the suspects, the dominator tree, types, roots and changes",
 			details: "It is about the current snapshot, compared with the first and the one before, and has the timeline of the last watch. " +
-				"It opens from disk without a network, stays under 5 MB, and says what it left out.",
-			example: "report --redact heap.html", run: runReport,
+				"It opens from disk without a network, stays under 5 MB, and says what it left out. " +
+				"It has none of the heap's text, keys or numbers unless --with-text asks for them.",
+			example: "report heap.html", run: runReport,
 		},
 		serveCommand(),
 		{
 			name: "export", arguments: "pprof|dot|allocations FILE [E]", args: []argument{argWord, argFile, argExpression}, required: 2,
 			keywords: []string{"pprof", "dot", "allocations"}, effects: WritesFiles, needsNoSnapshot: exportsAllocations,
 			options: []anyOption{
-				redactOption,
+				withTextOption, redactOption, replaceOption,
 				maxOption.with("8", "In dot, the most objects of E to draw; beyond that, one stands for all that are held alike"),
 				boxesOption,
 			},
@@ -46,13 +51,25 @@ func shareCommands() []*command {
 	}
 }
 
-// share writes the file that word names. It is opened first, so that a bad path fails before the work is done.
-func (c *call) share(word query.Word, fill func(io.Writer) (summary string, err error)) (result.Result, error) {
+// share writes the file that word names, for other people to read. It is opened first, so
+// that a bad path fails before the work is done.
+func (c *call) share(word query.Word, kind atomicfile.Kind, fill func(io.Writer) (summary string, err error)) (result.Result, error) {
 	written := &result.Written{File: outputPath(word.Text)}
 	if written.File == "" {
 		return nil, query.Errorf(word.Offset, "the name of the file is empty")
 	}
-	err := atomicfile.Write(written.File, 0o644, func(w io.Writer) (err error) {
+	if !replaceOption.of(c) {
+		if err := kind.CheckReplace(written.File); err != nil {
+			return nil, err
+		}
+	}
+	mode := atomicfile.Private
+	if c.redacts() {
+		mode = atomicfile.Public
+		restore := c.useRedactedSession()
+		defer restore()
+	}
+	err := atomicfile.Write(written.File, mode, func(w io.Writer) (err error) {
 		written.Summary, err = fill(w)
 		return err
 	})
@@ -60,8 +77,13 @@ func (c *call) share(word query.Word, fill func(io.Writer) (summary string, err 
 		// The file is a pipe into a program like head, which has read all that it wants.
 		return result.Nothing{}, nil
 	}
-	if c.redacts() {
+	switch {
+	case c.isAskedToRedact():
 		written.Summary += ", redacted"
+	case c.redacts():
+		written.Summary += ", without the heap's text, keys and numbers (--with-text adds them)"
+	default:
+		written.Summary += ", with the heap's text"
 	}
 	return written, err
 }
@@ -74,7 +96,7 @@ func runExport(c *call) (result.Result, error) {
 				return nil, o.errorf(c, "--%s is for dot; a profile has all of the set", o.long)
 			}
 		}
-		return c.share(c.words[1], c.writeProfile)
+		return c.share(c.words[1], export.ProfileKind, c.writeProfile)
 	case exportsAllocations(c):
 		return c.exportAllocations()
 	case format.Text != "dot":
@@ -82,7 +104,7 @@ func runExport(c *call) (result.Result, error) {
 	case c.expr == nil:
 		return nil, query.Errorf(len(c.line), "a graph needs the objects to explain, as in: export dot holders.dot largest live")
 	}
-	return c.share(c.words[1], c.writeGraph)
+	return c.share(c.words[1], export.GraphKind, c.writeGraph)
 }
 
 func exportsAllocations(c *call) bool { return len(c.words) > 0 && c.words[0].Text == "allocations" }
@@ -97,8 +119,8 @@ func (c *call) exportAllocations() (result.Result, error) {
 	case len(timeline.Profiles) == 0:
 		return nil, query.Errorf(c.words[0].Offset, "this watch recorded no allocations: it saw no rise, or no code ran in it long enough to be sampled")
 	}
-	return c.share(c.words[1], func(w io.Writer) (string, error) {
-		stacks, err := export.Allocations(w, timeline.Profiles)
+	return c.share(c.words[1], export.ProfileKind, func(w io.Writer) (string, error) {
+		stacks, err := export.Allocations(w, c.session.timeline.Profiles)
 		return "the allocations of the watch, in " + words.Count(int64(stacks), "stack"), err
 	})
 }
@@ -119,7 +141,7 @@ func (c *call) writeProfile(w io.Writer) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	stacks, err := export.Pprof(w, frames, "heapsh: "+c.subject())
+	stacks, err := export.Pprof(w, frames, c.subject())
 	total := c.graph().Total(c.set)
 	return fmt.Sprintf("%s, %s, in %s", words.Count(total.Count, "object"), words.Bytes(total.Bytes), words.Count(int64(stacks), "stack")), err
 }
@@ -145,7 +167,7 @@ func hasOnlyTimeline(c *call) bool { return c.current == nil && c.session.timeli
 
 func runReport(c *call) (result.Result, error) {
 	if !hasOnlyTimeline(c) {
-		return c.share(c.words[0], c.writeReport)
+		return c.share(c.words[0], report.Kind, c.writeReport)
 	}
 	replay := filepath.Join(c.session.timeline.Folder, replayFile)
 	if _, err := os.Stat(replay); err != nil {

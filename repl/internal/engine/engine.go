@@ -28,6 +28,10 @@ type Settings struct {
 	Names string
 	// Redact keeps the contents of strings, the keys of maps, and numbers out of all answers.
 	Redact bool
+	// WithText lets reports and exports have them, unless Redact is set.
+	WithText bool
+	// HidesFiles keeps errors from quoting a file that is not what a command took it for.
+	HidesFiles bool
 	// Stdin is what the source "-" reads. It is nil if a front end needs it for itself.
 	Stdin io.Reader
 	// Serve starts the server of the command serve, on a port or, for 0, on a free one.

@@ -53,7 +53,7 @@ func (x *Explorer) begin(ctx context.Context, at Viewpoint) (*call, error) {
 	}
 	c := x.newCall(ctx, s)
 	var err error
-	c.current, err = s.find(at.Snapshot)
+	c.current, err = c.session.find(at.Snapshot)
 	return c, err
 }
 
@@ -61,6 +61,9 @@ func (x *Explorer) newCall(ctx context.Context, s *session) *call {
 	c := &call{ctx: ctx, engine: x.engine, session: s, current: s.current, command: table.lookup("serve")}
 	c.options = map[string]optionValue{redactOption.long: {value: x.redact}}
 	c.request.Events.fillIn()
+	if c.redacts() {
+		c.useRedactedSession() // The call only reads, so there is nothing to restore.
+	}
 	return c
 }
 

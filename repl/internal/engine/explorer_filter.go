@@ -119,7 +119,7 @@ func (c *call) selectBy(f filter) (err error) {
 
 // selectQuietly is what a portable filter selects in any snapshot. It drops the warnings.
 func (c *call) selectQuietly(s *snapshot, f filter) (hs.Set, error) {
-	quiet := &call{ctx: c.ctx, engine: c.engine, request: c.request, session: c.session, current: s, options: c.options}
+	quiet := &call{ctx: c.ctx, engine: c.engine, request: c.request, session: c.session, current: s, command: c.command, options: c.options}
 	err := quiet.selectBy(f)
 	return quiet.set, err
 }

@@ -131,7 +131,7 @@ func (c *call) addSnapshots(found []loader.Snapshot, from *origin) *result.Loade
 		} else if from.name != "" {
 			name = from.name
 		}
-		added := c.session.add(name, one.Graph)
+		added := c.session.add(name, c.shownGraph(one.Graph))
 		added.file = from.info
 		added.markAhead()
 		c.choose(added)

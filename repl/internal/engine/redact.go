@@ -3,13 +3,14 @@ package engine
 import (
 	"slices"
 
+	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/views"
-	"github.com/heapsh/heapsh/loader/watch"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
-// Most text from a heap reaches a result through paths.Reader or a views.Term, and
-// both redact. This file has the few results that read the heap in another way.
+// Redaction has two parts. A call that redacts works on Graph.Redacted, which lacks the names
+// of classes and scripts that may be data. And text reaches a result through paths.Reader or a
+// views.Term, which both redact. This file also has the few results that read it in another way.
 
 // hiddenName stands for a name that may be data.
 const hiddenName = "…"
@@ -17,7 +18,48 @@ const hiddenName = "…"
 // Redacts is Settings.Redact.
 func (e *Engine) Redacts() bool { return e.settings.Redact }
 
-func (c *call) redacts() bool { return c.engine.settings.Redact || redactOption.of(c) }
+// redacts reports whether the call must leave out the heap's text, keys and numbers. A
+// command that has --with-text writes for other people, and so does that by default.
+func (c *call) redacts() bool {
+	if c.isAskedToRedact() {
+		return true
+	}
+	isForOthers := slices.Contains(c.command.options, anyOption(withTextOption))
+	return isForOthers && !withTextOption.of(c) && !c.engine.settings.WithText
+}
+
+func (c *call) isAskedToRedact() bool { return c.engine.settings.Redact || redactOption.of(c) }
+
+// useRedactedSession lets the call see only redacted graphs and timelines, until restore. The
+// session that it gets meanwhile is a copy, which is never published.
+func (c *call) useRedactedSession() (restore func()) {
+	session, current := c.session, c.current
+	c.session = session.clone()
+	c.session.timeline = c.shownTimeline(session.timeline)
+	for i, s := range c.session.snapshots {
+		s.graph = s.graph.Redacted()
+		if session.snapshots[i] == current {
+			c.current = s
+		}
+	}
+	return func() { c.session, c.current = session, current }
+}
+
+// shownGraph is for a graph that the call has just loaded.
+func (c *call) shownGraph(g *hs.Graph) *hs.Graph {
+	if c.redacts() {
+		return g.Redacted()
+	}
+	return g
+}
+
+// shownTimeline is for a timeline that the call has recorded or read. It may be nil.
+func (c *call) shownTimeline(timeline *result.Timeline) *result.Timeline {
+	if timeline == nil || !c.redacts() {
+		return timeline
+	}
+	return result.NewTimeline(timeline.Redacted(), timeline.Folder)
+}
 
 // valueReader reads a value off the objects of the current snapshot.
 func (c *call) valueReader(term views.Term) (*views.ValueReader, error) {
@@ -41,9 +83,7 @@ func (c *call) redact(answer result.Result) (result.Result, error) {
 	case *result.Summary:
 		answer.Isolate = "" // For a page, it is the address.
 	case *result.Timeline:
-		redacted := *answer // The session keeps the original.
-		redacted.Timeline = c.redactTimeline(answer.Timeline)
-		return &redacted, nil
+		return c.shownTimeline(answer), nil
 	}
 	return answer, nil
 }
@@ -76,15 +116,4 @@ func (c *call) programName(runtime, name string) string {
 		return hiddenName
 	}
 	return name
-}
-
-// redactTimeline is a copy without the labels of marks, which the program chose.
-func (c *call) redactTimeline(timeline *watch.Timeline) *watch.Timeline {
-	redacted := timeline.Clone()
-	redacted.Isolate = c.programName(timeline.Runtime, timeline.Isolate)
-	redacted.Marks = slices.Clone(timeline.Marks)
-	for i := range redacted.Marks {
-		redacted.Marks[i].Text = hiddenName
-	}
-	return redacted
 }

@@ -105,7 +105,7 @@ func (c *call) respond(err error) *Response {
 
 // fail puts an error into the response.
 func (c *call) fail(err error) {
-	c.response.Error = newError(c.line, err)
+	c.response.Error = newError(c.line, c.withoutQuotation(err))
 	c.response.Outcome = max(c.response.Outcome, Errored)
 }
 

@@ -109,7 +109,7 @@ func (b *verdictBuilder) open(shot *watch.Shot) opened {
 		b.noteMissing(shot.File, err)
 		return opened{}
 	}
-	return opened{Shot: *shot, graph: found[0].Graph, name: shot.Name}
+	return opened{Shot: *shot, graph: b.call.shownGraph(found[0].Graph), name: shot.Name}
 }
 
 func (b *verdictBuilder) judge() *result.WatchVerdict {

@@ -89,7 +89,7 @@ func runWatch(c *call) (result.Result, error) {
 	if timeline == nil {
 		return nil, fault
 	}
-	c.session.timeline = result.NewTimeline(timeline, options.Folder)
+	c.session.timeline = c.shownTimeline(result.NewTimeline(timeline, options.Folder))
 
 	// What was complete gets its verdict, however the watch ended.
 	reading := c.ctx

@@ -33,7 +33,7 @@ func Allocations(w io.Writer, profiles []watch.Profile) (stacks int, err error) 
 	used := slices.DeleteFunc(slices.Clone(columns), func(c column) bool {
 		return !slices.ContainsFunc(profiles, func(p watch.Profile) bool { return p.Basis == c.basis })
 	})
-	out := &profile.Profile{Comments: []string{"heapsh: the code that ran in the rises of a watch"}}
+	out := &profile.Profile{Comments: []string{profileMark + "the code that ran in the rises of a watch"}}
 	for _, c := range used {
 		out.SampleType = append(out.SampleType, &c.kind)
 		if out.DefaultSampleType == "" {

@@ -26,13 +26,13 @@ const (
 func printable(text string) string { return words.Printable(words.Clip(text, textWidth)) }
 
 // Pprof writes frames as a profile, in bytes and objects, and returns how many stacks it has.
-func Pprof(w io.Writer, frames []views.Frame, comment string) (stacks int, err error) {
+func Pprof(w io.Writer, frames []views.Frame, subject string) (stacks int, err error) {
 	p := &profile.Profile{
 		SampleType:        []*profile.ValueType{{Type: "objects", Unit: "count"}, {Type: "bytes", Unit: "bytes"}},
 		DefaultSampleType: "bytes",
 		PeriodType:        &profile.ValueType{Type: "bytes", Unit: "bytes"},
 		Period:            1,
-		Comments:          []string{printable(comment)},
+		Comments:          []string{printable(profileMark + subject)},
 	}
 	places := newLocations(p)
 	for i, total := range mergeSmallest(frames, mostFrames) {

@@ -47,7 +47,13 @@ func (c *call) doWords(words ...string) *engine.Response {
 
 // do makes a request, and adds what comes of it to the transcript, below line.
 func (c *call) do(line string, input engine.Input) *engine.Response {
-	c.tellWarnings.Do(func() { c.transcript.addEarlierWarnings(c.options.Warnings) })
+	c.introduce.Do(func() {
+		c.transcript.addEarlierWarnings(c.options.Warnings)
+		// Not every client shows its model the instructions.
+		if c.engine.Redacts() {
+			c.transcript.advise(redactionNotice)
+		}
+	})
 	request := engine.Request{Input: input, Snapshot: c.snapshot, Forbid: c.options.Forbidden(), MostRows: mostRows}
 	if c.tool.Annotations.ReadOnlyHint {
 		request.Forbid = ^engine.Effects(0)

@@ -26,7 +26,10 @@ type client struct {
 }
 
 func connect(t *testing.T, settings engine.Settings, options Options) *client {
-	e := engine.New(settings)
+	return connectTo(t, engine.New(settings), options)
+}
+
+func connectTo(t *testing.T, e *engine.Engine, options Options) *client {
 	t.Cleanup(e.Close)
 	near, far := sdk.NewInMemoryTransports()
 	served := make(chan error)

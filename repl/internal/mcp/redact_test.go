@@ -71,7 +71,7 @@ var revealing = []string{
 	"stats --by .owner filter live Download", "types --by .owner filter live Download", "stats --by . follow (filter live Download)",
 	"fields filter live Download", "retainers largest (filter live Download)", "tree filter live Download", "refs largest (filter live Download)",
 	"path (filter live Map) (filter live Download)", "dominators largest (filter live String)", "suspects", "assert count==0 largest (filter live String)",
-	"timeline timeline.jsonl", "source script.heapsh", "report out", "export dot out largest (filter live String)",
+	"timeline timeline.jsonl", "source script.heapsh", "report out", "report --with-text out", "export dot out largest (filter live String)",
 }
 
 // revealingNumbers is the same for numbers, which Node leaves out of its snapshots.
@@ -100,8 +100,8 @@ func TestRedactKeepsSecretsOutOfEveryCommand(t *testing.T) {
 {"event":"mark","ms":5,"label":"SECRET-mark"}
 {"event":"sample","ms":10,"used":200}
 `)
-			plain := connect(t, engine.Settings{}, Options{AllowWrite: true})
-			redacted := connect(t, engine.Settings{Redact: true}, Options{AllowWrite: true})
+			plain := connect(t, SettingsFor(engine.Settings{WithText: true}), Options{AllowWrite: true})
+			redacted := connect(t, SettingsFor(engine.Settings{}), Options{AllowWrite: true})
 			for _, c := range []*client{plain, redacted} {
 				c.mustRun("load " + before + "\nload " + peak)
 			}
@@ -110,7 +110,7 @@ func TestRedactKeepsSecretsOutOfEveryCommand(t *testing.T) {
 				commands = slices.Concat(revealing, revealingNames)
 			}
 			for _, command := range commands {
-				assert.True(t, secret.MatchString(plain.everythingOf(command)), "without --redact, %s should show a secret", command)
+				assert.True(t, secret.MatchString(plain.everythingOf(command)), "with --with-text, %s should show a secret", command)
 			}
 			table, operators := engine.Vocabulary(engine.ReachesProgram)
 			for _, topic := range append(table, operators...) {
@@ -137,7 +137,7 @@ func (c *client) everythingOf(command string) string {
 
 // assertNoOracle checks that a right guess at a secret gets the answer of a wrong one.
 func (c *client) assertNoOracle() {
-	assert.Contains(c.t, c.run("stats dfilter live SEC").Error, "--redact hides the text")
+	assert.Contains(c.t, c.run("stats dfilter live SEC").Error, "the text of strings is left out")
 	for _, guess := range []string{
 		"where (filter live Download) .owner~SEC", "where (filter live Download) .card>4000", "where (filter live String) .~SEC",
 		`where (filter live Map) .["SECRET-key0"]!=null`, "filter live :^SEC", "follow live :SECRETkey",

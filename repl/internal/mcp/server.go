@@ -35,6 +35,15 @@ func (o Options) Forbidden() engine.Effects {
 	return ^allowed
 }
 
+// SettingsFor makes the user's settings those of an engine that serves an agent. Its answers
+// leave the machine, so they quote a heap only if the user has asked for that, and no other file.
+func SettingsFor(user engine.Settings) engine.Settings {
+	agent := user
+	agent.Redact = user.Redact || !user.WithText
+	agent.HidesFiles = true
+	return agent
+}
+
 type server struct {
 	// ctx ends when the server is to stop, and ends all calls with it.
 	ctx        context.Context
@@ -42,8 +51,8 @@ type server struct {
 	options    Options
 	archive    archive
 	findingIDs findingIDs
-	// tellWarnings runs for the first answer.
-	tellWarnings sync.Once
+	// introduce runs for the first answer.
+	introduce sync.Once
 }
 
 // Serve answers one client until that leaves or ctx ends.
