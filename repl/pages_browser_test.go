@@ -51,7 +51,7 @@ func peopleHeap() *heaptest.Heap {
 // bothPages runs a test on the report of some snapshots, and on their served page at the dominators.
 func bothPages(browser context.Context, t *testing.T, name string, sources []string, test func(*testing.T, reportTab)) {
 	t.Run(name+" in a report", func(t *testing.T) {
-		tab := openReport(browser, t, newSharer(t, sources...).write("report.html", "report %s"))
+		tab := openReport(browser, t, newSharer(t, sources...).write("report.html", "report --with-text %s"))
 		test(t, tab)
 	})
 	t.Run(name+" when served", func(t *testing.T) {

@@ -51,7 +51,7 @@ func TestKeysThatBecamePropertiesAreLeftOut(t *testing.T) {
 	s := &sharer{harness: runCase(t, "keys_as_properties.js"), TB: t, folder: t.TempDir()}
 	// The content security policy has digests, in which any two letters may stand.
 	secret := regexp.MustCompile(`zq(Token|alice|bob)|48,?151,?62[34]|90,?210,?77[78]`)
-	for _, command := range []string{"report %s", "export pprof %s", "export dot -n 20 %s follow (filter live "Array" "Registry")"} {
+	for _, command := range []string{"report %s", "export pprof %s", `export dot -n 20 %s follow (or (filter live "Registry") (follow live :byNumber))`} {
 		assert.NotEmpty(t, secret.FindString(s.read(command+" --with-text")), command)
 		file := s.read(command)
 		assert.Empty(t, secret.FindString(file), command)
