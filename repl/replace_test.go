@@ -88,3 +88,13 @@ func TestAFileWithTextIsPrivateAndAnyOtherKeepsItsMode(t *testing.T) {
 		assert.Equal(t, fs.FileMode(0o600), modeOf(t, path), kind)
 	}
 }
+
+func TestSavingAgainKeepsTheSnapshotThatTheScriptLoads(t *testing.T) {
+	t.Chdir(t.TempDir())
+	first, second := heaptest.Random(1, 40).Encode(), heaptest.Random(2, 40).Encode()
+	newHarnessWith(t, Config{Format: JSON, Stdin: bytes.NewReader(first)}, "-").run("save hunt.heapsh")
+	again := newHarnessWith(t, Config{Format: JSON, Stdin: bytes.NewReader(second)})
+	again.run("source hunt.heapsh\nunload stdin\nload -\nsave --force hunt.heapsh")
+	assert.True(t, string(first) == contentsOf(t, "hunt-stdin.heapsnapshot"))
+	assert.True(t, string(second) == contentsOf(t, "hunt-stdin-2.heapsnapshot"))
+}

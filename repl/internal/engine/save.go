@@ -72,13 +72,21 @@ func nameCopies(script string, entries []entry) (copies map[*origin]string, inOr
 		}
 		stem := strings.TrimSuffix(script, filepath.Ext(script)) + "-" + fileSafe(cmp.Or(e.load.name, stdinName))
 		file := stem + ".heapsnapshot"
-		for n := 2; slices.Contains(inOrder, file); n++ {
+		for n := 2; slices.Contains(inOrder, file) || isLoadedBy(entries, file); n++ {
 			file = fmt.Sprintf("%s-%d.heapsnapshot", stem, n)
 		}
 		copies[e.load] = file
 		inOrder = append(inOrder, file)
 	}
 	return copies, inOrder
+}
+
+// isLoadedBy reports whether the script itself needs a file, as it does the copies of an earlier save.
+func isLoadedBy(entries []entry, file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && slices.ContainsFunc(entries, func(e entry) bool {
+		return e.load != nil && e.load.info != nil && os.SameFile(e.load.info, info)
+	})
 }
 
 func hasChanged(path string, then fs.FileInfo) bool {
