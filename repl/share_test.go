@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/pprof/profile"
 	"github.com/stretchr/testify/assert"
@@ -184,6 +185,24 @@ func TestAFileHasNoAttributeOfAnElementUnlessAsked(t *testing.T) {
 		assert.True(t, attribute.MatchString(s.read(strings.Replace(command, "OPTION", "--with-text", 1))), command)
 		assert.False(t, attribute.MatchString(s.read(strings.Replace(command, "OPTION", "", 1))), command)
 	}
+}
+
+func TestAReportFindsLeaksInTheRunOfItsSnapshot(t *testing.T) {
+	a, b, c := heapFile(t, "a", plantedHeap(1)), heapFile(t, "b", plantedHeap(2)), heapFile(t, "c", plantedHeap(3))
+	for _, path := range []string{a, b, c} {
+		require.NoError(t, os.Chtimes(path, time.Time{}, time.Unix(0, 0)))
+	}
+	other := heapFile(t, "other", heaptest.New("another run"))
+	report := newSharer(t, c, b, a).read("report %s")
+	assert.True(t, strings.Contains(report, "Warning: the heap shrinks from c to a"), "nothing in these heaps tells their order")
+
+	report = newSharer(t, a, other, b, c).read("report %s")
+	assert.True(t, strings.Contains(report, "in this order: a, b, c."))
+	assert.True(t, strings.Contains(report, "<span>growth</span>"))
+
+	report = newSharer(t, other, a, a).read("report %s")
+	assert.True(t, strings.Contains(report, "Leaks were not looked for"))
+	assert.False(t, strings.Contains(report, "No leaks found"))
 }
 
 func TestSharedFilesAreTheSameEveryTime(t *testing.T) {

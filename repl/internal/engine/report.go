@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -43,6 +44,7 @@ func (c *call) writeReport(w io.Writer) (summary string, err error) {
 	if err != nil {
 		return "", err
 	}
+	contents.Warnings = slices.Compact(slices.Clone(c.response.Warnings))
 	size, err := report.Write(w, contents, layout, references)
 	suspects := words.Count(int64(len(result.Unfolded(contents.Suspects.Findings))), "suspect")
 	return fmt.Sprintf("%s with %s, %s", c.current.name, suspects, words.Bytes(size)), err
@@ -88,11 +90,37 @@ func (c *call) gatherContents() (_ *report.Contents, err error) {
 			Listed: listed.Snapshots[i], Of: g.Info().Name, DeadBytes: g.Total(g.Everything().Minus(live)).Bytes, ExternalBytes: g.ExternalBytesOf(live),
 		})
 	}
+	return contents, c.addLeaks(contents)
+}
+
+// addLeaks looks for them in the run of the current snapshot, put into order. Nobody names
+// the series of a report, and one that mixes runs or goes backwards would pass for clean.
+func (c *call) addLeaks(contents *report.Contents) error {
 	// Between two snapshots, all that was added would count as a leak.
-	if series := c.comparableSnapshots(); len(series) > 2 {
-		contents.Leaks, err = c.leaks(series, findings.Options{})
+	const fewest = 3
+	if len(c.comparableSnapshots()) < fewest {
+		return nil
 	}
-	return contents, err
+	run, err := c.session.runOf(c.ctx, c.current)
+	if err != nil {
+		return err
+	}
+	names := strings.Join(run.Snapshots, ", ")
+	if len(run.Snapshots) < fewest {
+		contents.Suspects.Notes = append(contents.Suspects.Notes, "Leaks were not looked for. That takes three different snapshots of one run, and this run has only: "+names+".")
+		return nil
+	}
+	series := make([]*snapshot, len(run.Snapshots))
+	for i, name := range run.Snapshots {
+		if series[i], err = c.session.find(name); err != nil {
+			return err
+		}
+	}
+	if contents.Leaks, err = c.leaks(series, findings.Options{}); err != nil {
+		return err
+	}
+	contents.Leaks.Notes = append(contents.Leaks.Notes, "These snapshots of one run were compared, in this order: "+names+".")
+	return nil
 }
 
 // gatheredViews is all that the tables of a report are cut from.

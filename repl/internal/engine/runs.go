@@ -23,12 +23,17 @@ type Run struct {
 }
 
 // CurrentRun is the run of the current snapshot. It is empty if none is loaded.
-func (e *Engine) CurrentRun(ctx context.Context) (run Run, err error) {
+func (e *Engine) CurrentRun(ctx context.Context) (Run, error) {
 	s := e.session()
 	if s.current == nil {
-		return run, nil
+		return Run{}, nil
 	}
-	members, others, err := splitByRun(ctx, s.snapshots, s.current)
+	return s.runOf(ctx, s.current)
+}
+
+// runOf is the run that one of the session's snapshots is of.
+func (s *session) runOf(ctx context.Context, one *snapshot) (run Run, err error) {
+	members, others, err := splitByRun(ctx, s.snapshots, one)
 	if err != nil {
 		return run, err
 	}
@@ -38,7 +43,7 @@ func (e *Engine) CurrentRun(ctx context.Context) (run Run, err error) {
 		switch {
 		case i < 0:
 			distinct = append(distinct, member)
-		case member == s.current:
+		case member == one:
 			run.Copies = append(run.Copies, distinct[i].name)
 			distinct[i] = member
 		default:

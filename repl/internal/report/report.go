@@ -22,6 +22,8 @@ type Contents struct {
 	// Timeline and Verdict are nil unless a watch ran, or its timeline was drawn.
 	Timeline *result.Timeline
 	Verdict  *result.WatchVerdict
+	// Warnings is those that the terminal showed, which the reader of a file has not seen.
+	Warnings []string
 }
 
 // Subject is the snapshot that a report is about.
