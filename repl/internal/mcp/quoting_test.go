@@ -33,8 +33,8 @@ func TestNoErrorQuotesAFile(t *testing.T) {
 				assert.Contains(t, r.text, "my.env", "%s on %q", command, contents)
 			}
 		}
-		write(t, "typo.heapsh", "sumary\n")
-		assert.Contains(t, c.run("source typo.heapsh").text, "did you mean summary")
+		write(t, "typo.heapsh", "suspcts\n")
+		assert.Contains(t, c.run("source typo.heapsh").text, "did you mean suspects")
 	}
 }
 
