@@ -159,6 +159,15 @@ func (g *Graph) Subtypes(name string) (classes []ClassID, known bool) {
 	return nil, false
 }
 
+// UnusedClasses lists the classes that the program can have objects of, but that Classes
+// lacks, as it does in a file that knows a class only by its objects.
+func (g *Graph) UnusedClasses() []Class {
+	if runtime, ok := g.runtime.(interface{ UnusedClasses() []Class }); ok {
+		return runtime.UnusedClasses()
+	}
+	return nil
+}
+
 // NameMayBeData reports whether the name or index of a reference could be the
 // program's data, as a key is, and not a word of its source.
 func (g *Graph) NameMayBeData(holder ObjectID, slot int) bool {

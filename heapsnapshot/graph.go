@@ -50,6 +50,8 @@ type Info struct {
 	Obfuscated bool
 	// Minified says that the heap has a web build of Dart whose classes lack their names.
 	Minified bool
+	// FlutterWeb says that the heap is that of a Flutter app in a browser.
+	FlutterWeb bool
 	// UnownedExternalBytes is the native memory that the file counts in its header
 	// but charges to no object. It is in no other total, and part of it may
 	// belong to dead objects.

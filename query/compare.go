@@ -25,13 +25,33 @@ func paired(choose func(*match.Pairing) hs.Set) evalFunc {
 		if err != nil {
 			return hs.Set{}, err
 		}
-		if other == ev.Graph {
-			ev.warn(e.word.Text + " is the current snapshot itself, so all of it is kept")
+		if match.SameHeap(other, ev.Graph) {
+			ev.miss(hs.GapSameHeap, e.word.Text+" is the current snapshot itself, so all of it is kept")
 		} else if !pairing.SameRun {
-			ev.warn(e.word.Text + " is of another run of the program, so no object has a counterpart in it; diff compares them by class and path")
+			ev.miss(hs.GapOtherRun, e.word.Text+" is of another run of the program, so no object has a counterpart in it; diff compares them by class and path")
 		}
 		return choose(pairing), nil
 	}
+}
+
+// added can be given a later snapshot, and then finds what was removed. A check seldom means that.
+func added(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
+	set, err := paired(func(p *match.Pairing) hs.Set { return p.Added })(ev, e, in)
+	if err != nil || ev.Miss == nil {
+		return set, err
+	}
+	other, err := ev.Snapshot(e.word.Text)
+	if err != nil {
+		return hs.Set{}, err
+	}
+	if isOneRun, err := match.OfOneRun(ev.ctx, other, ev.Graph); err != nil || !isOneRun {
+		return set, err
+	}
+	isLater, err := match.Precedes(ev.ctx, ev.Graph, other)
+	if isLater {
+		ev.record(Miss{Gap: hs.GapOrder, IsQuiet: true, Message: e.word.Text + " was taken after the current snapshot, so added finds what was removed; use the later one"})
+	}
+	return set, err
 }
 
 func leak(ev *evaluator, e *Expr, _ []hs.Set) (hs.Set, error) {

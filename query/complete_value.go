@@ -71,6 +71,8 @@ func (env *Env) namesAfter(expression string, steps []views.TermStep, typed stri
 	// Tab must name no set, and give no warning.
 	quiet := *env
 	quiet.Sets = maps.Clone(env.Sets)
+	quiet.Miss = nil
+	quiet.Misses = nil
 	quiet.Warn = nil
 	set, err := quiet.Query(ctx, expression)
 	if err != nil {

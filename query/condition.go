@@ -135,20 +135,20 @@ func dfilter(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
 			err = c.text.check(c.offset)
 		}
 		if c.length == nil && g.Info().NoValues {
-			ev.warn("this snapshot has no text, so no text pattern can match")
+			ev.miss(hs.GapMissingValues, "this snapshot has no text, so no text pattern can match")
 		}
 	}
 	if len(e.conditions) > 0 && e.conditions[0].length != nil && !gaps.measured.Load() && in[0].First() != hs.None {
-		ev.warn("no object of the set has a length; strings, typed data, lists, maps, sets and queues do")
+		ev.miss(hs.GapUnknownName, "no object of the set has a length; strings, typed data, lists, maps, sets and queues do")
 	}
 	if n := gaps.noLength.Load(); n > 0 {
-		ev.warn("the snapshot does not tell the length of " + words.Count(n, "object") + ", which dfilter left out")
+		ev.miss(hs.GapMissingValues, "the snapshot does not tell the length of "+words.Count(n, "object")+", which dfilter left out")
 	}
 	if n := gaps.estimated.Load(); n > 0 {
 		ev.warn("the length of " + words.Count(n, "object") + " is an estimate, because the snapshot does not state it")
 	}
 	if n := gaps.prefixOnly.Load(); n > 0 && kept.First() == hs.None {
-		ev.warn("nothing matches, but the snapshot has only the start of " + words.Count(n, "long string"))
+		ev.miss(hs.GapMissingValues, "nothing matches, but the snapshot has only the start of "+words.Count(n, "long string"))
 	}
 	return kept, err
 }

@@ -17,12 +17,26 @@ type Env struct {
 	Sets map[string]hs.Set
 	// Warn hears of what may make an answer misleading, such as a pattern that matches nothing.
 	Warn func(message string)
+	// Miss hears of what may make an answer lack objects, also if that came about when a
+	// set was named. Without it, Warn hears of those that are new.
+	Miss func(Miss)
+	// Misses has those of the named sets. If it is not nil, assignments keep it current.
+	Misses map[string][]Miss
 	// Packages is as in paths.Reader.
 	Packages string
 	// Redact keeps the program's data from being tested, and out of warnings.
 	Redact bool
 	// Snapshot finds another snapshot by name, for added and kept.
 	Snapshot func(name string) (*hs.Graph, error)
+}
+
+// Miss is one way in which an answer may lack objects.
+type Miss struct {
+	Gap     hs.Gap
+	Message string
+	// IsQuiet says that only a check needs to hear of it. The user has been told before,
+	// or the expression has other uses in which it is right.
+	IsQuiet bool
 }
 
 // Query parses and evaluates an expression.
@@ -36,7 +50,7 @@ func (env *Env) Query(ctx context.Context, text string) (hs.Set, error) {
 
 // Eval evaluates an expression. Its assignments take effect only if all of it succeeds.
 func (env *Env) Eval(ctx context.Context, e *Expr) (hs.Set, error) {
-	ev := &evaluator{Env: env, ctx: ctx, assigned: map[string]hs.Set{}}
+	ev := &evaluator{Env: env, ctx: ctx, assigned: map[string]hs.Set{}, assignedMisses: map[string][]Miss{}}
 	set, err := ev.eval(e)
 	if err != nil {
 		return hs.Set{}, err
@@ -45,6 +59,9 @@ func (env *Env) Eval(ctx context.Context, e *Expr) (hs.Set, error) {
 		env.Sets = map[string]hs.Set{}
 	}
 	maps.Copy(env.Sets, ev.assigned)
+	if env.Misses != nil {
+		maps.Copy(env.Misses, ev.assignedMisses)
+	}
 	return set, nil
 }
 
@@ -53,6 +70,48 @@ type evaluator struct {
 	ctx      context.Context
 	assigned map[string]hs.Set
 	warned   []string
+	// misses is all so far, with repeats, so that each assignment can take those of its operand.
+	misses         []Miss
+	assignedMisses map[string][]Miss
+}
+
+// miss tells of a gap in the answer.
+func (ev *evaluator) miss(gap hs.Gap, message string) { ev.record(Miss{Gap: gap, Message: message}) }
+
+func (ev *evaluator) record(m Miss) {
+	isNew := !slices.Contains(ev.misses, m)
+	ev.misses = append(ev.misses, m)
+	switch {
+	case isNew && ev.Miss != nil:
+		ev.Miss(m)
+	case isNew && !m.IsQuiet:
+		ev.warn(m.Message)
+	}
+}
+
+// lookUp finds a named set, whose gaps become those of the answer.
+func (ev *evaluator) lookUp(name string) (hs.Set, bool) {
+	set, isKnown := ev.assigned[name]
+	misses := ev.assignedMisses[name]
+	if !isKnown {
+		set, isKnown = ev.Sets[name]
+		misses = ev.Misses[name]
+	}
+	for _, m := range misses {
+		m.IsQuiet = true
+		ev.record(m)
+	}
+	return set, isKnown
+}
+
+// distinct drops repeats, which would else double with each set that is made of another twice.
+func distinct(misses []Miss) (kept []Miss) {
+	for _, m := range misses {
+		if !slices.Contains(kept, m) {
+			kept = append(kept, m)
+		}
+	}
+	return kept
 }
 
 func (ev *evaluator) warn(message string) {
@@ -76,6 +135,7 @@ func (ev *evaluator) eval(e *Expr) (hs.Set, error) {
 	if err := ev.ctx.Err(); err != nil {
 		return hs.Set{}, err
 	}
+	missesBefore := len(ev.misses)
 	var operands []hs.Set
 	for _, operand := range e.operands {
 		set, err := ev.eval(operand)
@@ -91,6 +151,7 @@ func (ev *evaluator) eval(e *Expr) (hs.Set, error) {
 	switch {
 	case e.assign != "":
 		ev.assigned[e.assign] = operands[0]
+		ev.assignedMisses[e.assign] = distinct(ev.misses[missesBefore:])
 		return operands[0], nil
 	case e.object != nil:
 		if o := ev.Graph.Lookup(*e.object); o != hs.None {
@@ -100,10 +161,8 @@ func (ev *evaluator) eval(e *Expr) (hs.Set, error) {
 	case e.operator != nil:
 		return e.operator.eval(ev, e, operands)
 	}
-	for _, sets := range []map[string]hs.Set{ev.assigned, ev.Sets} {
-		if set, ok := sets[e.set]; ok {
-			return set, nil
-		}
+	if set, ok := ev.lookUp(e.set); ok {
+		return set, nil
 	}
 	return hs.Set{}, Errorf(e.offset, "there is no set named %s", e.set)
 }

@@ -28,8 +28,13 @@ func (ev *evaluator) warnOfGaps(term views.Term, set hs.Set, gaps views.Gaps) er
 	if gaps.Missing == 0 || gaps.Known+gaps.Unknown > 0 {
 		return nil
 	}
-	hint, err := ev.whyMissing(term, set)
-	ev.warn("no object of the set has " + term.Text + " (" + words.Count(gaps.Missing, "object") + ")" + hint)
+	hint, isUnknown, err := ev.whyMissing(term, set)
+	message := "no object of the set has " + term.Text + " (" + words.Count(gaps.Missing, "object") + ")" + hint
+	if isUnknown {
+		ev.miss(hs.GapUnknownName, message)
+	} else {
+		ev.warn(message)
+	}
 	return err
 }
 
@@ -51,10 +56,12 @@ func (ev *evaluator) notInFile(term views.Term, count int64, consequence string)
 	return message + "; the file leaves out unboxed numbers and what is in typed data"
 }
 
-// whyMissing is a hint for a value that no object of a set has, or "".
-func (ev *evaluator) whyMissing(term views.Term, set hs.Set) (string, error) {
+// whyMissing has a hint for a value that no object of a set has, or "". isUnknown says that a
+// name is at fault, and not a field on the way that is null or a collection without the entry.
+func (ev *evaluator) whyMissing(term views.Term, set hs.Set) (hint string, isUnknown bool, err error) {
 	if len(term.Steps) == 0 {
-		return ev.whyNoAttribute(term, set)
+		hint, err = ev.whyNoAttribute(term, set)
+		return hint, true, err
 	}
 	for i, step := range term.Steps {
 		if step.Name == "" {
@@ -62,22 +69,44 @@ func (ev *evaluator) whyMissing(term views.Term, set hs.Set) (string, error) {
 		}
 		names, err := views.FieldNames(ev.ctx, ev.Graph, set, term.Steps[:i])
 		if err != nil {
-			return "", err
+			return "", false, err
 		}
-		if slices.Contains(names, step.Name) {
-			continue
+		if !slices.Contains(names, step.Name) {
+			if isUnknown, err = ev.leadsAnywhere(term.Steps[:i], set); err != nil {
+				return "", false, err
+			}
+			hint, err = ev.suggestField(step.Name, names)
+			return hint, isUnknown, err
 		}
-		if names, err = ev.withoutHidden(names); err != nil {
-			return "", err
-		}
-		if hint := suggestion(nearest(step.Name, names, 3)); hint != "" {
-			return hint, nil
-		}
-		const mostListed = 8
-		if len(names) > 0 && len(names) <= mostListed {
-			return "; in place of " + step.Name + " there " + isOrAre(len(names)) + " " + strings.Join(names, ", "), nil
-		}
-		break
+	}
+	return "", false, nil
+}
+
+// leadsAnywhere reports whether some steps lead from an object of a set to anything but null.
+func (ev *evaluator) leadsAnywhere(steps []views.TermStep, set hs.Set) (bool, error) {
+	reader, err := views.NewValueReader(ev.ctx, ev.Graph, views.Term{Steps: steps})
+	if err != nil {
+		return false, err
+	}
+	leading, err := ev.Graph.Select(ev.ctx, set, func(o hs.ObjectID) bool {
+		kind := reader.Read(o).Kind
+		return kind != views.DatumMissing && kind != views.DatumNull
+	})
+	return leading.First() != hs.None, err
+}
+
+// suggestField is a hint for a name that is none of some fields, or "".
+func (ev *evaluator) suggestField(typed string, fields []string) (string, error) {
+	names, err := ev.withoutHidden(fields)
+	if err != nil {
+		return "", err
+	}
+	if hint := suggestion(nearest(typed, names, 3)); hint != "" {
+		return hint, nil
+	}
+	const mostListed = 8
+	if len(names) > 0 && len(names) <= mostListed {
+		return "; in place of " + typed + " there " + isOrAre(len(names)) + " " + strings.Join(names, ", "), nil
 	}
 	return "", nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
@@ -60,8 +61,10 @@ func (ev *evaluator) matcher(patterns []pattern) (*matcher, error) {
 		if err := ev.ctx.Err(); err != nil {
 			return nil, err
 		}
-		if warning := p.bind(g); warning != "" {
-			ev.warn(warning)
+		if message, isGap := p.bind(g); isGap {
+			ev.miss(hs.GapSubtypes, message)
+		} else if message != "" {
+			ev.warn(message)
 		}
 		var found bool
 		switch {
@@ -80,8 +83,8 @@ func (ev *evaluator) matcher(patterns []pattern) (*matcher, error) {
 		}
 		// Dart names an interface's own class after it, which makes a better hint than its subtypes.
 		p.warned = p.exact && p.field == nil && ev.warnOfInterface(p.class.source)
-		if !p.warned && !found && p.kind == hs.KindOther && !isBaseWithoutClass(g, &p) {
-			ev.warn(m.nearMisses(&p))
+		if !p.warned && !found && p.kind == hs.KindOther && !isBaseWithoutClass(g, &p) && !ev.namesUnusedClass(&p) {
+			ev.miss(hs.GapUnknownName, m.nearMisses(&p))
 		}
 		m.patterns = append(m.patterns, p)
 	}
@@ -89,6 +92,38 @@ func (ev *evaluator) matcher(patterns []pattern) (*matcher, error) {
 		m.passes[class] = (anyClass || m.passes[class]) && !m.banned[class]
 	}
 	return m, nil
+}
+
+// namesUnusedClass reports whether a pattern that matches nothing is spelled right as far as
+// one can tell, and the program merely has no such object.
+func (ev *evaluator) namesUnusedClass(p *pattern) bool {
+	g := ev.Graph
+	if p.field == nil {
+		return isUnusedClass(g, p)
+	}
+	// A file need not tell the fields of a class that is not in use. If it tells any, the name is none of them.
+	hasFields := func(c hs.Class) bool { return p.matchesClass(&c) && len(c.Fields) > 0 }
+	// V8 gives a class hidden statics of its own, whose names are no identifiers.
+	isStatic := func(f hs.Field) bool { return p.matchesOwner(f) && className.MatchString(f.Name) }
+	if p.class.source == "" || slices.ContainsFunc(g.Fields(), isStatic) || slices.ContainsFunc(g.Classes(), hasFields) {
+		return false
+	}
+	objects, err := g.SelectClasses(ev.ctx, g.Everything(), p.matchesClass)
+	isListed := slices.ContainsFunc(g.Classes(), func(c hs.Class) bool { return p.matchesClass(&c) })
+	return err == nil && objects.First() == hs.None && (isListed || isUnusedClass(g, p))
+}
+
+func isUnusedClass(g *hs.Graph, p *pattern) bool {
+	return slices.ContainsFunc(g.UnusedClasses(), func(c hs.Class) bool {
+		switch {
+		case p.base != "":
+			return p.base == c.Name
+		case c.Origin != hs.OriginApp && p.namesOneClass():
+			// The host has so many classes that a piece of some name is no sign of right spelling.
+			return c.Name == p.class.source || slices.Contains(strings.Fields(c.Name), p.class.source)
+		}
+		return p.matchesClass(&c)
+	})
 }
 
 func (m *matcher) addClass(p *pattern, matched []bool) (found bool) {
@@ -204,10 +239,14 @@ func (ev *evaluator) warnOfInterface(name string) (warned bool) {
 			return false
 		}
 	}
+	isOwn := func(c hs.Class) bool { return c.Name == name && c.Origin == hs.OriginApp }
+	if slices.ContainsFunc(g.Classes(), isOwn) || slices.ContainsFunc(g.UnusedClasses(), isOwn) {
+		return false
+	}
 	own, err := g.SelectClasses(ev.ctx, g.Everything(), func(c *hs.Class) bool { return c.Name == name })
 	warned = err == nil && own.First() == hs.None
 	if warned {
-		ev.warn(Quote(name) + " is an interface, and no object has exactly that class; did you mean " + instead + "?")
+		ev.miss(hs.GapSubtypes, Quote(name)+" is an interface, and no object has exactly that class; did you mean "+instead+"?")
 	}
 	return warned
 }
@@ -220,6 +259,11 @@ func (m *matcher) nearMisses(p *pattern) string {
 		class := &g.Classes()[i]
 		classes = append(classes, class.Name)
 		classFound = classFound || p.matchesClass(class)
+	}
+	for _, class := range g.UnusedClasses() {
+		if class.Origin == hs.OriginApp {
+			classes = append(classes, class.Name)
+		}
 	}
 	for _, field := range g.Fields() {
 		fields = append(fields, field.Name)

@@ -136,7 +136,7 @@ var operators = []Operator{
 	{Name: "owners", Summary: "The immediate dominators of E", Example: "stats owners (filter live Bytes)", operands: 1, eval: owners},
 	{
 		Name: "added", Summary: "Live objects that have no counterpart in that snapshot", Example: "why largest added unfixed-before",
-		tail: tailSnapshot, eval: paired(func(p *match.Pairing) hs.Set { return p.Added }),
+		tail: tailSnapshot, eval: added,
 	},
 	{
 		Name: "kept", Summary: "Live objects that have a counterpart in that snapshot", Example: "stats app kept unfixed-before",

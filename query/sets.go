@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -28,7 +29,7 @@ func statics(ev *evaluator, _ *Expr, _ []hs.Set) (hs.Set, error) {
 
 func stack(ev *evaluator, _ *Expr, _ []hs.Set) (hs.Set, error) {
 	if ev.Graph.Info().NoStack {
-		ev.warn(noStack)
+		ev.miss(hs.GapMissingValues, noStack)
 	}
 	if ev.Graph.Info().NoFrames {
 		ev.warn(noFrames)
@@ -44,7 +45,34 @@ func filter(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
 	if err := ev.warnOfSubtypes(m, in[0]); err != nil {
 		return hs.Set{}, err
 	}
+	if isOfEnded(e) {
+		ev.checkCanEnd(m)
+	}
 	return m.filter(ev.ctx, in[0])
+}
+
+// isOfEnded reports whether an expression only narrows down ended.
+func isOfEnded(e *Expr) bool {
+	for e.operator != nil && len(e.operands) == 1 && slices.Contains([]string{"filter", "mine", "app"}, e.operator.Name) {
+		e = e.operands[0]
+	}
+	return e.operator != nil && e.operator.Name == "ended"
+}
+
+// checkCanEnd tells of patterns that select only classes whose objects are never in ended.
+func (ev *evaluator) checkCanEnd(m *matcher) {
+	example := ""
+	for id, passes := range m.passes {
+		if passes && census.CanEnd(ev.Graph, hs.ClassID(id)) {
+			return
+		}
+		if passes && example == "" {
+			example = ev.Graph.Classes()[id].Name
+		}
+	}
+	if example != "" {
+		ev.miss(hs.GapLifecycles, "ended has no way to tell when the life of a "+example+" is over")
+	}
 }
 
 func walk(
@@ -86,7 +114,7 @@ func app(ev *evaluator, _ *Expr, in []hs.Set) (hs.Set, error) {
 
 func mine(ev *evaluator, _ *Expr, in []hs.Set) (hs.Set, error) {
 	if warning := PackageWarning(ev.Graph, ev.Packages); warning != "" {
-		ev.warn(warning)
+		ev.miss(hs.GapUnknownName, warning)
 	}
 	return census.Mine(ev.ctx, ev.Graph, in[0], ev.Packages)
 }
@@ -101,8 +129,8 @@ func PackageWarning(g *hs.Graph, packages string) string {
 }
 
 func ended(ev *evaluator, _ *Expr, _ []hs.Set) (hs.Set, error) {
-	if ev.Graph.Info().Obfuscated {
-		ev.warn("the names of fields are obfuscated, so ended cannot tell whose life is over")
+	if gap, reason := census.EndedGap(ev.Graph); gap != "" {
+		ev.miss(gap, reason+", so ended cannot tell whose life is over")
 	}
 	return census.Ended(ev.ctx, ev.Graph)
 }

@@ -24,19 +24,22 @@ func (p *pattern) parseBase(text string) error {
 	return nil
 }
 
-// bind finds the subtypes of a pattern with a base. It returns a warning if the
-// file does not tell them.
-func (p *pattern) bind(g *hs.Graph) (warning string) {
+// bind finds the subtypes of a pattern with a base. It returns a warning if the file does
+// not tell them, which is a gap unless their fields give the subclasses away.
+func (p *pattern) bind(g *hs.Graph) (warning string, isGap bool) {
 	if p.base == "" {
-		return ""
+		return "", false
 	}
 	ids, known := g.Subtypes(p.base)
 	if !known {
 		var byFields bool
 		ids, byFields = likelySubclasses(g, p.base)
 		warning = fmt.Sprintf("this snapshot has no class hierarchy, so +%s is only that class", p.base)
+		isGap = !byFields
 		if byFields {
 			warning += " and those whose fields begin with its fields"
+		} else {
+			warning += "; use a debug build, or name the classes, as in '^(Home|Cart)Screen$'"
 		}
 	}
 	p.subtypes = map[*hs.Class]bool{}
@@ -48,7 +51,7 @@ func (p *pattern) bind(g *hs.Graph) (warning string) {
 	}
 	// The owner of a static is known only by its name.
 	p.class.matches = func(owner string) bool { return names[owner] }
-	return warning
+	return warning, isGap
 }
 
 // leastInherited is how many fields it takes to tell a subclass from a chance likeness.
@@ -102,10 +105,15 @@ func (m *matcher) missedSubtypes(p *pattern) []hs.ClassID {
 	if !p.namesOneClass() || p.warned {
 		return nil
 	}
-	subtypes, _ := m.g.Subtypes(p.class.source)
+	subtypes, known := m.g.Subtypes(p.class.source)
+	if !known {
+		subtypes, _ = likelySubclasses(m.g, p.class.source)
+	}
+	// A word that matches no class itself can only be meant as the name of their base.
+	isOnlyABase := !slices.ContainsFunc(m.g.Classes(), func(c hs.Class) bool { return p.matchesClass(&c) })
 	var missed []hs.ClassID
 	for _, id := range subtypes {
-		if !m.passes[id] && !m.banned[id] && (p.exact || m.g.Classes()[id].Origin == hs.OriginApp) {
+		if !m.passes[id] && !m.banned[id] && (p.exact || isOnlyABase || m.g.Classes()[id].Origin == hs.OriginApp) {
 			missed = append(missed, id)
 		}
 	}
@@ -134,7 +142,7 @@ func (ev *evaluator) warnOfSubtypes(m *matcher, set hs.Set) error {
 		if err := ev.ctx.Err(); err != nil {
 			return err
 		}
-		if err := ev.warnOfNoHierarchy(&m.patterns[i], set); err != nil {
+		if err := ev.warnOfNoHierarchy(m, &m.patterns[i], set); err != nil {
 			return err
 		}
 		missed[i] = m.missedSubtypes(&m.patterns[i])
@@ -155,7 +163,7 @@ func (ev *evaluator) warnOfSubtypes(m *matcher, set hs.Set) error {
 	}
 	for i, p := range m.patterns {
 		if described := describeCounts(g, missed[i], counts); described != "" {
-			ev.warn(fmt.Sprintf("%s leaves out %s; +%s includes subtypes", p.Text, described, p.class.source))
+			ev.miss(hs.GapSubtypes, fmt.Sprintf("%s leaves out %s; +%s includes subtypes", p.Text, described, p.class.source))
 		}
 	}
 	return nil
@@ -163,7 +171,7 @@ func (ev *evaluator) warnOfSubtypes(m *matcher, set hs.Set) error {
 
 // warnOfNoHierarchy keeps "none" from being trusted when a literal names a class of
 // the program, and the file does not tell whether the set has objects of its subtypes.
-func (ev *evaluator) warnOfNoHierarchy(p *pattern, set hs.Set) error {
+func (ev *evaluator) warnOfNoHierarchy(m *matcher, p *pattern, set hs.Set) error {
 	if !p.exact || !p.namesOneClass() {
 		return nil
 	}
@@ -173,10 +181,25 @@ func (ev *evaluator) warnOfNoHierarchy(p *pattern, set hs.Set) error {
 		return nil
 	}
 	own, err := g.SelectClasses(ev.ctx, set, p.matchesClass)
-	if err == nil && own.First() == hs.None {
-		ev.warn("no object is exactly a " + p.Text + ", but this snapshot has no class hierarchy to tell whether any is of a subtype")
+	if err != nil || own.First() != hs.None {
+		return err
+	}
+	message := "no object is exactly a " + p.Text + ", but this snapshot has no class hierarchy to tell whether any is of a subtype"
+	// A subtype is often named after its base, as HomeScreen is after Screen.
+	namesakes, err := g.SelectClasses(ev.ctx, set, func(c *hs.Class) bool {
+		return c.Origin == hs.OriginApp && strings.HasSuffix(c.Name, p.class.source) && !m.isMentioned(c)
+	})
+	if o := namesakes.First(); o != hs.None {
+		ev.miss(hs.GapSubtypes, message+", as "+g.Class(o).Name+" may be; name the classes that you mean")
+	} else {
+		ev.warn(message)
 	}
 	return err
+}
+
+// isMentioned reports whether some pattern selects or excludes a class.
+func (m *matcher) isMentioned(class *hs.Class) bool {
+	return slices.ContainsFunc(m.patterns, func(p pattern) bool { return p.field == nil && p.matchesClass(class) })
 }
 
 // describeCounts is like "3 objects of its subtypes HomeScreen, CartScreen", with

@@ -106,7 +106,7 @@ func TestSubtypesWithoutAHierarchy(t *testing.T) {
 	assert.Contains(t, warnings, "no class hierarchy, so +State is only that class and those whose fields")
 	classes, warnings = classesOf(t, g, "filter live +Screen")
 	assert.Equal(t, "Screen", classes)
-	assert.Equal(t, "this snapshot has no class hierarchy, so +Screen is only that class", warnings)
+	assert.Contains(t, warnings, "this snapshot has no class hierarchy, so +Screen is only that class; use a debug build")
 	_, warnings = classesOf(t, g, `filter dead "Screen"`)
 	assert.Contains(t, warnings, "no class hierarchy to tell whether any is of a subtype")
 	_, warnings = classesOf(t, g, `filter live "Screen"`)

@@ -20,6 +20,8 @@ type test struct {
 	estimated atomic.Int64
 	// These say that some object had the value, and that the comparison held for one.
 	found, held atomic.Bool
+	// These say that some value was of the literal's kind, and that one was of another and not null.
+	compared, mismatched atomic.Bool
 }
 
 func where(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
@@ -86,7 +88,15 @@ func passes(tests []*test, o hs.ObjectID) bool {
 		if d.Kind == views.DatumEstimate {
 			estimate = &t.estimated
 		}
-		switch verdict := t.verdictOn(d); {
+		verdict := t.verdictOn(d)
+		switch {
+		case d.Kind == views.DatumNull:
+		case verdict == unlike:
+			raise(&t.mismatched)
+		default:
+			raise(&t.compared)
+		}
+		switch {
 		case verdict == holds:
 			raise(&t.held)
 		case verdict == fails:
@@ -126,14 +136,19 @@ func (ev *evaluator) warnOfTest(t *test, set hs.Set) error {
 	}
 	leftOut := ", which " + t.word.Text + " left out"
 	if n := t.doubts[unknown].Load(); n > 0 {
-		ev.warn(ev.notInFile(t.term, n, leftOut))
+		ev.miss(hs.GapMissingValues, ev.notInFile(t.term, n, leftOut))
 	}
 	if n := t.doubts[cutShort].Load(); n > 0 {
-		ev.warn("the snapshot has only the start of the string in " + t.term.Text + " of " + words.Count(n, "object") + leftOut)
+		ev.miss(hs.GapMissingValues, "the snapshot has only the start of the string in "+t.term.Text+" of "+words.Count(n, "object")+leftOut)
 	}
 	// Such a value is plainly not equal, which is worth a word only if none is.
 	if n := t.doubts[unlike].Load(); n > 0 && (t.comparator != "==" || !t.held.Load()) {
-		ev.warn(t.term.Text + " is " + t.wanted() + " in " + words.Count(n, "object") + leftOut + "; stats --by " + t.term.Text + " shows what it is")
+		message := t.term.Text + " is " + t.wanted() + " in " + words.Count(n, "object") + leftOut + "; stats --by " + t.term.Text + " shows what it is"
+		if t.mismatched.Load() && !t.compared.Load() {
+			ev.miss(hs.GapUnknownName, message)
+		} else {
+			ev.warn(message)
+		}
 	}
 	if t.found.Load() && !t.held.Load() && t.comparator == "==" && t.literal.constant.Kind == views.DatumMissing {
 		return ev.warnOfMisspelling(t, set)
@@ -181,7 +196,7 @@ func (ev *evaluator) warnOfMisspelling(t *test, set hs.Set) error {
 	if hint == "" && len(names) <= mostListed {
 		hint = "; there " + isOrAre(len(names)) + " " + strings.Join(names, ", ")
 	}
-	ev.warn(t.term.Text + " is nowhere " + typed + " in this snapshot" + hint)
+	ev.miss(hs.GapUnknownName, t.term.Text+" is nowhere "+typed+" in this snapshot"+hint)
 	return nil
 }
 

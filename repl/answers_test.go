@@ -129,7 +129,7 @@ func TestTheLeakTestExample(t *testing.T) {
 	for mode, status := range map[string]int{"clean": StatusOK, "leak": StatusFailed} {
 		folder := t.TempDir()
 		heaptest.RunDart(t, "ci/screen_test.dart", folder, mode)
-		h := newHarnessWith(t, Config{Strict: true, Variables: map[string]string{"DIR": folder}})
+		h := newHarnessWith(t, Config{Variables: map[string]string{"DIR": folder}})
 		require.True(t, h.RunFile(t.Context(), heaptest.Testdata("ci", "no-leaks.heapsh")), h.stderr.String())
 		assert.Equal(t, status, h.Status())
 		assert.Equal(t, mode == "leak", strings.Contains(h.stdout.String(), "static AppTheme.listeners → [*]"), h.stdout.String())

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
 	"github.com/heapsh/heapsh/query"
@@ -30,22 +29,11 @@ func TestNativeMemoryOnNoObject(t *testing.T) {
 	assert.Equal(t, []int64{40_000_000, 80_000_000, 120_000_000}, listed)
 	assert.EqualValues(t, 80_000_000, decode[result.Difference](h, "diff r1 r3").UnownedExternalDelta)
 
-	for line, warns := range map[string]bool{
-		"assert bytes<20MB live":                  true,
-		"assert retained<1MB filter live +Bitmap": true,
-		"assert bytes<1 live":                     false, // It fails anyway.
-		"assert count<=30 filter live +Bitmap":    false,
-		"assert bytes<20MB filter live String":    false,
-		"assert bytes==0 filter dead +Bitmap":     false,
-	} {
-		warnings := decode[struct{ Warnings []string }](h, line).Warnings
-		if warns {
-			require.Len(t, warnings, 1, line)
-			assert.Contains(t, warnings[0], "leaves out 114.4 MiB of native memory")
-		} else {
-			assert.Empty(t, warnings, line)
-		}
-	}
+	h.expect(StatusError, "leaves out 114.4 MiB of native memory", "assert bytes<20MB live", "assert retained<1MB filter live +Bitmap")
+	h.expect(StatusFailed, "", "assert bytes<1 live")
+	h.expect(StatusOK, "",
+		"assert bytes<200MB live", "assert bytes<20MB --allow native-memory live", "assert count<=30 filter live +Bitmap",
+		"assert bytes<20MB filter live String", "assert bytes==0 filter dead +Bitmap")
 
 	text := newHarness(t, Text, rounds)
 	assert.Contains(t, text.run("diff r1 r3"), "went from 38.1 MiB to 114.4 MiB (+76.3 MiB)")

@@ -200,6 +200,7 @@ func TestASimulatedObfuscatedHeapGivesThePlainAnswers(t *testing.T) {
 		heap := filepath.Join(t.TempDir(), strings.TrimSuffix(filepath.Base(plain), ".zst"))
 		require.NoError(t, os.WriteFile(heap, data, 0o600))
 		require.Contains(t, newHarness(t, Text, heap).stderr.String(), "this heap is obfuscated")
+		newHarness(t, Text, heap).expect(StatusError, "--names", "suspects --fail --min 1GB", "assert count==0 ended", "assert count==0 filter live CartModel")
 
 		want := newHarness(t, Text, plain)
 		got := newHarnessWith(t, Config{Names: writeMap(t, allPairs), Strict: true}, heap)

@@ -5,6 +5,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 )
 
@@ -26,4 +27,28 @@ func AbsentPackages(g *hs.Graph, packages string) []string { return author.Of(g,
 func Ended(ctx context.Context, g *hs.Graph) (hs.Set, error) {
 	lives, err := life.SetsOf(ctx, g)
 	return lives.Ended, err
+}
+
+// EndedGap says why Ended can miss objects in a heap. The gap is "" if it cannot.
+func EndedGap(g *hs.Graph) (_ hs.Gap, reason string) { return life.Blindness(g) }
+
+// Pixels estimates the bytes of the decoded images that a set has, which no object's bytes include.
+func Pixels(ctx context.Context, g *hs.Graph, set hs.Set) (bytes int64, err error) {
+	source, ok := g.Runtime().(cause.EstimateSource)
+	if !ok {
+		return 0, nil
+	}
+	estimates, err := source.Estimates(ctx, set)
+	for _, estimate := range estimates {
+		if estimate.Kind == cause.KindImages {
+			bytes += estimate.Bytes
+		}
+	}
+	return bytes, err
+}
+
+// CanEnd reports whether there is a way to tell that an object of a class has ended.
+func CanEnd(g *hs.Graph, class hs.ClassID) bool {
+	source, ok := g.Runtime().(life.Source)
+	return ok && source.LifeKinds()[class] != nil
 }

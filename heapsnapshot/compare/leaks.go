@@ -9,6 +9,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
@@ -183,10 +184,12 @@ func (s *series) accept(ctx context.Context, drafts []*draft) error {
 func (s *series) skipped() []findings.Skipped {
 	skipped := []findings.Skipped{}
 	if !s.sameRun {
-		skipped = append(skipped, findings.Skipped{Kind: KindSurvivor, Reason: "the snapshots are of different runs"})
+		skipped = append(skipped, findings.Skipped{Kind: KindSurvivor, Reason: "the snapshots are of different runs", Gap: hs.GapOtherRun})
 	}
-	if s.last.graph.Info().Obfuscated {
-		skipped = append(skipped, findings.Skipped{Kind: "ended objects", Reason: leaktrace.ObfuscatedReason})
+	for _, at := range s.snapshots {
+		if gap, reason := life.Blindness(at.graph); gap != "" {
+			return append(skipped, findings.Skipped{Kind: "ended objects", Reason: reason, Gap: gap})
+		}
 	}
 	return skipped
 }

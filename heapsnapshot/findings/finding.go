@@ -72,6 +72,8 @@ type Selector struct {
 type Skipped struct {
 	Kind   string `json:"kind"`
 	Reason string `json:"reason"`
+	// Gap is set if a whole kind of leak goes unseen without it, and not just some waste.
+	Gap hs.Gap `json:"gap,omitempty"`
 }
 
 // Detector finds one kind of waste.

@@ -26,7 +26,7 @@ func (h *Heap) draftMistakes(options Options) error {
 			h.draftUnowned(u)
 		}
 	}
-	if slices.ContainsFunc(unowned, func(u *leaktrace.Unowned) bool { return slices.Contains(u.Shares, 0) }) {
+	if !h.Graph.Info().NoValues && slices.ContainsFunc(unowned, func(u *leaktrace.Unowned) bool { return slices.Contains(u.Shares, 0) }) {
 		h.skipped = append(h.skipped, Skipped{Kind: cause.KindImages, Reason: "the snapshot lacks the width and height of images"})
 	}
 	return nil

@@ -9,7 +9,9 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
@@ -154,9 +156,7 @@ func examine(ctx context.Context, r paths.Reader, options Options) (*Heap, error
 		h.close()
 		return nil, err
 	}
-	if r.Graph.Info().Obfuscated {
-		h.skipObfuscated()
-	}
+	h.skipped = append(h.skipped, Unseen(r.Graph)...)
 	h.settle()
 	h.chargeDoubtful()
 	h.sign()
@@ -171,11 +171,23 @@ func (h *Heap) close() {
 	h.tracer.Close()
 }
 
-// skipObfuscated lists the checks that go by the names of classes and fields.
-func (h *Heap) skipObfuscated() {
-	for _, kind := range leaktrace.ChecksByName(h.Graph) {
-		h.skipped = append(h.skipped, Skipped{Kind: kind, Reason: leaktrace.ObfuscatedReason})
+// Unseen lists the kinds of leak that a heap cannot show.
+func Unseen(g *hs.Graph) (skipped []Skipped) {
+	gap, reason := life.Blindness(g)
+	var kinds []string
+	switch gap {
+	case hs.GapObfuscated:
+		kinds = leaktrace.ChecksByName(g)
+	case hs.GapMissingValues:
+		kinds = []string{"unmounted-element", cause.KindImages}
+	case hs.GapLifecycles:
+		kinds = []string{"unmounted-state", "unmounted-element", "disposed-object", "route-pile", "overlay-pile", cause.KindImages}
+	default:
 	}
+	for _, kind := range kinds {
+		skipped = append(skipped, Skipped{Kind: kind, Reason: reason, Gap: gap})
+	}
+	return skipped
 }
 
 // sign gives each finding the short form of its signature, unless another has that too.

@@ -25,6 +25,12 @@ func Chronological(ctx context.Context, graphs []*hs.Graph, written []time.Time)
 	return c.complete(), nil
 }
 
+// Precedes reports whether the objects of two snapshots of one run show that a is the older.
+func Precedes(ctx context.Context, a, b *hs.Graph) (bool, error) {
+	c, err := readChronology(ctx, []*hs.Graph{a, b})
+	return err == nil && c.precedes[0][1], err
+}
+
 // chronology is what is known of the order of some snapshots. Its tables are by two of their indices.
 type chronology struct {
 	graphs   []*hs.Graph

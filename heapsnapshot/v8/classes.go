@@ -66,6 +66,7 @@ func (m *interpreter) classifyNodes() {
 		}
 	}
 	bySort := map[sort]hs.ClassID{}
+	afterPrototype := map[sort]bool{}
 	prototypes := map[hs.ObjectID]ancestry{}
 	m.setClass(hs.Root, m.class(classKey{name: "(root)", origin: hs.OriginRuntime, role: roleRootGroup}))
 	for o := hs.Root + 1; int(o) <= g.Len(); o++ {
@@ -80,8 +81,18 @@ func (m *interpreter) classifyNodes() {
 		if class == 0 {
 			class = bySort[s]
 			if class == 0 {
-				class = m.class(m.classOf(o, m.ancestryOf(s.prototype, prototypes, 0)))
-				bySort[s] = class
+				key := m.classOf(o, m.ancestryOf(s.prototype, prototypes, 0))
+				if key.role == roleView && afterPrototype[s] {
+					key.role = roleObject // See isView.
+				}
+				class = m.class(key)
+				// A subclass's prototype has the name and the prototype of its base class's
+				// objects, but not their table or buffer. It must not decide their class.
+				if m.follow(o, edgeProperty, "constructor") == hs.None {
+					bySort[s] = class
+				} else {
+					afterPrototype[s] = true
+				}
 				if s.prototype != hs.None {
 					m.prototypes[class] = append(m.prototypes[class], s.prototype)
 				}

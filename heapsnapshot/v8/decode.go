@@ -76,7 +76,7 @@ func Decode(ctx context.Context, r io.Reader, options hs.DecodeOptions) (*hs.Gra
 	}
 	bulk.Release(d.names)
 	d.strings.release()
-	return d.builder.Build(ctx, hs.Info{Runtime: "V8", IdentitiesAreIDs: true, Minified: m.minified}, func(*hs.Graph, *hs.Info) hs.Runtime { return rt })
+	return d.builder.Build(ctx, hs.Info{Runtime: "V8", IdentitiesAreIDs: true, Minified: m.minified, FlutterWeb: m.hasFlutter()}, func(*hs.Graph, *hs.Info) hs.Runtime { return rt })
 }
 
 // interpreter works out what the nodes and edges mean, once all are read.

@@ -65,3 +65,31 @@ func (m *interpreter) markDetached() {
 		m.setClass(o, m.class(classKey{name: detachedPrefix + g.Class(o).Name, origin: hs.OriginSDK, role: roleDOM}))
 	}
 }
+
+// flutterClasses are the elements that Flutter's engine puts into its page, whatever the
+// build, and a class of the framework that a build with names has.
+var flutterClasses = []string{"<flutter-view>", "<flt-glass-pane>", "StatefulElement"}
+
+// hasFlutter is Info.FlutterWeb.
+func (m *interpreter) hasFlutter() bool {
+	return slices.ContainsFunc(m.g.Classes(), func(class hs.Class) bool { return slices.Contains(flutterClasses, class.Name) })
+}
+
+// commonTags are elements that a page can have had, though none is left in its heap.
+const commonTags = `a article aside audio button canvas details dialog div footer form h1 h2 h3 h4 h5 h6 header iframe img input label
+	li link main nav ol option p picture pre script section select span style svg table tbody td template textarea th thead tr ul video`
+
+// possibleNodes lists the classes of DOM nodes that a heap can have. Only a page has any.
+func (r *runtime) possibleNodes() (names []string) {
+	for id, role := range r.classRoles {
+		if role == roleDOM {
+			names = append(names, strings.TrimPrefix(r.g.Classes()[id].Name, detachedPrefix))
+		}
+	}
+	if len(names) > 0 {
+		for tag := range strings.FieldsSeq(commonTags) {
+			names = append(names, "<"+tag+">")
+		}
+	}
+	return names
+}

@@ -1,6 +1,9 @@
 package v8
 
 import (
+	"unicode"
+	"unicode/utf8"
+
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
 
@@ -49,4 +52,32 @@ func (r *runtime) constructorsFrom(prototype hs.ObjectID) map[string]bool {
 		prototype = r.follow(prototype, edgeProperty, "__proto__")
 	}
 	return names
+}
+
+// UnusedClasses serves heapsnapshot.Graph.UnusedClasses. A class without objects shows only
+// as its constructor. A function that was never called with new has no prototype yet, so
+// the program's own count by their capital letter.
+func (r *runtime) UnusedClasses() (classes []hs.Class) {
+	known := map[[2]string]bool{}
+	add := func(class hs.Class) {
+		if key := [2]string{class.Name, class.Library}; !known[key] {
+			known[key] = true
+			classes = append(classes, class)
+		}
+	}
+	for function := range r.ownFunctions.All() {
+		name := r.g.Value(function).Text
+		first, _ := utf8.DecodeRuneInString(name)
+		if unicode.IsUpper(first) || r.constructors[name] && r.follow(function, edgeProperty, "prototype") != hs.None {
+			add(hs.Class{Name: name, Library: r.scriptName(function), Origin: hs.OriginApp})
+		}
+	}
+	for name := range r.constructors {
+		add(hs.Class{Name: name, Origin: hs.OriginSDK})
+	}
+	for _, node := range r.possibleNodes() {
+		add(hs.Class{Name: node, Origin: hs.OriginSDK})
+		add(hs.Class{Name: detachedPrefix + node, Origin: hs.OriginSDK})
+	}
+	return classes
 }

@@ -45,10 +45,11 @@ func (r *runtime) Length(o hs.ObjectID) (int64, hs.Certainty) {
 	}
 }
 
-// isView reports whether o is a typed array. In Node a Uint8Array may lack that role,
-// which its class takes from Buffer.prototype. Stored signatures depend on that.
+// isView reports whether o is a typed array. One that comes after the prototype of a subclass
+// in the file, as a Uint8Array does after Node's Buffer.prototype, lacks that role. Its link to
+// its buffer then reads differently, and stored signatures digest that.
 func (r *runtime) isView(o hs.ObjectID) bool {
-	return r.roles[o] == roleView || r.roles[o] == roleObject && r.g.Class(o).Name == "Uint8Array" && r.internal(o, "buffer") != hs.None
+	return r.roles[o] == roleView || r.roles[o] == roleObject && r.g.Class(o).Kind == hs.KindBytes && r.internal(o, "buffer") != hs.None
 }
 
 func (r *runtime) arrayLength(array hs.ObjectID) (int64, hs.Certainty) {

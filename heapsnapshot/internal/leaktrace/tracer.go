@@ -71,9 +71,6 @@ func (t *Tracer) InDoubt() hs.Set { return t.inDoubt }
 // Needed is the objects that are known to be in use.
 func (t *Tracer) Needed() hs.Set { return t.lives.Needed }
 
-// ObfuscatedReason is why the ChecksByName cannot run on an obfuscated heap.
-const ObfuscatedReason = "the names of classes and fields are obfuscated"
-
 // ChecksByName lists the kinds of finding that rest on the names of classes and fields.
 func ChecksByName(g *hs.Graph) []string {
 	if source, ok := g.Runtime().(interface{ ChecksByName() []string }); ok {

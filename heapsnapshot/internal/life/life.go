@@ -128,3 +128,16 @@ func findSets(ctx context.Context, g *hs.Graph) (Sets, error) {
 	}
 	return sets, ctx.Err()
 }
+
+// Blindness says why a heap does not tell whose life is over. The gap is "" if it does.
+func Blindness(g *hs.Graph) (_ hs.Gap, reason string) {
+	switch info := g.Info(); {
+	case info.Obfuscated:
+		return hs.GapObfuscated, "the names of classes and fields are obfuscated"
+	case info.NoValues:
+		return hs.GapMissingValues, "the snapshot has no text, numbers or lengths"
+	case info.FlutterWeb:
+		return hs.GapLifecycles, "Flutter's objects are not recognised in a web build"
+	}
+	return "", ""
+}

@@ -42,6 +42,8 @@ type call struct {
 	response Response
 	// skipped is the checks that could not run.
 	skipped []string
+	// misses is the ways in which its answer may lack objects.
+	misses []query.Miss
 	// hints counts those of the warnings that --strict lets pass.
 	hints int
 	// files is the words that were resolved as paths, for save to respell.
@@ -115,6 +117,9 @@ func (c *call) execute() (result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := c.uncheckedError(answer); err != nil {
+		return nil, err
+	}
 	if answer, err = c.redact(answer); err != nil {
 		return nil, err
 	}
@@ -149,6 +154,7 @@ func (c *call) evaluate() (err error) {
 func (c *call) env() *query.Env {
 	env := c.session.env(c.current)
 	env.Warn = c.warn
+	env.Miss = c.miss
 	env.Packages = c.packages()
 	env.Redact = c.engine.settings.Redact
 	return env
@@ -167,7 +173,7 @@ func (c *call) packages() string { return strings.Join(c.engine.settings.Package
 // checkPackages warns of a --package that is misspelled, which would make all code a dependency's.
 func (c *call) checkPackages(s *snapshot) {
 	if warning := query.PackageWarning(s.graph, c.packages()); warning != "" {
-		c.warn(warning)
+		c.miss(query.Miss{Gap: hs.GapUnknownName, Message: warning})
 	}
 }
 

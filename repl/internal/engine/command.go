@@ -58,6 +58,8 @@ type command struct {
 	// inSDKTool marks the commands that the Dart SDK's tool has. A set may hide any other.
 	inSDKTool bool
 
+	// isCheck, if set, tells the uses that must not pass if their answer has a gap.
+	isCheck func(c *call) bool
 	// refuse, if set, fails a use that no request could allow. That is said before any refusal of its effects.
 	refuse func(c *call) error
 	// effects is what it always does, and moreEffects, if set, adds what depends on

@@ -41,8 +41,10 @@ func compareCommands() []*command {
 		leaksCommand(),
 		{
 			name: "assert", arguments: "BOUND E", args: []argument{argWord, argExpression}, required: 2, keywords: []string{"count==", "bytes<=", "retained<="},
+			options: []anyOption{allowOption}, isCheck: func(*call) bool { return true },
 			summary: "Checks a budget on the count, bytes or retained bytes of a set",
-			details: "If it fails, it says why the largest objects are alive, the script runs on, and the exit status is 1.",
+			details: "If it fails, it says why the largest objects are alive, the script runs on, and the exit status is 1. " +
+				"If it could not check, as with a misspelled class, that is an error.",
 			example: "assert bytes<50MB live", run: runAssert,
 		},
 	}
@@ -117,36 +119,36 @@ func runAssert(c *call) (result.Result, error) {
 	}
 	answer.OK = bound.Holds(answer.Actual)
 	// A check that fails for too few objects has no offenders to show.
-	isOverBudget := !answer.OK && answer.Actual >= bound.Limit
 	switch {
-	case isOverBudget && c.set.First() != hs.None:
+	case answer.IsOverBudget() && c.set.First() != hs.None:
 		answer.Offenders, err = c.offenders(bound.Figure == "bytes")
 	case bound.Figure != "count":
-		err = c.warnOfUnownedMemory(bound, measured, answer.Actual)
+		err = c.checkNativeMemory(bound, measured, answer.Actual)
 	}
 	return answer, err
 }
 
-// Native memory on no object is worth a warning from leastUnownedBytes on, if it is
-// one in leastUnownedShare of what a budget measured, or would change the outcome.
-const (
-	leastUnownedBytes = 1_000_000
-	leastUnownedShare = 10
-)
+// leastNativeBytes is how much memory outside the heap it takes to matter. Any program has a little.
+const leastNativeBytes = 1_000_000
 
-// warnOfUnownedMemory keeps a budget from passing in silence over memory that it cannot see.
-func (c *call) warnOfUnownedMemory(bound query.Bound, measured hs.Set, actual int64) error {
-	unowned := c.graph().Info().UnownedExternalBytes
-	isMuch := unowned >= actual/leastUnownedShare || bound.Holds(actual) != bound.Holds(actual+unowned)
-	if unowned < leastUnownedBytes || !isMuch {
-		return nil
+// checkNativeMemory keeps a budget from passing if memory that it cannot see would break it.
+func (c *call) checkNativeMemory(bound query.Bound, measured hs.Set, actual int64) error {
+	g := c.graph()
+	owners, err := g.SelectClasses(c.ctx, measured, canOwnNativeMemory)
+	if err != nil || owners.First() == hs.None {
+		return err
 	}
-	owners, err := c.graph().SelectClasses(c.ctx, measured, canOwnNativeMemory)
-	if err == nil && owners.First() != hs.None {
-		c.warn("this budget leaves out " + words.Bytes(unowned) + " of native memory, which the snapshot charges to no object; " +
-			"if these objects own it, check their count instead")
+	pixels, err := census.Pixels(c.ctx, g, owners)
+	unowned := g.Info().UnownedExternalBytes
+	if err != nil || unowned+pixels < leastNativeBytes || bound.Holds(actual) == bound.Holds(actual+unowned+pixels) {
+		return err
 	}
-	return err
+	what := words.Bytes(unowned) + " of native memory, which the snapshot charges to no object"
+	if pixels > 0 {
+		what = "about " + words.Bytes(unowned+pixels) + " of decoded images and other native memory, which no object's bytes include"
+	}
+	c.miss(query.Miss{Gap: hs.GapNativeMemory, Message: "this budget leaves out " + what + "; make room for that in it, or check the count of the objects that own it"})
+	return nil
 }
 
 func canOwnNativeMemory(class *hs.Class) bool {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/compare"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
@@ -19,7 +20,7 @@ import (
 
 var (
 	acceptOption    = pathOption(optionSpec{long: "accept", placeholder: "FILE", help: "A file of signatures, one a line, whose findings are known and stay quiet"})
-	failOption      = switchOption(optionSpec{long: "fail", help: "Exit with status 1 if there is a finding that a healthy program does not have"})
+	failOption      = switchOption(optionSpec{long: "fail", help: "Exit with status 1 on a finding that a healthy program does not have, and with 2 if it could not check"})
 	frameworkOption = switchOption(optionSpec{long: "all", help: "Also show what only the framework's authors could fix, and what only a debug build keeps"})
 )
 
@@ -28,7 +29,8 @@ const shownFindings = 12
 func suspectsCommand() *command {
 	return &command{
 		name: "suspects", needsSnapshot: true,
-		options: []anyOption{showAtMost(shownFindings, "findings in text"), minOption.with("1MB", "The least waste that makes a finding"), acceptOption, failOption, frameworkOption},
+		options: []anyOption{showAtMost(shownFindings, "findings in text"), minOption.with("1MB", "The least waste that makes a finding"), acceptOption, failOption, allowOption, frameworkOption},
+		isCheck: failOption.of,
 		summary: "Looks for leaks and known kinds of waste, and names the reference to undo",
 		details: "Each finding has its culprit, a fix, and a query that selects its objects. Without --min, an ended State counts at any size.",
 		example: "suspects", run: runSuspects,
@@ -38,7 +40,8 @@ func suspectsCommand() *command {
 func leaksCommand() *command {
 	return &command{
 		name: "leaks", arguments: "A B [C…]", args: []argument{argSnapshot}, required: 2, repeats: true,
-		options: []anyOption{showAtMost(shownFindings, "findings in text"), minOption.with("", "The least bytes that make a finding"), acceptOption, failOption, frameworkOption},
+		options: []anyOption{showAtMost(shownFindings, "findings in text"), minOption.with("", "The least bytes that make a finding"), acceptOption, failOption, allowOption, frameworkOption},
+		isCheck: failOption.of,
 		summary: "What was made between A and B and is still alive in the last, and which holders grow at every step",
 		details: "Take a snapshot after each round of the same work, the first after a round to warm up. The queries are for the last snapshot.",
 		example: "leaks unfixed-before unfixed-peak", run: runLeaks,
@@ -129,7 +132,7 @@ func (c *call) leaks(series []*snapshot, options findings.Options) (*result.Find
 	if err != nil {
 		return nil, err
 	}
-	if err := c.warnOfSeries(series, found.Doubts); err != nil {
+	if err := c.checkSeries(series, found, options); err != nil {
 		return nil, err
 	}
 	return &result.Findings{
@@ -169,35 +172,7 @@ func uncountedNotes(holders []string) []string {
 		strings.Join(holders[:min(len(holders), mostNamed)], "; ") + ". To be sure, do as much work from the first snapshot to the last as before the first."}
 }
 
-// warnOfSeries says what is wrong with a series, and leaves out what only follows from that.
-func (c *call) warnOfSeries(series []*snapshot, doubts []compare.Doubt) (err error) {
-	isOutOfOrder := false
-	if !slices.ContainsFunc(doubts, func(d compare.Doubt) bool { return d.Kind == compare.SameHeap }) {
-		if isOutOfOrder, err = c.checkOrder(series); err != nil {
-			return err
-		}
-	}
-	for _, doubt := range doubts {
-		if doubt.Kind != compare.Shrinks || !isOutOfOrder {
-			c.warn(spellDoubt(doubt, namesOf(series)))
-		}
-	}
-	return nil
-}
-
-func spellDoubt(doubt compare.Doubt, names []string) string {
-	name, other := names[doubt.Index], names[doubt.Other]
-	switch doubt.Kind {
-	case compare.SameHeap:
-		return fmt.Sprintf("snapshot %d, %s, is the same heap as snapshot %d, so nothing can have grown between them", doubt.Index+1, name, doubt.Other+1)
-	case compare.OtherRun:
-		return name + " is of another run of the program than " + other + ", so the steps to it say nothing about a leak"
-	default:
-		return "the heap shrinks from " + other + " to " + name + "; if they are in the wrong order, name the oldest first"
-	}
-}
-
-// judge applies --max, --all and --fail, and tells --strict what could not run.
+// judge applies --max, --all and --fail, and tells a check and --strict what could not run.
 func (c *call) judge(answer *result.Findings) {
 	answer.Shown = maxOption.of(c)
 	answer.ShowsFramework = frameworkOption.of(c)
@@ -206,8 +181,24 @@ func (c *call) judge(answer *result.Findings) {
 		answer.AllClear = "No new findings."
 	}
 	for _, skipped := range answer.Skipped {
-		c.skip(skipped.Kind, skipped.Reason)
+		if skipped.Gap == "" || !c.isCheck() {
+			c.skip(skipped.Kind, skipped.Reason)
+			continue
+		}
+		if !slices.ContainsFunc(c.misses, func(m query.Miss) bool { return m.Gap == skipped.Gap }) {
+			c.miss(query.Miss{Gap: skipped.Gap, Message: skipped.Reason + ", so these kinds of leak cannot be seen: " + kindsWithGap(answer.Skipped, skipped.Gap), IsQuiet: true})
+		}
 	}
+}
+
+func kindsWithGap(all []findings.Skipped, gap hs.Gap) string {
+	var kinds []string
+	for _, skipped := range all {
+		if skipped.Gap == gap {
+			kinds = append(kinds, skipped.Kind)
+		}
+	}
+	return strings.Join(kinds, ", ")
 }
 
 // readSignatures takes the first word of each line. The rest is the user's comment.

@@ -38,6 +38,7 @@ func runEval(c *call) (result.Result, error) {
 		name = "$" + strconv.Itoa(c.current.unnamed)
 		c.current.unnamed++
 		c.current.sets[name] = c.set
+		c.current.misses[name] = c.misses
 	}
 	return &result.Set{Name: name, Total: c.graph().Total(c.set)}, nil
 }
@@ -66,6 +67,7 @@ func runClear(c *call) (result.Result, error) {
 	}
 	for _, name := range names {
 		delete(c.current.sets, name)
+		delete(c.current.misses, name)
 	}
 	return &result.Cleared{Names: names}, nil
 }

@@ -3,13 +3,10 @@ package engine
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/match"
-	"github.com/heapsh/heapsh/heapsnapshot/reach"
-	"github.com/heapsh/heapsh/query"
 )
 
 // Run sorts the names of the loaded snapshots by whether they are of one run of a program.
@@ -93,59 +90,6 @@ func timesWritten(snapshots []*snapshot) []time.Time {
 		}
 	}
 	return written
-}
-
-// checkOrder warns if those of a series that are of the last one's run are out of order.
-// Git and archives do not keep the times of files, so those give a hint and decide nothing.
-func (c *call) checkOrder(series []*snapshot) (hasWarned bool, err error) {
-	given, _, err := splitByRun(c.ctx, series, series[len(series)-1])
-	if err != nil || len(given) < 2 {
-		return false, err
-	}
-	isUsual, err := growsInNumber(c.ctx, given)
-	if err != nil {
-		return false, err
-	}
-	// Without ids the clues take a tenth of the time of leaks, and the usual series does not need them.
-	if !isUsual || given[0].graph.Info().IdentitiesAreIDs {
-		order, err := match.Chronological(c.ctx, graphsOf(given), nil)
-		if err != nil {
-			return false, err
-		}
-		if !slices.IsSorted(order) {
-			c.warn("by their objects, " + spellOrder(given, order))
-			return true, nil
-		}
-	}
-	if written := timesWritten(given); !slices.IsSortedFunc(written, time.Time.Compare) {
-		order, err := match.Chronological(c.ctx, graphsOf(given), written)
-		if err == nil && !slices.IsSorted(order) {
-			c.hint("by the times of their files, " + spellOrder(given, order))
-		}
-		return false, err
-	}
-	return false, nil
-}
-
-func spellOrder(given []*snapshot, order []int) string {
-	var names []string
-	for _, i := range order {
-		names = append(names, query.QuoteIfNeeded(given[i].name))
-	}
-	return "the snapshots are out of order; name them from the oldest to the newest, which seems to be: " + strings.Join(names, " ")
-}
-
-// growsInNumber reports whether there are more live objects at every step.
-func growsInNumber(ctx context.Context, series []*snapshot) (bool, error) {
-	before := 0
-	for _, s := range series {
-		live, err := reach.Live(ctx, s.graph)
-		if err != nil || live.Len() <= before {
-			return false, err
-		}
-		before = live.Len()
-	}
-	return true, nil
 }
 
 func graphsOf(snapshots []*snapshot) (graphs []*hs.Graph) {

@@ -32,6 +32,8 @@ type snapshot struct {
 	// file is the one that it came from, if any.
 	file fs.FileInfo
 	sets map[string]hs.Set
+	// misses has, by name, the ways in which a set may lack objects.
+	misses map[string][]query.Miss
 	// unnamed is the number of the next bare expression.
 	unnamed  int
 	indexing *indexing
@@ -43,6 +45,7 @@ func (s *session) clone() *session {
 	for _, original := range s.snapshots {
 		copied := *original
 		copied.sets = maps.Clone(original.sets)
+		copied.misses = maps.Clone(original.misses)
 		clone.snapshots = append(clone.snapshots, &copied)
 		if original == s.current {
 			clone.current = &copied
@@ -77,7 +80,7 @@ func (s *session) freeName(name string) string {
 
 // add appends a graph under a free name.
 func (s *session) add(name string, graph *hs.Graph) *snapshot {
-	added := &snapshot{name: s.freeName(name), graph: graph, sets: map[string]hs.Set{}, indexing: newIndexing()}
+	added := &snapshot{name: s.freeName(name), graph: graph, sets: map[string]hs.Set{}, misses: map[string][]query.Miss{}, indexing: newIndexing()}
 	s.snapshots = append(s.snapshots, added)
 	return added
 }
@@ -94,6 +97,7 @@ func (s *session) env(about *snapshot) *query.Env {
 	if about != nil {
 		env.Graph = about.graph
 		env.Sets = about.sets
+		env.Misses = about.misses
 	}
 	return env
 }

@@ -139,6 +139,9 @@ type Assertion struct {
 // Failed implements Verdict.
 func (r *Assertion) Failed() bool { return !r.OK }
 
+// IsOverBudget reports whether it failed for too many objects or bytes, and not for too few.
+func (r *Assertion) IsOverBudget() bool { return !r.OK && r.Actual > 0 && r.Actual >= r.Limit }
+
 // Table implements Tabular.
 func (r *Assertion) Table() *render.Table {
 	t := &render.Table{Columns: []render.Column{{Key: "ok"}, {Key: "actual"}, {Key: "budget"}, {Key: "expression"}}}
