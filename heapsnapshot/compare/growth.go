@@ -191,7 +191,11 @@ func (s *series) matters(g *growth) bool {
 	}
 	// With two snapshots, any new local or any one new object would pass for growth.
 	isRepeated := len(s.snapshots) > 2
-	if s.last.Trace(g.example).IsDeepInRuntime() {
+	// The runtime's queues and caches fill with data. Objects of its classes that multiply
+	// there are more likely ones that the program has made and never closed.
+	class := s.last.graph.Class(g.example)
+	areUnclosed := g.areSurvivors && class.Kind == hs.KindOther && class.Library != ""
+	if !areUnclosed && s.last.Trace(g.example).IsDeepInRuntime() {
 		return false
 	}
 	if start.Parent == route.GarbagePlace {
