@@ -18,6 +18,8 @@ const (
 	GapObfuscated Gap = "obfuscated"
 	// GapLifecycles is objects of which it cannot be told whether they have ended.
 	GapLifecycles Gap = "lifecycles"
+	// GapPackages is packages that may be the program's own, in a build that does not tell.
+	GapPackages Gap = "packages"
 	// GapOrder is snapshots that were not taken in the given order.
 	GapOrder Gap = "order"
 	// GapSameHeap is one snapshot, given as two.
@@ -28,5 +30,6 @@ const (
 
 // Gaps lists them all.
 var Gaps = []Gap{
-	GapUnknownName, GapSubtypes, GapMissingValues, GapNativeMemory, GapObfuscated, GapLifecycles, GapOrder, GapSameHeap, GapOtherRun,
+	GapUnknownName, GapSubtypes, GapMissingValues, GapNativeMemory, GapObfuscated, GapLifecycles, GapPackages,
+	GapOrder, GapSameHeap, GapOtherRun,
 }

@@ -112,9 +112,19 @@ func app(ev *evaluator, _ *Expr, in []hs.Set) (hs.Set, error) {
 	return ev.Graph.SelectClasses(ev.ctx, in[0], func(class *hs.Class) bool { return class.Origin == hs.OriginApp })
 }
 
-func mine(ev *evaluator, _ *Expr, in []hs.Set) (hs.Set, error) {
+func mine(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
 	if warning := PackageWarning(ev.Graph, ev.Packages); warning != "" {
 		ev.miss(hs.GapUnknownName, warning)
+	}
+	if isOfEnded(e) {
+		unsure, err := census.MaybeMine(ev.ctx, ev.Graph, in[0], ev.Packages)
+		if err != nil {
+			return hs.Set{}, err
+		}
+		if o := unsure.First(); o != hs.None {
+			class := ev.Graph.Class(o)
+			ev.miss(hs.GapPackages, "a "+class.Name+" of "+class.Package+" has ended, and a profile build does not tell whether that is yours; name your packages with --package")
+		}
 	}
 	return census.Mine(ev.ctx, ev.Graph, in[0], ev.Packages)
 }

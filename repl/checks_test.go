@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
@@ -144,4 +145,17 @@ func TestImagesCountAgainstABudget(t *testing.T) {
 	h := shopHeaps(t, "leaky-3")
 	h.expect(StatusError, "decoded images", "assert bytes<70MB live")
 	h.expect(StatusOK, "", "assert bytes<200MB live")
+}
+
+// The app's leaking screens are moved to a package of their own, which has no main.dart.
+func TestAProfileBuildDoesNotGuessWhoseEndedObjectsAre(t *testing.T) {
+	shopHeaps(t, "courier/leaky-simulated-aot-3").expect(StatusFailed, "", none+"mine ended")
+	heap := heaptest.Read(t, filepath.Join(os.Getenv("HEAPSH_SHARED"), "flutter", "courier", "leaky-simulated-aot-3.heapsnapshot.zst"))
+	moved := filepath.Join(t.TempDir(), "moved.heapsnapshot")
+	heap = bytes.ReplaceAll(heap, []byte("package:courier/screens"), []byte("package:screens/courier"))
+	// Unlike a real profile build, the simulated one still has the places of its sources.
+	heap = bytes.ReplaceAll(heap, []byte("resolved_url_"), []byte("left_out_url_"))
+	require.NoError(t, os.WriteFile(moved, heap, 0o600))
+	newHarness(t, Text, moved).expect(StatusError, "--package", none+"mine ended")
+	newHarnessWith(t, Config{Packages: []string{"courier", "screens"}}, moved).expect(StatusFailed, "", none+"mine ended")
 }

@@ -52,3 +52,13 @@ func CanEnd(g *hs.Graph, class hs.ClassID) bool {
 	source, ok := g.Runtime().(life.Source)
 	return ok && source.LifeKinds()[class] != nil
 }
+
+// MaybeMine is the objects of a set that Mine leaves out only on a guess: a profile build
+// does not say where its sources were, so a package of the program's looks like a dependency.
+func MaybeMine(ctx context.Context, g *hs.Graph, set hs.Set, packages string) (hs.Set, error) {
+	if packages != "" || !g.Info().NoFrames {
+		return g.NewSet(), nil
+	}
+	authors := author.Of(g, packages)
+	return g.Select(ctx, set, func(o hs.ObjectID) bool { return authors.OfObject(o) == author.Dependency })
+}
