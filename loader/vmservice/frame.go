@@ -34,6 +34,8 @@ type Event struct {
 	// ExtensionKind and ExtensionData are the arguments of postEvent.
 	ExtensionKind string          `json:"extensionKind"`
 	ExtensionData json.RawMessage `json:"extensionData"`
+	// Service is the name of one that a client has registered.
+	Service string `json:"service"`
 	// Last marks the final chunk of a snapshot.
 	Last bool `json:"last"`
 }

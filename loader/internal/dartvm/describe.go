@@ -29,6 +29,7 @@ const (
 // It is safe for concurrent use.
 type Describer struct {
 	client *vmservice.Client
+	zones  zones
 	files  sourceFiles
 	// spared has the ids of the isolates that must not be asked for their stacks now.
 	spared sync.Map
@@ -41,7 +42,7 @@ type Describer struct {
 
 // NewDescriber returns a Describer for all snapshots of one connection.
 func NewDescriber(client *vmservice.Client) *Describer {
-	return &Describer{client: client, libraries: map[libraryKey]*libraryLines{}, tokenLines: map[string]map[int]int{}}
+	return &Describer{client: client, zones: zones{client: client}, libraries: map[libraryKey]*libraryLines{}, tokenLines: map[string]map[int]int{}}
 }
 
 // Capture is vmservice.Client.Capture with a side file. traces may be nil, and is

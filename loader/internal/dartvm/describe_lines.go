@@ -133,7 +133,7 @@ func (d *Describer) learnLibraries(ctx context.Context, isolate vmservice.Isolat
 		return
 	}
 	// Without zones, all that these answers pin is the types of fields, which those hold anyway.
-	zone, _ := newZone(ctx, d.client, isolate, "AlwaysAllocate")
+	zone, _ := d.zones.create(ctx, isolate, "AlwaysAllocate")
 	defer zone.delete(ctx)
 	var asking errgroup.Group
 	asking.SetLimit(librariesAtOnce)

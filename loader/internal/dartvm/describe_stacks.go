@@ -35,6 +35,7 @@ type isolateStack struct {
 // Asking earlier would put the debugger's holds into the snapshot.
 type stackReading struct {
 	client *vmservice.Client
+	zones  *zones
 	spared *sync.Map
 	cancel context.CancelFunc
 	// begun is closed when the stacks may be asked for.
@@ -52,7 +53,7 @@ type stackReading struct {
 
 // prepareStacks returns as soon as the isolate is ready for the question, or has had its time.
 func (d *Describer) prepareStacks(ctx context.Context, isolate vmservice.Isolate) *stackReading {
-	s := &stackReading{client: d.client, spared: &d.spared, begun: make(chan struct{}), done: make(chan struct{}), listed: make(chan struct{})}
+	s := &stackReading{client: d.client, zones: &d.zones, spared: &d.spared, begun: make(chan struct{}), done: make(chan struct{}), listed: make(chan struct{})}
 	ctx, s.cancel = context.WithCancel(ctx)
 	ready := make(chan struct{})
 	go s.readGroup(ctx, isolate, func() { close(ready) })
@@ -96,7 +97,7 @@ func (s *stackReading) othersOf(ctx context.Context, isolate vmservice.Isolate) 
 
 func (s *stackReading) readStack(ctx context.Context, stack *isolateStack, onReady func()) {
 	// With this policy, variables that hold the same object get the same id.
-	zone, err := newZone(ctx, s.client, stack.Isolate, "ReuseExisting")
+	zone, err := s.zones.create(ctx, stack.Isolate, "ReuseExisting")
 	defer zone.delete(ctx)
 	onReady()
 	if err != nil || zone.id == "" {

@@ -2,6 +2,9 @@ package dartvm
 
 import (
 	"context"
+	"errors"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/heapsh/heapsh/loader/vmservice"
@@ -27,8 +30,42 @@ type objectParams struct {
 // zoneCapacity is how many objects keep their ids. Past it, ids are given out anew.
 const zoneCapacity = 4096
 
-// newZone fails on a VM older than 3.5, which has none.
-func newZone(ctx context.Context, client *vmservice.Client, isolate vmservice.Isolate, policy string) (idZone, error) {
+// zones makes the id zones of one connection.
+type zones struct {
+	client *vmservice.Client
+	// outlivesProgram says that the client hangs up only when the program is over.
+	outlivesProgram bool
+
+	checked   sync.Once
+	isFragile bool
+}
+
+var errFragileService = errors.New("a zone would end this VM's service")
+
+// hasFragileService is true of a VM that runs with asserts and without DDS. When a client
+// that has ever made a zone hangs up, the service trips an assertion of its own, and dies.
+func hasFragileService(ctx context.Context, client *vmservice.Client) bool {
+	type protocol struct {
+		Name string `json:"protocolName"`
+	}
+	var supported struct {
+		Protocols []protocol `json:"protocols"`
+	}
+	_ = client.Call(ctx, "getSupportedProtocols", nil, &supported) // Without an answer there is no DDS.
+	if slices.Contains(supported.Protocols, protocol{"DDS"}) {
+		return false
+	}
+	hasAsserts, err := hasFlag(ctx, client, "enable_asserts", "true")
+	return hasAsserts || err != nil
+}
+
+// create fails on a VM older than 3.5, which has none, and on one whose service is fragile.
+func (z *zones) create(ctx context.Context, isolate vmservice.Isolate, policy string) (idZone, error) {
+	client := z.client
+	z.checked.Do(func() { z.isFragile = !z.outlivesProgram && hasFragileService(context.WithoutCancel(ctx), client) })
+	if z.isFragile {
+		return idZone{client: client, isolate: isolate}, errFragileService
+	}
 	question := struct {
 		Isolate  string `json:"isolateId"`
 		Buffer   string `json:"backingBufferKind"`

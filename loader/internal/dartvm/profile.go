@@ -3,7 +3,6 @@ package dartvm
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -22,74 +21,6 @@ const (
 	// interruptTag marks a sample of the VM answering a client, such as with a snapshot.
 	interruptTag = "DRT_InterruptOrStackOverflow"
 )
-
-// profiler is the state of the VM's own.
-type profiler struct {
-	// Only Follow and Close change these.
-	isOn, wasOff bool
-	// last is by an isolate's id, and belongs to whoever calls Allocations.
-	last map[string]lastSample
-}
-
-type flag struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
-}
-
-// setFlag has no error of the protocol for a flag that cannot be set.
-func setFlag(ctx context.Context, client *vmservice.Client, name, value string) error {
-	var answer struct {
-		Type    string `json:"type"`
-		Message string `json:"message"`
-	}
-	if err := client.Call(ctx, "setFlag", flag{name, value}, &answer); err != nil {
-		return err
-	}
-	if answer.Type == "Error" {
-		return fmt.Errorf("the VM refused to set %s: %.200s", name, answer.Message)
-	}
-	return nil
-}
-
-// isFatal tells a VM that is gone from one that only lacks a feature.
-func isFatal(ctx context.Context, err error) bool {
-	return ctx.Err() != nil || errors.Is(err, target.ErrClosed) || errors.Is(err, target.ErrSilent)
-}
-
-// startProfiler fails only if the VM is gone: a watch is worth having without samples.
-func (vm *VM) startProfiler(ctx context.Context) error {
-	type listed struct {
-		Name  string `json:"name"`
-		Value string `json:"valueAsString"`
-	}
-	var list struct {
-		Flags []listed `json:"flags"`
-	}
-	client := vm.client.Load()
-	err := client.Call(ctx, "getFlagList", nil, &list)
-	if err == nil && slices.Contains(list.Flags, listed{"profiler", "false"}) {
-		// If the answer is lost, the flag may have been set all the same.
-		vm.profiler.wasOff = true
-		err = setFlag(ctx, client, "profiler", "true")
-	}
-	vm.profiler.isOn = err == nil
-	vm.profiler.last = map[string]lastSample{}
-	if err != nil && !isFatal(ctx, err) {
-		vm.options.Warn("the VM's profiler is not to be had, so the verdict will not say who allocated: " + err.Error())
-		return nil
-	}
-	return err
-}
-
-func (vm *VM) stopProfiler(ctx context.Context) error {
-	if !vm.profiler.wasOff {
-		return nil
-	}
-	if err := setFlag(ctx, vm.client.Load(), "profiler", "false"); err != nil && !errors.Is(err, target.ErrClosed) {
-		return errors.New("the app did not confirm that its CPU profiler is off again; if it is slow afterwards, restart it")
-	}
-	return nil
-}
 
 // samples is the answer to getCpuSamples and getAllocationTraces.
 type samples struct {

@@ -70,7 +70,9 @@ func (vm *VM) dial(ctx context.Context) (*vmservice.Client, error) {
 }
 
 func (vm *VM) use(client *vmservice.Client) {
-	vm.describer.Store(NewDescriber(client))
+	describer := NewDescriber(client)
+	describer.zones.outlivesProgram = vm.options.Started
+	vm.describer.Store(describer)
 	if old := vm.client.Swap(client); old != nil {
 		old.Close()
 	}
@@ -210,6 +212,7 @@ func (vm *VM) Reconnect(ctx context.Context) bool {
 		client.Close()
 		return false
 	}
+	vm.claimProfiler(ctx, client)
 	vm.use(client)
 	return true
 }
@@ -223,12 +226,14 @@ const restoreTime = 3 * time.Second
 func (vm *VM) restoreAndHangUp() error {
 	vm.stop()
 	vm.background.Wait()
-	defer vm.client.Load().Close()
 	// A program that heapsh started ends with the watch.
 	if vm.options.Started {
+		vm.client.Load().Close()
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), restoreTime)
 	defer cancel()
-	return errors.Join(vm.stopTracing(ctx), vm.stopProfiler(ctx))
+	tracingErr := vm.stopTracing(ctx)
+	vm.client.Load().Close()
+	return errors.Join(tracingErr, vm.stopProfiler(ctx))
 }

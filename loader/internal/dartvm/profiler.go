@@ -1,0 +1,132 @@
+package dartvm
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/heapsh/heapsh/loader/internal/target"
+	"github.com/heapsh/heapsh/loader/vmservice"
+)
+
+// The profiler is one switch for the whole VM, and several watches may need it. So each
+// that relies on heapsh having turned it on registers a service with the VM, as a claim.
+// The VM drops a claim when its client hangs up, and the last watch to leave turns the switch off.
+
+// claimPrefix starts the name of the service that stands for a claim.
+const claimPrefix = "heapshProfiler"
+
+// profiler is the state of the VM's own.
+type profiler struct {
+	// Only Follow and Close change these. claim is "" if the profiler was on without heapsh's doing.
+	isOn  bool
+	claim string
+	// last is by an isolate's id, and belongs to whoever calls Allocations.
+	last map[string]lastSample
+}
+
+// startProfiler fails only if the VM is gone: a watch is worth having without samples.
+func (vm *VM) startProfiler(ctx context.Context) error {
+	client := vm.client.Load()
+	isOff, err := hasFlag(ctx, client, "profiler", "false")
+	if err == nil && (isOff || vm.othersClaimProfiler(ctx)) {
+		// The claim comes first, so that a watch which is leaving sees it.
+		vm.profiler.claim = claimPrefix + rand.Text()
+		vm.claimProfiler(ctx, client)
+		err = setFlag(ctx, client, "profiler", "true")
+	}
+	vm.profiler.isOn = err == nil
+	vm.profiler.last = map[string]lastSample{}
+	if err != nil && !isFatal(ctx, err) {
+		vm.options.Warn("the VM's profiler is not to be had, so the verdict will not say who allocated: " + err.Error())
+		return nil
+	}
+	return err
+}
+
+// claimProfiler registers this watch's claim, if it has one, for as long as the client is connected.
+func (vm *VM) claimProfiler(ctx context.Context, client *vmservice.Client) {
+	if vm.profiler.claim == "" {
+		return
+	}
+	service := struct {
+		Name  string `json:"service"`
+		Alias string `json:"alias"`
+	}{vm.profiler.claim, "heapsh"}
+	_ = client.Call(ctx, "registerService", service, nil) // This watch works without it.
+}
+
+// othersClaimProfiler asks through a new connection, which the VM tells of all services.
+func (vm *VM) othersClaimProfiler(ctx context.Context) bool {
+	var isClaimed atomic.Bool
+	client, err := vmservice.Dial(ctx, vm.address, vmservice.Options{Timeout: vm.options.Timeout, OnEvent: func(e vmservice.Event) {
+		if e.Kind == "ServiceRegistered" && strings.HasPrefix(e.Service, claimPrefix) && e.Service != vm.profiler.claim {
+			isClaimed.Store(true)
+		}
+	}})
+	if err != nil {
+		return false
+	}
+	// The events are through before the next reply. If a call fails, none have come.
+	_ = client.Listen(ctx, "Service")
+	_ = client.Call(ctx, "getVersion", nil, nil)
+	client.Close()
+	return isClaimed.Load()
+}
+
+// stopProfiler comes when this watch has hung up, so that of two which end together one sees no claim.
+func (vm *VM) stopProfiler(ctx context.Context) error {
+	if vm.profiler.claim == "" || vm.othersClaimProfiler(ctx) {
+		return nil
+	}
+	client, err := vm.dial(ctx)
+	if err == nil {
+		defer client.Close()
+		err = setFlag(ctx, client, "profiler", "false")
+	}
+	if err != nil && !errors.Is(err, target.ErrClosed) {
+		return errors.New("the app did not confirm that its CPU profiler is off again; if it is slow afterwards, restart it")
+	}
+	return nil
+}
+
+// hasFlag reports whether one of the VM's flags has a value.
+func hasFlag(ctx context.Context, client *vmservice.Client, name, value string) (bool, error) {
+	type flag struct {
+		Name  string `json:"name"`
+		Value string `json:"valueAsString"`
+	}
+	var list struct {
+		Flags []flag `json:"flags"`
+	}
+	err := client.Call(ctx, "getFlagList", nil, &list)
+	return slices.Contains(list.Flags, flag{name, value}), err
+}
+
+// setFlag has no error of the protocol for a flag that cannot be set.
+func setFlag(ctx context.Context, client *vmservice.Client, name, value string) error {
+	flag := struct {
+		Name  string `json:"name"`
+		Value string `json:"value"`
+	}{name, value}
+	var answer struct {
+		Type    string `json:"type"`
+		Message string `json:"message"`
+	}
+	if err := client.Call(ctx, "setFlag", flag, &answer); err != nil {
+		return err
+	}
+	if answer.Type == "Error" {
+		return fmt.Errorf("the VM refused to set %s: %.200s", name, answer.Message)
+	}
+	return nil
+}
+
+// isFatal tells a VM that is gone from one that only lacks a feature.
+func isFatal(ctx context.Context, err error) bool {
+	return ctx.Err() != nil || errors.Is(err, target.ErrClosed) || errors.Is(err, target.ErrSilent)
+}
