@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"slices"
 	"sync"
+	"time"
 )
 
 // ObjectID numbers the objects of one graph, from Root to Graph.Len.
@@ -39,6 +40,11 @@ type Info struct {
 	// IdentitiesAreIDs says that every object has a unique identity, which is
 	// also the number that users know it by.
 	IdentitiesAreIDs bool
+	// Numbering differs between two snapshots of one run if the runtime gave out those
+	// identities anew in between. It is "" if the file does not say.
+	Numbering string
+	// Taken is zero unless the file says when it was.
+	Taken time.Time
 	// NoValues says that the file lacks the text of strings, numbers and lengths.
 	NoValues bool
 	// NoStack says that the file lacks stack frames, so that locals look dead.

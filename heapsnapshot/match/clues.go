@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
@@ -33,7 +34,9 @@ type mark uint64
 
 // clues is what a snapshot tells of when it was taken. Its lists are sorted.
 type clues struct {
-	// newestID is 0 unless the runtime numbers its objects as it first sees them. Then it is the only clue.
+	// taken is zero unless the file says it.
+	taken time.Time
+	// newestID is 0 unless the runtime numbers its objects as it first sees them. Then there is no further clue.
 	newestID uint32
 	// code is the live objects that describe code and classes.
 	code []mark
@@ -47,6 +50,9 @@ type clues struct {
 
 // compareClues is negative if a was taken before b, positive if after, and 0 if they do not tell.
 func compareClues(a, b *clues) int {
+	if !a.taken.IsZero() && !b.taken.IsZero() {
+		return a.taken.Compare(b.taken)
+	}
 	if a.newestID != 0 || b.newestID != 0 {
 		return cmp.Compare(a.newestID, b.newestID)
 	}
@@ -103,7 +109,7 @@ func countCommon(a, b []mark) (n int) {
 func gatherClues(ctx context.Context, graphs []*hs.Graph) (all []*clues, err error) {
 	if len(graphs) > 0 && graphs[0].Info().IdentitiesAreIDs {
 		for _, g := range graphs {
-			all = append(all, &clues{newestID: newestID(g)})
+			all = append(all, &clues{taken: g.Info().Taken, newestID: newestID(g)})
 		}
 		return all, nil
 	}

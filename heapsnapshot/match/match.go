@@ -103,6 +103,22 @@ type side struct {
 	all, open hs.Set
 	// classKey numbers classes by name, the same on both sides.
 	classKey []uint32
+	// lacksIdentities says that those of the graph mean nothing on the other side.
+	lacksIdentities bool
+}
+
+// Identity is 0 for all objects once the identities are forgotten.
+func (s *side) Identity(o hs.ObjectID) uint32 {
+	if s.lacksIdentities {
+		return 0
+	}
+	return s.Graph.Identity(o)
+}
+
+// forgetIdentities also undoes the pairs that were made by them.
+func (s *side) forgetIdentities() {
+	s.lacksIdentities = true
+	s.open = s.all.Clone()
 }
 
 func newSide(ctx context.Context, g *hs.Graph, garbage bool, classes map[[2]string]uint32) (s side, err error) {
@@ -151,11 +167,20 @@ func (m *matcher) run() *Pairing {
 	}
 	m.partner = bulk.Make[hs.ObjectID](b.Len() + 1)
 	defer bulk.Release(m.partner)
-	if agree := m.pairByIdentity(); !runsKnown && !agree {
-		return unrelated
+	isRenumbered := runsKnown && a.Info().Numbering != b.Info().Numbering
+	if !isRenumbered && !m.pairByIdentity() {
+		if !runsKnown {
+			return unrelated
+		}
+		// V8 also numbers its objects anew when another of its clients leaves.
+		isRenumbered = b.Info().IdentitiesAreIDs
+	}
+	if isRenumbered {
+		a.forgetIdentities()
+		b.forgetIdentities()
 	}
 	identified := b.all.Minus(b.open)
-	if !b.Info().IdentitiesAreIDs {
+	if !b.Info().IdentitiesAreIDs || isRenumbered {
 		m.pairByStructure(identified)
 	}
 	kept := b.all.Minus(b.open)

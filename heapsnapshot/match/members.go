@@ -39,6 +39,10 @@ func (m *matcher) members(s *side, o hs.ObjectID, into []member) []member {
 				next.place = mix(next.place, uint64(held.Slot)) | 1 // names repeat
 			}
 		}
+		// V8 cannot grow an object, so storage of another size is a new one.
+		if next.isPart && s.lacksIdentities {
+			next.place = mix(next.place, uint64(s.Bytes(target))) | 1
+		}
 		into = bulk.Append(into, next)
 	}
 	return into

@@ -35,7 +35,8 @@ func (m *matcher) drain() {
 // compare pairs what a pair holds. Fields stay in their slots, but the contents
 // of a collection move, so those go by what they mean.
 func (m *matcher) compare(a, b hs.ObjectID) {
-	if b == hs.Root || m.b.Class(b).Kind.IsCollection() {
+	// V8 leaves out the references that are empty, so its objects have no fixed slots.
+	if b == hs.Root || m.b.Class(b).Kind.IsCollection() || m.b.lacksIdentities {
 		m.pairMembers(a, b)
 		return
 	}

@@ -32,6 +32,7 @@ type decoder struct {
 	builder *hs.Builder
 	options hs.DecodeOptions
 	layout  layout
+	stamp   Stamp
 
 	// By object.
 	types      []nodeType
@@ -76,7 +77,11 @@ func Decode(ctx context.Context, r io.Reader, options hs.DecodeOptions) (*hs.Gra
 	}
 	bulk.Release(d.names)
 	d.strings.release()
-	return d.builder.Build(ctx, hs.Info{Runtime: "V8", IdentitiesAreIDs: true, Minified: m.minified, FlutterWeb: m.hasFlutter()}, func(*hs.Graph, *hs.Info) hs.Runtime { return rt })
+	info := hs.Info{Runtime: "V8", IdentitiesAreIDs: true, Minified: m.minified, FlutterWeb: m.hasFlutter(), Numbering: d.stamp.Numbering, Taken: d.stamp.Taken}
+	if d.stamp.Run != "" {
+		info.Run = []string{d.stamp.Run}
+	}
+	return d.builder.Build(ctx, info, func(*hs.Graph, *hs.Info) hs.Runtime { return rt })
 }
 
 // interpreter works out what the nodes and edges mean, once all are read.

@@ -80,6 +80,7 @@ type header struct {
 	} `json:"meta"`
 	NodeCount *uint64 `json:"node_count"`
 	EdgeCount *uint64 `json:"edge_count"`
+	Stamp     Stamp   `json:"heapsh"`
 }
 
 func (d *decoder) readHeader() {
@@ -101,6 +102,7 @@ func (d *decoder) readHeader() {
 	case *h.NodeCount > hs.MaxObjects || *h.EdgeCount > hs.MaxReferences:
 		d.damagedAt(start, "it claims %d nodes and %d edges, past the limit of %d and %d", *h.NodeCount, *h.EdgeCount, hs.MaxObjects, uint64(hs.MaxReferences))
 	default:
+		d.stamp = h.Stamp
 		d.layout.nodes = int(*h.NodeCount)
 		d.layout.edges = int(*h.EdgeCount)
 		d.readLayout(&h, start)

@@ -1,0 +1,91 @@
+package match_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+	"github.com/heapsh/heapsh/heapsnapshot/match"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
+	v8 "github.com/heapsh/heapsh/heapsnapshot/v8"
+)
+
+// growingProgram adds as many objects to each kind of holder before each of two snapshots.
+const growingProgram = `
+class Row { constructor(id) { this.name = 'row ' + id; this.cells = [id + 0.5, {}]; } }
+const store = globalThis.store = { list: [], map: new Map(), set: new Set(), table: {}, chain: null };
+const captured = [];
+globalThis.keep = () => captured;
+let id = 0;
+for (const name of ['a', 'b']) {
+  for (let i = 0; i < 2000; i++) {
+    store.list.push(new Row(id++));
+    store.map.set('key ' + id, new Row(id++));
+    store.set.add(new Row(id++));
+    store.table['key ' + id] = new Row(id++);
+    captured.unshift(new Row(id++));
+    store.chain = { row: new Row(id++), next: store.chain };
+  }
+  require('v8').writeHeapSnapshot(name);
+}`
+
+func stamped(t *testing.T, path string, stamp v8.Stamp) *hs.Graph {
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	withStamp, nodes := stamp.AddTo(string(text))
+	g, err := v8.Decode(t.Context(), strings.NewReader(withStamp), hs.DecodeOptions{})
+	require.NoError(t, err)
+	require.EqualValues(t, g.Len(), nodes)
+	return g
+}
+
+// V8's own ids, which these snapshots have in truth kept, say what is new.
+func TestRenumberedSnapshotsPairAsTheirIDsWould(t *testing.T) {
+	for _, name := range []string{"node", "node26"} {
+		t.Run(name, func(t *testing.T) {
+			node := exec.CommandContext(t.Context(), heaptest.Tool(t, name), "-e", growingProgram)
+			node.Dir = t.TempDir()
+			require.NoError(t, node.Run())
+			start := time.Now()
+			before := stamped(t, filepath.Join(node.Dir, "a"), v8.Stamp{Run: "run", Numbering: "1", Taken: start})
+			after := func(run, numbering string) *hs.Graph {
+				return stamped(t, filepath.Join(node.Dir, "b"), v8.Stamp{Run: run, Numbering: numbering, Taken: start.Add(time.Second)})
+			}
+			added := func(g *hs.Graph) (rows int, bytes int64) {
+				pairing, err := match.Pair(t.Context(), before, g, false)
+				require.NoError(t, err)
+				require.True(t, pairing.SameRun)
+				assert.Equal(t, g.Info().Numbering != "1", pairing.ByIdentity == 0)
+				program, err := reach.Program(t.Context(), g)
+				require.NoError(t, err)
+				set := pairing.Added.Intersect(program)
+				for o := range set.All() {
+					if g.Class(o).Name == "Row" {
+						rows++
+					}
+				}
+				return rows, g.Total(set).Bytes
+			}
+			wantedRows, wantedBytes := added(after("run", "1"))
+			require.Equal(t, 6*2000, wantedRows)
+			rows, bytes := added(after("run", "2"))
+			assert.Equal(t, wantedRows, rows)
+			assert.InEpsilon(t, wantedBytes, bytes, 0.05)
+
+			isSame, err := match.OfOneRun(t.Context(), before, after("other", "1"))
+			require.NoError(t, err)
+			assert.False(t, isSame)
+			order, err := match.Chronological(t.Context(), []*hs.Graph{after("run", "2"), before}, nil)
+			require.NoError(t, err)
+			assert.Equal(t, []int{1, 0}, order)
+		})
+	}
+}

@@ -1,0 +1,32 @@
+package v8
+
+import (
+	"encoding/json"
+	"regexp"
+	"strconv"
+	"time"
+)
+
+// Stamp is what heapsh adds to the header of a snapshot that it takes. V8's own header does not
+// say which run a snapshot is of, or when it was taken. Other readers skip the key.
+type Stamp struct {
+	// Run is the id of V8's isolate.
+	Run string `json:"run"`
+	// Numbering is the same in snapshots between which V8 was left to keep the ids of objects.
+	Numbering string    `json:"numbering"`
+	Taken     time.Time `json:"taken"`
+}
+
+var nodeCount = regexp.MustCompile(`"node_count":(\d+)`)
+
+// AddTo puts the stamp into the start of a snapshot, and tells how many nodes that announces.
+// A start that does not reach that number stays as it is.
+func (s Stamp) AddTo(start string) (stamped string, nodes int64) {
+	found := nodeCount.FindStringSubmatchIndex(start)
+	if found == nil {
+		return start, 0
+	}
+	nodes, _ = strconv.ParseInt(start[found[2]:found[3]], 10, 32) // Too many count as the most.
+	text, _ := json.Marshal(s)                                    // Strings and the present time cannot fail.
+	return start[:found[0]] + `"heapsh":` + string(text) + "," + start[found[0]:], nodes
+}
