@@ -2,6 +2,7 @@ package v8
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -73,20 +74,36 @@ func (m *interpreter) restoreWasm(names *hs.Names) {
 		names.Misfit("this snapshot lacks the numbers that tell each object's class; take it in Chrome, or in Node with exposeNumericValues")
 		return
 	}
-	if conflict := m.wasmConflict(examples, names.Wasm); conflict != "" {
+	foreign, conflict := m.fitWasm(examples, names.Wasm)
+	if conflict != "" {
 		names.Misfit("it is of another build: " + conflict)
 		return
 	}
 	m.minified = false
-	m.renameWasm(names.Wasm)
+	m.renameWasm(names.Wasm, foreign)
 }
 
-// wasmExamples has one object of each class.
+// wasmKind is a type of struct, by the place of its name in the file, with a class number that it has.
+type wasmKind struct {
+	structType uint32
+	number     string
+}
+
+// wasmKindOf is not ok for an object without a class number. Those start from 1.
+func (m *interpreter) wasmKindOf(o hs.ObjectID) (_ wasmKind, ok bool) {
+	number := m.wasmClassNumber(o)
+	if len(number) == 0 || number[0] < '1' || number[0] > '9' {
+		return wasmKind{}, false
+	}
+	return wasmKind{m.names[o], string(number)}, true
+}
+
+// wasmExamples has one object of each kind.
 func (m *interpreter) wasmExamples() (examples []hs.ObjectID) {
-	seen := map[string]bool{}
+	seen := map[wasmKind]bool{}
 	for o := hs.Root; int(o) <= m.g.Len(); o++ {
-		if number := m.wasmClassNumber(o); number != nil && !seen[string(number)] {
-			seen[string(number)] = true
+		if kind, ok := m.wasmKindOf(o); ok && !seen[kind] {
+			seen[kind] = true
 			examples = append(examples, o)
 		}
 	}
@@ -96,27 +113,41 @@ func (m *interpreter) wasmExamples() (examples []hs.ObjectID) {
 // wasmString is the class that wraps a string of JavaScript.
 const wasmString = "JSStringImpl"
 
-// wasmConflict is something that the map says and that cannot be true of the heap, or "".
+// A large program has a few types that only look like those of classes. Up to one in foreignShare may contradict its map.
+const foreignShare = 100
+
+// fitWasm finds the structs that are no Dart objects, such as the state of an async function, whose
+// first field is just a number. conflict is "" unless there are too many, so that the map is of another build.
 // One class more or less shifts the numbers after it, and the SDK's classes lie among the program's.
-func (m *interpreter) wasmConflict(examples []hs.ObjectID, originals map[string]string) string {
+func (m *interpreter) fitWasm(examples []hs.ObjectID, originals map[string]string) (foreign map[wasmKind]bool, conflict string) {
+	foreign = map[wasmKind]bool{}
+	types, contradictedTypes := map[uint32]bool{}, map[uint32]bool{}
 	var hasText, hasString bool
 	for _, o := range examples {
-		number := string(m.wasmClassNumber(o))
-		class, known := originals["Class"+number]
+		kind, _ := m.wasmKindOf(o)
+		class, known := originals["Class"+kind.number]
 		held := m.heldByWasm(o)
-		if !known {
-			return "it has no class number " + number
-		}
-		if !held.suits(class) {
-			return fmt.Sprintf("it calls class number %s %s, whose objects look different", number, class)
-		}
+		types[kind.structType] = true
 		hasText = hasText || held.texts > 0
-		hasString = hasString || class == wasmString
+		switch {
+		case !known:
+			conflict = cmp.Or(conflict, "it has no class number "+kind.number)
+		case !held.suits(class):
+			conflict = cmp.Or(conflict, fmt.Sprintf("it calls class number %s %s, whose objects look different", kind.number, class))
+		default:
+			hasString = hasString || class == wasmString
+			continue
+		}
+		foreign[kind] = true
+		contradictedTypes[kind.structType] = true
 	}
-	if hasText && !hasString && slices.Contains(slices.Collect(maps.Values(originals)), wasmString) {
-		return "it gives String another number than the heap does"
+	switch {
+	case len(contradictedTypes)*foreignShare > len(types):
+		return nil, conflict
+	case hasText && !hasString && slices.Contains(slices.Collect(maps.Values(originals)), wasmString):
+		return nil, "it gives String another number than the heap does"
 	}
-	return ""
+	return foreign, ""
 }
 
 // wasmHeld counts what the fields of an object refer to.
@@ -160,7 +191,7 @@ var wasmReference = regexp.MustCompile(`^Wasm(Any|Eq|Struct|Array|Func|Extern)Re
 // wasmTypedList matches U8List, F64List and their like.
 var wasmTypedList = regexp.MustCompile(`^([UIF])(8|16|32|64)(Clamped)?List$`)
 
-func (m *interpreter) renameWasm(originals map[string]string) {
+func (m *interpreter) renameWasm(originals map[string]string, foreign map[wasmKind]bool) {
 	// Objects of a class must share their string, or each would be classified anew.
 	places := map[string]uint32{}
 	setClass := func(o hs.ObjectID, class string) {
@@ -172,11 +203,11 @@ func (m *interpreter) renameWasm(originals map[string]string) {
 		places[class] = m.names[o]
 	}
 	for o := hs.Root; int(o) <= m.g.Len(); o++ {
-		number := m.wasmClassNumber(o)
-		if number == nil {
+		kind, ok := m.wasmKindOf(o)
+		if !ok || foreign[kind] {
 			continue
 		}
-		class := originals["Class"+string(number)]
+		class := originals["Class"+kind.number]
 		setClass(o, class)
 		if !strings.HasSuffix(class, "List") {
 			continue
