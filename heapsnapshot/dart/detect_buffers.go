@@ -42,8 +42,7 @@ func (r *runtime) pinnedBuffers(h *findings.Heap) error {
 	}
 	pinned = pinned.Minus(wanted).Minus(reach.Roots(g, hs.LinkStatic))
 	for _, c := range h.Clusters(pinned.All(), func(buffer hs.ObjectID) int64 { return g.Bytes(buffer) - shown[buffer] }) {
-		h.Report(c, fmt.Sprintf("A view of %s pins a buffer of %s%s", words.Bytes(shown[c.Worst]), words.Bytes(g.Bytes(c.Worst)), c.Others()),
-			"Copy the bytes out with sublist, or allocate the exact size. BytesBuilder.takeBytes returns such a view.")
+		h.ReportPinnedBuffer(c, shown[c.Worst])
 	}
 	return nil
 }

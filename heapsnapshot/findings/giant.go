@@ -1,8 +1,6 @@
 package findings
 
 import (
-	"regexp"
-
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
@@ -57,26 +55,8 @@ func giantObjects(h *Heap) error {
 	return nil
 }
 
-// byteList is a JSON array of numbers up to 255 that runs on to the end of what
-// is known of a string.
-var byteList = regexp.MustCompile(`\[(\s*(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\s*,){8,}\s*\d{0,3}$`)
-
-func bytesAsJSON(h *Heap) error {
-	g := h.Graph
-	// A number and its comma average 3.6 characters, and base64 takes 1.33 a byte.
-	const base64Share = 1.33 / 3.6
-	large, err := h.large()
-	if err != nil {
-		return err
-	}
-	for _, c := range h.Clusters(large.All(), func(o hs.ObjectID) int64 {
-		if g.Class(o).Kind != hs.KindString || g.Bytes(o) < leastLarge || !byteList.MatchString(g.Value(o).Text) {
-			return 0
-		}
-		return g.Bytes(o)
-	}) {
-		h.Report(c, "Binary data spelled as JSON numbers in a "+h.Brief(c.Worst)+c.Others(),
-			"Encode the bytes as base64, which would take about "+words.Bytes(int64(base64Share*float64(c.Bytes)))+", or keep them out of the JSON.")
-	}
-	return nil
+// ReportPinnedBuffer makes a finding of buffers that only small views hold. Those of the worst show so many bytes.
+func (h *Heap) ReportPinnedBuffer(c *Cluster, shownBytes int64) {
+	h.Report(c, "A view of "+words.Bytes(shownBytes)+" pins a buffer of "+words.Bytes(h.Graph.Bytes(c.Worst))+c.Others(),
+		"Copy the bytes out with sublist, or allocate the exact size. BytesBuilder.takeBytes returns such a view.")
 }

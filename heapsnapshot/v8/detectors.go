@@ -73,9 +73,11 @@ func (r *runtime) detachedTrees(h *findings.Heap) error {
 	return nil
 }
 
+// leastSlack is what one object must waste to count.
+const leastSlack = 1024
+
 // pinnedStrings finds strings that only slices hold, which show at most half of them.
 func (r *runtime) pinnedStrings(h *findings.Heap) error {
-	const leastSlack = 1024
 	g := r.g
 	views := r.withRole(h, roleSlice)
 	shown := map[hs.ObjectID]int64{}
@@ -142,13 +144,41 @@ func (r *runtime) unflattenedRopes(h *findings.Heap) error {
 	return nil
 }
 
-// pinnedBuffers cannot run, which matters only if there is a view that could pin enough.
+// pinnedBuffers finds the arrays of dart2wasm that only views hold, which show at most half of
+// them. For JavaScript it cannot run, which matters only if there is a view that could pin enough.
 func (r *runtime) pinnedBuffers(h *findings.Heap) error {
 	for view := range r.withRole(h, roleView).All() {
 		if length, _ := r.Length(r.internal(view, "buffer")); length >= h.MinBytes {
 			h.Skip("V8 does not record how much of its buffer a typed array shows")
 			break
 		}
+	}
+	g := r.g
+	views := h.Instances(func(c *hs.Class) bool { return c.Library == wasmLibrary && strings.HasSuffix(c.Name, "List") })
+	shown := map[hs.ObjectID]int64{}
+	for view := range views.All() {
+		if array, bytes, ok := r.wasmView(view); ok {
+			shown[array] += bytes
+		} else {
+			views.Remove(view)
+		}
+	}
+	pinned := g.NewSet()
+	for array, bytes := range shown {
+		if bytes <= g.Bytes(array)/2 && g.Bytes(array)-bytes >= leastSlack {
+			pinned.Add(array)
+		}
+	}
+	if pinned.First() == hs.None {
+		return nil
+	}
+	// A ByteBuffer or a local may still have all of it.
+	wanted, err := reach.Follow(h.Ctx, g, h.Program.Minus(views), func(_ hs.ObjectID, _ int, target hs.ObjectID) bool { return pinned.Has(target) })
+	if err != nil {
+		return err
+	}
+	for _, c := range h.Clusters(pinned.Minus(wanted).All(), func(array hs.ObjectID) int64 { return g.Bytes(array) - shown[array] }) {
+		h.ReportPinnedBuffer(c, shown[c.Worst])
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package v8
 
 import (
+	"iter"
 	"unicode/utf8"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -21,6 +22,35 @@ func (r *runtime) halves(rope hs.ObjectID) (first, second hs.ObjectID) {
 func (r *runtime) isFlattened(rope hs.ObjectID) bool {
 	first, second := r.halves(rope)
 	return r.roles[first] != roleRope && r.roles[second] != roleRope && r.g.Value(second).Int == 0
+}
+
+// InPieces is the ropes of a set that the program can see, and has not read.
+func (r *runtime) InPieces(set hs.Set) hs.Set {
+	ropes := r.g.NewSet()
+	for o := range set.All() {
+		if r.roles[o] == roleRope && r.g.Value(o).Type == hs.ValueString && !r.isFlattened(o) {
+			ropes.Add(o)
+		}
+	}
+	return ropes
+}
+
+// Pieces yields the flat strings of a rope from left to right, and hs.None for each rope on the way.
+func (r *runtime) Pieces(rope hs.ObjectID) iter.Seq[hs.ObjectID] {
+	return func(yield func(hs.ObjectID) bool) {
+		for pending := []hs.ObjectID{rope}; len(pending) > 0; {
+			piece := pending[len(pending)-1]
+			pending = pending[:len(pending)-1]
+			if r.roles[piece] == roleRope {
+				first, second := r.halves(piece)
+				pending = append(pending, second, first)
+				piece = hs.None
+			}
+			if !yield(piece) {
+				return
+			}
+		}
+	}
 }
 
 // readRopes works out what the file leaves out about concatenated and sliced
