@@ -177,3 +177,21 @@ func (g *Graph) NameMayBeData(holder ObjectID, slot int) bool {
 	runtime, ok := g.runtime.(keyed)
 	return ok && runtime.NameMayBeData(holder, slot)
 }
+
+// CountBlobs counts the objects of a set that stand for bytes which the host keeps outside
+// the heap, and of which the file has no size.
+func (g *Graph) CountBlobs(set Set) (count int64) {
+	type host interface {
+		IsBlob(o ObjectID) bool
+	}
+	runtime, ok := g.runtime.(host)
+	if !ok {
+		return 0
+	}
+	for o := range set.All() {
+		if runtime.IsBlob(o) {
+			count++
+		}
+	}
+	return count
+}

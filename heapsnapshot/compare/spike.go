@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/dominator"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/match"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
@@ -27,11 +28,15 @@ type Moment struct {
 	Added   hs.Total
 	Holders []paths.Reason
 	Rest    hs.Total
+	// LiveGrowth is how many more bytes are live than before.
+	LiveGrowth int64
+	// NewBlobs counts the objects among Added whose bytes the host keeps outside the heap, unmeasured.
+	NewBlobs int64
 	// IsCompared says that there was an earlier snapshot of the same run. Else all counts as added.
 	IsCompared bool
 	// UnownedExternalBytes is the native memory on no object, and UnownedExternalDelta its change.
 	UnownedExternalBytes, UnownedExternalDelta int64
-	// Suspects is the largest among live objects, at the default threshold.
+	// Suspects is the largest among live objects that have to do with Added, at the default threshold.
 	Suspects []findings.Finding
 }
 
@@ -58,7 +63,16 @@ func ExplainMoment(ctx context.Context, before *hs.Graph, reader paths.Reader) (
 	moment := &Moment{Live: g.Total(live), Garbage: g.Total(g.Everything().Minus(live)), Added: g.Total(added), IsCompared: isCompared}
 	moment.UnownedExternalBytes = g.Info().UnownedExternalBytes
 	moment.UnownedExternalDelta = moment.UnownedExternalBytes
+	moment.LiveGrowth = moment.Live.Bytes
+	if isCompared {
+		moment.NewBlobs = g.CountBlobs(added)
+	}
 	if before != nil {
+		liveBefore, err := reach.Live(ctx, before)
+		if err != nil {
+			return nil, err
+		}
+		moment.LiveGrowth -= before.Total(liveBefore).Bytes
 		moment.UnownedExternalDelta -= before.Info().UnownedExternalBytes
 	}
 	least := max(leastBytes, moment.Added.Bytes/leastShare)
@@ -70,8 +84,32 @@ func ExplainMoment(ctx context.Context, before *hs.Graph, reader paths.Reader) (
 	}
 	// Garbage has a figure of its own.
 	suspects = slices.DeleteFunc(suspects, func(f findings.Finding) bool { return f.Select.Dead || f.FoldedInto != "" })
+	if isCompared {
+		tree, err := dominator.Of(ctx, g)
+		if err != nil {
+			return nil, err
+		}
+		suspects = slices.DeleteFunc(suspects, func(f findings.Finding) bool { return !concernsNew(g, tree, f, added) })
+	}
 	moment.Suspects = suspects[:min(len(suspects), mostRows)]
 	return moment, nil
+}
+
+// concernsNew reports whether a finding is about a new object, or retains a good part of its bytes in new ones.
+// What was there before is no cause of a rise.
+func concernsNew(g *hs.Graph, tree *dominator.Tree, f findings.Finding, added hs.Set) bool {
+	if slices.ContainsFunc(f.Select.Objects, added.Has) {
+		return true
+	}
+	var bytes int64
+	for from, to := range tree.Spans(f.Select.Objects) {
+		for position := from; position < to; position++ {
+			if o, _ := tree.At(position); added.Has(o) {
+				bytes += g.Bytes(o)
+			}
+		}
+	}
+	return bytes > f.Bytes/10
 }
 
 func addedByProgram(ctx context.Context, before, g *hs.Graph) (_ hs.Set, isCompared bool, _ error) {

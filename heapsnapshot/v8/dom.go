@@ -93,3 +93,9 @@ func (r *runtime) possibleNodes() (names []string) {
 	}
 	return names
 }
+
+// IsBlob reports whether o is a Blob or a File of the browser's, whose bytes are in another process.
+func (r *runtime) IsBlob(o hs.ObjectID) bool {
+	class := r.g.Class(o)
+	return r.roles[o] == roleNative && (class.Name == "Blob" || class.Name == "File")
+}
