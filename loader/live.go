@@ -42,19 +42,26 @@ func Connect(ctx context.Context, url string, options ConnectOptions) (*Program,
 // Name is that of the isolate, or the title of the target.
 func (p *Program) Name() string { return p.target.Main().Name }
 
-// Runtime is "dart", "node" or "chrome". Only the snapshots of one connection to the last
-// two can be compared object by object, because V8 numbers them anew for each.
+// Runtime is "dart", "node" or "chrome". In the last two, objects keep their ids only
+// from one snapshot of a connection to the next.
 func (p *Program) Runtime() string { return string(p.target.Runtime()) }
+
+// CaptureOptions sets up one snapshot. The zero value is fine.
+type CaptureOptions struct {
+	vmservice.CaptureOptions
+	// Force takes a snapshot of V8 even if the program may not survive it.
+	Force bool
+}
 
 // Capture writes a snapshot to a file that only its owner can read, compressed if the name
 // ends in .gz or .zst. For a Dart VM it also writes the notes beside it.
-func (p *Program) Capture(ctx context.Context, path string, options vmservice.CaptureOptions) (vmservice.Capture, error) {
-	taken, err := p.target.Capture(ctx, p.target.Main(), path, options)
+func (p *Program) Capture(ctx context.Context, path string, options CaptureOptions) (vmservice.Capture, error) {
+	taken, err := p.target.Capture(ctx, p.target.Main(), path, target.CaptureOptions{CaptureOptions: options.CaptureOptions, Force: options.Force})
 	return taken.Capture, err
 }
 
 // Load is Capture and then Load, with memory in place of the files.
-func (p *Program) Load(ctx context.Context, capture vmservice.CaptureOptions, options Options) ([]Snapshot, vmservice.Capture, error) {
+func (p *Program) Load(ctx context.Context, capture CaptureOptions, options Options) ([]Snapshot, vmservice.Capture, error) {
 	// The program should not have to wait for the decoder, so all of it is received first.
 	var received bytes.Buffer
 	r := &reader{Options: options, ctx: ctx}

@@ -6,6 +6,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
+	"github.com/heapsh/heapsh/loader/internal/sysmem"
 )
 
 // cost is the bytes of memory for each object and each reference.
@@ -29,16 +30,16 @@ const leastChecked = 16 << 20
 func (o Options) checkMemory(c cost, objects, references int64) error {
 	toRead := c.of(objects, references)
 	inAll := toRead + indexCost.of(objects, references)
-	if inAll < leastChecked || fits(inAll, availableMemory(false)) {
+	if inAll < leastChecked || fits(inAll, sysmem.Available(false)) {
 		return nil
 	}
 	// A snapshot that was unloaded may still be in the way.
 	runtime.GC()
-	if most := availableMemory(true); !o.Force && !fits(toRead, most) {
+	if most := sysmem.Available(true); !o.Force && !fits(toRead, most) {
 		return fmt.Errorf("this snapshot has %s and needs about %s of memory just to be read, but only %s is available; --force tries anyway",
 			words.Count(objects, "object"), words.Bytes(toRead), words.Bytes(most))
 	}
-	if available := availableMemory(false); o.Warn != nil && !fits(inAll, available) {
+	if available := sysmem.Available(false); o.Warn != nil && !fits(inAll, available) {
 		o.Warn(fmt.Sprintf("this snapshot has %s and needs about %s of memory, but only %s is available",
 			words.Count(objects, "object"), words.Bytes(inAll), words.Bytes(available)))
 	}
@@ -56,11 +57,11 @@ func (o Options) guardMemory(g *hs.Graph) {
 	scratch := scratchPerObject * int64(g.Len())
 	g.GuardMemory(func(bytes int64) error {
 		need := bytes + scratch
-		if need < leastChecked || fits(need, availableMemory(false)) {
+		if need < leastChecked || fits(need, sysmem.Available(false)) {
 			return nil
 		}
 		runtime.GC()
-		if most := availableMemory(true); !fits(need, most) {
+		if most := sysmem.Available(true); !fits(need, most) {
 			return fmt.Errorf("this needs about %s more memory, but only %s is available; unload a snapshot, or load with --force to try anyway",
 				words.Bytes(need), words.Bytes(most))
 		}

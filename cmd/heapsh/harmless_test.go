@@ -16,6 +16,7 @@ func TestTheLastWatchToLeaveTurnsTheProfilerOff(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			a := startApp(t, realDart(t, "dart"), flags...)
+			atFirst, _ := vmState(t, a.url)
 			watch := func() *process {
 				p := launch(t, t.TempDir(), "heapsh", "watch", "--out", "w", "--format=json", a.url)
 				p.stdout.await(t, "before.heapsnapshot", 1)
@@ -34,7 +35,7 @@ func TestTheLastWatchToLeaveTurnsTheProfilerOff(t *testing.T) {
 			a.order(t, "link 3000")
 			second.stdout.await(t, "peak.heapsnapshot", 1)
 			v, profiler := leave(second)
-			assert.Equal(t, "false", profiler)
+			assert.Equal(t, atFirst, profiler)
 			require.NotEmpty(t, v.Allocations)
 			assert.Contains(t, v.Allocations[0].Location, "app.dart:")
 		})

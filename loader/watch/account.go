@@ -8,6 +8,9 @@ type Account struct {
 	Authors
 	// Stalls is the calls in its rise that let no snapshot through.
 	Stalls []Stall `json:"stalls,omitempty"`
+	// Pause is the last time that V8 was paused in it, or nil. Cause is nil unless one was recognised.
+	Pause *Pause `json:"pause,omitempty"`
+	Cause *Cause `json:"cause,omitempty"`
 	// Shots is those of its snapshots that are kept, the largest first.
 	Shots []Shot `json:"-"`
 }
@@ -19,12 +22,18 @@ func (t *Timeline) Accounts() []Account {
 	}
 	accounts := make([]Account, len(t.spikes))
 	for i, spike := range t.spikes {
-		account := Account{Spike: spike, Authors: t.authorsOf(spike.Number)}
+		account := Account{Spike: spike, Authors: t.authorsOf(t.growthOf(spike.Rise(), spike.LowMillis, spike.HighMillis), spike.Number)}
 		for _, stall := range t.Stalls {
 			if stall.FromMillis < spike.HighMillis && stall.ToMillis > spike.LowMillis {
 				account.Stalls = append(account.Stalls, stall)
 			}
 		}
+		for i, pause := range t.Pauses {
+			if pause.OfSpike == spike.Number {
+				account.Pause = &t.Pauses[i]
+			}
+		}
+		account.Cause = t.causeOf(account)
 		account.Shots = t.keptOf(spike.Number)
 		accounts[i] = account
 	}
@@ -51,7 +60,7 @@ func (t *Timeline) keptOf(spike int) (shots []Shot) {
 func (t *Timeline) inferAccounts() (accounts []Account) {
 	for points := t.Points; len(points) > 0; {
 		low, high := extremes(points)
-		account := Account{Authors: t.authorsOf()}
+		account := Account{Authors: t.authorsOf(growth{})}
 		account.Spike = Spike{LowMillis: low.Millis, LowBytes: low.Level(), HighMillis: high.Millis, HighBytes: high.Level()}
 		end := slices.IndexFunc(points, func(p Point) bool { return p.Millis > high.Millis && p.Level() <= low.Level()+account.Rise()/2 })
 		if end >= 0 {

@@ -28,6 +28,7 @@ const (
 	KindStall    Kind = "stall"
 	KindProfile  Kind = "profile"
 	KindMove     Kind = "move"
+	KindPause    Kind = "pause"
 )
 
 // Event is one line of a timeline. Its Kind says which of the parts it has.
@@ -42,6 +43,7 @@ type Event struct {
 	Stall   *Stall   `json:"stall,omitempty"`
 	Profile *Profile `json:"profile,omitempty"`
 	Move    *Move    `json:"move,omitempty"`
+	Pause   *Pause   `json:"pause,omitempty"`
 	// Label is that of a mark.
 	Label string `json:"label,omitempty"`
 	// Ending is set at the end, and Message there and in a warning.
@@ -119,6 +121,10 @@ type Spike struct {
 	// IsTurnover says that the heap was at work and collected after the spike before, but was not
 	// seen to fall and rise. LowBytes is then that spike's. Only the snapshots tell whether this is one.
 	IsTurnover bool `json:"turnover,omitempty"`
+	// InOneCall says that most of the rise came within one synchronous call.
+	InOneCall bool `json:"in_one_call,omitempty"`
+	// CollectedBytes is what a collection left, when the snapshot of it was due and so came too late. It is else 0.
+	CollectedBytes int64 `json:"collected_bytes,omitempty"`
 }
 
 // Rise is in bytes.
@@ -136,6 +142,15 @@ type Stall struct {
 	// AllocatedBytes is an estimate from samples, and includes what died at once.
 	AllocatedBytes int64 `json:"allocated_bytes"`
 }
+
+// Pause is what V8 was running when it was paused in a rise.
+type Pause struct {
+	OfSpike int `json:"of_spike"`
+	target.Pause
+}
+
+// Local is a large string, list or buffer in a variable of a running call.
+type Local = target.Local
 
 // Move gives a snapshot's file another name. If To is "", it was deleted.
 type Move struct {

@@ -44,15 +44,19 @@ type fake struct {
 	runtime target.Runtime
 	// heaps has "main", which ends the program with its last phase.
 	heaps map[string]script
-	// stop is how long a snapshot takes, and fileBytes its size.
-	stop      time.Duration
-	fileBytes int64
+	// A snapshot begins after delay, takes stop, and has fileBytes.
+	delay, stop time.Duration
+	fileBytes   int64
 	// blocked is a time in which it answers nothing, and allocates blockedBytes.
 	blocked      [2]float64
 	blockedBytes int64
 	// collected is the end of a poll in which it has several collections, and a full one.
 	collected  float64
 	captureErr func(number int) error
+	// call is a time in which a tab is measured, but lets no snapshot through. It allocates blockedBytes too.
+	call [2]float64
+	// busy is the function that runs without allocating.
+	busy string
 
 	began   time.Time
 	signals *target.Signals
@@ -61,6 +65,8 @@ type fake struct {
 	captures int
 	asked    []target.Span
 	isClosed bool
+	// hasToldOfCall says that its stall has been in a reading.
+	hasToldOfCall bool
 }
 
 func (f *fake) seconds(t time.Time) float64 { return t.Sub(f.began).Seconds() }
@@ -85,6 +91,14 @@ func (f *fake) Sample(context.Context) (reading target.Reading, _ error) {
 		time.Sleep(time.Until(f.timeOf(f.blocked[1])))
 		reading.Stalls = []target.Stall{{Span: target.Span{From: f.timeOf(f.blocked[0]), To: time.Now()}, AllocatedBytes: f.blockedBytes}}
 	}
+	// A tab tells what a call allocated a second after it.
+	if now := f.seconds(time.Now()); f.call[1] > 0 && now >= f.call[0] && !f.hasToldOfCall {
+		reading.InCall = now < f.call[1]
+		reading.OwesStall = !reading.InCall && now < f.call[1]+1
+		if f.hasToldOfCall = now >= f.call[1]+1; f.hasToldOfCall {
+			reading.Stalls = []target.Stall{{Span: target.Span{From: f.timeOf(f.call[0]), To: f.timeOf(f.call[1])}, AllocatedBytes: f.blockedBytes}}
+		}
+	}
 	if f.collected > 0 && math.Abs(f.seconds(time.Now())-f.collected) < 0.01 {
 		reading.Collections = 4
 		reading.FullCollections = 1
@@ -107,7 +121,12 @@ func (f *fake) Capture(_ context.Context, heap target.Heap, path string, options
 		err = f.captureErr(f.captures)
 	}
 	f.mu.Unlock()
+	time.Sleep(f.delay)
 	level, _, _ := f.heaps[heap.ID].at(f.seconds(time.Now()))
+	if f.runtime != target.Dart && level < options.LeastBytes {
+		taken.HeapBytes = level
+		return taken, target.ErrFallen
+	}
 	time.Sleep(f.stop)
 	if err != nil {
 		return taken, err
@@ -132,7 +151,7 @@ func (f *fake) Allocations(_ context.Context, heap target.Heap, spans []target.S
 	for i, span := range spans {
 		f.asked = append(f.asked, span)
 		for t := span.From; t.Before(span.To); t = t.Add(time.Millisecond) {
-			if _, function, _ := f.heaps[heap.ID].at(f.seconds(t)); function != "" {
+			if _, function, _ := f.heaps[heap.ID].at(f.seconds(t)); function != "" && function != f.busy {
 				stack := []Frame{{Function: "List()"}, {Function: function, File: "app.dart", Line: len(function), Own: true}, {Function: "main()", Own: true}}
 				profile.Samples = append(profile.Samples, target.Sample{Stack: stack, Amount: 1, Span: i})
 			}

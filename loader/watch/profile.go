@@ -16,7 +16,7 @@ type Frame = target.Frame
 // Basis is what the samples of a Profile measure.
 type Basis = target.Basis
 
-// Bytes are sampled allocations, Objects traced ones, and Time samples of what the CPU ran.
+// Bytes are sampled allocations, Objects traced ones, and Time samples of the CPU while it allocated.
 const (
 	Bytes   = target.Bytes
 	Objects = target.Objects
@@ -34,6 +34,10 @@ type Profile struct {
 	Incomplete bool `json:"incomplete,omitempty"`
 	// LacksIsolate says that an isolate exited, and took its samples along.
 	LacksIsolate bool `json:"lacks_isolate,omitempty"`
+	// UnexplainedBytes is for the basis Time: growth that came in a leap of which there is no sample.
+	UnexplainedBytes int64 `json:"unexplained_bytes,omitempty"`
+	// MadeBlob says that the program was seen to make a Blob, whose bytes are in no heap.
+	MadeBlob bool `json:"made_blob,omitempty"`
 }
 
 // Stack is all samples that have the same calls.
@@ -60,6 +64,9 @@ func (p *Profile) check() error {
 		// A later version may know more of them.
 		p.Stacks = nil
 	}
+	if p.UnexplainedBytes < 0 || p.UnexplainedBytes > maxFigure {
+		return errors.New("the unexplained bytes are out of range")
+	}
 	for _, s := range p.Stacks {
 		if min(s.Amount, s.Growth) < 0 || max(s.Amount, s.Growth) > maxFigure {
 			return errors.New("the amount of a stack is out of range")
@@ -76,19 +83,45 @@ func (p *Profile) check() error {
 // maxProfileBytes keeps a profile within one line of a timeline.
 const maxProfileBytes = maxLine / 2
 
-// newProfile merges samples with equal stacks. Those of the basis Time share the growth of their step.
-func newProfile(sampled target.Profile, steps []step) Profile {
+// shareGrowth says how much of the growth each tick of the CPU stands for, by the index of its
+// step. A step's growth goes to its own ticks. Small steps often have none, and theirs goes to
+// all ticks alike. A leap without any is unexplained: whatever ran nearby may be a bystander.
+func shareGrowth(sampled target.Profile, steps []step, leap int64) (perTick []int64, unexplained int64) {
 	ticks := make([]int64, len(steps))
+	var allTicks, pooled int64
 	for _, sample := range sampled.Samples {
-		if sampled.Basis == Time {
-			ticks[sample.Span] += sample.Amount
+		ticks[sample.Span] += sample.Amount
+		allTicks += sample.Amount
+	}
+	perTick = make([]int64, len(steps))
+	for i, step := range steps {
+		switch {
+		case ticks[i] > 0:
+			perTick[i] = step.growth / ticks[i]
+		case allTicks == 0 || step.growth >= leap && i >= sampled.FirstSpan:
+			unexplained += step.growth
+		default:
+			pooled += step.growth
 		}
+	}
+	for i := range perTick {
+		perTick[i] += pooled / max(1, allTicks)
+	}
+	return perTick, unexplained
+}
+
+// newProfile merges samples with equal stacks. Growth of leap or more within one step must have a sample of its own.
+func newProfile(sampled target.Profile, steps []step, leap int64) Profile {
+	var perTick []int64
+	var unexplained int64
+	if sampled.Basis == Time {
+		perTick, unexplained = shareGrowth(sampled, steps, leap)
 	}
 	whole := newProfileBuilder(sampled)
 	for _, sample := range sampled.Samples {
 		stack := Stack{Amount: sample.Amount}
 		if sampled.Basis == Time {
-			stack.Growth = steps[sample.Span].growth / ticks[sample.Span] * sample.Amount
+			stack.Growth = perTick[sample.Span] * sample.Amount
 		}
 		whole.add(sample.Stack, stack)
 	}
@@ -100,22 +133,32 @@ func newProfile(sampled target.Profile, steps []step) Profile {
 			short.add(shorten(profile.framesOf(stack), i < kept, kept > 0), stack)
 		}
 		if line, _ := json.Marshal(short.profile); len(line) <= maxProfileBytes || kept == 0 {
+			short.profile.UnexplainedBytes = unexplained
 			return short.profile
 		}
 	}
 }
 
-// shorten cuts a stack, but keeps the program's innermost function if there is any room.
+// authorIn is the index of the frame that a stack is charged to: the program's innermost
+// function or, failing that, a dependency's. It is -1 if only the runtime's are on it.
+func authorIn(frames []Frame) int {
+	if own := slices.IndexFunc(frames, func(f Frame) bool { return f.Own }); own >= 0 {
+		return own
+	}
+	return slices.IndexFunc(frames, Frame.IsDependency)
+}
+
+// shorten cuts a stack, but keeps its author if there is any room.
 func shorten(frames []Frame, isLarge, hasRoom bool) []Frame {
 	const deepest = 64
-	own := slices.IndexFunc(frames, func(f Frame) bool { return f.Own })
+	author := authorIn(frames)
 	switch {
-	case isLarge && own < deepest:
+	case isLarge && author < deepest:
 		return frames[:min(len(frames), deepest)]
 	case isLarge:
-		return frames[own+1-deepest : own+1]
-	case own >= 0 && hasRoom:
-		return frames[own : own+1]
+		return frames[author+1-deepest : author+1]
+	case author >= 0 && hasRoom:
+		return frames[author : author+1]
 	}
 	return nil
 }
@@ -135,7 +178,10 @@ type profileBuilder struct {
 }
 
 func newProfileBuilder(like target.Profile) *profileBuilder {
-	empty := Profile{Basis: like.Basis, Incomplete: like.Incomplete, LacksIsolate: like.LacksIsolate, Frames: []Frame{}, Stacks: []Stack{}}
+	empty := Profile{
+		Basis: like.Basis, Incomplete: like.Incomplete, LacksIsolate: like.LacksIsolate, MadeBlob: like.MadeBlob,
+		Frames: []Frame{}, Stacks: []Stack{},
+	}
 	return &profileBuilder{profile: empty, frames: map[Frame]int{}, stacks: map[string]int{}}
 }
 

@@ -64,13 +64,12 @@ func (r *recorder) beginProfile() {
 func (r *recorder) endProfile(outcome answer) {
 	r.profiler.done = nil
 	for _, sampled := range outcome.profiles {
-		if len(sampled.Samples) == 0 && !sampled.LacksIsolate {
-			continue
-		}
 		r.markOwn(sampled)
-		profile := newProfile(sampled, outcome.steps)
+		profile := newProfile(sampled, outcome.steps, r.timeline.SpikeBytes/4)
 		profile.OfSpike = outcome.spike.number
-		r.emit(Event{Kind: KindProfile, Profile: &profile})
+		if len(profile.Stacks) > 0 || profile.UnexplainedBytes > 0 || profile.LacksIsolate || profile.MadeBlob {
+			r.emit(Event{Kind: KindProfile, Profile: &profile})
+		}
 	}
 	// Where the program has ended, the verdict says that nothing is known.
 	if err := outcome.err; err != nil && r.profiler.ctx.Err() == nil && !errors.Is(err, target.ErrClosed) && !errors.Is(err, target.ErrExited) {

@@ -10,6 +10,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const maxLine = 1 << 20
@@ -38,14 +41,14 @@ var errNoTimeline = errors.New("this is no timeline; heapsh watch writes one as 
 
 func readTimeline(r io.Reader) (*Timeline, error) {
 	t := newTimeline()
-	lines := bufio.NewReaderSize(r, maxLine)
+	lines := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxLine)
 	for number, atEnd := 1, false; !atEnd; number++ {
 		line, err := lines.ReadSlice('\n')
 		atEnd = errors.Is(err, io.EOF)
 		if err != nil && !atEnd && !errors.Is(err, bufio.ErrBufferFull) {
 			return nil, err
 		}
-		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+		line = bytes.TrimSpace(line)
 		if len(line) == 0 {
 			continue
 		}
@@ -75,7 +78,7 @@ func readTimeline(r io.Reader) (*Timeline, error) {
 func parseEvent(line []byte) (e Event, err error) {
 	err = json.Unmarshal(line, &e)
 	switch e.Kind {
-	case "", KindStart, KindSample, KindMark, KindSnapshot, KindWarning, KindEnd, KindSpike, KindStall, KindProfile, KindMove:
+	case "", KindStart, KindSample, KindMark, KindSnapshot, KindWarning, KindEnd, KindSpike, KindStall, KindProfile, KindMove, KindPause:
 	default:
 		// A later version may give the keys of a new kind any meaning.
 		return Event{Kind: e.Kind}, nil
@@ -85,10 +88,15 @@ func parseEvent(line []byte) (e Event, err error) {
 		figures = append(figures, s.Used, s.Capacity, s.External, s.RSS, s.Collections, s.FullCollections)
 	}
 	if s := e.Spike; s != nil {
-		figures = append(figures, s.LowMillis, s.LowBytes, s.HighMillis, s.HighBytes, s.OtherBytes, s.FellMillis)
+		figures = append(figures, s.LowMillis, s.LowBytes, s.HighMillis, s.HighBytes, s.OtherBytes, s.FellMillis, s.CollectedBytes)
 	}
 	if s := e.Stall; s != nil {
 		figures = append(figures, s.FromMillis, s.ToMillis, s.AllocatedBytes)
+	}
+	if p := e.Pause; p != nil {
+		for _, local := range p.Locals {
+			figures = append(figures, local.Length, local.Bytes, local.BufferBytes, int64(local.Call), int64(len(p.Stack)-1-local.Call))
+		}
 	}
 	if e.Profile != nil && err == nil {
 		err = e.Profile.check()

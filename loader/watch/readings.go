@@ -76,7 +76,7 @@ func (r *recorder) onReading(ctx context.Context, next reading) {
 		return
 	}
 	switch {
-	case !r.endingSince.IsZero() && next.asked.After(r.endingSince):
+	case !r.endingSince.IsZero() && next.asked.After(r.endingSince) && !r.awaitsCall(next):
 		r.endingSince = time.Time{}
 		r.orderLast()
 	case r.ending == "" && r.taken == nil && len(r.queue) == 0:
@@ -84,15 +84,11 @@ func (r *recorder) onReading(ctx context.Context, next reading) {
 	}
 }
 
-// noteLastSilence tells of a program that died in a call which let no reading through.
-func (r *recorder) noteLastSilence() {
-	from := r.latest.Millis
-	for _, shot := range r.timeline.Snapshots {
-		from = max(from, shot.Millis+shot.StoppedMillis)
-	}
-	if to := r.now().Milliseconds(); r.gone && r.timeline.IsV8() && to-from > 2*blindTime.Milliseconds() {
-		r.emit(Event{Kind: KindStall, Stall: &Stall{FromMillis: from, ToMillis: to}})
-	}
+// awaitsCall reports whether a watch that is ending should first see a synchronous call through,
+// whose samples it would else lose. After an interrupt, or with a pause to stop the call, it does not wait.
+func (r *recorder) awaitsCall(next reading) bool {
+	isPending := next.OwesStall || next.InCall && !r.options.MayPause
+	return isPending && r.ending != EndedByInterrupt && time.Since(r.endingSince) < r.options.Timeout
 }
 
 func (r *recorder) observe(next target.Reading) {

@@ -166,7 +166,7 @@ func TestACallThatLetsNothingThroughIsStillASpike(t *testing.T) {
 	w := play(t, f)
 	assert.Equal(t, []string{"5-5 stringify()"}, w.spikes())
 	assert.Equal(t, []Stall{{FromMillis: 1000, ToMillis: 2000, AllocatedBytes: 185 * mib}}, w.Accounts()[0].Stalls)
-	assert.Equal(t, []Evidence{{Basis: Bytes, Amount: 185 * mib}}, w.Accounts()[0].Evidence)
+	assert.Equal(t, []Evidence{{Basis: Bytes, Amount: 185 * mib, Coverage: 1}}, w.Accounts()[0].Evidence)
 }
 
 func TestFaultsOfASnapshot(t *testing.T) {
@@ -219,11 +219,72 @@ func TestRandomProgramsLeaveAWholeFolder(t *testing.T) {
 		w := play(t, f, func(o *Options) { o.MaxDisk = room * f.fileBytes })
 		require.NoError(t, w.err, seed)
 		assert.LessOrEqual(t, int64(len(w.files)), room, seed)
-		peak := w.Accounts()[w.Kept(Peak).OfSpike-1]
 		for _, account := range w.Accounts() {
-			assert.False(t, len(account.Shots) > 0 && account.Exceeds(peak.Spike), seed)
+			if peak := w.Kept(Peak); peak != nil {
+				assert.False(t, len(account.Shots) > 0 && account.Exceeds(w.Accounts()[peak.OfSpike-1].Spike), seed)
+			}
 			assert.LessOrEqual(t, len(account.Shots), 2, seed)
 			assert.Less(t, account.LowMillis, account.HighMillis, seed)
 		}
 	}
+}
+
+func TestOneCallIsOneSpikeAndNoClimb(t *testing.T) {
+	for name, phases := range map[string]script{
+		"slow":                 {{0, 5, ""}, {1, 5, ""}, {21, 405, "save()"}},
+		"with a rest":          {{0, 5, ""}, {1, 5, ""}, {2, 205, "save()"}, {20, 205, ""}, {21, 405, "save()"}},
+		"with a collection in": {{0, 5, ""}, {1, 5, ""}, {9, 205, "save()"}, {9.1, 20, ""}, {12, 20, ""}, {21, 405, "save()"}},
+	} {
+		f := only(append(phases, phase{21.05, 5, ""}, phase{30, 5, ""})...)
+		f.runtime = target.Chrome
+		f.call = [2]float64{1, 21.05}
+		f.blockedBytes = 400 * mib
+		w := play(t, f)
+		assert.Equal(t, []string{"5-405 save()"}, w.spikes(), name)
+		assert.True(t, w.Accounts()[0].InOneCall, name)
+		assert.Nil(t, w.SteadyClimb(), name)
+		assert.Equal(t, map[string]string{"before": "main 5", "after": "main 5"}, w.files, name)
+		assert.Len(t, w.Snapshots, 2, "a V8 that kept nothing is not stopped for it")
+	}
+}
+
+func TestAWatchThatEndsInACallSeesItThrough(t *testing.T) {
+	f := only(phase{0, 5, ""}, phase{1, 5, ""}, phase{5, 405, "save()"}, phase{5.05, 5, ""}, phase{30, 5, ""})
+	f.runtime = target.Chrome
+	f.call = [2]float64{1, 5.05}
+	f.blockedBytes = 400 * mib
+	w := play(t, f, func(o *Options) { o.Duration = 2 * time.Second })
+	assert.Equal(t, []string{"5-405 save()"}, w.spikes())
+	assert.Len(t, w.Accounts()[0].Stalls, 1)
+}
+
+func TestASnapshotAfterTheFallIsNoPeak(t *testing.T) {
+	for _, runtime := range []target.Runtime{target.Dart, target.Node} {
+		f := only(phase{0, 5, ""}, phase{3, 5, ""}, phase{3.05, 105, "f()"}, phase{3.3, 105, ""}, phase{3.35, 5, ""}, phase{9, 5, ""})
+		f.runtime = runtime
+		f.delay = time.Second
+		w := play(t, f)
+		assert.Equal(t, map[string]string{"before": "main 5", "after": "main 5"}, w.files, runtime)
+		assert.EqualValues(t, 5*mib, w.Accounts()[0].CollectedBytes, runtime)
+	}
+}
+
+func TestOnlyTheHighestSpikeHasThePeak(t *testing.T) {
+	f := humps(100, 300)
+	f.captureErr = func(number int) error {
+		if number == 3 {
+			return fmt.Errorf("too many objects; %w", target.ErrTooDear)
+		}
+		return nil
+	}
+	w := play(t, f)
+	require.NoError(t, w.err)
+	assert.Equal(t, map[string]string{"before": "main 5", "spike-1": "main 100", "after": "main 5"}, w.files)
+	assert.Equal(t, "the snapshot peak was not taken, because too many objects; --force tries anyway", w.Warnings[0].Text)
+}
+
+func TestALeapThatNoSampleCaughtHasNoAuthor(t *testing.T) {
+	f := only(phase{0, 5, ""}, phase{1, 5, ""}, phase{1.1, 7, "small()"}, phase{1.2, 200, "unseen()"}, phase{4, 200, ""})
+	f.busy = "unseen()"
+	assert.Equal(t, []string{"5-200"}, play(t, f).spikes())
 }

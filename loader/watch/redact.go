@@ -10,8 +10,8 @@ import (
 // hiddenText stands for text that may be the program's data.
 const hiddenText = "…"
 
-// Redacted is a copy without the program's data: the labels of marks, and the title and
-// the addresses of a tab.
+// Redacted is a copy without the program's data: the labels of marks, the keys of locals,
+// and the title and the addresses of a tab.
 func (t *Timeline) Redacted() *Timeline {
 	redacted := t.Clone()
 	redacted.Marks = slices.Clone(t.Marks)
@@ -25,6 +25,15 @@ func (t *Timeline) Redacted() *Timeline {
 		redacted.Profiles = slices.Clone(t.Profiles)
 		for i := range redacted.Profiles {
 			redacted.Profiles[i].Frames = redactFrames(t.Profiles[i].Frames)
+		}
+	}
+	redacted.Pauses = slices.Clone(t.Pauses)
+	for i := range redacted.Pauses {
+		pause := &redacted.Pauses[i]
+		pause.Stack = redactFrames(pause.Stack)
+		pause.Locals = slices.Clone(pause.Locals)
+		for j := range pause.Locals {
+			pause.Locals[j].Key = ""
 		}
 	}
 	return redacted

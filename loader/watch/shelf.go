@@ -38,6 +38,16 @@ func (r *recorder) crowned() int {
 // store moves a complete snapshot to its file, and adds it to the timeline.
 func (r *recorder) store(outcome attempt) {
 	at := outcome.asked + outcome.Delay
+	if s := outcome.spike; s != nil && !r.timeline.IsV8() && outcome.HeapBytes < s.leastLevel() {
+		// A collection came first, so that this is no snapshot of the spike.
+		r.noteFallen(outcome)
+		outcome.spike = nil
+		outcome.name = r.nameFor(After, outcome.heap)
+		if err := r.folder.move(Move{From: candidateFile, To: outcome.name + snapshotSuffix}); err != nil {
+			r.fault = err
+			return
+		}
+	}
 	snapshot := &Snapshot{
 		Name: outcome.name, File: outcome.name + snapshotSuffix, Heap: outcome.heap.label,
 		FileBytes: outcome.Bytes, HeapBytes: inRange(outcome.HeapBytes), StoppedMillis: outcome.Stopped.Milliseconds(),
@@ -46,6 +56,7 @@ func (r *recorder) store(outcome attempt) {
 		outcome.heap.collected(r.now(), outcome.Stopped)
 	}
 	if s := outcome.spike; s != nil {
+		s.hasSnapshot = true
 		s.heap.caught(s.rise, moment{at: at, level: snapshot.HeapBytes})
 		r.writeSpike(s)
 		if err := r.shelve(s, snapshot); err != nil {
@@ -64,7 +75,7 @@ func (r *recorder) store(outcome attempt) {
 func (r *recorder) shelve(s *spike, snapshot *Snapshot) error {
 	defer func() { _ = removeSnapshot(r.folder.file(candidateFile)) }() // it is gone if all went well
 	holder := r.crowned()
-	isHighest := holder == 0 || holder == s.number || s.total() > r.spikes[holder-1].total()
+	isHighest := !r.isOvershadowed(s) && (holder == 0 || holder == s.number || s.total() > r.spikes[holder-1].total())
 	if isHighest {
 		r.crown(s.number)
 	}
@@ -103,7 +114,11 @@ func (r *recorder) crownHighest() {
 	if len(spikes) == 0 {
 		return
 	}
-	r.crown(spikes[len(spikes)-1].number)
+	if highest := spikes[len(spikes)-1]; r.isOvershadowed(highest) {
+		r.crown(0)
+	} else {
+		r.crown(highest.number)
+	}
 	for _, lowest := range spikes[:max(0, len(spikes)-maxKeptSpikes)] {
 		for _, shot := range r.timeline.keptOf(lowest.number) {
 			r.move(shot.File, "")
@@ -111,6 +126,15 @@ func (r *recorder) crownHighest() {
 	}
 }
 
+// isOvershadowed reports whether a spike that is over was clearly higher. Then the name Peak would
+// mislead, even if that one has no snapshot.
+func (r *recorder) isOvershadowed(s *spike) bool {
+	return slices.ContainsFunc(r.spikes, func(other *spike) bool {
+		return other != other.heap.spike && !other.isTurnover && other.total() >= s.total()+s.heap.threshold/2
+	})
+}
+
+// crown gives the names Peak and Climb to a spike's snapshots, or for 0 to none.
 func (r *recorder) crown(number int) {
 	rename := func(number int, toHighest bool) {
 		largest, runnerUp := filesOf(number, !toHighest)

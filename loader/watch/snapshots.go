@@ -20,6 +20,10 @@ type order struct {
 	isLower bool
 	// isRequested says that the user or the program asked for it.
 	isRequested bool
+	// leastLevel is what V8 must have left after a collection, for the snapshot to be taken.
+	leastLevel int64
+	// isLook says that V8 is only to be paused, for a look at its stack.
+	isLook bool
 }
 
 // attempt is how the taking of a snapshot went.
@@ -30,6 +34,8 @@ type attempt struct {
 	err   error
 	// traceErr is why tracing did not begin after the first snapshot.
 	traceErr error
+	// pause is nil unless V8 was paused in a spike.
+	pause *target.Pause
 }
 
 // request queues a snapshot that the user or the program asked for.
@@ -62,7 +68,9 @@ func (r *recorder) beginSnapshot(ctx context.Context) {
 	if next.spike != nil {
 		path = r.folder.file(candidateFile)
 	}
-	r.makeRoom(next)
+	if !next.isLook {
+		r.makeRoom(next)
+	}
 	room := r.room(next)
 	progress := func(name string, bytes int64) {
 		if r.options.OnProgress != nil {
@@ -74,15 +82,16 @@ func (r *recorder) beginSnapshot(ctx context.Context) {
 	taken := make(chan attempt, 1)
 	r.taken = taken
 	heap := next.heap.Heap
+	options := r.captureOptions(next, func(pause target.Pause) { outcome.pause = &pause })
+	options.MaxBytes = room
+	options.Progress = func(done int64) {
+		r.advanced.Store(true)
+		progress(next.name, done)
+	}
 	go func() {
-		if room > 0 {
+		if room > 0 || next.isLook {
 			progress(next.name, 0)
-			outcome.Capture, outcome.err = r.target.Capture(ctx, heap, path, target.CaptureOptions{
-				MaxBytes: room, Hurry: next.spike != nil, Progress: func(done int64) {
-					r.advanced.Store(true)
-					progress(next.name, done)
-				},
-			})
+			outcome.Capture, outcome.err = r.target.Capture(ctx, heap, path, options)
 			progress("", 0)
 		}
 		if next.name == Before && outcome.err == nil {
@@ -90,6 +99,28 @@ func (r *recorder) beginSnapshot(ctx context.Context) {
 		}
 		taken <- outcome
 	}()
+}
+
+// mostObjectsAgain is about eight seconds of V8's work. A spike that has a snapshot gets no larger one than that.
+const mostObjectsAgain = 2_000_000
+
+// captureOptions says when V8 is to be spared a snapshot. onPause is called while that is on its way.
+func (r *recorder) captureOptions(next order, onPause func(target.Pause)) target.CaptureOptions {
+	options := target.CaptureOptions{Force: r.options.Force, LeastBytes: next.leastLevel}
+	if next.spike == nil {
+		return options
+	}
+	options.Hurry = true
+	options.OnlyPause = next.isLook
+	if next.spike.hasSnapshot {
+		options.MaxObjects = mostObjectsAgain
+	}
+	rise := next.spike.size()
+	options.OnPause = func(pause target.Pause) bool {
+		onPause(pause)
+		return bytesAsJSONIn(pause, rise) == nil
+	}
+	return options
 }
 
 // beginTracing goes by a snapshot, because that knows what a pattern means.
@@ -120,9 +151,20 @@ func (r *recorder) endSnapshot(ctx context.Context, outcome attempt) {
 	if outcome.isLower {
 		r.spentOnLower += outcome.Stopped
 	}
+	if outcome.pause != nil {
+		outcome.spike.hasCause = bytesAsJSONIn(*outcome.pause, outcome.spike.size()) != nil
+		r.emit(Event{Kind: KindPause, Pause: &Pause{OfSpike: outcome.spike.number, Pause: *outcome.pause}})
+	}
 	switch err := outcome.err; {
 	case err == nil:
 		r.store(outcome)
+	case errors.Is(err, target.ErrFallen):
+		outcome.heap.collected(r.now(), 0)
+		r.noteFallen(outcome)
+	case errors.Is(err, target.ErrSpared):
+		outcome.spike.isTooLarge = outcome.spike.isTooLarge || !outcome.isLook
+	case errors.Is(err, target.ErrTooDear):
+		r.decline(outcome)
 	case errors.Is(err, context.Canceled):
 	case errors.Is(err, target.ErrTooLarge) && r.evict(outcome.order):
 		r.queue = slices.Insert(r.queue, 0, outcome.order)
@@ -149,6 +191,25 @@ func (r *recorder) endSnapshot(ctx context.Context, outcome attempt) {
 	}
 	if outcome.name == Before && r.fault == nil && !r.gone && ctx.Err() == nil {
 		r.afterFirst(ctx, outcome)
+	}
+}
+
+// noteFallen records that a spike's snapshot came too late.
+func (r *recorder) noteFallen(outcome attempt) {
+	if s := outcome.spike; s != nil {
+		s.collectedBytes = inRange(outcome.HeapBytes)
+		r.writeSpike(s)
+	}
+}
+
+// decline warns once for each name, since the figures differ each time.
+func (r *recorder) decline(outcome attempt) {
+	if outcome.spike != nil {
+		outcome.spike.isTooLarge = true
+	}
+	if lead := "the snapshot " + outcome.name + " was not taken, because "; !r.warned[lead] {
+		r.warned[lead] = true
+		r.warn(lead + outcome.err.Error())
 	}
 }
 

@@ -15,8 +15,6 @@ const (
 	// Spikes that set no record may stop the program for lowerAllowance, plus one part in lowerShare of the time.
 	lowerAllowance = 1500 * time.Millisecond
 	lowerShare     = 25
-	// blindTime without a reading can hide a spike.
-	blindTime = pollInterval * 3 / 2
 	// profileInterval is how often a long rise is profiled, before the runtime forgets its samples.
 	profileInterval = 10 * time.Second
 )
@@ -32,6 +30,8 @@ type heap struct {
 	// spike follows the tracker's rise, or is nil.
 	spike  *spike
 	isGone bool
+	// startLevel is that of its first reading.
+	startLevel int64
 }
 
 // spike is a rise that has a place in the timeline.
@@ -44,19 +44,36 @@ type spike struct {
 	written             Spike
 	// isExplained says that it was worth stopping the program for.
 	isExplained bool
+	// hasSnapshot says that one of it was taken, and isTooLarge that V8 is to be spared further ones.
+	hasSnapshot, isTooLarge bool
+	// hasCause says that a pause has shown why it rises, and lookedAt is the level of the last look.
+	hasCause       bool
+	lookedAt       int64
+	collectedBytes int64
 }
 
 func (s *spike) event() Spike {
 	return Spike{
 		Number: s.number, Heap: s.heap.label, OtherBytes: s.otherBytes, FellMillis: s.fell.Milliseconds(), IsTurnover: s.isTurnover,
 		LowMillis: s.low.at.Milliseconds(), LowBytes: s.low.level, HighMillis: s.high.at.Milliseconds(), HighBytes: s.high.level,
+		InOneCall: s.isInOneCall(), CollectedBytes: s.collectedBytes,
 	}
 }
 
 func (s *spike) total() int64 { return s.high.level + s.otherBytes }
 
+// leastLevel is what a snapshot must have, to be one of the spike and not of the time after its fall.
+func (s *spike) leastLevel() int64 {
+	gain := s.heap.threshold / 2
+	// What a call leaves behind when it returns is for the snapshot After.
+	if hasReturned := s.callGrowth > 0 && !s.heap.call.isRunning; hasReturned || s.fell > 0 {
+		gain = max(gain, s.size()/2)
+	}
+	return s.low.level + gain
+}
+
 func (r *recorder) addHeap(usage target.Usage, first moment) *heap {
-	h := &heap{Heap: usage.Heap, tracker: newTracker(r.timeline.SpikeBytes, first), names: map[string]string{}}
+	h := &heap{Heap: usage.Heap, tracker: newTracker(r.timeline.SpikeBytes, first), names: map[string]string{}, startLevel: first.level}
 	if len(r.heaps) > 0 {
 		name := words.Clip(usage.Name, maxLabel)
 		h.label = name
@@ -95,7 +112,10 @@ func (r *recorder) followHeaps(now time.Duration, next target.Reading) {
 		}
 		var seen activity
 		if h.label == "" {
-			seen = activity{collections: next.Collections, fullCollections: next.FullCollections, allocatedBytes: inRange(next.AllocatedBytes)}
+			seen = activity{
+				collections: next.Collections, fullCollections: next.FullCollections,
+				allocatedBytes: inRange(next.AllocatedBytes), inCall: next.InCall,
+			}
 		}
 		h.observe(moment{at: now, level: levelOf(usage)}, seen, r.taken != nil)
 	}
@@ -172,25 +192,6 @@ func (r *recorder) writeSpike(s *spike) {
 	}
 }
 
-// onStall takes a call that allocated much as a spike, if no reading could have seen one.
-func (r *recorder) onStall(stall target.Stall) {
-	h := r.heaps[0]
-	during := step{from: max(0, stall.From.Sub(r.started)), to: stall.To.Sub(r.started)}
-	wasBlind := h.longestGap(during.from, during.to) > blindTime
-	if h.rise == nil && wasBlind && stall.AllocatedBytes >= h.threshold {
-		h.openUnseen(during.from)
-	}
-	// A tab is measured in the middle of a script, but takes a snapshot there only in a pause.
-	wasShut := wasBlind || r.target.Runtime() == target.Chrome && !r.options.MayPause
-	if h.rise == nil || during.to <= h.rise.low.at || !wasShut || stall.AllocatedBytes < h.threshold/2 {
-		return
-	}
-	h.rise.extraSteps = append(h.rise.extraSteps, during)
-	r.emit(Event{Kind: KindStall, Stall: &Stall{
-		FromMillis: during.from.Milliseconds(), ToMillis: during.to.Milliseconds(), AllocatedBytes: inRange(stall.AllocatedBytes),
-	}})
-}
-
 // setsRecord wants a clear lead, or a heap that swings ever so slightly higher would be stopped each time.
 func (r *recorder) setsRecord(s *spike) bool {
 	return !slices.ContainsFunc(r.spikes, func(other *spike) bool {
@@ -202,16 +203,35 @@ func (r *recorder) affords(s *spike) bool {
 	return r.spentOnLower <= lowerAllowance+r.now()/lowerShare || r.setsRecord(s)
 }
 
+// isShut reports whether a snapshot would have to wait for the end of a call.
+func (r *recorder) isShut(h *heap) bool { return h.call.isRunning && !r.options.MayPause }
+
 // orderPeak asks for a snapshot of a heap's spike, if one is due.
 func (r *recorder) orderPeak(h *heap, isLast bool) bool {
 	s := h.spike
-	if s == nil || !r.affords(s) || !h.peakDue(isLast) {
+	if s == nil || r.isShut(h) || s.hasCause || !r.affords(s) {
 		return false
 	}
+	if s.isTooLarge || !h.peakDue(isLast) {
+		return r.orderLook(s)
+	}
 	s.isExplained = true
-	r.queue = append(r.queue, order{name: Peak, heap: h, spike: s, isLower: !r.setsRecord(s)})
+	s.lookedAt = h.now().level
+	r.queue = append(r.queue, order{name: Peak, heap: h, spike: s, isLower: !r.setsRecord(s), leastLevel: s.leastLevel()})
 	// The program may not live to be asked later.
 	r.orderProfile(s)
+	return true
+}
+
+// orderLook has V8 paused where no snapshot is due, if the spike has grown by half since the last look.
+func (r *recorder) orderLook(s *spike) bool {
+	level := s.heap.now().level
+	mayPause := r.timeline.IsV8() && (r.options.MayPause || r.program != nil)
+	if !mayPause || s.lookedAt == 0 || level-s.lookedAt < max(s.heap.threshold, s.lookedAt-s.low.level)/2 {
+		return false
+	}
+	s.lookedAt = level
+	r.queue = append(r.queue, order{name: Peak, heap: s.heap, spike: s, isLook: true})
 	return true
 }
 
@@ -222,8 +242,9 @@ func (r *recorder) orderDue() {
 		}
 	}
 	for _, h := range r.heaps {
-		if !h.isGone && h.afterDue() {
-			r.queue = append(r.queue, order{name: r.nameFor(After, h), heap: h})
+		if !h.isGone && !r.isShut(h) && h.afterDue() {
+			// The last snapshot tells what stayed. One of V8 before that is worth its stop only if much did.
+			r.queue = append(r.queue, order{name: r.nameFor(After, h), heap: h, leastLevel: h.startLevel + h.threshold/2})
 			return
 		}
 	}

@@ -33,6 +33,9 @@ type SteadyClimb struct {
 // Growth is in bytes.
 func (c *SteadyClimb) Growth() int64 { return c.ToBytes - c.FromBytes }
 
+// Has reports whether a spike is only a part of the climb, which may be nil.
+func (c *SteadyClimb) Has(s Spike) bool { return c != nil && slices.Contains(c.Spikes, s.Number) }
+
 // SteadyClimb is the largest one, or nil. It can be garbage that no collection has
 // come for, which only a snapshot tells.
 func (t *Timeline) SteadyClimb() *SteadyClimb {
@@ -51,7 +54,7 @@ func (t *Timeline) SteadyClimb() *SteadyClimb {
 		return nil
 	}
 	best.BytesPerSecond = best.Growth() * 1000 / t.ranMillis(best)
-	if best.BytesPerSecond >= t.SpikeBytes {
+	if best.BytesPerSecond >= t.SpikeBytes || t.stalledMillis(best) > t.ranMillis(best)/2 {
 		return nil
 	}
 	swing := t.swingWithin(best)
@@ -59,14 +62,14 @@ func (t *Timeline) SteadyClimb() *SteadyClimb {
 		if a.IsTurnover {
 			continue
 		}
-		if best.includes(a.Spike, swing) && t.largestJump(a.Spike) < max(t.SpikeBytes+swing, a.Rise()/4) {
+		if !a.InOneCall && best.includes(a.Spike, swing) && t.largestJump(a.Spike) < max(t.SpikeBytes+swing, a.Rise()/4) {
 			best.Spikes = append(best.Spikes, a.Number)
 		} else if best.overlap(a.Spike) > (best.ToMillis-best.FromMillis)/2 {
 			// It is only the calmer part of a spike.
 			return nil
 		}
 	}
-	best.Authors = t.authorsOf(append([]int{0}, best.Spikes...)...)
+	best.Authors = t.authorsOf(t.growthOf(best.Growth(), best.FromMillis, best.ToMillis), append([]int{0}, best.Spikes...)...)
 	return &best
 }
 
@@ -101,6 +104,16 @@ func (t *Timeline) ranMillis(c SteadyClimb) int64 {
 		ran -= max(0, min(c.ToMillis, shot.Millis+shot.StoppedMillis)-max(c.FromMillis, shot.Millis))
 	}
 	return ran
+}
+
+// stalledMillis is how much of a climb was spent in long synchronous calls, each of which is a piece of work.
+func (t *Timeline) stalledMillis(c SteadyClimb) (stalled int64) {
+	for _, stall := range t.Stalls {
+		if stall.ToMillis-stall.FromMillis >= longStall.Milliseconds() {
+			stalled += max(0, min(c.ToMillis, stall.ToMillis)-max(c.FromMillis, stall.FromMillis))
+		}
+	}
+	return stalled
 }
 
 // climbWithin tries all stretches of slices. Its result has no growth if none is steady.

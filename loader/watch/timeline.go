@@ -2,6 +2,7 @@ package watch
 
 import (
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -25,9 +26,10 @@ type Timeline struct {
 	Marks     []Note  `json:"marks"`
 	Snapshots []Shot  `json:"snapshots"`
 	Warnings  []Note  `json:"warnings"`
-	// Stalls and Profiles are best read through Accounts.
+	// Stalls, Profiles and Pauses are best read through Accounts.
 	Stalls   []Stall   `json:"-"`
 	Profiles []Profile `json:"-"`
+	Pauses   []Pause   `json:"-"`
 	// Ending is "" while the watch runs, and if it was killed.
 	Ending  Ending `json:"ending"`
 	Message string `json:"message"`
@@ -85,6 +87,8 @@ func (t *Timeline) add(e Event) {
 		t.Stalls = append(t.Stalls, *e.Stall)
 	case e.Kind == KindProfile && e.Profile != nil:
 		t.Profiles = append(t.Profiles, *e.Profile)
+	case e.Kind == KindPause && e.Pause != nil:
+		t.Pauses = append(t.Pauses, *e.Pause)
 	case e.Kind == KindMove && e.Move != nil:
 		t.move(*e.Move)
 	case e.Kind == KindMark:
@@ -196,4 +200,13 @@ func extremes(points []Point) (low, high Point) {
 		}
 	}
 	return low, high
+}
+
+// pointAt is the last point up to a time, or else the first.
+func (t *Timeline) pointAt(millis int64) Point {
+	if len(t.Points) == 0 {
+		return Point{}
+	}
+	next := sort.Search(len(t.Points), func(i int) bool { return t.Points[i].Millis > millis })
+	return t.Points[max(0, next-1)]
 }

@@ -1,10 +1,6 @@
 package watch
 
-import (
-	"cmp"
-	"slices"
-	"time"
-)
+import "time"
 
 const (
 	// minSpike is the default rise, unless a quarter of the heap is more. It lies
@@ -49,6 +45,8 @@ type tracker struct {
 	// lull is nil unless a turnover is looked out for.
 	lull      *lull
 	turnovers int
+	// call is the latest long synchronous one.
+	call call
 
 	hasSpiked bool
 	// sparedUntil is when the next snapshot may come, unless it is a spike's first or the last of all.
@@ -81,7 +79,34 @@ type rise struct {
 	extraSteps []step
 	// isTurnover says that it was not seen to rise, and has the low of the spike before it.
 	isTurnover bool
+	// callGrowth is the most that the heap grew within one call of this rise.
+	callGrowth int64
 }
+
+// call is a synchronous call in the middle of which the heap could be measured.
+type call struct {
+	isRunning bool
+	// low is the level before it, and high the highest within it.
+	low, high int64
+}
+
+// followCall comes before now is added to the history. A pause does not end a call.
+func (t *tracker) followCall(now moment, inCall, isHeld bool) {
+	c := &t.call
+	if inCall && !c.isRunning {
+		*c = call{isRunning: true, low: t.now().level}
+	}
+	if !c.isRunning {
+		return
+	}
+	c.high = max(c.high, now.level)
+	c.isRunning = inCall || isHeld
+	if t.rise != nil {
+		t.rise.callGrowth = max(t.rise.callGrowth, c.high-c.low)
+	}
+}
+
+func (r *rise) isInOneCall() bool { return r.callGrowth > 0 && r.callGrowth >= r.size()/4*3 }
 
 func (r *rise) size() int64 { return r.high.level - r.low.level }
 
@@ -108,6 +133,7 @@ func (t *tracker) observe(now moment, a activity, isHeld bool) {
 	for len(t.history) > 1 && now.at-t.history[1].at > historyTime {
 		t.history = t.history[1:]
 	}
+	t.followCall(now, a.inCall, isHeld)
 	t.history = append(t.history, now)
 	t.noteActivity(now, a)
 	switch {
@@ -210,7 +236,8 @@ func (t *tracker) followRise(now moment, isHeld bool) {
 		r.hasPlateau = true
 		r.wantsTopUp = true
 	}
-	if t.calmFor >= restTime {
+	// One call makes one spike, however it rests and falls on the way.
+	if t.calmFor >= restTime && !t.call.isRunning {
 		r.rest = now
 		r.sinceRest = 0
 		r.restWasFlat = t.wasFlat(now.at-restTime, now.at-plateauTime)
@@ -236,7 +263,7 @@ func (t *tracker) followFall(now moment, isHeld bool) {
 		r.fallenSince = now.at
 	}
 	hasLasted := now.at-r.fallenSince >= fallTime && now.at >= r.graceUntil && !isHeld
-	if hasLasted || r.hasPlateau && now.at >= r.graceUntil {
+	if (hasLasted || r.hasPlateau && now.at >= r.graceUntil) && !t.call.isRunning {
 		r.fell = r.fallenSince
 		t.floor = t.footSince(r.fallenSince)
 		t.rise = nil
@@ -292,37 +319,6 @@ func (t *tracker) afterDue() bool {
 	t.settled = level
 	t.settlings++
 	return true
-}
-
-// step is a time in which a heap grew beyond its highest level so far.
-type step struct {
-	from, to time.Duration
-	growth   int64
-}
-
-// takeSteps lists those of a rise that it has not listed before. What grows and is
-// collected below the highest level is left out, because it did not make the peak.
-func (t *tracker) takeSteps(r *rise) (steps []step) {
-	for i := 1; i < len(t.history); i++ {
-		before := t.history[i-1]
-		m := t.history[i]
-		if m.at > r.profiled.at && m.at <= r.high.at && m.level > r.profiled.level {
-			steps = append(steps, step{from: before.at, to: m.at, growth: m.level - max(before.level, r.profiled.level)})
-			r.profiled = m
-		}
-	}
-	r.profiled = r.high
-	steps = append(steps, r.extraSteps...)
-	r.extraSteps = nil
-	slices.SortFunc(steps, func(a, b step) int { return cmp.Compare(a.to, b.to) })
-	return steps
-}
-
-// drift is the growth at the end of the history, as a rise. It is for a heap that never spiked.
-func (t *tracker) drift() *rise {
-	low := t.footSince(0)
-	high := slices.MaxFunc(t.history, func(a, b moment) int { return cmp.Compare(a.level, b.level) })
-	return &rise{low: low, high: high, profiled: low}
 }
 
 func distance(a, b int64) int64 { return max(a-b, b-a) }

@@ -12,6 +12,8 @@ const maxTurnovers = 5
 type activity struct {
 	collections, fullCollections int64
 	allocatedBytes               int64
+	// inCall says that the reading is from the middle of a synchronous call.
+	inCall bool
 }
 
 // lull is a plateau of which there is a snapshot, and what has happened since.
@@ -46,7 +48,7 @@ func (t *tracker) noteActivity(now moment, a activity) {
 
 // followLull reports whether it has begun a spike.
 func (t *tracker) followLull(now moment) bool {
-	if t.calmFor < plateauTime {
+	if t.calmFor < plateauTime || t.call.isRunning {
 		return false
 	}
 	l := t.lull

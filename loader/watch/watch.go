@@ -15,9 +15,8 @@ import (
 // Options says what to watch, and how.
 type Options struct {
 	// URL is that of a Dart VM's service or of V8's inspector, as a user pastes it.
-	// Address stands in for it if it is "", and Command for both.
-	URL     string
-	Address vmservice.Address
+	// Command stands in for it.
+	URL string
 	// Command is a dart or node command to start. It ends with the watch, at the latest.
 	Command []string
 	// Stdin is the command's input, and Output hears each line that it prints,
@@ -27,8 +26,10 @@ type Options struct {
 	// Isolate is a name or number, whose heap is then the only one watched. Target is a
 	// part of the title or URL of one of an inspector's targets.
 	Isolate, Target string
-	// MayPause allows pausing V8 for a snapshot, in a program that the watch did not start.
+	// MayPause allows pausing V8, in a program that the watch did not start.
 	MayPause bool
+	// Force takes a snapshot of V8 even if the program may not survive it.
+	Force bool
 
 	// Trace has patterns for the classes whose allocations a Dart VM is to record.
 	// FindClasses tells which those are, from the file of the first snapshot.
@@ -112,9 +113,6 @@ func connect(ctx context.Context, options Options, warn func(string)) (target.Ta
 	settings := target.Options{
 		Isolate: options.Isolate, Tab: options.Target, Timeout: options.Timeout, Started: len(options.Command) > 0,
 		MayPause: options.MayPause, SourceMap: options.SourceMap, Warn: warn,
-	}
-	if options.URL == "" {
-		return attach.ToDart(ctx, options.Address, settings)
 	}
 	return attach.To(ctx, options.URL, settings)
 }

@@ -27,7 +27,7 @@ func To(ctx context.Context, pasted string, options target.Options) (target.Targ
 	location, err := url.Parse(strings.TrimRight(dial.FindURL(pasted), ".,"))
 	// Only a Dart VM's token ends in "=". A link to Dart's DevTools has its URL after one, too.
 	if err != nil || strings.Contains(location.Path+location.RawQuery+location.Fragment, "=") {
-		return ToDart(ctx, address, options)
+		return toDart(ctx, address, options)
 	}
 	if strings.Contains(location.Path, "*") {
 		return nil, errors.New("the id in this URL is hidden, as it is in the history; paste the URL again")
@@ -43,7 +43,7 @@ func To(ctx context.Context, pasted string, options target.Options) (target.Targ
 		return nil, fmt.Errorf("%s did not answer within %v; check that the port is that of the VM service or the inspector, "+
 			"that it is forwarded from the device, and that the app is not suspended", location.Host, patience)
 	case errors.Is(err, inspector.ErrNoInspector):
-		return ToDart(ctx, address, options)
+		return toDart(ctx, address, options)
 	case err != nil:
 		return nil, err
 	case options.Isolate != "":
@@ -52,8 +52,8 @@ func To(ctx context.Context, pasted string, options target.Options) (target.Targ
 	return orNil(inspector.Open(ctx, entry, options))
 }
 
-// ToDart connects to a Dart VM.
-func ToDart(ctx context.Context, address vmservice.Address, options target.Options) (target.Target, error) {
+// toDart connects to a Dart VM.
+func toDart(ctx context.Context, address vmservice.Address, options target.Options) (target.Target, error) {
 	vm, err := dartvm.Open(ctx, address, options)
 	if err == nil && options.Tab != "" {
 		_ = vm.Close() // nothing has been changed yet

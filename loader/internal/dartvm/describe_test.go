@@ -110,7 +110,7 @@ func TestLinesIsolatesAndAllocationsOnBothVMs(t *testing.T) {
 			// The second has its lines from the cache.
 			path := filepath.Join(p.folder, "traced.heapsnapshot")
 			for range 2 {
-				_, err := vm.Capture(t.Context(), vm.Main(), path, vmservice.CaptureOptions{})
+				_, err := vm.Capture(t.Context(), vm.Main(), path, target.CaptureOptions{})
 				require.NoError(t, err)
 			}
 			r := loadNoted(t, path)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf16"
@@ -48,6 +49,7 @@ func (vm *VM) stacksOf(ctx context.Context, isolate vmservice.Isolate, functions
 		callee callee
 	}
 	frameOf := map[call]target.Frame{}
+	placedOf := map[call]target.Frame{}
 	stackOf := map[string][]target.Frame{}
 	return func(indices []int, allocated target.Class) []target.Frame {
 		key := fmt.Sprint(indices, allocated)
@@ -55,6 +57,8 @@ func (vm *VM) stacksOf(ctx context.Context, isolate vmservice.Isolate, functions
 			return stack
 		}
 		var stack []target.Frame
+		// calls has the call that each frame of the stack stands for.
+		var calls []call
 		called := callee{allocated.Name, allocated.Name + "()"}
 		for _, index := range indices {
 			if index < 0 || index >= len(functions) {
@@ -70,14 +74,22 @@ func (vm *VM) stacksOf(ctx context.Context, isolate vmservice.Isolate, functions
 			function := &functions[index].Function
 			c := call{index, called}
 			if _, known := frameOf[c]; !known {
-				frameOf[c] = vm.frameOf(ctx, isolate, &functions[index], called)
+				frameOf[c] = declaredFrame(&functions[index], called)
 			}
 			// The compiler makes some functions up, such as the one that a tear-off calls first.
 			frame := frameOf[c]
 			if len(stack) == 0 || !function.Implicit || frame.Function != stack[len(stack)-1].Function {
 				stack = append(stack, frame)
+				calls = append(calls, c)
 			}
 			called = callee{function.nameInCall(), frame.Function}
+		}
+		for _, i := range worthPlacing(stack) {
+			c := calls[i]
+			if _, known := placedOf[c]; !known {
+				placedOf[c] = vm.placeCall(ctx, isolate, stack[i], &functions[c.caller].Function, c.callee)
+			}
+			stack[i] = placedOf[c]
 		}
 		stackOf[key] = stack
 		return stack
@@ -90,7 +102,22 @@ func cannotMake(f *sampledFunction, class target.Class) bool {
 	return class.Library != "" && !strings.HasPrefix(class.Library, "dart:") && strings.HasPrefix(f.Function.libraryURI(), "dart:")
 }
 
-func (vm *VM) frameOf(ctx context.Context, isolate vmservice.Isolate, caller *sampledFunction, called callee) target.Frame {
+// worthPlacing lists the frames whose source is worth fetching: the program's own or, if
+// there are none, the innermost of a dependency.
+func worthPlacing(stack []target.Frame) (indices []int) {
+	for i, frame := range stack {
+		if frame.Own {
+			indices = append(indices, i)
+		}
+	}
+	if dependency := slices.IndexFunc(stack, target.Frame.IsDependency); len(indices) == 0 && dependency >= 0 {
+		return []int{dependency}
+	}
+	return indices
+}
+
+// declaredFrame has the function's first line.
+func declaredFrame(caller *sampledFunction, called callee) target.Frame {
 	function := &caller.Function
 	frame := target.Frame{
 		Function: function.call(), Library: function.libraryURI(), Line: function.Location.Line,
@@ -104,7 +131,12 @@ func (vm *VM) frameOf(ctx context.Context, isolate vmservice.Isolate, caller *sa
 		frame.Calls = discardedCode
 	}
 	frame.Own = frame.File != "" && dart.IsOwnSource(frame.Library, frame.File)
-	if !frame.Own || frame.Line == 0 {
+	return frame
+}
+
+// placeCall moves a frame to the line of its call, if the source leaves no doubt of that.
+func (vm *VM) placeCall(ctx context.Context, isolate vmservice.Isolate, frame target.Frame, function *declarationRef, called callee) target.Frame {
+	if frame.Line == 0 {
 		return frame
 	}
 	text, line := bodyOf(vm.sourceOf(ctx, isolate, function.Location.Script), function.Location)

@@ -3,6 +3,7 @@ package dartvm
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,8 +19,6 @@ const (
 	fewSamples = 500
 	// leadTime is how far before a rise the samples are fetched from.
 	leadTime = time.Second
-	// interruptTag marks a sample of the VM answering a client, such as with a snapshot.
-	interruptTag = "DRT_InterruptOrStackOverflow"
 )
 
 // samples is the answer to getCpuSamples and getAllocationTraces.
@@ -95,8 +94,7 @@ func (vm *VM) Allocations(ctx context.Context, heap target.Heap, spans []target.
 	}
 	running := target.Profile{Basis: target.Time, LacksIsolate: vm.groups.hasExitSince(heap.ID, spans[0].From)}
 	for _, isolate := range vm.members(heap) {
-		found, err := vm.runningIn(ctx, isolate, intervals)
-		running.Samples = append(running.Samples, found...)
+		err := vm.addAllocating(ctx, &running, isolate, intervals)
 		if errors.Is(err, target.ErrExited) {
 			running.LacksIsolate = true
 		} else if err != nil {
@@ -106,28 +104,45 @@ func (vm *VM) Allocations(ctx context.Context, heap target.Heap, spans []target.
 	return []target.Profile{running, vm.tracedIn(ctx, heap, intervals)}, nil
 }
 
-func (vm *VM) runningIn(ctx context.Context, isolate vmservice.Isolate, intervals []interval) (found []target.Sample, err error) {
+// allocatingTag matches what the VM says it is doing while it makes an object, or room for one.
+// A sample with any other tag shows only that a function was busy.
+var allocatingTag = regexp.MustCompile(`(?i)^GC|alloc|concat|substring|createFrom|joinReplace|to(Upper|Lower)Case|toString|_(new|slice|Read|Processed)$`)
+
+// addAllocating adds the samples of some intervals in which an isolate allocated.
+func (vm *VM) addAllocating(ctx context.Context, profile *target.Profile, isolate vmservice.Isolate, intervals []interval) error {
 	first := intervals[0].from
 	last := intervals[len(intervals)-1].to
 	recent := max(first, last-recentTime.Microseconds())
+	seen := 0
 	for _, part := range []interval{{recent, last}, {first, recent}} {
-		if part.from == part.to || len(found) >= fewSamples {
+		if part.from == part.to {
+			break
+		}
+		if seen >= fewSamples {
+			firstSeen := slices.IndexFunc(intervals, func(i interval) bool { return i.from >= recent })
+			profile.FirstSpan = max(profile.FirstSpan, firstSeen)
 			break
 		}
 		answer, err := vm.cpuSamples(ctx, isolate, part)
 		if err != nil {
-			return found, err
+			return err
 		}
 		stackOf := vm.stacksOf(ctx, isolate, answer.Functions)
 		for _, s := range answer.Samples {
-			if span := indexOf(intervals, s.Timestamp); span >= 0 && s.Timestamp > part.from && s.Tag != interruptTag {
-				if stack := stackOf(s.Stack, target.Class{}); len(stack) > 0 && !isEventLoop(stack) {
-					found = append(found, target.Sample{Stack: stack, Amount: 1, Span: span})
-				}
+			span := indexOf(intervals, s.Timestamp)
+			if span < 0 || s.Timestamp <= part.from {
+				continue
+			}
+			seen++
+			if !allocatingTag.MatchString(s.Tag) {
+				continue
+			}
+			if stack := stackOf(s.Stack, target.Class{}); len(stack) > 0 && !isEventLoop(stack) {
+				profile.Samples = append(profile.Samples, target.Sample{Stack: stack, Amount: 1, Span: span})
 			}
 		}
 	}
-	return found, nil
+	return nil
 }
 
 // cpuSamples also has some from before an interval, which tell how the calls in it began.

@@ -3,42 +3,53 @@ package inspector
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/heapsh/heapsh/heapsnapshot/dart"
+	"github.com/heapsh/heapsh/loader/internal/names"
 	"github.com/heapsh/heapsh/loader/internal/target"
 )
 
-// callSite is a function, and the name of the one that it called, if any.
+// position is a place in compiled code, counted from 0. In WebAssembly its column is a byte of the module.
+type position struct{ line, column int }
+
+func startOf(call runtime.CallFrame) position {
+	return position{int(call.LineNumber), int(call.ColumnNumber)}
+}
+
+// callSite is a function, and the one that it called, if any.
 type callSite struct {
-	caller runtime.CallFrame
-	callee string
+	caller, callee runtime.CallFrame
+	// at is where the call stands. A paused stack has that, but a profile only where functions start.
+	at      position
+	isExact bool
 }
 
-// samplesOf lists the stacks of a profile that allocated.
-func (s *sources) samplesOf(ctx context.Context, tree *node) (samples []target.Sample) {
-	walk(tree, func(stack []*node) {
-		sample := target.Sample{Amount: selfBytes(stack[len(stack)-1])}
-		if sample.Amount == 0 {
-			return
-		}
-		callee := ""
-		// The first is the tree's root, which is no call.
-		for _, call := range slices.Backward(stack[1:]) {
-			sample.Stack = append(sample.Stack, s.framesAt(ctx, callSite{*call.CallFrame, callee})...)
-			name := call.CallFrame.FunctionName
-			callee = name[strings.LastIndexByte(name, '.')+1:]
-		}
-		samples = append(samples, sample)
-	})
-	return samples
+// calledName is the word before the parenthesis of the call.
+func (c callSite) calledName() string {
+	name := c.callee.FunctionName
+	return name[strings.LastIndexByte(name, '.')+1:]
 }
 
-// framesAt has several frames where a compiler to JavaScript has inlined calls.
-func (s *sources) framesAt(ctx context.Context, site callSite) []target.Frame {
+// framesOf translates a stack of a profile, whose innermost call comes first.
+func (s *sources) framesOf(ctx context.Context, calls []runtime.CallFrame) (frames []target.Frame) {
+	var callee runtime.CallFrame
+	for i, call := range calls {
+		frames = append(frames, s.framesAt(ctx, callSite{caller: call, callee: callee}, calls[i+1:])...)
+		callee = call
+	}
+	return frames
+}
+
+// framesAt has several frames where a compiler has inlined calls, and none for the glue between
+// JavaScript and WebAssembly. outer is the calls that led to the site.
+func (s *sources) framesAt(ctx context.Context, site callSite, outer []runtime.CallFrame) []target.Frame {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if frames, known := s.frames[site]; known {
 		return frames
 	}
@@ -48,11 +59,51 @@ func (s *sources) framesAt(ctx context.Context, site callSite) []target.Frame {
 		frame.Line = int(start.LineNumber) + 1
 	}
 	frames := []target.Frame{frame}
-	if frame.Own {
-		frames = s.scriptAt(ctx, start.URL).locate(frame, site)
+	switch {
+	case isWasmEntry(start) || isWasmExit(start):
+		frames = nil
+	case isWasmCall(start):
+		frames = s.moduleAt(ctx, start.URL).locate(site)
+	case frame.Own:
+		frames = s.scriptAt(ctx, start.URL).locate(frame, site, outer)
+	case frame.IsDependency():
+		frames = s.scriptAt(ctx, start.URL).locate(frame, site, outer)
+		for i := range frames {
+			frames[i].Own = false
+		}
 	}
 	s.frames[site] = frames
 	return frames
+}
+
+// isWasmGlue reports whether the innermost script on a stack is the one that dart2wasm writes to serve its module.
+func (s *sources) isWasmGlue(ctx context.Context, calls []runtime.CallFrame) bool {
+	innermost := slices.IndexFunc(calls, func(call runtime.CallFrame) bool { return call.URL != "" && !isWasmEntry(call) })
+	if innermost < 0 || !isOwn(calls[innermost].URL) {
+		return false
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.scriptAt(ctx, calls[innermost].URL).isWasmGlue
+}
+
+// bufferConstructor matches code that makes memory outside the heap.
+var bufferConstructor = regexp.MustCompile(`\bnew (\w+\d+(Clamped)?Array|(Shared)?ArrayBuffer)\(|\bBuffer\.(alloc|from|concat)`)
+
+// fillsBuffer reports whether a stack is at work on a buffer: in Node's own code for them, or in a
+// function of the program's that makes one.
+func (s *sources) fillsBuffer(ctx context.Context, calls []runtime.CallFrame) bool {
+	for _, call := range calls {
+		if call.URL == "node:buffer" || call.URL == "node:internal/buffer" {
+			return true
+		}
+		if isOwn(call.URL) && !isWasmCall(call) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			return s.scriptAt(ctx, call.URL).makesBuffer(startOf(call))
+		}
+	}
+	return false
 }
 
 func functionName(call runtime.CallFrame) string {
@@ -78,61 +129,90 @@ func isOwn(location string) bool {
 }
 
 // locate moves a frame from its function's first line to the call, and from there to the source.
-func (s *script) locate(frame target.Frame, site callSite) []target.Frame {
-	line, column := int(site.caller.LineNumber), int(site.caller.ColumnNumber)
-	callAt := s.findCall(line, column, site.callee)
+func (s *script) locate(frame target.Frame, site callSite, outer []runtime.CallFrame) []target.Frame {
+	start := startOf(site.caller)
+	frame.Own = frame.Own && !s.isWasmGlue
+	frame.Function = s.nameOf(site.caller, outer)
+	callAt := s.findCall(start, site.calledName())
+	if site.isExact {
+		callAt = s.offsetOf(site.at)
+	}
+	var calls string
+	if site.calledName() != "" {
+		calls = s.calleeName(site)
+	}
 	if s.sourceMap == nil {
 		if callAt >= 0 {
-			callLine, _ := s.positionOf(callAt)
-			frame.Line = callLine + 1
-			frame.Calls = site.callee + "()"
+			frame.Line = s.positionOf(callAt).line + 1
+			frame.Calls = calls
 		}
 		return []target.Frame{frame}
 	}
 
-	name, file, sourceLine, isMapped := s.sourceMap.Source(line, column)
+	declared, isMapped := s.sourceMap.Locate(start.line, start.column)
 	if !isMapped {
-		// Dart's compiler made it up, or the map has no name for it.
-		frame.Own = !s.isDart
+		// The compiler made it up.
+		frame.Own = frame.Own && !s.isDart
 		return []target.Frame{frame}
 	}
-	function := s.mapped(name, file, sourceLine)
-	if callAt < 0 {
-		return []target.Frame{function}
+	var called names.Place
+	if at := s.positionOf(callAt); callAt >= 0 {
+		called, isMapped = s.sourceMap.Locate(at.line, at.column)
 	}
-	_, file, sourceLine, isMapped = s.sourceMap.Source(s.positionOf(callAt))
-	if !isMapped {
-		return []target.Frame{function}
+	if callAt < 0 || !isMapped {
+		return []target.Frame{sourceFrame(frame.Function, declared, "")}
 	}
 	var frames []target.Frame
-	calls := s.calleeName(site.callee)
 	for _, inlined := range slices.Backward(s.sourceMap.Inlined(callAt)) {
-		frames = append(frames, calling(s.mapped(inlined.Function, file, sourceLine), calls))
+		frames = append(frames, sourceFrame(inlined.Function+"()", called, calls))
 		calls = inlined.Function + "()"
-		file = inlined.CallFile
-		sourceLine = inlined.CallLine
+		called = inlined.Call
 	}
-	return append(frames, calling(s.mapped(name, file, sourceLine), calls))
+	return append(frames, sourceFrame(frame.Function, called, calls))
 }
 
-func calling(frame target.Frame, callee string) target.Frame {
-	frame.Calls = callee
-	return frame
+func sourceFrame(function string, place names.Place, calls string) target.Frame {
+	return target.Frame{Function: function, File: place.Source.File(), Line: place.Line, Calls: calls, Own: isOwn(place.Source.URL)}
 }
 
-func (s *script) mapped(function, file string, line int) target.Frame {
-	// A served map counts from the build's folder, and the user stands in the project's.
-	for strings.HasPrefix(file, "../") || strings.HasPrefix(file, `..\`) {
-		file = file[len("../"):]
+// nameOf is a function's name in the source. One without a name goes by the caller that it is written in.
+func (s *script) nameOf(function runtime.CallFrame, outer []runtime.CallFrame) string {
+	if name := s.mappedName(function); name != "" {
+		return name + "()"
 	}
-	return target.Frame{Function: function + "()", File: file, Line: line, Own: isOwn(file)}
+	if function.FunctionName == "" {
+		for _, caller := range outer {
+			if caller.FunctionName != "" && caller.URL == function.URL && s.encloses(startOf(caller), startOf(function)) {
+				return "a closure in " + s.nameOf(caller, nil)
+			}
+		}
+	}
+	return functionName(function)
 }
 
-// calleeName drops what Dart's compiler adds to a method's name, as in encode$2.
-func (s *script) calleeName(name string) string {
-	if s.isDart {
-		stem, _, _ := strings.Cut(name, "$")
-		name = cmp.Or(s.sourceMap.Originals[name], stem, name)
+// mappedName is "" unless the source map has a name for a function.
+func (s *script) mappedName(function runtime.CallFrame) string {
+	if s.sourceMap == nil {
+		return ""
 	}
-	return name + "()"
+	at := startOf(function)
+	// Other compilers name the identifier before the parameters, where Dart's name the function at those.
+	if !s.isDart {
+		offset := s.offsetOf(at)
+		if offset < 0 || function.FunctionName == "" || !strings.HasSuffix(s.text[:offset], function.FunctionName) {
+			return ""
+		}
+		at.column--
+	}
+	place, _ := s.sourceMap.Locate(at.line, at.column)
+	return place.Name
+}
+
+// calleeName is the source's name for the function that a site calls.
+func (s *script) calleeName(site callSite) string {
+	name := site.calledName()
+	if site.callee.URL == site.caller.URL {
+		name = cmp.Or(s.mappedName(site.callee), name)
+	}
+	return name[strings.LastIndexByte(name, '.')+1:] + "()"
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/heapsh/heapsh/loader/internal/target"
+	"github.com/heapsh/heapsh/loader/vmservice"
 )
 
 const secret = "DAB7FB6187B554E10B0BD18821265734"
@@ -87,7 +88,7 @@ func (b *fakeBrowser) capture(t *testing.T, options target.Options, limit int64)
 	require.NoError(t, err)
 	defer func() { _ = tab.Close() }()
 	folder = t.TempDir()
-	_, err = tab.Capture(t.Context(), tab.Main(), filepath.Join(folder, "a"), target.CaptureOptions{MaxBytes: limit})
+	_, err = tab.Capture(t.Context(), tab.Main(), filepath.Join(folder, "a"), target.CaptureOptions{CaptureOptions: vmservice.CaptureOptions{MaxBytes: limit}})
 	return folder, err
 }
 
@@ -155,12 +156,11 @@ func TestATabIsPausedOnlyOnRequest(t *testing.T) {
 func TestACallIsFoundOnlyInItsFunction(t *testing.T) {
 	s := newScript("function a(x) {\n  const s = '}'; // }\n  return pack(x);\n}\nconst b = (x) => pack(x);\nfunction c() { return 1; }\npack(0);\n")
 	lineOfCall := func(line, column int) int {
-		at := s.findCall(line, column, "pack")
+		at := s.findCall(position{line, column}, "pack")
 		if at < 0 {
 			return -1
 		}
-		line, _ = s.positionOf(at)
-		return line
+		return s.positionOf(at).line
 	}
 	assert.Equal(t, []int{2, 4, -1, -1}, []int{lineOfCall(0, 10), lineOfCall(4, 10), lineOfCall(5, 10), lineOfCall(99, 0)})
 }
@@ -186,17 +186,19 @@ func FuzzMessage(f *testing.F) {
 		if err != nil || answer.Profile == nil {
 			return
 		}
-		s := &sources{scripts: map[string]*script{}, frames: map[callSite][]target.Frame{}}
+		s := &sources{scripts: map[string]*script{}, modules: map[string]*module{}, frames: map[callSite][]target.Frame{}}
 		var total int64
 		walk(answer.Profile.Head, func(stack []*node) {
 			last := stack[len(stack)-1]
 			total += selfBytes(last)
 			if last.CallFrame != nil {
 				s.scripts[last.CallFrame.URL] = newScript(text)
+				s.modules[last.CallFrame.URL] = &module{}
 			}
 		})
-		for _, sample := range s.samplesOf(t.Context(), answer.Profile.Head) {
-			total -= sample.Amount
+		for _, one := range allocationsIn([]*node{answer.Profile.Head}) {
+			s.framesOf(t.Context(), one.calls)
+			total -= one.bytes
 		}
 		assert.Zero(t, total, "each sampled byte is in one stack")
 	})

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/chromedp/cdproto/cdp"
+
 	"github.com/heapsh/heapsh/loader/vmservice"
 )
 
@@ -26,6 +28,13 @@ type message struct {
 		Worker string `json:"sessionId"`
 		// Reason is that of a pause.
 		Reason string `json:"reason"`
+		// Statistics is V8's count of the objects.
+		Statistics []int64 `json:"statsUpdate"`
+		// CallFrames is the stack of a pause.
+		CallFrames []pausedFrame `json:"callFrames"`
+		// ScriptID and URL are those of a script that the debugger tells of.
+		ScriptID cdp.ScriptID `json:"scriptId"`
+		URL      string       `json:"url"`
 	} `json:"params"`
 }
 

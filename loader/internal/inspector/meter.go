@@ -2,7 +2,6 @@ package inspector
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"time"
 
@@ -42,10 +41,16 @@ type processMemory struct {
 	External int64 `json:"external"`
 }
 
-func (m *meter) prepare() {
-	if m.isTab {
-		m.session.tell("Performance.enable")
+// prepare waits for a tab's first full measurement. One from the middle of a script would lack
+// the external memory, which would then seem to come all at once.
+func (m *meter) prepare(ctx context.Context) error {
+	if !m.isTab {
+		return nil
 	}
+	m.session.tell("Performance.enable")
+	heap, err := call(ctx, m.session, runtime.GetHeapUsage, cdp.Empty{})
+	m.latest = usageOf(heap)
+	return err
 }
 
 func (m *meter) measure(ctx context.Context) (_ target.Usage, rss int64, _ error) {
@@ -101,14 +106,15 @@ func (m *meter) measureBusyTab(ctx context.Context) error {
 	return err
 }
 
-// levelOf is the memory in use. It changes nothing, so any goroutine may call it.
-func (m *meter) levelOf(ctx context.Context, heap runtime.GetHeapUsageResult) int64 {
+// measureOnce leaves the meter alone, so any goroutine may call it.
+func (t *Target) measureOnce(ctx context.Context) (target.Usage, error) {
+	heap, err := call(ctx, t.session, runtime.GetHeapUsage, cdp.Empty{})
 	usage := usageOf(heap)
-	if lacksExternal(heap) && m.session != nil && !m.isTab {
-		process, _ := askProcess(ctx, m.session)
+	if err == nil && lacksExternal(heap) && !t.entry.isTab() {
+		process, _ := askProcess(ctx, t.session)
 		usage.External = process.External
 	}
-	return usage.Used + usage.External
+	return usage, err
 }
 
 func usageOf(heap runtime.GetHeapUsageResult) target.Usage {
@@ -119,13 +125,6 @@ func usageOf(heap runtime.GetHeapUsageResult) target.Usage {
 func lacksExternal(heap runtime.GetHeapUsageResult) bool { return heap.BackingStorageSize == 0 }
 
 func askProcess(ctx context.Context, s *session) (memory processMemory, ok bool) {
-	type evaluation struct {
-		Result struct {
-			Value json.RawMessage `json:"value"`
-		} `json:"result"`
-	}
-	evaluate := cdp.Command[runtime.EvaluateParams, evaluation]{Method: runtime.CommandEvaluate}
-	answer, err := call(ctx, s, evaluate, quietly("process.memoryUsage()"))
-	ok = err == nil && json.Unmarshal(answer.Result.Value, &memory) == nil
-	return memory, ok
+	memory, err := evaluate[processMemory](ctx, s, "process.memoryUsage()")
+	return memory, err == nil && memory.RSS > 0
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/heapsh/heapsh/loader/internal/target"
 )
 
-// pauser stops a program for a snapshot. Newer versions of V8 take one only between two
-// tasks or in a pause, so without it a busy loop makes the snapshot wait.
+// pauser stops a program, to look at its stack and for a snapshot. Newer versions of V8 take
+// one only between two tasks or in a pause, so without it a busy loop makes the snapshot wait.
 type pauser struct {
 	session   *session
 	isAllowed bool
@@ -20,8 +20,8 @@ type pauser struct {
 	// the call that turns the debugger on.
 	staysEnabled bool
 	firstPause   target.Flag
-	// came gets a signal for a pause that hold has asked for.
-	came chan struct{}
+	// came gets the stack of a pause that hold has asked for.
+	came chan []pausedFrame
 
 	mu       sync.Mutex
 	isPaused bool
@@ -33,7 +33,7 @@ type pauser struct {
 }
 
 func newPauser(s *session, isAllowed, staysEnabled bool) *pauser {
-	return &pauser{session: s, isAllowed: isAllowed, staysEnabled: staysEnabled, firstPause: target.NewFlag(), came: make(chan struct{}, 1)}
+	return &pauser{session: s, isAllowed: isAllowed, staysEnabled: staysEnabled, firstPause: target.NewFlag(), came: make(chan []pausedFrame, 1)}
 }
 
 type breakpoints struct {
@@ -53,20 +53,34 @@ func (p *pauser) prepare() {
 // pauseWait is how long a pause may take once V8 has heard of it. An idle program needs none.
 const pauseWait = 50 * time.Millisecond
 
-// hold pauses the program if it runs, and if that is allowed.
-func (p *pauser) hold(ctx context.Context) {
+// hold pauses the program if it runs, and if that is allowed. It returns the stack, if there is one.
+func (p *pauser) hold(ctx context.Context) []pausedFrame {
 	asked := p.ask()
 	if asked == nil {
-		return
+		return nil
 	}
 	if _, err := asked.await(ctx, p.session.timeout); err != nil {
-		return // the snapshot meets the same fault, and reports it
+		return nil // the snapshot meets the same fault, and reports it
 	}
 	select {
-	case <-p.came:
-		// The event had handles on the locals, which would be holds in the snapshot.
-		send(p.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: "backtrace"})
+	case stack := <-p.came:
+		return stack
 	case <-time.After(pauseWait):
+		return nil
+	}
+}
+
+// isHolding reports whether the program stands still now.
+func (p *pauser) isHolding() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.isPaused
+}
+
+// dropHandles lets go of the locals of a pause, which would else be holds in the snapshot.
+func (p *pauser) dropHandles() {
+	if p.isAllowed {
+		send(p.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: "backtrace"})
 	}
 }
 
@@ -106,7 +120,7 @@ func (p *pauser) release() {
 	p.holds = false
 }
 
-func (p *pauser) onPaused() {
+func (p *pauser) onPaused(stack []pausedFrame) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.owesResume {
@@ -117,7 +131,7 @@ func (p *pauser) onPaused() {
 	p.isPaused = p.staysEnabled || p.holds || !p.firstPause.IsRaised()
 	p.firstPause.Raise()
 	if p.holds && len(p.came) == 0 {
-		p.came <- struct{}{}
+		p.came <- stack
 	}
 }
 

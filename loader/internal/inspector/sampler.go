@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -27,6 +28,8 @@ const (
 	maxSlices  = 100
 	// A program that takes longer than stallTime to answer is in a synchronous call.
 	stallTime = 50 * time.Millisecond
+	// The CPU's samples pile up in the program until they are fetched, so there is a cut after longestSlice.
+	longestSlice = 10 * time.Minute
 )
 
 // node is a call in the tree of a profile.
@@ -38,17 +41,24 @@ type slice struct {
 	tree *node
 }
 
-// sampler runs V8's sampling heap profiler, which sees even what comes and goes within one call.
+// sampler runs V8's sampling heap profiler, which sees even what comes and goes within one
+// call, and its CPU profiler.
 type sampler struct {
 	session  *session
 	receiver *receiver
 	warn     func(string)
+	isTab    bool
 	// due gets a signal for a cut, and stopped is raised when no more will come.
 	due     chan struct{}
 	stopped target.Flag
+	// cutting is held while the profilers are stopped and started.
+	cutting sync.Mutex
 
 	mu     sync.Mutex
 	slices []slice
+	ticks  []tick
+	// sampled is all that was allocated up to the last cut.
+	sampled allocated
 	// upTo is the end of the last slice, cost how long its cut stopped the program, and
 	// rate its bytes per second outside any stall.
 	upTo      time.Time
@@ -65,9 +75,10 @@ type sampler struct {
 	allocated int64
 }
 
-func newSampler(s *session, r *receiver, warn func(string)) *sampler {
-	sampler := &sampler{session: s, receiver: r, warn: warn, due: make(chan struct{}, 1), stopped: target.NewFlag(), upTo: time.Now()}
+func newSampler(s *session, r *receiver, isTab bool, warn func(string)) *sampler {
+	sampler := &sampler{session: s, receiver: r, isTab: isTab, warn: warn, due: make(chan struct{}, 1), stopped: target.NewFlag(), upTo: time.Now()}
 	sampler.start()
+	startTicks(s)
 	return sampler
 }
 
@@ -96,7 +107,11 @@ func (s *sampler) run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		if err := s.cut(ctx); err != nil {
+		err := s.cut(ctx)
+		s.mu.Lock()
+		s.isCutting = false
+		s.mu.Unlock()
+		if err != nil {
 			if errors.Is(err, errGarbled) {
 				s.warn("allocations are no longer sampled: " + err.Error())
 			}
@@ -105,25 +120,46 @@ func (s *sampler) run(ctx context.Context) {
 	}
 }
 
+// cut ends a slice, and so has V8 collect all garbage.
 func (s *sampler) cut(ctx context.Context) error {
+	s.cutting.Lock()
+	defer s.cutting.Unlock()
 	waited := target.Span{From: time.Now()}
 	// Its reply marks the moment at which V8 gets round to the cut.
 	marker := send(s.session, plain("Runtime.getIsolateId"), cdp.Empty{})
+	stopTicks := restartTicks(s.session, s.isTab)
 	stop := send(s.session, heapprofiler.StopSampling, cdp.Empty{})
 	s.start()
 	_, _ = marker.awaitForever(ctx) // the next call meets the same fault
 	waited.To = time.Now()
+	ticks := awaitTicks(ctx, stopTicks, waited.To)
 	answer, err := stop.awaitForever(ctx)
 	// A tab that has moved to another process has lost the profiler, which is now on again.
 	if _, isRefused := errors.AsType[*refusal](err); err != nil && !isRefused {
 		return err
 	}
-	var tree *node
-	if answer.Profile != nil {
-		tree = answer.Profile.Head
-	}
-	s.add(tree, waited)
+	profile := cmp.Or(answer.Profile, &heapprofiler.SamplingHeapProfile{})
+	s.mu.Lock()
+	s.ticks = append(s.ticks, ticks...)
+	s.ticks = slices.Delete(s.ticks, 0, max(0, len(s.ticks)-maxTicks))
+	s.sampled.add(profile.Samples)
+	s.mu.Unlock()
+	s.add(profile.Head, waited)
 	return nil
+}
+
+func (s *sampler) allocatedSoFar() allocated {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.sampled
+}
+
+// resetHeapProfiler makes V8 forget the ids of objects. That ends the sampling too, so it is begun anew.
+func (s *sampler) resetHeapProfiler() {
+	s.cutting.Lock()
+	defer s.cutting.Unlock()
+	s.session.tell("HeapProfiler.disable")
+	s.start()
 }
 
 // add ends a slice. waited is from asking for the cut to its start.
@@ -155,7 +191,6 @@ func (s *sampler) add(tree *node, waited target.Span) {
 	s.cost = now.Sub(waited.To)
 	s.growth = 0
 	s.stalledGrowth = 0
-	s.isCutting = false
 }
 
 // observe takes in a reading, for which V8 kept the meter waiting. It adds what has happened since the last.
@@ -180,17 +215,18 @@ func (s *sampler) observe(reading *target.Reading, waited target.Span) {
 	case stall.Duration() > stallTime && stall.From.After(s.upTo) && sinceCut >= stallShare*s.cost:
 		s.unmeasured = stall
 		s.askForCut()
-	case s.growth >= cutBytes && sinceCut >= max(cutInterval, cutShare*s.cost):
+	case s.growth >= cutBytes && sinceCut >= max(cutInterval, cutShare*s.cost), sinceCut >= longestSlice:
 		s.askForCut()
 	}
+	reading.OwesStall = s.unmeasured.Duration() > 0
 	reading.Stalls = s.stalls
 	reading.AllocatedBytes = s.allocated
 	s.stalls = nil
 	s.allocated = 0
 }
 
-// take waits until the spans are covered, and removes the slices that overlap them.
-func (s *sampler) take(ctx context.Context, spans []target.Span) (trees []*node) {
+// take waits until the spans are covered, and removes the slices that overlap them. It also has all recent ticks.
+func (s *sampler) take(ctx context.Context, spans []target.Span) (trees []*node, ticks []tick) {
 	for len(spans) > 0 && !s.cover(spans[len(spans)-1].To) && ctx.Err() == nil && !s.stopped.IsRaised() {
 		time.Sleep(stallTime / 2)
 	}
@@ -203,7 +239,7 @@ func (s *sampler) take(ctx context.Context, spans []target.Span) (trees []*node)
 		}
 		return isWanted
 	})
-	return trees
+	return trees, slices.Clone(s.ticks)
 }
 
 // cover reports whether the slices reach a moment, and else sees to it that they will.

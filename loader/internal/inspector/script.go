@@ -14,11 +14,16 @@ type script struct {
 	// lines has the offset of each line.
 	lines     []int
 	sourceMap *names.Map
-	isDart    bool
+	// isDart says that dart2js wrote it, and isWasmGlue that dart2wasm did, to serve its module.
+	isDart, isWasmGlue bool
+	// bufferMakers has the answers of makesBuffer, which is asked for each tick.
+	bufferMakers map[position]bool
 }
 
 func newScript(text string) *script {
-	s := &script{text: text, lines: []int{0}, isDart: strings.Contains(text[:min(len(text), 4096)], "function dartProgram()")}
+	s := &script{text: text, lines: []int{0}, bufferMakers: map[position]bool{}}
+	s.isDart = strings.Contains(text[:min(len(text), 4096)], "function dartProgram()")
+	s.isWasmGlue = strings.Contains(text, "exports.$invokeMain(")
 	for at, c := range []byte(text) {
 		if c == '\n' {
 			s.lines = append(s.lines, at+1)
@@ -27,29 +32,56 @@ func newScript(text string) *script {
 	return s
 }
 
-// positionOf counts lines and columns from 0.
-func (s *script) positionOf(offset int) (line, column int) {
+func (s *script) positionOf(offset int) position {
 	line, isStart := slices.BinarySearch(s.lines, offset)
 	if !isStart {
-		line--
+		line = max(0, line-1)
 	}
-	return line, offset - s.lines[line]
+	return position{line, offset - s.lines[line]}
+}
+
+// offsetOf is -1 for a position outside the text.
+func (s *script) offsetOf(at position) int {
+	if at.line < 0 || at.line >= len(s.lines) || at.column < 0 || at.column >= len(s.text)-s.lines[at.line] {
+		return -1
+	}
+	return s.lines[at.line] + at.column
+}
+
+// functionAt is the text of the function that starts at a position, and its offset. It is "" if there is none.
+func (s *script) functionAt(start position) (text string, offset int) {
+	switch offset = s.offsetOf(start); {
+	case offset < 0:
+		return "", 0
+	case offset == 0:
+		return s.text, 0 // the top level
+	}
+	return s.text[offset : offset+functionLength(s.text[offset:])], offset
 }
 
 // findCall is the offset of the call of callee in the function that starts at a position, or -1.
-func (s *script) findCall(line, column int, callee string) int {
-	if line < 0 || line >= len(s.lines) || column < 0 || column >= len(s.text)-s.lines[line] {
-		return -1
-	}
-	start := s.lines[line] + column
-	end := len(s.text)
-	if start > 0 {
-		end = start + functionLength(s.text[start:])
-	}
-	if at := target.FindCall(s.text[start:end], callee); at >= 0 {
-		return start + at
+func (s *script) findCall(start position, callee string) int {
+	text, offset := s.functionAt(start)
+	if at := target.FindCall(text, callee); at >= 0 {
+		return offset + at
 	}
 	return -1
+}
+
+// encloses reports whether one function is written inside another.
+func (s *script) encloses(outer, inner position) bool {
+	text, offset := s.functionAt(outer)
+	within := s.offsetOf(inner) - offset
+	return within > 0 && within < len(text)
+}
+
+// makesBuffer reports whether the function that starts at a position has code that does.
+func (s *script) makesBuffer(start position) bool {
+	if _, known := s.bufferMakers[start]; !known {
+		text, _ := s.functionAt(start)
+		s.bufferMakers[start] = bufferConstructor.MatchString(text)
+	}
+	return s.bufferMakers[start]
 }
 
 // functionLength measures a function from its parameters on. One that is an expression

@@ -2,16 +2,19 @@ package inspector
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	"sync"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/heapprofiler"
 	"github.com/chromedp/cdproto/runtime"
 
+	v8 "github.com/heapsh/heapsh/heapsnapshot/v8"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/loader/internal/snapfile"
 	"github.com/heapsh/heapsh/loader/internal/target"
@@ -19,101 +22,6 @@ import (
 
 // checkInterval is how often a snapshot that is on its way is looked after.
 const checkInterval = 50 * time.Millisecond
-
-// receiver writes the chunks of a snapshot as the session reads them.
-type receiver struct {
-	// abandoned is a snapshot that was given up. V8 sends it all the same.
-	abandoned *pendingCall[cdp.Empty]
-
-	mu sync.Mutex
-	// out is nil unless a snapshot is wanted.
-	out     io.Writer
-	options target.CaptureOptions
-	bytes   int64
-	err     error
-	// signs counts the chunks and the reports of progress, and heard is when the last came.
-	signs int
-	heard time.Time
-	// last is when V8 worked on the latest snapshot. Its end is zero until it is over.
-	last target.Span
-}
-
-// take gets "" for a report of progress. lastReply is when V8 last did anything else.
-func (r *receiver) take(chunk string, lastReply time.Time) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.out == nil || r.err != nil {
-		return
-	}
-	if r.last.From.IsZero() {
-		r.last.From = lastReply
-	}
-	r.signs++
-	r.bytes += int64(len(chunk))
-	if r.options.MaxBytes > 0 && r.bytes > r.options.MaxBytes {
-		r.err = target.ErrTooLarge
-		return
-	}
-	_, r.err = io.WriteString(r.out, chunk)
-	r.heard = time.Now()
-	if r.options.Progress != nil {
-		r.options.Progress(r.bytes)
-	}
-}
-
-func (r *receiver) begin(out io.Writer, options target.CaptureOptions) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.out = out
-	r.options = options
-	r.bytes = 0
-	r.signs = 0
-	r.err = nil
-	r.heard = time.Now()
-	r.last = target.Span{}
-}
-
-func (r *receiver) end() (bytes int64, worked target.Span) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.out = nil
-	r.last.To = time.Now()
-	if r.last.From.IsZero() {
-		r.last.From = r.last.To
-	}
-	return r.bytes, r.last
-}
-
-func (r *receiver) isActive() bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.out != nil
-}
-
-// hasBegun reports whether any sign of the latest snapshot has come.
-func (r *receiver) hasBegun() bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.signs > 0
-}
-
-// state says how long nothing has come, and why the snapshot has failed, if it has.
-func (r *receiver) state() (silence time.Duration, err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return time.Since(r.heard), r.err
-}
-
-// withoutSnapshot is the part of a span before V8 began to work on the latest snapshot.
-func (r *receiver) withoutSnapshot(span target.Span) target.Span {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	isOver := !r.last.To.IsZero() && r.last.To.Before(span.From)
-	if !r.last.From.IsZero() && !isOver && r.last.From.Before(span.To) {
-		span.To = r.last.From
-	}
-	return span
-}
 
 // Capture implements target.Target. V8 always collects the garbage first.
 func (t *Target) Capture(ctx context.Context, _ target.Heap, path string, options target.CaptureOptions) (target.Capture, error) {
@@ -129,10 +37,10 @@ func (t *Target) Capture(ctx context.Context, _ target.Heap, path string, option
 	case !errors.Is(err, target.ErrClosed):
 	case !t.receiver.hasBegun() && !t.pauser.isAllowed:
 		err = fmt.Errorf("%w before the snapshot began, and no file was written. If it ran out of memory within one script, "+
-			"try again with --pause, which gets the snapshot and the allocations while that script runs", err)
+			"try again with --pause, which looks at that script while it runs", err)
 	default:
 		err = fmt.Errorf("%w in mid-snapshot, after %s, and no file was written. It has ended, or ran out of memory: "+
-			"V8 needs about as much again as the heap for a snapshot, so take it earlier or give the program more", err, words.Bytes(taken.Bytes))
+			"V8 needs up to 60 times the heap for a snapshot, so take it earlier or give the program more", err, words.Bytes(taken.Bytes))
 	}
 	return taken, err
 }
@@ -146,34 +54,128 @@ func (t *Target) transfer(ctx context.Context, out io.Writer, options target.Cap
 		}
 		r.abandoned = nil
 	}
-	t.pauser.hold(ctx)
-	r.begin(out, options)
-	// Its reply marks the moment at which V8 gets round to the snapshot.
-	t.session.tell("Runtime.getIsolateId")
-	err = t.awaitSnapshot(ctx, t.request())
-	bytes, worked := r.end()
-	taken.Bytes = bytes
-	taken.Delay = max(0, worked.From.Sub(asked))
-	taken.Stopped = worked.To.Sub(asked) - taken.Delay
-	// A tab that runs again may not answer for long, so the size is asked for within the pause.
+	paused := t.pauser.hold(ctx)
+	// A tab that runs again may not answer for long, so all is asked for within the pause.
 	defer t.pauser.release()
+	isWanted := len(paused) == 0 || options.OnPause == nil || options.OnPause(t.describePause(ctx, paused))
+	if !isWanted || options.OnlyPause {
+		return taken, target.ErrSpared
+	}
+	isRunning, err := t.awaitTurn(ctx, options.Hurry)
 	if err != nil {
 		return taken, err
 	}
-	if bytes == 0 {
-		return taken, fmt.Errorf("%w: it sent an empty snapshot", errGarbled)
+	began := time.Now()
+	// V8 goes on counting until a snapshot is taken, or its heap profiler is turned off.
+	defer func() {
+		if t.census.isCounting {
+			t.forgetIDs()
+		}
+	}()
+	heap, err := t.weigh(ctx, options, isRunning)
+	taken.HeapBytes = heap.Used + heap.External
+	if err != nil {
+		return taken, err
 	}
-	// The snapshot is complete, so it is kept even if its size stays unknown.
-	if after, err := send(t.session, runtime.GetHeapUsage, cdp.Empty{}).await(ctx, time.Second); err == nil {
-		taken.HeapBytes = t.meter.levelOf(ctx, after)
+	weighing := time.Since(began)
+	t.pauser.dropHandles()
+	// Its reply also marks the moment at which V8 gets round to the snapshot.
+	isolate, err := call(ctx, t.session, runtime.GetIsolateID, cdp.Empty{})
+	if err != nil {
+		return taken, err
 	}
-	return taken, nil
+	r.begin(out, options, v8.Stamp{Run: isolate.ID, Numbering: t.numbering, Taken: time.Now().UTC()})
+	err = t.awaitSnapshot(ctx, t.request())
+	bytes, objects, worked := r.end()
+	taken.Bytes = bytes
+	taken.Delay = max(0, worked.From.Sub(asked)-weighing)
+	taken.Stopped = worked.To.Sub(asked) - taken.Delay
+	// While V8 keeps track of ids, code that allocates runs up to five times slower.
+	if t.sampler != nil {
+		t.census.objects = objects
+		t.census.usedBytes = heap.Used
+		t.census.sampled = t.sampler.allocatedSoFar()
+		t.forgetIDs()
+	}
+	if err == nil && bytes == 0 {
+		err = fmt.Errorf("%w: it sent an empty snapshot", errGarbled)
+	}
+	return taken, err
+}
+
+// forgetIDs has V8 drop the ids of objects, so that the next snapshot numbers them anew.
+func (t *Target) forgetIDs() {
+	t.numbering = rand.Text()
+	t.census.isCounting = false
+	if t.sampler == nil {
+		t.session.tell("HeapProfiler.disable")
+	} else {
+		t.sampler.resetHeapProfiler()
+	}
+}
+
+// awaitTurn returns when V8 would take a snapshot at once, so that what is measured next is the heap
+// that it would have. isRunning says that the program goes from task to task.
+func (t *Target) awaitTurn(ctx context.Context, isUrgent bool) (isRunning bool, _ error) {
+	if t.pauser.isHolding() || t.signals.AtEnd.IsRaised() {
+		return false, nil
+	}
+	if t.entry.isTab() || t.pauser.isAllowed {
+		// A tab answers only between two tasks, and a Node that did not pause is idle.
+		return true, t.session.do(ctx, "Runtime.getIsolateId")
+	}
+	mayInterrupt := t.snapshotsInterrupt(ctx)
+	if mayInterrupt && isUrgent {
+		return false, nil
+	}
+	// Node answers in the middle of a script, but collects only between two tasks.
+	collected := send(t.session, plain("HeapProfiler.collectGarbage"), cdp.Empty{})
+	for deadline := time.Now().Add(t.options.Timeout); ; {
+		_, err := collected.await(ctx, 10*checkInterval)
+		if !errors.Is(err, target.ErrBusy) || time.Now().After(deadline) {
+			return true, err
+		}
+		if mayInterrupt || t.signals.AtEnd.IsRaised() {
+			return false, nil
+		}
+	}
+}
+
+// snapshotsInterrupt is true of Node 20 and older, whose V8 takes one in the middle of a script.
+func (t *Target) snapshotsInterrupt(ctx context.Context) bool {
+	version, _ := evaluate[string](ctx, t.session, "process.versions.v8")
+	major, _, _ := strings.Cut(version, ".")
+	number, err := strconv.Atoi(major)
+	return err == nil && number < 12
+}
+
+// weigh collects the garbage, as the snapshot would. It measures what is left, and fails if a
+// snapshot of that is of no use or too dear.
+func (t *Target) weigh(ctx context.Context, options target.CaptureOptions, isRunning bool) (heap target.Usage, err error) {
+	if t.sampler == nil {
+		// Ending a profile is the one way to collect that also works in a pause.
+		t.session.tell("HeapProfiler.startSampling")
+		t.session.tell("HeapProfiler.stopSampling")
+	} else if err := t.sampler.cut(ctx); err != nil {
+		return heap, err
+	}
+	if heap, err = t.measureOnce(ctx); err != nil {
+		return heap, err
+	}
+	switch {
+	case heap.Used+heap.External < options.LeastBytes:
+		return heap, target.ErrFallen
+	case options.Force:
+		return heap, nil
+	}
+	return heap, t.checkCost(ctx, heap.Used, options, isRunning)
 }
 
 // request asks for a snapshot. Newer versions of V8 make that a task, and after its last
 // line Node runs none. The end of a recording takes a snapshot at once, even if none was begun.
 func (t *Target) request() *pendingCall[cdp.Empty] {
-	if t.signals.AtEnd.IsRaised() {
+	if t.signals.AtEnd.IsRaised() || t.census.isCounting {
+		t.census.isCounting = false
 		return send(t.session, heapprofiler.StopTrackingHeapObjects, heapprofiler.StopTrackingHeapObjectsParams{ReportProgress: new(true)})
 	}
 	return send(t.session, heapprofiler.TakeHeapSnapshot, heapprofiler.TakeHeapSnapshotParams{ReportProgress: new(true)})

@@ -6,11 +6,12 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/chromedp/cdproto/cdp"
 	cdpio "github.com/chromedp/cdproto/io"
@@ -32,12 +33,15 @@ type sources struct {
 	// given is the user's source map, if any.
 	given *names.Map
 
+	// mu guards what has been read. A pause and a profile can want it at the same time.
+	mu      sync.Mutex
 	scripts map[string]*script
+	modules map[string]*module
 	frames  map[callSite][]target.Frame
 }
 
 func newSources(t *Target) (_ *sources, err error) {
-	s := &sources{target: t, scripts: map[string]*script{}, frames: map[callSite][]target.Frame{}}
+	s := &sources{target: t, scripts: map[string]*script{}, modules: map[string]*module{}, frames: map[callSite][]target.Frame{}}
 	if t.options.SourceMap != "" {
 		s.given, err = names.Read(t.options.SourceMap)
 	}
@@ -51,18 +55,27 @@ func (s *sources) scriptAt(ctx context.Context, location string) *script {
 	text, _ := s.read(ctx, location) // without it, a frame has its function's first line
 	found := newScript(string(text))
 	s.scripts[location] = found
-	if s.given != nil && (found.isDart || text == nil && strings.HasSuffix(s.target.options.SourceMap, lastSegment(location)+".map")) {
+	if s.given != nil && (found.isDart && s.given.IsDart && s.given.Kind == names.JavaScript || s.isGivenFor(location)) {
 		found.sourceMap = s.given
-		found.isDart = true
+		found.isDart = s.given.IsDart
 		return found
 	}
 	var err error
-	found.sourceMap, err = s.sourceMapOf(ctx, location, found.text)
+	found.sourceMap, err = s.readSourceMap(ctx, location, sourceMapURLIn(found.text))
 	if err != nil && found.isDart {
-		s.target.options.Warn(fmt.Sprintf("the functions of %s keep their JavaScript names, and Dart's own libraries count as the program: %v; "+
-			"give its source map with --names", words.Clip(lastSegment(location), 60), err))
+		s.warnOfNoMap(location, err)
 	}
 	return found
+}
+
+// isGivenFor reports whether the user's source map is named after a script or a module.
+func (s *sources) isGivenFor(location string) bool {
+	return strings.HasPrefix(filepath.Base(s.target.options.SourceMap), lastSegment(location)+".map")
+}
+
+func (s *sources) warnOfNoMap(location string, cause error) {
+	s.target.options.Warn(fmt.Sprintf("the functions of %s keep their compiled names, and Dart's own libraries count as the program: %v; "+
+		"give its source map with --names", words.Clip(lastSegment(location), 60), cause))
 }
 
 func lastSegment(location string) string {
@@ -70,26 +83,64 @@ func lastSegment(location string) string {
 	return location[strings.LastIndexAny(location, `/\`)+1:]
 }
 
-var sourceMapComment = regexp.MustCompile(`//# sourceMappingURL=(\S+)\s*$`)
-
-// sourceMapOf follows a script's last line, but only to a file beside it.
-func (s *sources) sourceMapOf(ctx context.Context, location, text string) (*names.Map, error) {
-	const longestComment = 1024
-	comment := sourceMapComment.FindStringSubmatch(text[max(0, len(text)-longestComment):])
-	if comment == nil || comment[1] != lastSegment(comment[1]) || strings.Contains(comment[1], ":") {
-		return nil, errors.New("it names no source map beside it")
+// sourceMapURLIn is what a script's last comment of that kind says, or "".
+func sourceMapURLIn(text string) string {
+	const comment = "//# sourceMappingURL="
+	at := strings.LastIndex(text, comment)
+	if at < 0 {
+		return ""
 	}
-	location = withoutQuery(location)
-	location = strings.TrimSuffix(location, lastSegment(location)) + comment[1]
-	data, err := s.read(ctx, location)
+	reference, _, _ := strings.Cut(text[at+len(comment):], "\n")
+	return strings.TrimSpace(reference)
+}
+
+// readSourceMap follows what a script or module says of its map, but to no other site than its own.
+func (s *sources) readSourceMap(ctx context.Context, location, reference string) (*names.Map, error) {
+	if reference == "" {
+		return nil, errors.New("it names no source map")
+	}
+	if inline, isInline := strings.CutPrefix(reference, "data:"); isInline {
+		return names.Parse(inlineData(inline), s.folderOf(location))
+	}
+	base, err := url.Parse(location)
+	if filepath.IsAbs(location) {
+		base, err = &url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(location), "/")}, nil
+	}
+	var address *url.URL
+	if err == nil {
+		address, err = base.Parse(reference)
+	}
+	if err != nil || address.Scheme != base.Scheme || address.Host != base.Host {
+		return nil, errors.New("its source map is on another site")
+	}
+	data, err := s.read(ctx, address.String())
 	if err != nil {
 		return nil, errors.New("its source map could not be read")
 	}
-	folder := ""
-	if path := fileOf(location); filepath.IsAbs(path) {
-		folder = filepath.Dir(path)
+	return names.Parse(bytes.NewReader(data), s.folderOf(address.String()))
+}
+
+// inlineData reads what follows "data:" in a URL.
+func inlineData(inline string) io.Reader {
+	mediaType, data, _ := strings.Cut(inline, ",")
+	if strings.HasSuffix(mediaType, ";base64") {
+		return base64.NewDecoder(base64.StdEncoding, strings.NewReader(data))
 	}
-	return names.Parse(bytes.NewReader(data), folder)
+	text, _ := url.PathUnescape(data) // A fault leaves it empty, which is no map.
+	return strings.NewReader(text)
+}
+
+// isLocal reports whether a path that the program names is one on this machine.
+func (s *sources) isLocal(path string) bool {
+	return filepath.IsAbs(path) && dial.IsLoopback(s.target.entry.socket.Host)
+}
+
+// folderOf is "" for what is no file on this machine.
+func (s *sources) folderOf(location string) string {
+	if path := fileOf(location); s.isLocal(path) {
+		return filepath.Dir(path)
+	}
+	return ""
 }
 
 // fileOf is a path for a file's URL, and any other without its query, which can hold a secret.
@@ -103,7 +154,7 @@ func fileOf(location string) string {
 
 func (s *sources) read(ctx context.Context, location string) ([]byte, error) {
 	path := fileOf(location)
-	if filepath.IsAbs(path) && dial.IsLoopback(s.target.entry.socket.Host) {
+	if s.isLocal(path) {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSourceBytes {
 			return nil, errNoSource
 		}

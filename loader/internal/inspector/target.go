@@ -2,19 +2,18 @@ package inspector
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/heapsh/heapsh/loader/internal/target"
 )
 
-// Target is a Node process or a tab. All of its snapshots come through one session,
-// because V8 numbers the objects anew when a session ends.
+// Target is a Node process or a tab, reached through one session.
 type Target struct {
 	entry   Entry
 	options target.Options
@@ -28,6 +27,11 @@ type Target struct {
 	meter    meter
 	sampler  *sampler
 	sources  *sources
+	// scriptURLs is by the ids that a paused stack has in their place.
+	scriptURLs sync.Map
+	// These belong to whoever calls Capture. numbering stands for the ids that V8 gives objects now.
+	numbering string
+	census    census
 
 	// stop ends what runs in the background.
 	stop       context.CancelFunc
@@ -40,7 +44,7 @@ func Open(ctx context.Context, entry Entry, options target.Options) (*Target, er
 	if err != nil {
 		return nil, err
 	}
-	t := &Target{entry: entry, options: options, session: s, signals: target.NewSignals(), stop: func() {}}
+	t := &Target{entry: entry, options: options, session: s, signals: target.NewSignals(), numbering: rand.Text(), stop: func() {}}
 	t.pauser = newPauser(s, options.MayPause || options.Started, entry.isTab())
 	s.listen(t.onEvent)
 	if entry.isTab() {
@@ -63,11 +67,15 @@ func (t *Target) onEvent(event message) {
 	switch event.Method {
 	case "HeapProfiler.addHeapSnapshotChunk", "HeapProfiler.reportHeapSnapshotProgress":
 		t.receiver.take(event.Params.Chunk, t.session.lastReplied())
+	case "HeapProfiler.heapStatsUpdate":
+		t.census.onCount(event.Params.Statistics)
 	case "Debugger.paused":
-		t.pauser.onPaused()
+		t.pauser.onPaused(event.Params.CallFrames)
 		if event.Params.Reason == "OOM" {
 			t.options.Warn("V8 has paused the program just before it runs out of memory; it goes on, and so will crash, when heapsh is done")
 		}
+	case "Debugger.scriptParsed":
+		t.scriptURLs.Store(event.Params.ScriptID, event.Params.URL)
 	case "Debugger.resumed":
 		t.pauser.onResumed()
 	case "NodeWorker.attachedToWorker":
@@ -108,17 +116,14 @@ func (t *Target) Follow(ctx context.Context) (_ *target.Signals, err error) {
 		t.session.tell("NodeRuntime.enable")
 	}
 	t.meter = meter{session: t.session, isTab: t.entry.isTab()}
-	t.meter.prepare()
-	t.sampler = newSampler(t.session, &t.receiver, t.options.Warn)
+	if err := t.meter.prepare(ctx); err != nil {
+		return nil, err
+	}
+	t.sampler = newSampler(t.session, &t.receiver, t.entry.isTab(), t.options.Warn)
 	sampling, stop := context.WithCancel(context.WithoutCancel(ctx))
 	t.stop = stop
 	t.background.Go(func() { t.sampler.run(sampling) })
 	return t.signals, nil
-}
-
-// quietly evaluates an expression so that it pins no object and stops at no breakpoint.
-func quietly(expression string) runtime.EvaluateParams {
-	return runtime.EvaluateParams{Expression: expression, Silent: new(true), ReturnByValue: new(true), DisableBreaks: new(true)}
 }
 
 // Sample implements target.Target.
@@ -128,18 +133,9 @@ func (t *Target) Sample(ctx context.Context) (target.Reading, error) {
 		return target.Reading{}, err
 	}
 	usage.Heap = t.Main()
-	reading := target.Reading{Heaps: []target.Usage{usage}, RSS: rss}
+	reading := target.Reading{Heaps: []target.Usage{usage}, RSS: rss, InCall: t.meter.unanswered != nil}
 	t.sampler.observe(&reading, t.meter.waited)
 	return reading, nil
-}
-
-// Allocations implements target.Target.
-func (t *Target) Allocations(ctx context.Context, _ target.Heap, spans []target.Span) ([]target.Profile, error) {
-	profile := target.Profile{Basis: target.Bytes}
-	for _, tree := range t.sampler.take(ctx, spans) {
-		profile.Samples = append(profile.Samples, t.sources.samplesOf(ctx, tree)...)
-	}
-	return []target.Profile{profile}, nil
 }
 
 // Trace implements target.Target.

@@ -11,9 +11,8 @@ import (
 type InlinedCall struct {
 	// Function is the one that was called. It can be empty.
 	Function string
-	// CallFile and CallLine, which counts from 1, are where the call stands in the source.
-	CallFile string
-	CallLine int
+	// Call is where the call stands in the source. It has no name.
+	Call Place
 }
 
 // Inlined lists the calls that were inlined at a character offset of the compiled
@@ -48,7 +47,7 @@ var errDamagedFrames = errors.New("the source map is damaged: its list of inline
 // parseFrames reads the changes to the stack of inlined calls. Each is an offset and then
 // a comma (pop), a semicolon (pop all), or a push: source, line, column and name. Every
 // number is the difference from the last one of its kind.
-func parseFrames(text string, files, names []string) ([]stretch, error) {
+func parseFrames(text string, files []Source, names []string) ([]stretch, error) {
 	var (
 		stretches                          []stretch
 		current                            stretch
@@ -72,7 +71,7 @@ func parseFrames(text string, files, names []string) ([]stretch, error) {
 			if source < 0 || source >= len(files) || name < 0 || name >= len(names) || line < 0 {
 				return nil, errDamagedFrames
 			}
-			call := InlinedCall{Function: names[name], CallFile: files[source], CallLine: line + 1}
+			call := InlinedCall{Function: names[name], Call: Place{Source: files[source], Line: line + 1}}
 			current.innermost = &frame{call: call, caller: current.innermost}
 		}
 		if in.failed || offset < current.start {

@@ -1,5 +1,5 @@
-// Package names reads the files that say what a release build's names were: the
-// source maps of dart2js and dart2wasm, and the obfuscation map of an AOT build.
+// Package names reads the files that say what a release build's names were: source
+// maps, those of dart2js and dart2wasm among them, and the obfuscation map of an AOT build.
 package names
 
 import (
@@ -42,9 +42,12 @@ type Map struct {
 	// those of classes, statics and top-level functions, and none unless it is Dart's.
 	Originals map[string]string
 
-	// positions is nil for an obfuscation map.
-	positions *positions
-	inlining  []stretch
+	// IsDart says that it is a source map which one of Dart's compilers wrote.
+	IsDart bool
+
+	// sections is in the order of the compiled code. An obfuscation map has none.
+	sections []section
+	inlining []stretch
 }
 
 // Read reads a map, plain or compressed. Its errors start with the path.
@@ -75,7 +78,7 @@ func read(path string) (*Map, error) {
 	return Parse(file, folder)
 }
 
-// Parse reads a map whose relative sources start from folder.
+// Parse reads a map whose relative sources start from folder, which is "" if it is not on this machine.
 func Parse(r io.Reader, folder string) (*Map, error) {
 	text, err := readText(r)
 	if err != nil {

@@ -3,8 +3,11 @@ package names
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -88,7 +91,7 @@ var faults = map[string]string{
 	"\n<!DOCTYPE html>":                                                         "this is HTML",
 	"hello":                                                                     `it starts with "hello"`,
 	`{"name":"app"}`:                                                            `it has no "mappings"`,
-	`{"version":3,"sections":[{}]}`:                                             "joins several others",
+	`{"version":3,"sections":[{}]}`:                                             "section 1 of the source map",
 	`{"version":2,"mappings":""}`:                                               "has version 2",
 	`{"version":3,"mappings":"g"}`:                                              "the source map is damaged",
 	smallMap[:100]:                                                              "the source map is cut short",
@@ -116,38 +119,70 @@ func TestFaultsNameTheirCause(t *testing.T) {
 	assert.ErrorIs(t, err, os.ErrNotExist)
 }
 
-func TestSource(t *testing.T) {
-	root := t.TempDir()
-	m, err := Parse(strings.NewReader(smallMap), filepath.Join(root, "build"))
-	require.NoError(t, err)
-	type place struct {
-		function, file string
-		line           int
+// spell is a place as "name file:line", or "" if there is none.
+func spell(place Place, ok bool) string {
+	if !ok {
+		return ""
 	}
-	main := place{"main", filepath.Join(root, "lib", "my app.dart"), 3}
-	for position, want := range map[[2]int]place{
-		{1, 2}: main,
-		{1, 8}: main,
-		{3, 0}: {"encode", "org-dartlang-sdk:///lib/convert/json.dart", 8},
+	return fmt.Sprintf("%s %s:%d", place.Name, filepath.ToSlash(place.Source.File()), place.Line)
+}
+
+func TestLocate(t *testing.T) {
+	m, err := Parse(strings.NewReader(smallMap), "")
+	require.NoError(t, err)
+	for position, want := range map[[2]int]string{
+		{1, 2}: "main lib/my app.dart:3",
+		{1, 8}: "main lib/my app.dart:3",
+		{3, 0}: "encode org-dartlang-sdk:///lib/convert/json.dart:8",
 		// These have no source: before a mapping, after its end, on a line without any, and outside the file.
-		{1, 1}: {}, {1, 9}: {}, {4, 0}: {}, {-1, -1}: {}, {6, 0}: {},
+		{1, 1}: "", {1, 9}: "", {4, 0}: "", {-1, -1}: "", {6, 0}: "",
 	} {
-		function, file, line, ok := m.Source(position[0], position[1])
-		assert.Equal(t, want, place{function, file, line}, position)
-		assert.Equal(t, want != place{}, ok, position)
+		assert.Equal(t, want, spell(m.Locate(position[0], position[1])), position)
+	}
+}
+
+func TestAnIndexMapWithoutNames(t *testing.T) {
+	m, err := Parse(strings.NewReader(`{"version":3,"sections":[
+		{"offset":{"line":1,"column":0},"map":{"version":3,"sourceRoot":"src","sources":["a.ts"],"names":[],"mappings":"AAMA;AACA"}},
+		{"offset":{"line":2,"column":10},"map":{"version":3,"sources":["b.ts"],"names":[],"mappings":"AAAA,IAEA;AACA"}}]}`), "")
+	require.NoError(t, err)
+	for position, want := range map[[2]int]string{
+		{0, 5}: "", {1, 0}: " src/a.ts:7", {2, 9}: " src/a.ts:8", {2, 10}: " b.ts:1", {2, 14}: " b.ts:3", {3, 0}: " b.ts:4",
+	} {
+		assert.Equal(t, want, spell(m.Locate(position[0], position[1])), position)
+	}
+}
+
+func TestAFileExistsOrIsGivenWithinItsProject(t *testing.T) {
+	root := t.TempDir()
+	present := filepath.Join(root, "present.ts")
+	require.NoError(t, os.WriteFile(present, nil, 0o600))
+	wanted := map[string]string{
+		"../present.ts":                         present,
+		"../../../lib/src/gone.dart":            "lib/src/gone.dart",
+		"file:///builder/shop/lib/main.dart":    "lib/main.dart",
+		"file:///builder/shop/lib/src/a.dart":   "lib/src/a.dart",
+		"file:///builder/shared/lib/src/b.dart": "shared/lib/src/b.dart",
+		"webpack://shop/./src/cart.ts":          "src/cart.ts",
+		"https://shop.test/src/cart.ts":         "https://shop.test/src/cart.ts",
+	}
+	for _, source := range sourcesOf(&sourceMap{Sources: slices.Collect(maps.Keys(wanted))}, filepath.Join(root, "build")) {
+		assert.Equal(t, wanted[source.URL], source.File())
 	}
 }
 
 func TestInlined(t *testing.T) {
-	root := t.TempDir()
-	m, err := Parse(strings.NewReader(smallMap), filepath.Join(root, "build"))
+	m, err := Parse(strings.NewReader(smallMap), "")
 	require.NoError(t, err)
-	outer := InlinedCall{"encode", filepath.Join(root, "lib", "my app.dart"), 3}
-	inner := InlinedCall{"Download", "org-dartlang-sdk:///lib/convert/json.dart", 8}
-	for offset, want := range map[int][]InlinedCall{
+	const outer, inner = "encode at lib/my app.dart:3", "Download at org-dartlang-sdk:///lib/convert/json.dart:8"
+	for offset, want := range map[int][]string{
 		-1: nil, 9: nil, 10: {outer}, 11: {outer}, 12: {outer, inner}, 14: {outer}, 16: nil, 1000: nil,
 	} {
-		assert.Equal(t, want, m.Inlined(offset), offset)
+		var calls []string
+		for _, inlined := range m.Inlined(offset) {
+			calls = append(calls, inlined.Function+" at"+spell(inlined.Call, true))
+		}
+		assert.Equal(t, want, calls, offset)
 	}
 }
 
@@ -168,10 +203,11 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		for i := range 64 {
-			function, _, _, ok := m.Source(i/8, i%8)
-			require.Equal(t, ok, function != "")
+			if place, ok := m.Locate(i/8, i%8); ok {
+				require.NotPanics(t, func() { place.Source.File() })
+			}
 			for _, call := range m.Inlined(i) {
-				require.Positive(t, call.CallLine)
+				require.Positive(t, call.Call.Line)
 			}
 		}
 	})

@@ -1,73 +1,90 @@
 package names
 
 import (
+	"encoding/json"
 	"fmt"
-	"net/url"
-	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-sourcemap/sourcemap"
-
-	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
-// positions leads from compiled JavaScript to its sources.
-type positions struct {
+// Place is a line of a source.
+type Place struct {
+	// Name is the identifier there, if the map has it. In a map of Dart it is the enclosing function.
+	Name   string
+	Source Source
+	// Line counts from 1.
+	Line int
+}
+
+// section leads from a stretch of compiled code to its sources. Only an index map has several.
+type section struct {
+	// line and column are where it starts, counted from 0.
+	line, column int
+
 	consumer *sourcemap.Consumer
-	// mapped says which lines of the JavaScript have any mapping. For the others, the
-	// library would answer with the last mapping before them.
-	mapped []bool
-	folder string
+	// mapped says which lines have any mapping. For the others, the library would answer
+	// with the last mapping before them.
+	mapped  []bool
+	sources []Source
 }
 
-func parsePositions(text []byte, mappings, folder string) (*positions, error) {
-	p := &positions{folder: folder}
-	if mappings == "" {
-		return p, nil
+func parseSection(file *sourceMap, sources []Source) (section, error) {
+	s := section{sources: sources}
+	if *file.Mappings == "" {
+		return s, nil
 	}
-	var err error
-	if p.consumer, err = sourcemap.Parse("", text); err != nil {
-		return nil, fmt.Errorf("the source map is damaged: %w", err)
+	// The library gets numbers in place of the sources, so that its answers lead back to ours.
+	numbers := make([]string, len(sources))
+	for i := range numbers {
+		numbers[i] = strconv.Itoa(i)
 	}
-	for line := range strings.SplitSeq(mappings, ";") {
-		p.mapped = append(p.mapped, line != "")
+	text, err := json.Marshal(sourceMap{Version: file.Version, Sources: numbers, Names: file.Names, Mappings: file.Mappings})
+	if err == nil {
+		s.consumer, err = sourcemap.Parse("", text)
 	}
-	return p, nil
+	if err != nil {
+		return s, fmt.Errorf("the source map is damaged: %w", err)
+	}
+	for line := range strings.SplitSeq(*file.Mappings, ";") {
+		s.mapped = append(s.mapped, line != "")
+	}
+	return s, nil
 }
 
-// Source finds the function that starts at a zero-based position in the compiled
-// JavaScript, as V8 gives it. file is a path, or a URI such as org-dartlang-sdk:///lib/…
-// if the map has one, and sourceLine counts from 1. ok is false for code that the
-// compiler made up, such as a class's constructor, and for a map of another kind.
-func (m *Map) Source(line, column int) (function, file string, sourceLine int, ok bool) {
-	p := m.positions
-	if p == nil || line < 0 || line >= len(p.mapped) || !p.mapped[line] {
-		return "", "", 0, false
+// Locate finds the source of a position in compiled code, counted from 0 as V8 gives it. In
+// WebAssembly the line is 0, and the column a byte of the module. ok is false for code that
+// the compiler made up, and for a map that has no positions.
+func (m *Map) Locate(line, column int) (place Place, ok bool) {
+	for _, s := range slices.Backward(m.sections) {
+		if line < s.line || line == s.line && column < s.column {
+			continue
+		}
+		if line == s.line {
+			column -= s.column
+		}
+		place, ok = s.locate(line-s.line, column)
+		break
 	}
-	source, function, sourceLine := p.lookUp(line, column)
-	// A mapping without a name ends the code that has a source.
-	if function == "" {
-		return "", "", 0, false
+	// Dart's compilers name the function in each mapping, and end the code that has a source with one that has no name.
+	if !ok || m.IsDart && place.Name == "" {
+		return Place{}, false
 	}
-	return function, resolve(p.folder, source), sourceLine, true
+	return place, true
 }
 
-func (p *positions) lookUp(line, column int) (source, name string, sourceLine int) {
+func (s *section) locate(line, column int) (place Place, ok bool) {
+	if line >= len(s.mapped) || !s.mapped[line] {
+		return Place{}, false
+	}
 	// The library does not check a mapping's index into the sources.
 	defer func() { _ = recover() }()
-	source, name, sourceLine, _, _ = p.consumer.Source(line+1, column)
-	return source, name, sourceLine
-}
-
-// resolve makes a path of a source's URL, if it is a file's.
-func resolve(folder, source string) string {
-	address, err := url.Parse(source)
-	switch {
-	case err != nil || address.Scheme != "" && address.Scheme != "file" || address.Host != "":
-		return source
-	case strings.HasPrefix(address.Path, "/"):
-		address.Scheme = "file"
-		return words.FilePath(address.String())
+	number, name, sourceLine, _, _ := s.consumer.Source(line+1, column)
+	index, err := strconv.Atoi(number)
+	if err != nil {
+		return Place{}, false
 	}
-	return filepath.Join(folder, filepath.FromSlash(address.Path))
+	return Place{Name: name, Source: s.sources[index], Line: sourceLine}, true
 }

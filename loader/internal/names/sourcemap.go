@@ -4,26 +4,32 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
 
-// sourceMap is a source map, apart from what the library reads of it.
+// sourceMap is the keys of a source map that heapsh reads.
 type sourceMap struct {
-	Version  int        `json:"version"`
-	Sources  []string   `json:"sources"`
-	Names    []string   `json:"names"`
-	Mappings *string    `json:"mappings"`
-	Sections []struct{} `json:"sections"`
-	Dart     struct {
+	Version    int      `json:"version"`
+	SourceRoot string   `json:"sourceRoot,omitempty"`
+	Sources    []string `json:"sources"`
+	Names      []string `json:"names"`
+	Mappings   *string  `json:"mappings"`
+	// Sections is what an index map has in place of the above.
+	Sections []struct {
+		Offset struct{ Line, Column int }
+		Map    sourceMap
+	} `json:"sections,omitempty"`
+	Dart struct {
 		Minified struct {
 			// Global alternates a name in the build with an index into Names, all joined by commas.
 			Global string `json:"global"`
 		} `json:"minified_names"`
 		Frames string `json:"frames"`
-	} `json:"x_org_dartlang_dart2js"`
+	} `json:"x_org_dartlang_dart2js,omitzero"`
 	// Snapshot is only there if the file is a V8 heap snapshot.
-	Snapshot *struct{} `json:"snapshot"`
+	Snapshot *struct{} `json:"snapshot,omitempty"`
 }
 
 func parseSourceMap(text []byte, folder string) (*Map, error) {
@@ -31,37 +37,63 @@ func parseSourceMap(text []byte, folder string) (*Map, error) {
 	if err := json.Unmarshal(text, &file); err != nil {
 		return nil, jsonError("source map", text, err)
 	}
+	if file.Sections != nil {
+		return parseIndexMap(&file, folder)
+	}
+	if err := file.check(); err != nil {
+		return nil, err
+	}
+	m := &Map{Kind: JavaScript, IsDart: slices.ContainsFunc(file.Sources, isDartSDK)}
+	// dart2wasm names classes by their numbers.
+	if strings.HasPrefix(file.Dart.Minified.Global, "Class1,") {
+		m.Kind = Wasm
+	}
+	var err error
+	if m.Originals, err = file.originals(); err != nil {
+		return nil, err
+	}
+	sources := sourcesOf(&file, folder)
+	whole, err := parseSection(&file, sources)
+	if err != nil {
+		return nil, err
+	}
+	m.sections = []section{whole}
+	if m.inlining, err = parseFrames(file.Dart.Frames, sources, file.Names); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+func isDartSDK(source string) bool { return strings.HasPrefix(source, "org-dartlang-sdk:") }
+
+// parseIndexMap reads a map that joins those of several pieces of a bundle.
+func parseIndexMap(file *sourceMap, folder string) (*Map, error) {
+	m := &Map{Kind: JavaScript}
+	for i, part := range file.Sections {
+		if err := part.Map.check(); err != nil {
+			return nil, fmt.Errorf("section %d of the source map: %w", i+1, err)
+		}
+		s, err := parseSection(&part.Map, sourcesOf(&part.Map, folder))
+		if err != nil {
+			return nil, err
+		}
+		s.line = part.Offset.Line
+		s.column = part.Offset.Column
+		m.sections = append(m.sections, s)
+	}
+	return m, nil
+}
+
+func (file *sourceMap) check() error {
 	switch {
 	case file.Snapshot != nil:
-		return nil, errors.New("this is a heap snapshot; " + wanted)
-	case file.Sections != nil:
-		return nil, errors.New("this source map joins several others; give the one that the compiler wrote")
+		return errors.New("this is a heap snapshot; " + wanted)
 	case file.Mappings == nil:
-		return nil, errors.New(`this JSON is no source map: it has no "mappings"; ` + wanted)
+		return errors.New(`this JSON is no source map: it has no "mappings"; ` + wanted)
 	case file.Version != 3:
-		return nil, fmt.Errorf("this source map has version %d, and only version 3 is known", file.Version)
+		return fmt.Errorf("this source map has version %d, and only version 3 is known", file.Version)
 	}
-	originals, err := file.originals()
-	if err != nil {
-		return nil, err
-	}
-	// dart2wasm names classes by their numbers, and maps bytes of the module rather than lines.
-	if strings.HasPrefix(file.Dart.Minified.Global, "Class1,") {
-		return &Map{Kind: Wasm, Originals: originals}, nil
-	}
-	positions, err := parsePositions(text, *file.Mappings, folder)
-	if err != nil {
-		return nil, err
-	}
-	files := make([]string, len(file.Sources))
-	for i, source := range file.Sources {
-		files[i] = resolve(folder, source)
-	}
-	inlining, err := parseFrames(file.Dart.Frames, files, file.Names)
-	if err != nil {
-		return nil, err
-	}
-	return &Map{Kind: JavaScript, Originals: originals, positions: positions, inlining: inlining}, nil
+	return nil
 }
 
 func (file *sourceMap) originals() (map[string]string, error) {

@@ -13,7 +13,7 @@ const (
 	// Bytes are sampled allocations, and Objects traced ones.
 	Bytes   Basis = "bytes"
 	Objects Basis = "objects"
-	// Time is samples of what the CPU ran, whether or not it allocated.
+	// Time is samples of the CPU that caught the program allocating, or collecting garbage to make room.
 	Time Basis = "time"
 )
 
@@ -25,6 +25,10 @@ type Profile struct {
 	Incomplete bool
 	// LacksIsolate says that an isolate exited, and took its samples along.
 	LacksIsolate bool
+	// FirstSpan is the index of the earliest span that was looked at. Only Time sets it.
+	FirstSpan int
+	// MadeBlob says that the program was seen to make a Blob, whose bytes are in no heap.
+	MadeBlob bool
 }
 
 // Sample is one stack.
@@ -52,9 +56,16 @@ type Frame struct {
 	Own bool `json:"own,omitempty"`
 }
 
+// IsDependency is true of a function that is neither the program's nor the runtime's.
+func (f Frame) IsDependency() bool {
+	isRuntime := f.File == "" || strings.HasPrefix(f.Library, "dart:") || runtimeFile.MatchString(f.File)
+	return !f.Own && !isRuntime
+}
+
 var (
-	identifier = regexp.MustCompile(`^[\w$]+$`)
-	className  = regexp.MustCompile(`^_?[A-Z]\w`)
+	runtimeFile = regexp.MustCompile(`^(node|org-dartlang-sdk):`)
+	identifier  = regexp.MustCompile(`^[\w$]+$`)
+	className   = regexp.MustCompile(`^_?[A-Z]\w`)
 )
 
 // FindCall is the offset in a function's source of its call of callee. Profilers tell

@@ -19,6 +19,12 @@ var (
 	ErrTooLarge = vmservice.ErrTooLarge
 	// ErrBusy says that the program is in a call which lets nothing through. It may answer later.
 	ErrBusy = errors.New("the program is busy in a synchronous call, or is suspended")
+	// ErrTooDear says that a snapshot was not taken, because the program may not have survived it.
+	ErrTooDear = errors.New("--force tries anyway")
+	// ErrFallen says that a snapshot was not taken, because less than CaptureOptions.LeastBytes was live.
+	ErrFallen = errors.New("the rise was garbage")
+	// ErrSpared says that a snapshot was not taken, because it was not worth its stop.
+	ErrSpared = errors.New("the program was spared the snapshot")
 )
 
 // Runtime is what runs a program.
@@ -98,6 +104,10 @@ type Reading struct {
 	AllocatedBytes int64
 	// Stalls is those that have ended since the reading before.
 	Stalls []Stall
+	// InCall says that the program is in the middle of a long synchronous call.
+	InCall bool
+	// OwesStall says that one has ended, and will be among the Stalls of a later reading.
+	OwesStall bool
 }
 
 // Usage is the size of one heap.
@@ -122,10 +132,23 @@ type Stall struct {
 	AllocatedBytes int64
 }
 
-// CaptureOptions sets up one snapshot.
-type CaptureOptions = vmservice.CaptureOptions
+// CaptureOptions sets up one snapshot. A snapshot of V8 is dear, so all that is added here is for V8.
+type CaptureOptions struct {
+	vmservice.CaptureOptions
+	// Force takes it whatever it may cost the program.
+	Force bool
+	// MaxObjects spares the program a snapshot that may have more, unless it is 0.
+	MaxObjects int64
+	// LeastBytes is the level below which it is of no use, once the garbage is collected.
+	LeastBytes int64
+	// OnPause hears what the program was doing, if it was paused in the middle of a call.
+	// It reports whether the snapshot is still wanted. It may be nil.
+	OnPause func(Pause) bool
+	// OnlyPause says that no snapshot is wanted, whatever comes of the pause.
+	OnlyPause bool
+}
 
-// Capture describes a snapshot that was taken.
+// Capture describes a snapshot that was taken. Along with ErrFallen, its HeapBytes is what was live.
 type Capture struct {
 	vmservice.Capture
 	// Delay is how long the program made the snapshot wait.

@@ -97,7 +97,7 @@ func (s *screen) Event(e watch.Event, timeline *watch.Timeline) error {
 	defer s.mu.Unlock()
 	if !s.isLive {
 		wasRead := !s.console.unread
-		err := s.printEvent(result.WatchEvent{Event: e})
+		err := s.printEvent(result.WatchEvent{Event: e, IsOfV8: timeline.IsV8()})
 		// In a script, later checks may depend on the whole watch.
 		if wasRead && s.console.unread && s.place == "" {
 			s.ask(watch.Quit)
@@ -108,7 +108,7 @@ func (s *screen) Event(e watch.Event, timeline *watch.Timeline) error {
 	s.view.Timeline = timeline.Clone()
 	s.stale = true
 	if e.Kind != watch.KindSample {
-		s.above(s.console.stdout, result.WatchEvent{Event: e}.Draw)
+		s.above(s.console.stdout, result.WatchEvent{Event: e, IsOfV8: timeline.IsV8()}.Draw)
 	}
 	return nil
 }

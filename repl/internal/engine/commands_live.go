@@ -16,7 +16,7 @@ import (
 var (
 	isolateOption = textOption(optionSpec{long: "isolate", placeholder: "NAME", help: "On Dart, the isolate, by name or number (default the main one)"})
 	targetOption  = textOption(optionSpec{long: "target", placeholder: "TEXT", help: "In Chrome, the tab that has this in its title or URL"})
-	pauseOption   = switchOption(optionSpec{long: "pause", help: "In V8, pause a busy script for the snapshot, which else waits for its end"})
+	pauseOption   = switchOption(optionSpec{long: "pause", help: "In V8, pause a busy script to look at it, which else is only possible after its end"})
 	gcOption      = switchOption(optionSpec{long: "gc", help: "Collect the garbage first"})
 	timeoutOption = durationOption(optionSpec{long: "timeout", fallback: vmservice.DefaultTimeout.String(), help: "How long the program may be silent"})
 	outOption     = pathOption(optionSpec{long: "out", short: "o", placeholder: "FILE", help: "The file to write; .gz or .zst compresses it"})
@@ -26,7 +26,10 @@ func liveCommands() []*command {
 	return []*command{
 		{
 			name: "capture", arguments: "URL -o FILE", args: []argument{argWord}, required: 1, effects: ReachesProgram | WritesFiles,
-			options: []anyOption{outOption, isolateOption, targetOption, pauseOption, gcOption, timeoutOption},
+			options: []anyOption{
+				outOption, isolateOption, targetOption, pauseOption, gcOption, timeoutOption,
+				forceOption.with("", "Replace a file that is no snapshot, and take one of V8 even if the program may not survive it"),
+			},
 			summary: "Writes a snapshot of a running Dart VM, Node process or Chrome tab to a file",
 			details: "URL is any that dart run --observe, flutter run or DevTools prints, or the file of --write-service-info or --vmservice-out-file. " +
 				"For Node and Chrome it is the inspector's, such as http://127.0.0.1:9229. " +
@@ -54,8 +57,17 @@ func runCapture(c *call) (result.Result, error) {
 	if outOption.of(c) == "" {
 		return nil, query.Errorf(len(c.line), "say where to write it: -o FILE")
 	}
-	return c.capture(outputPath(outOption.of(c)))
+	path := outputPath(outOption.of(c))
+	if !forceOption.of(c) {
+		if err := loader.SnapshotKind.CheckReplace(path); err != nil {
+			return nil, err
+		}
+	}
+	return c.capture(path)
 }
+
+// isForced reports whether --force was given, to the command or on the command line.
+func (c *call) isForced() bool { return forceOption.of(c) || c.engine.settings.Force }
 
 // url is that of the program which the first argument names.
 func (c *call) url() string {
@@ -64,7 +76,7 @@ func (c *call) url() string {
 }
 
 func (c *call) capture(path string) (*result.Captured, error) {
-	answer, err := c.takeSnapshot(func(program *loader.Program, options vmservice.CaptureOptions) (vmservice.Capture, error) {
+	answer, err := c.takeSnapshot(func(program *loader.Program, options loader.CaptureOptions) (vmservice.Capture, error) {
 		return program.Capture(c.ctx, path, options)
 	})
 	if err != nil {
@@ -78,7 +90,7 @@ func (c *call) capture(path string) (*result.Captured, error) {
 }
 
 // takeSnapshot connects to the program, and leaves it to take where the snapshot goes.
-func (c *call) takeSnapshot(take func(*loader.Program, vmservice.CaptureOptions) (vmservice.Capture, error)) (*result.Captured, error) {
+func (c *call) takeSnapshot(take func(*loader.Program, loader.CaptureOptions) (vmservice.Capture, error)) (*result.Captured, error) {
 	key := programKey{c.url(), loader.ConnectOptions{
 		Isolate: isolateOption.of(c), Target: targetOption.of(c), Timeout: timeoutOption.of(c), MayPause: pauseOption.of(c),
 	}}
@@ -87,9 +99,10 @@ func (c *call) takeSnapshot(take func(*loader.Program, vmservice.CaptureOptions)
 		return nil, err
 	}
 	defer c.engine.programs.release(key, program)
-	taken, err := take(program, vmservice.CaptureOptions{
-		GC: gcOption.of(c), Progress: func(done int64) { c.request.Events.Progress("capturing "+program.Name(), done, 0) },
-	})
+	options := loader.CaptureOptions{Force: c.isForced()}
+	options.GC = gcOption.of(c)
+	options.Progress = func(done int64) { c.request.Events.Progress("capturing "+program.Name(), done, 0) }
+	taken, err := take(program, options)
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +153,7 @@ func (c *call) loadLive(from *origin) (result.Result, error) {
 // It takes more memory, and leaves nothing that save could copy.
 func (c *call) loadLiveInMemory(from *origin) (result.Result, error) {
 	var found []loader.Snapshot
-	taken, err := c.takeSnapshot(func(program *loader.Program, options vmservice.CaptureOptions) (taken vmservice.Capture, err error) {
+	taken, err := c.takeSnapshot(func(program *loader.Program, options loader.CaptureOptions) (taken vmservice.Capture, err error) {
 		found, taken, err = program.Load(c.ctx, options, c.loaderOptions("the snapshot", from))
 		return taken, err
 	})

@@ -20,7 +20,7 @@ func loadCommand() *command {
 		inSDKTool: true, effects: ChangesSession, moreEffects: loadEffects,
 		// It makes its own entry, with a path that save can respell.
 		notSaved: true,
-		options:  []anyOption{forceOption.with("", "Try a snapshot that seems too large for the memory"), namesOption, isolateOption, targetOption, pauseOption, gcOption, timeoutOption},
+		options:  []anyOption{forceOption.with("", "Try a snapshot that seems too large for the memory, or that a live V8 may not survive"), namesOption, isolateOption, targetOption, pauseOption, gcOption, timeoutOption},
 		summary:  "Loads a snapshot and makes it current",
 		details: "SOURCE is a file: plain, gzip or zstd, a zip or tar of snapshots, or an export of Flutter DevTools. " +
 			"Wildcards load several files, r2 before r10, and - is standard input. " +

@@ -8,7 +8,7 @@ import (
 )
 
 // programs keeps the connections to V8 between two snapshots. V8 numbers its objects anew
-// for each connection, and then no object of one snapshot could be found in the next.
+// for each connection, and then the snapshots could be compared only by their structure.
 type programs struct {
 	mu sync.Mutex
 	// idle has those that no command is using.

@@ -69,7 +69,7 @@ func (c *call) gatherContents() (_ *report.Contents, err error) {
 		Timeline: c.session.timeline, ShellsCurrent: c.current.name,
 	}
 	if contents.Timeline != nil {
-		contents.Verdict = c.newVerdictBuilder(c.ctx, contents.Timeline).judge()
+		contents.Verdict = c.newExaminer(c.ctx, contents.Timeline).judge()
 	}
 	contents.Suspects, err = c.suspects(c.current, findings.Options{MinBytes: findings.DefaultMinBytes})
 	if err != nil {

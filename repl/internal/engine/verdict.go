@@ -14,64 +14,60 @@ import (
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
-// verdictBuilder has the snapshots of a watch analysed. One that cannot be read
+// examiner reads the snapshots of a watch for its verdict. One that cannot be read
 // costs its part of the verdict, and no more.
-type verdictBuilder struct {
+type examiner struct {
 	// ctx is not the call's, which has ended if the watch was interrupted.
 	ctx      context.Context
 	call     *call
 	timeline *result.Timeline
-	verdict  *result.WatchVerdict
-	// climb is what the timeline shows, which the snapshots may not bear out.
-	climb *watch.SteadyClimb
-	// unreadable has the files that have been complained of.
+	read     result.Readings
+	// recent has the last graphs that were read and are not the session's: as a rule a baseline, and the one after it.
+	recent []opened
+	// unreadable has the files that notes complain of.
 	unreadable map[string]bool
+	notes      []string
 }
 
-// opened is a snapshot of the watch. Its graph is nil if there is none.
+// opened is the graph of a snapshot's file.
 type opened struct {
-	watch.Shot
+	file  string
 	graph *hs.Graph
-	// name is the session's for it, if it is loaded there.
-	name string
 }
 
-func (c *call) newVerdictBuilder(ctx context.Context, timeline *result.Timeline) *verdictBuilder {
-	verdict := result.NewWatchVerdict(timeline, filepath.Join(timeline.Folder, replayFile))
-	if _, err := os.Stat(verdict.Replay); err != nil {
-		verdict.Replay = ""
-	}
-	return &verdictBuilder{ctx: ctx, call: c, timeline: timeline, verdict: verdict, climb: timeline.SteadyClimb(), unreadable: map[string]bool{}}
+func (c *call) newExaminer(ctx context.Context, timeline *result.Timeline) *examiner {
+	read := result.Readings{Moments: map[*watch.Contents]*result.Moment{}, Stacks: map[string][]hs.Stack{}, Names: map[string]string{}}
+	return &examiner{ctx: ctx, call: c, timeline: timeline, read: read, unreadable: map[string]bool{}}
 }
 
 // loadAndJudge leaves the three main snapshots in the session. The others are in memory only while they are read.
 func (c *call) loadAndJudge(ctx context.Context, timeline *result.Timeline) *result.WatchVerdict {
-	b := c.newVerdictBuilder(ctx, timeline)
-	b.addToSession(watch.Before)
-	peak := b.addToSession(watch.Peak)
-	b.addToSession(watch.After)
+	e := c.newExaminer(ctx, timeline)
+	e.addToSession(watch.Before)
+	peak := e.addToSession(watch.Peak)
+	e.addToSession(watch.After)
 	if peak != nil {
 		c.choose(peak)
 		c.entries = append(c.entries, useEntry(peak))
 	}
-	return b.judge()
+	return e.judge()
 }
 
-func (b *verdictBuilder) addToSession(name string) *snapshot {
-	shot := b.timeline.Kept(name)
+func (e *examiner) addToSession(name string) *snapshot {
+	shot := e.timeline.Kept(name)
 	if shot == nil {
 		return nil
 	}
-	if _, err := b.call.loadFile(b.ctx, b.originOf(*shot)); err != nil {
-		b.noteMissing(shot.File, err)
+	if _, err := e.call.loadFile(e.ctx, e.originOf(*shot)); err != nil {
+		e.noteMissing(shot.File, err)
 		return nil
 	}
-	return b.call.session.current
+	return e.call.session.current
 }
 
 // originOf stays in the folder, whatever a timeline says.
-func (b *verdictBuilder) originOf(shot watch.Shot) *origin {
-	return &origin{path: filepath.Join(b.timeline.Folder, filepath.Base(shot.File)), wantsNoNames: precedesScript(b.timeline.Timeline, shot)}
+func (e *examiner) originOf(shot watch.Shot) *origin {
+	return &origin{path: filepath.Join(e.timeline.Folder, filepath.Base(shot.File)), wantsNoNames: precedesScript(e.timeline.Timeline, shot)}
 }
 
 // precedesScript is true of the first snapshot of a Node that the watch started.
@@ -79,147 +75,118 @@ func precedesScript(timeline *watch.Timeline, shot watch.Shot) bool {
 	return timeline.Launched && timeline.IsV8() && shot.Name == watch.Before
 }
 
-func (b *verdictBuilder) noteMissing(file string, err error) {
-	if b.ctx.Err() == nil && !b.unreadable[file] {
-		b.unreadable[file] = true
-		b.verdict.Notes = append(b.verdict.Notes, "A part of this verdict is missing: "+err.Error())
-		b.call.skip("a part of the verdict", err.Error())
+func (e *examiner) noteMissing(file string, err error) {
+	if e.ctx.Err() == nil && !e.unreadable[file] {
+		e.unreadable[file] = true
+		e.notes = append(e.notes, "A part of this verdict is missing: "+err.Error())
+		e.call.skip("a part of the verdict", err.Error())
 	}
 }
 
-// open takes a snapshot from the session, or else reads it.
-func (b *verdictBuilder) open(shot *watch.Shot) opened {
-	if shot == nil || b.unreadable[shot.File] {
-		return opened{}
-	}
-	from := b.originOf(*shot)
-	if info, err := os.Stat(from.path); err == nil {
-		for _, s := range slices.Backward(b.call.session.snapshots) {
-			if s.file != nil && os.SameFile(s.file, info) && s.file.ModTime().Equal(info.ModTime()) {
-				return opened{Shot: *shot, graph: s.graph, name: s.name}
-			}
-		}
-	}
-	if err := b.call.readNames(from); err != nil {
-		b.noteMissing(shot.File, err)
-		return opened{}
-	}
-	found, err := loader.Load(b.ctx, from.path, b.call.loaderOptions(shot.File, from))
-	if err != nil {
-		b.noteMissing(shot.File, err)
-		return opened{}
-	}
-	return opened{Shot: *shot, graph: b.call.shownGraph(found[0].Graph), name: shot.Name}
-}
-
-func (b *verdictBuilder) judge() *result.WatchVerdict {
-	v := b.verdict
-	for _, heap := range b.heaps() {
-		before := b.open(b.timeline.KeptOf(watch.Before, heap))
-		b.explainSpikes(heap, before)
-		after := b.explain(before, b.open(b.timeline.KeptOf(watch.After, heap)))
-		if heap == "" {
-			v.After = after
-		} else if after != nil {
-			v.AfterElsewhere = append(v.AfterElsewhere, after)
-		}
-	}
-	v.Conclude(b.climb)
-	if b.ctx.Err() != nil {
-		v.Notes = append(v.Notes, "The reading of the snapshots was interrupted.")
-	}
-	return v
-}
-
-// heaps has the main one, which is "", and all others that spiked.
-func (b *verdictBuilder) heaps() []string {
-	heaps := []string{""}
-	for _, spike := range b.verdict.Spikes {
-		if !slices.Contains(heaps, spike.Heap) {
-			heaps = append(heaps, spike.Heap)
-		}
-	}
-	return heaps
-}
-
-// explainSpikes compares each with the start or, if it stands on the shoulders of one
-// that did not fall, with that one.
-func (b *verdictBuilder) explainSpikes(heap string, before opened) {
-	baseline := before
-	for i := range b.verdict.Spikes {
-		spike := &b.verdict.Spikes[i]
-		if spike.Heap != heap {
-			continue
-		}
-		if spike.IsTurnover {
-			baseline = b.open(b.lastShotBefore(spike.Spike))
-		}
-		top := b.explainSpike(spike, baseline)
-		baseline = before
-		if spike.FellMillis == 0 && spike.Peak != nil && spike.IsAtPeak(spike.Peak) && !spike.IsPartOf(b.climb) {
-			baseline = top
-		}
-	}
-}
-
-// lastShotBefore is the last one that is kept of an earlier spike of the same heap, or nil.
-func (b *verdictBuilder) lastShotBefore(spike watch.Spike) *watch.Shot {
-	for _, shot := range slices.Backward(b.timeline.Snapshots) {
-		if shot.File != "" && shot.Heap == spike.Heap && shot.OfSpike > 0 && shot.OfSpike < spike.Number {
-			return &shot
-		}
-	}
-	return nil
-}
-
-// explainSpike returns the snapshot that it went by. The largest often comes just as the work
-// returns. Then the runner-up has more that is live, or at least tells what was running.
-func (b *verdictBuilder) explainSpike(spike *result.SpikeAccount, baseline opened) opened {
-	var best opened
-	for i := range spike.Shots {
-		isComplete := spike.Peak != nil && spike.Peak.Garbage.Bytes <= spike.Peak.Live.Bytes/4
-		hasStack := best.graph != nil && (compare.RunsApp(best.graph) || best.graph.Info().NoStack || b.timeline.IsV8())
-		if isComplete && hasStack {
-			break
-		}
-		candidate := b.open(&spike.Shots[i])
-		if candidate.graph == nil {
-			continue
-		}
-		if best.graph == nil || !hasStack && compare.RunsApp(candidate.graph) {
-			spike.Running = candidate.graph.Stacks()
-			spike.RunningIn = candidate.name
-			spike.RunningMillis = candidate.Millis
-			b.verdict.NoStack = candidate.graph.Info().NoStack
-		}
-		if isComplete {
-			continue
-		}
-		if moment := b.explain(baseline, candidate); moment != nil && (spike.Peak == nil || moment.Added.Bytes > spike.Peak.Added.Bytes/4*5) {
-			spike.Peak = moment
-			best = candidate
-		}
-	}
-	return best
-}
-
-// explain does without a baseline that has no graph. It is nil if s has none.
-func (b *verdictBuilder) explain(baseline, s opened) *result.Moment {
-	if s.graph == nil {
+// open takes a snapshot from the session, or else reads it. It is nil for no shot, and for one that cannot be read.
+func (e *examiner) open(shot *watch.Shot) *hs.Graph {
+	if shot == nil || e.unreadable[shot.File] {
 		return nil
 	}
-	moment, err := compare.ExplainMoment(b.ctx, baseline.graph, b.call.readerOf(&snapshot{graph: s.graph}))
+	graph, name := e.inSession(*shot)
+	if graph == nil {
+		graph = e.readFile(*shot)
+		name = shot.Name
+	}
+	if graph != nil {
+		e.read.Names[shot.File] = name
+		e.read.Stacks[shot.File] = graph.Stacks()
+	}
+	return graph
+}
+
+func (e *examiner) inSession(shot watch.Shot) (_ *hs.Graph, name string) {
+	info, err := os.Stat(e.originOf(shot).path)
 	if err != nil {
-		b.noteMissing(s.File, err)
+		return nil, ""
+	}
+	for _, s := range slices.Backward(e.call.session.snapshots) {
+		if s.file != nil && os.SameFile(s.file, info) && s.file.ModTime().Equal(info.ModTime()) {
+			return s.graph, s.name
+		}
+	}
+	return nil, ""
+}
+
+func (e *examiner) readFile(shot watch.Shot) *hs.Graph {
+	if i := slices.IndexFunc(e.recent, func(o opened) bool { return o.file == shot.File }); i >= 0 {
+		found := e.recent[i]
+		e.recent = append(slices.Delete(e.recent, i, i+1), found)
+		return found.graph
+	}
+	// All but the latest go first, to make room.
+	e.recent = slices.Delete(e.recent, 0, max(0, len(e.recent)-1))
+	from := e.originOf(shot)
+	if err := e.call.readNames(from); err != nil {
+		e.noteMissing(shot.File, err)
+		return nil
+	}
+	found, err := loader.Load(e.ctx, from.path, e.call.loaderOptions(shot.File, from))
+	if err != nil {
+		e.noteMissing(shot.File, err)
+		return nil
+	}
+	graph := e.call.shownGraph(found[0].Graph)
+	e.recent = append(e.recent, opened{shot.File, graph})
+	return graph
+}
+
+func (e *examiner) judge() *result.WatchVerdict {
+	replay := filepath.Join(e.timeline.Folder, replayFile)
+	if _, err := os.Stat(replay); err != nil {
+		replay = ""
+	}
+	judgement := e.timeline.Judge(e)
+	verdict := result.NewWatchVerdict(e.timeline, judgement, e.read, replay)
+	verdict.Notes = append(verdict.Notes, e.notes...)
+	if e.ctx.Err() != nil {
+		verdict.Notes = append(verdict.Notes, "The reading of the snapshots was interrupted.")
+	}
+	return verdict
+}
+
+// ShowsWork implements watch.Examiner.
+func (e *examiner) ShowsWork(shot watch.Shot) bool {
+	if e.read.NoStack {
+		return false
+	}
+	graph := e.open(&shot)
+	return graph != nil && compare.RunsApp(graph)
+}
+
+// Examine implements watch.Examiner.
+func (e *examiner) Examine(shot watch.Shot, earlier *watch.Shot) *watch.Contents {
+	baseline := e.open(earlier)
+	graph := e.open(&shot)
+	if graph == nil {
+		return nil
+	}
+	if shot.OfSpike > 0 {
+		e.read.NoStack = graph.Info().NoStack
+	}
+	moment, err := compare.ExplainMoment(e.ctx, baseline, e.call.readerOf(&snapshot{graph: graph}))
+	if err != nil {
+		e.noteMissing(shot.File, err)
 		return nil
 	}
 	explained := &result.Moment{
-		Snapshot: s.name, Millis: s.Millis, Heap: s.Heap, HeapBytes: s.HeapBytes, Live: moment.Live, Garbage: moment.Garbage,
+		Snapshot: e.read.Names[shot.File], Millis: shot.Millis, Heap: shot.Heap, HeapBytes: shot.HeapBytes, Live: moment.Live, Garbage: moment.Garbage,
 		Added: moment.Added, Holders: moment.Holders, Rest: moment.Rest, Suspects: withQueries(moment.Suspects, findings.DefaultMinBytes),
-		UnownedExternalBytes: moment.UnownedExternalBytes, UnownedExternalDelta: moment.UnownedExternalDelta,
+		UnownedExternalBytes: moment.UnownedExternalBytes, UnownedExternalDelta: moment.UnownedExternalDelta, NewBlobs: moment.NewBlobs,
 	}
 	if moment.IsCompared {
-		explained.Since = &result.Since{Snapshot: baseline.name, Millis: baseline.Millis, IsStart: baseline.OfSpike == 0 && baseline.Name != watch.Peak}
+		explained.Since = &result.Since{Snapshot: e.read.Names[earlier.File], Millis: earlier.Millis, IsStart: earlier.OfSpike == 0 && earlier.Name != watch.Peak}
 	}
-	return explained
+	native := max(0, moment.UnownedExternalDelta)
+	contents := &watch.Contents{
+		Shot: shot, Live: moment.Live.Bytes, Garbage: moment.Garbage.Bytes, IsCompared: moment.IsCompared,
+		New: moment.Added.Bytes + native, Net: moment.LiveGrowth + native,
+	}
+	e.read.Moments[contents] = explained
+	return contents
 }

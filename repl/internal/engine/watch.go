@@ -58,7 +58,7 @@ func watchCommand() *command {
 		options: []anyOption{
 			folderOption, spikeOption, forOption, traceOption, isolateOption.with("", "On Dart, watch only the heap of this isolate (default all heaps)"),
 			targetOption, pauseOption, namesOption, maxSnapshotsOption, maxDiskOption, timeoutOption,
-			forceOption.with("", "Replace an earlier watch in the folder"),
+			forceOption.with("", "Replace an earlier watch in the folder, and take snapshots of V8 even if the program may not survive them"),
 		},
 		summary: "Charts the memory of a running Dart VM, Node process or Chrome tab, and catches each spike in the act",
 		details: "It takes snapshots before, at each peak and after, and ends with the code that allocated the memory and what held it. " +
@@ -160,7 +160,7 @@ func (c *call) watchOptions() (options watch.Options, err error) {
 		Command: subcommand.Program, Stdin: subcommand.Stdin, Isolate: isolateOption.of(c),
 		Target: targetOption.of(c), MayPause: pauseOption.of(c), Packages: c.engine.settings.Packages,
 		SourceMap: c.namesPath(), Trace: traceOption.all(c), FindClasses: c.findTracedClasses,
-		Folder: outputPath(folderOption.of(c)), Replace: forceOption.of(c),
+		Folder: outputPath(folderOption.of(c)), Replace: forceOption.of(c), Force: c.isForced(),
 		Spike: spikeOption.of(c), Duration: forOption.of(c), Timeout: timeoutOption.of(c),
 		MaxRequested: maxSnapshotsOption.of(c), MaxDisk: maxDiskOption.of(c),
 	}

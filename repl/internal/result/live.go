@@ -59,6 +59,7 @@ func (r *LoadedLive) Draw(p *render.Page) {
 // WatchEvent is one event of a watch that is running.
 type WatchEvent struct {
 	watch.Event
+	IsOfV8 bool `json:"-"`
 }
 
 // Draw implements Result. The verdict tells of the end.
@@ -68,12 +69,15 @@ func (e WatchEvent) Draw(p *render.Page) {
 	case watch.KindStart:
 		line(render.Plain.Of(fmt.Sprintf("watching %s for a rise of %s", subject(e.Runtime, e.Isolate), words.Bytes(e.SpikeBytes))))
 	case watch.KindSample:
-		line(render.Plain.Of(fmt.Sprintf("used %s, capacity %s, external %s, RSS %s",
-			words.Bytes(e.Used), words.Bytes(e.Capacity), words.Bytes(e.External), words.Bytes(e.RSS))))
+		text := fmt.Sprintf("used %s, capacity %s, external %s", words.Bytes(e.Used), words.Bytes(e.Capacity), words.Bytes(e.External))
+		if e.RSS > 0 {
+			text += ", RSS " + words.Bytes(e.RSS)
+		}
+		line(render.Plain.Of(text))
 	case watch.KindMark:
 		line(render.Plain.Of("mark: " + e.Label))
 	case watch.KindSnapshot:
-		line(render.Plain.Of(describeShot(*e.Snapshot)))
+		line(render.Plain.Of(describeShot(*e.Snapshot, e.IsOfV8)))
 	case watch.KindWarning:
 		line(render.Notice.Of("warning: " + e.Message))
 	}

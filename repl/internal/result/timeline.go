@@ -83,7 +83,7 @@ func (r *Timeline) Draw(p *render.Page) {
 	}
 	var rows []row
 	for _, shot := range r.Snapshots {
-		rows = append(rows, row{shot.Millis, shotSign(shot), describeShot(shot.Snapshot)})
+		rows = append(rows, row{shot.Millis, shotSign(shot), describeShot(shot.Snapshot, r.IsV8())})
 	}
 	rises := r.Rises()
 	for _, rise := range rises[:min(len(rises), shownSpikes)] {
@@ -144,12 +144,17 @@ func describeRise(a watch.Account) string {
 	return text
 }
 
-func describeShot(s watch.Snapshot) string {
+func describeShot(s watch.Snapshot, isV8 bool) string {
 	file := s.File
 	if file == "" {
 		file = s.Name + " (not kept)"
 	}
-	return fmt.Sprintf("%s: heap of %s, stopped the app for at most %s", file, words.Bytes(s.HeapBytes), stop(s.StoppedMillis))
+	// V8's own figure for its heap differs from the sum of the snapshot, which the verdict gives.
+	size := " heap of " + words.Bytes(s.HeapBytes) + ","
+	if isV8 {
+		size = ""
+	}
+	return fmt.Sprintf("%s:%s stopped the app for at most %s", file, size, stop(s.StoppedMillis))
 }
 
 // shotSign is a capital for a snapshot that is on disk.
@@ -232,11 +237,17 @@ func drawChart(p *render.Page, t *watch.Timeline, span int64, rows int) {
 }
 
 func drawLegend(p *render.Page, title string, s watch.Sample) {
-	p.Line(render.Faint.Of(title+" "),
-		render.UsedGlyph, render.Plain.Of(" used "+words.Bytes(s.Used)+"  "),
-		render.SpareGlyph, render.Plain.Of(" capacity "+words.Bytes(s.Capacity)+"  "),
-		render.ExternalGlyph, render.Plain.Of(" external "+words.Bytes(s.External)+"  "),
-		render.DotGlyph, render.Plain.Of(" RSS "+words.Bytes(s.RSS)))
+	spans := []render.Span{
+		render.Faint.Of(title + " "),
+		render.UsedGlyph, render.Plain.Of(" used " + words.Bytes(s.Used) + "  "),
+		render.SpareGlyph, render.Plain.Of(" capacity " + words.Bytes(s.Capacity) + "  "),
+		render.ExternalGlyph, render.Plain.Of(" external " + words.Bytes(s.External)),
+	}
+	// A tab does not tell its RSS.
+	if s.RSS > 0 {
+		spans = append(spans, render.Plain.Of("  "), render.DotGlyph, render.Plain.Of(" RSS "+words.Bytes(s.RSS)))
+	}
+	p.Line(spans...)
 }
 
 // WatchView is the chart of a watch while it runs.

@@ -2,7 +2,6 @@ package result
 
 import (
 	"fmt"
-	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
@@ -35,8 +34,9 @@ type WatchVerdict struct {
 
 	// These repeat what is known of the highest rise, be it a spike or the climb.
 	watch.Authors
-	Running   []hs.Stack `json:"running"`
-	RunningIn string     `json:"running_in"`
+	Cause     *watch.Cause `json:"cause,omitempty"`
+	Running   []hs.Stack   `json:"running"`
+	RunningIn string       `json:"running_in"`
 	// NoStack says that the VM writes none into a snapshot.
 	NoStack bool `json:"no_stack"`
 	// Peak and After are nil without their snapshot. After is of the main heap, and
@@ -49,31 +49,21 @@ type WatchVerdict struct {
 	Notes     []string     `json:"notes,omitempty"`
 
 	isV8 bool
+	// The heap had firstBytes at the start, and lastBytes at the end.
+	firstBytes, lastBytes int64
 	// lastSilence is the one of the Notes which says that the program died in a call that let no reading through.
 	lastSilence string
 }
 
 // SpikeAccount is all that is known of one spike.
 type SpikeAccount struct {
-	watch.Account
-	IsHighest bool `json:"highest"`
+	*watch.JudgedSpike
 	// Peak is nil without a snapshot.
 	Peak *Moment `json:"peak"`
 	// Running is the stacks in the snapshot RunningIn.
 	Running       []hs.Stack `json:"running"`
 	RunningIn     string     `json:"running_in"`
 	RunningMillis int64      `json:"running_ms"`
-}
-
-// IsAtPeak reports whether a snapshot shows the top of the spike, and not its way up or down.
-func (s *SpikeAccount) IsAtPeak(m *Moment) bool {
-	const slack = 250
-	return m.HeapBytes-s.LowBytes >= s.Rise()/100*85 || m.Millis >= s.HighMillis && m.Millis <= s.HighMillis+slack
-}
-
-// IsPartOf is false if there is no climb.
-func (s *SpikeAccount) IsPartOf(climb *watch.SteadyClimb) bool {
-	return climb != nil && slices.Contains(climb.Spikes, s.Number)
 }
 
 // ClimbAccount is a slow and steady climb.
@@ -102,6 +92,8 @@ type Moment struct {
 	// The native memory on no object is in none of the above. Its change is over the same time as Added.
 	UnownedExternalBytes int64 `json:"unowned_external_bytes"`
 	UnownedExternalDelta int64 `json:"unowned_external_bytes_delta"`
+	// NewBlobs counts those among Added. Their bytes are in no heap.
+	NewBlobs int64 `json:"new_blobs,omitempty"`
 }
 
 // Since is the snapshot with which another is compared.
@@ -111,14 +103,73 @@ type Since struct {
 	IsStart  bool   `json:"-"`
 }
 
-// grown includes the native memory.
-func (m *Moment) grown() int64 { return m.Added.Bytes + max(0, m.UnownedExternalDelta) }
+// Readings is what the snapshots of a watch were found to hold.
+type Readings struct {
+	// Moments is by what the judgement was told of each.
+	Moments map[*watch.Contents]*Moment
+	// Stacks and Names, which are the session's, are by a snapshot's file.
+	Stacks map[string][]hs.Stack
+	Names  map[string]string
+	// NoStack says that the runtime writes none into a snapshot.
+	NoStack bool
+}
 
-// NewWatchVerdict has all that the timeline alone tells. Conclude completes it.
-func NewWatchVerdict(t *Timeline, replay string) *WatchVerdict {
+// NewWatchVerdict puts a judgement together with the details of what it rests on.
+func NewWatchVerdict(t *Timeline, judgement *watch.Judgement, read Readings, replay string) *WatchVerdict {
+	r := verdictOfTimeline(t)
+	r.Replay = replay
+	r.NoStack = read.NoStack
+	r.Swings = judgement.Swings
+	for _, spike := range judgement.Spikes {
+		r.Spikes = append(r.Spikes, read.accountOf(spike))
+	}
+	for _, after := range judgement.After {
+		if after.Heap == "" {
+			r.After = read.Moments[after]
+		} else {
+			r.AfterElsewhere = append(r.AfterElsewhere, read.Moments[after])
+		}
+	}
+	top := judgement.Top
+	if top != nil {
+		account := read.accountOf(top)
+		r.Authors = top.Authors
+		r.Cause = top.Cause
+		r.Peak = account.Peak
+		r.Running = account.Running
+		r.RunningIn = account.RunningIn
+		if note := r.shortfall(&account); note != "" {
+			r.Notes = append(r.Notes, note)
+		}
+	}
+	if climb := judgement.Climb; climb != nil {
+		r.Climb = &ClimbAccount{SteadyClimb: climb, Grown: read.Moments[judgement.ClimbContents]}
+		if top == nil || climb.Has(top.Spike) {
+			r.Authors = climb.Authors
+		}
+	}
+	return r
+}
+
+func (read Readings) accountOf(spike *watch.JudgedSpike) SpikeAccount {
+	account := SpikeAccount{JudgedSpike: spike, Peak: read.Moments[spike.Contents]}
+	shot := spike.AtWork
+	if shot == nil && spike.Contents != nil {
+		shot = &spike.Contents.Shot
+	}
+	if shot != nil {
+		account.Running = read.Stacks[shot.File]
+		account.RunningIn = read.Names[shot.File]
+		account.RunningMillis = shot.Millis
+	}
+	return account
+}
+
+// verdictOfTimeline has all that needs no judgement.
+func verdictOfTimeline(t *Timeline) *WatchVerdict {
 	low, high := t.Extremes()
 	r := &WatchVerdict{
-		Event: "verdict", Ending: t.Ending, Message: t.Message, Folder: t.Folder, Replay: replay, Snapshots: t.Snapshots,
+		Event: "verdict", Ending: t.Ending, Message: t.Message, Folder: t.Folder, Snapshots: t.Snapshots,
 		LowBytes: low.Level(), LowMillis: low.Millis, HighBytes: high.Level(), HighMillis: high.Millis, SpikeBytes: t.SpikeBytes,
 		Spikes: []SpikeAccount{}, Authors: watch.Authors{Allocations: []watch.Allocation{}, Evidence: []watch.Evidence{}}, isV8: t.IsV8(),
 	}
@@ -127,6 +178,10 @@ func NewWatchVerdict(t *Timeline, replay string) *WatchVerdict {
 			r.HighRSS = point.RSS
 			r.HighRSSMillis = point.Millis
 		}
+	}
+	if len(t.Points) > 0 {
+		r.firstBytes = t.Points[0].Level()
+		r.lastBytes = t.Points[len(t.Points)-1].Level()
 	}
 	// A snapshot can catch a moment between two samples.
 	for _, shot := range t.Snapshots {
@@ -140,92 +195,5 @@ func NewWatchVerdict(t *Timeline, replay string) *WatchVerdict {
 			clock(t.Stalls[last].FromMillis), clock(t.Stalls[last].ToMillis))
 		r.Notes = append(r.Notes, r.lastSilence)
 	}
-	for _, account := range t.Spikes {
-		r.Spikes = append(r.Spikes, SpikeAccount{Account: account})
-	}
 	return r
-}
-
-// Conclude comes when the snapshots have been read. It sorts out the rises that are only
-// garbage, or a part of the climb. climb may be nil.
-func (r *WatchVerdict) Conclude(climb *watch.SteadyClimb) {
-	r.Spikes = slices.DeleteFunc(r.Spikes, func(s SpikeAccount) bool {
-		return s.IsTurnover && (s.Peak == nil || s.Peak.Since == nil || s.Peak.grown() < r.SpikeBytes)
-	})
-	highest := r.highest()
-	r.Climb = r.confirm(climb)
-	if highest != nil {
-		r.Authors = highest.Authors
-		r.Peak = highest.Peak
-		r.Running = highest.Running
-		r.RunningIn = highest.RunningIn
-		if note := r.shortfall(highest); note != "" {
-			r.Notes = append(r.Notes, note)
-		}
-	}
-	if r.Climb != nil {
-		if highest == nil || highest.IsPartOf(climb) {
-			r.Authors = climb.Authors
-		}
-		r.Spikes = slices.DeleteFunc(r.Spikes, func(s SpikeAccount) bool { return s.IsPartOf(climb) })
-	}
-	if highest = r.highest(); highest == nil {
-		return
-	}
-	highest.IsHighest = true
-	lesser := highest.Rise() / 2
-	r.Spikes = slices.DeleteFunc(r.Spikes, func(s SpikeAccount) bool {
-		isSwing := r.isGarbage(&s) && s.Rise() < lesser
-		if isSwing {
-			r.Swings = append(r.Swings, s.Spike)
-		}
-		return isSwing
-	})
-}
-
-func (r *WatchVerdict) highest() (highest *SpikeAccount) {
-	for i := range r.Spikes {
-		if highest == nil || r.Spikes[i].Exceeds(highest.Spike) {
-			highest = &r.Spikes[i]
-		}
-	}
-	return highest
-}
-
-// isGarbage is never true of the highest spike, which gets its full account whatever it was.
-func (r *WatchVerdict) isGarbage(s *SpikeAccount) bool {
-	return !s.IsHighest && s.Peak != nil && s.Peak.grown() < r.SpikeBytes/2 && len(s.Stalls) == 0
-}
-
-// confirm is nil if a snapshot shows that what climbed was garbage.
-func (r *WatchVerdict) confirm(climb *watch.SteadyClimb) *ClimbAccount {
-	if climb == nil {
-		return nil
-	}
-	account := &ClimbAccount{SteadyClimb: climb}
-	moments := append([]*Moment{r.After}, r.AfterElsewhere...)
-	hasOtherSpikes := false
-	for _, s := range r.Spikes {
-		if s.IsPartOf(climb) {
-			moments = append(moments, s.Peak)
-		} else {
-			hasOtherSpikes = true
-		}
-	}
-	for _, m := range moments {
-		if m != nil && (account.Grown == nil || m.grown() > account.Grown.grown()) {
-			account.Grown = m
-		}
-	}
-	// What a spike left behind could pass for a small climb.
-	if climb.Growth() < r.SpikeBytes && (hasOtherSpikes || account.Grown == nil) {
-		return nil
-	}
-	if m := account.Grown; m != nil {
-		climbed := min(climb.Growth(), climb.BytesPerSecond*(m.Millis-climb.FromMillis)/1000)
-		if climbed <= 0 || m.grown() < climbed/3 {
-			return nil
-		}
-	}
-	return account
 }

@@ -12,29 +12,34 @@ import (
 
 // This file words the part of a verdict that tells which code ran.
 
-func (t *storyteller) authors(a watch.Authors, growth int64, isSlow bool) {
-	if len(a.Allocations) == 0 {
-		t.say(Sentence, "Who allocated it is not known: there are no samples from while the heap grew.")
-	}
+// authors lists the functions that the evidence supports, if any.
+func (t *storyteller) authors(a watch.Authors) {
 	for _, evidence := range a.Evidence {
 		if evidence.LacksIsolate {
 			t.say(Caution, "An isolate exited before its samples could be fetched, as those of Isolate.run and compute do. It may be the one that allocated.")
 		}
-		if evidence.Amount > 0 {
+		isListed := func(one watch.Allocation) bool { return one.Basis == evidence.Basis }
+		if slices.ContainsFunc(a.Allocations, isListed) {
 			t.say(Sentence, "Who allocated it, %s:", describeEvidence(evidence))
 		}
 		for _, one := range a.Allocations {
-			if one.Basis == evidence.Basis {
+			if isListed(one) {
 				t.add(authorPassage(one))
 			}
 		}
 	}
-	isTraced := slices.ContainsFunc(a.Evidence, func(e watch.Evidence) bool { return e.Basis == watch.Objects })
+}
+
+// unknownAuthors follows what holds the memory, which is then the best that is known.
+func (t *storyteller) unknownAuthors(a watch.Authors, isSlow bool) {
 	switch {
-	case t.isV8 && t.After != nil && (len(a.Evidence) == 0 || a.Evidence[0].Amount < growth/4):
-		t.say(Aside, "The samples cover little of the rise. V8 takes none of buffers and other memory outside its heap.")
-	case !t.isV8 && isSlow && !isTraced:
-		t.say(Aside, "In a slow climb, most of the time goes to other work. To be sure, watch again with --trace and a class that grows.")
+	case len(a.Allocations) > 0:
+	case t.isV8:
+		t.say(Sentence, "Who allocated it is not known: the samples cover too little of the rise. V8 takes none of buffers and other memory outside its heap.")
+	case isSlow:
+		t.say(Sentence, "Who allocated it is not known: no sample caught the program allocating. Watch again with --trace and a class that grows.")
+	default:
+		t.say(Sentence, "Who allocated it is not known: too few samples caught the program allocating. --trace and a class tells where its objects are made.")
 	}
 }
 
@@ -67,7 +72,7 @@ func describeEvidence(e watch.Evidence) string {
 	case watch.Objects:
 		text = "going by " + words.Count(e.Amount, "traced object")
 	default:
-		text = "going by " + words.Count(e.Amount, "CPU sample") + " of the rise, which tell time and not bytes"
+		text = "going by " + words.Count(e.Amount, "CPU sample") + " that caught it allocating"
 	}
 	if e.Incomplete {
 		text += " (others fell out of the VM's buffer)"

@@ -14,7 +14,8 @@ import (
 func (t *storyteller) afterwards() {
 	if t.After == nil {
 		t.begin()
-		t.say(Sentence, "There is no snapshot from afterwards, so what stayed in memory is not known.")
+		t.say(Sentence, "There is no snapshot from afterwards, so what stayed in memory is not known. The heap had %s at the start, and %s when it was last measured.",
+			words.Bytes(t.firstBytes), words.Bytes(t.lastBytes))
 	}
 	for _, m := range append([]*Moment{t.After}, t.AfterElsewhere...) {
 		if m == nil || t.Climb != nil && m == t.Climb.Grown {
@@ -62,6 +63,7 @@ func (t *storyteller) moment(m *Moment, when, link string) {
 		t.say(Lead, "Another %s was native memory on no object (%s since %s).",
 			words.Bytes(m.UnownedExternalBytes), words.Signed(m.UnownedExternalDelta, words.Bytes), m.since())
 	}
+	t.blobs(m.NewBlobs > 0)
 	for _, f := range m.Suspects {
 		if !slices.Contains(t.told, f.Message) && (f.Subject != "" || !isLittle && f.Bytes >= m.Added.Bytes/20) {
 			t.told = append(t.told, f.Message)

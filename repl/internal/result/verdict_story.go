@@ -33,6 +33,7 @@ const (
 	Author   PassageKind = "author"
 	Holder   PassageKind = "holder"
 	Suspect  PassageKind = "suspect"
+	Fix      PassageKind = "fix"
 	HeldBy   PassageKind = "held"
 	Detail   PassageKind = "detail"
 )
@@ -92,12 +93,12 @@ func (t *storyteller) overview() {
 		switch {
 		case t.lastSilence != "":
 			t.note(t.lastSilence)
-		case t.After != nil && t.After.grown() >= t.SpikeBytes:
+		case t.After != nil && t.After.Added.Bytes+max(0, t.After.UnownedExternalDelta) >= t.SpikeBytes:
 			t.say(Sentence, "But the readings missed a rise, which the last snapshot shows.")
 		case t.HighBytes-t.LowBytes < t.SpikeBytes:
 			t.say(Sentence, "That is no spike: one takes a rise of %s, which --spike changes.", words.Bytes(t.SpikeBytes))
 		default:
-			t.say(Sentence, "No one heap was seen to rise by %s. There is no snapshot of the peak.", words.Bytes(t.SpikeBytes))
+			t.say(Sentence, "That is no spike, since no one heap was seen to rise by %s.", words.Bytes(t.SpikeBytes))
 		}
 	}
 	if len(t.chapters[0]) > 0 {
@@ -137,7 +138,7 @@ func (t *storyteller) climb() {
 	t.say(Headline, "The heap made a slow, steady climb of %s/s, from %s at %s to %s at %s.",
 		words.Bytes(c.BytesPerSecond), words.Bytes(c.FromBytes), clock(c.FromMillis), words.Bytes(c.ToBytes), clock(c.ToMillis))
 	t.rss()
-	t.authors(c.Authors, c.Growth(), true)
+	t.authors(c.Authors)
 	switch {
 	case c.Grown == nil:
 		t.say(Sentence, "There is no snapshot of it, so what grows is not known.")
@@ -146,6 +147,7 @@ func (t *storyteller) climb() {
 	default:
 		t.moment(c.Grown, "What grows in the isolate "+c.Grown.Heap+":", "of it is")
 	}
+	t.unknownAuthors(c.Authors, true)
 }
 
 func (t *storyteller) spikes() {
@@ -155,9 +157,9 @@ func (t *storyteller) spikes() {
 		s := &t.Spikes[i]
 		line := fmt.Sprintf("Spike %d, at %s, was %s.", i+1, clock(s.LowMillis), describeRise(s.Account))
 		switch {
-		case t.isGarbage(s):
-			brief = append(brief, line+" At "+clock(s.Peak.Millis)+" it was mostly garbage.")
-		case s.Peak == nil && !s.IsHighest:
+		case s.IsGarbage:
+			brief = append(brief, line+" It was mostly garbage.")
+		case s.Peak == nil && !s.IsHighest && !t.isNewCause(s.Cause):
 			brief = append(brief, line+" It has no snapshot.")
 		case len(t.Spikes) == 1:
 			t.spike(s, capital(heapName(s.Heap)))
@@ -187,33 +189,51 @@ func (t *storyteller) spike(s *SpikeAccount, title string) {
 	case wasUnseen:
 		t.say(Headline, "%s could not be measured at its peak. It had %s at %s, and %s at %s.",
 			title, words.Bytes(s.LowBytes), clock(s.LowMillis), words.Bytes(s.HighBytes), clock(s.HighMillis))
+	case s.InOneCall:
+		t.say(Headline, "%s %s, within one call.", title, rise(s.LowBytes, s.LowMillis, s.HighBytes, s.HighMillis))
 	default:
 		t.say(Headline, "%s %s.", title, rise(s.LowBytes, s.LowMillis, s.HighBytes, s.HighMillis))
 	}
 	t.rss()
+	t.authors(s.Authors)
+	t.cause(s)
+	t.peak(s, wasUnseen)
+	t.unknownAuthors(s.Authors, false)
+	t.blobs(s.MadeBlob)
+}
+
+// peak tells what the spike's snapshot holds, or why there is none.
+func (t *storyteller) peak(s *SpikeAccount, wasUnseen bool) {
 	t.stalls(s)
-	t.authors(s.Authors, s.Rise(), false)
-	m := s.Peak
-	if m == nil {
-		t.say(Sentence, "There is no snapshot of the peak.")
+	if s.Peak == nil {
+		t.say(Sentence, "%s", whyNoSnapshot(s))
 		return
 	}
 	t.running(s)
-	when := "After the peak,"
-	switch {
-	case wasUnseen:
+	when := map[watch.Timing]string{watch.OnTheWayUp: "On the way up,", watch.AtThePeak: "At the peak,", watch.AfterThePeak: "After the peak,"}[s.Timing()]
+	if wasUnseen {
 		when = "After the call,"
-	case s.IsAtPeak(m) && (!t.isV8 || m.HeapBytes >= s.HighBytes/2):
-		when = "At the peak,"
-	case m.Millis < s.HighMillis:
-		when = "On the way up,"
 	}
-	t.moment(m, when, "of it is")
+	t.moment(s.Peak, when, "of it is")
 	t.note(t.shortfall(s))
 }
 
+func whyNoSnapshot(s *SpikeAccount) string {
+	left := words.Bytes(max(0, s.CollectedBytes-s.LowBytes))
+	switch {
+	case s.Cause != nil && s.Cause.List != nil:
+		return "The paused stack showed that, so the program was spared a snapshot."
+	case s.CollectedBytes > 0 && (s.InOneCall || len(s.Stalls) > 0):
+		return fmt.Sprintf("When the call had returned, a collection left %s of the rise, so this spike has no snapshot.", left)
+	case s.CollectedBytes > 0:
+		return fmt.Sprintf("It was garbage by the time of its snapshot: a collection left %s of the rise.", left)
+	}
+	return "This spike has no snapshot."
+}
+
+// stalls tells of a call that kept heapsh from looking.
 func (t *storyteller) stalls(s *SpikeAccount) {
-	if len(s.Stalls) == 0 {
+	if len(s.Stalls) == 0 || s.Pause != nil || s.InOneCall && s.Peak == nil {
 		return
 	}
 	// A long collection can look the same, so a small part of the rise is not worth a word.
@@ -226,16 +246,22 @@ func (t *storyteller) stalls(s *SpikeAccount) {
 
 // shortfall explains a snapshot that has much less than its spike had, and is else "".
 func (r *WatchVerdict) shortfall(s *SpikeAccount) string {
-	m := s.Peak
-	if m == nil || m.HeapBytes >= s.HighBytes/3*2 {
+	if !s.FallsShort() {
 		return ""
 	}
 	reason := "was collected before the app stopped"
-	if m.Millis < s.HighMillis {
+	if s.Peak.Millis < s.HighMillis {
 		reason = "came later"
 	} else if r.isV8 {
 		reason = "was garbage, which V8 collects first, or lived only within a synchronous call"
 	}
-	return fmt.Sprintf("The snapshot at %s caught %s of the %s at %s: the rest %s.",
-		clock(m.Millis), words.Bytes(m.HeapBytes), words.Bytes(s.HighBytes), clock(s.HighMillis), reason)
+	return fmt.Sprintf("The snapshot at %s caught only a part of the %s at %s: the rest %s.",
+		clock(s.Peak.Millis), words.Bytes(s.HighBytes), clock(s.HighMillis), reason)
+}
+
+// blobs says once where the bytes of a Blob are.
+func (t *storyteller) blobs(mayMatter bool) {
+	if mayMatter {
+		t.note("The program made a Blob. Its bytes lie outside the heap, so no figure here has them; they stay for as long as the Blob does, or a URL of it that has not been revoked.")
+	}
 }

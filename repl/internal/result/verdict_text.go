@@ -43,7 +43,7 @@ func (s Passage) draw(p *render.Page) {
 		p.Wrap(figure, render.Accent.Of(s.Code+s.Text))
 	case Holder:
 		p.Wrap(figure, render.Plain.Of(s.Text))
-	case Suspect:
+	case Suspect, Fix:
 		p.Wrap(render.Notice.Of(figure.Text), render.Plain.Of(s.Text))
 	case HeldBy:
 		p.Path(render.Faint.Of(indent.Text+s.Text+" "), s.Steps, render.Accent)

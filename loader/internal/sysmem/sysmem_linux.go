@@ -1,4 +1,4 @@
-package loader
+package sysmem
 
 import (
 	"math"
@@ -13,15 +13,18 @@ import (
 // addressSlack is the addresses that go to waste, because Go takes them 64 MiB at a time.
 const addressSlack = 96 << 20
 
-// availableMemory is the least of what the system, a container and ulimit allow, or 0.
+// OnMachine is what any program could still take, whatever the limits of this one. It is 0 if that is unknown.
+func OnMachine() int64 { return kilobytesIn("/proc/meminfo", "MemAvailable") }
+
+// Available is the least of what the system, a container and ulimit allow, or 0.
 // With swap, it is the most that the system could find, however slowly.
-func availableMemory(withSwap bool) int64 {
+func Available(withSwap bool) int64 {
 	const status = "/proc/self/status"
 	var swap int64
 	if withSwap {
 		swap = kilobytesIn("/proc/meminfo", "SwapFree")
 	}
-	available := kilobytesIn("/proc/meminfo", "MemAvailable")
+	available := OnMachine()
 	if available > 0 {
 		available += swap
 	}

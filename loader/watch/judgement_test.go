@@ -1,0 +1,77 @@
+package watch
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// newBytes is an Examiner that knows, by a snapshot's name, how much is new and live in it.
+type newBytes map[string]int64
+
+func (n newBytes) Examine(shot Shot, _ *Shot) *Contents {
+	return &Contents{Shot: shot, Live: n[shot.Name], New: n[shot.Name], Net: n[shot.Name], IsCompared: true}
+}
+
+func (newBytes) ShowsWork(Shot) bool { return false }
+
+// timelineOf has the lines of one after its start, in which a spike takes 100 bytes.
+func timelineOf(t *testing.T, runtime, lines string) *Timeline {
+	timeline, err := readTimeline(strings.NewReader(`{"event":"start","version":1,"runtime":"` + runtime + `","spike_bytes":100}` + lines))
+	require.NoError(t, err)
+	return timeline
+}
+
+func TestOnlyWhatASnapshotBearsOutIsASpike(t *testing.T) {
+	timeline := timelineOf(t, "dart", `
+{"event":"spike","spike":{"number":1,"low_bytes":10,"high_ms":1000,"high_bytes":900}}
+{"event":"snapshot","ms":1000,"name":"a","file":"a","heap_bytes":900,"of_spike":1}
+{"event":"spike","spike":{"number":2,"low_ms":2000,"low_bytes":10,"high_ms":3000,"high_bytes":950,"turnover":true}}
+{"event":"snapshot","ms":3000,"name":"b","file":"b","heap_bytes":950,"of_spike":2}
+{"event":"spike","spike":{"number":3,"low_ms":4000,"low_bytes":10,"high_ms":5000,"high_bytes":200}}
+{"event":"snapshot","ms":5000,"name":"c","file":"c","heap_bytes":200,"of_spike":3}`)
+
+	j := timeline.Judge(newBytes{"a": 800, "b": 800, "c": 150})
+	assert.Len(t, j.Spikes, 3)
+	assert.Equal(t, 2, j.Top.Number)
+
+	j = timeline.Judge(newBytes{"a": 800, "b": 20, "c": 20})
+	require.Len(t, j.Spikes, 1)
+	assert.Equal(t, 1, j.Top.Number)
+	require.Len(t, j.Swings, 1)
+	assert.Equal(t, 3, j.Swings[0].Number)
+}
+
+func TestABurstOfGarbageIsNoClimb(t *testing.T) {
+	w := play(t, only(phase{0, 5, ""}, phase{10, 105, "f()"}))
+	assert.NotNil(t, w.Judge(newBytes{Peak: 100 * mib, After: 100 * mib}).Climb)
+	assert.Nil(t, w.Judge(newBytes{Peak: 100 * mib, After: mib}).Climb, "the work held it only meanwhile")
+}
+
+func TestACauseNeedsTheEncoderAtAListOfBytes(t *testing.T) {
+	const writeList, writeMap = `{"function":"_JsonStringifier.writeList()","file":"org-dartlang-sdk:///lib/convert/json.dart"}`,
+		`{"function":"_JsonStringifier.writeMap()","file":"org-dartlang-sdk:///lib/convert/json.dart"}`
+	const own, bytes = `{"function":"save()","own":true}`, `"type":"Uint8List","length":300,"holds_bytes":true,"key":"trace"`
+	timeline := func(stack, local string) *Timeline {
+		return timelineOf(t, "chrome", `
+{"event":"spike","spike":{"number":1,"high_ms":1000,"high_bytes":9000}}
+{"event":"pause","pause":{"of_spike":1,"stack":[`+stack+`],"locals":[{`+local+`}]}}`)
+	}
+	found := timeline(writeList+","+writeMap+","+own, bytes)
+	cause := found.Accounts()[0].Cause
+	require.NotNil(t, cause)
+	assert.Equal(t, []any{BytesAsJSON, int64(400), "trace"}, []any{cause.Kind, cause.Base64Bytes, cause.List.Key})
+	assert.Empty(t, found.Redacted().Accounts()[0].Cause.List.Key)
+	assert.Equal(t, "trace", found.Pauses[0].Locals[0].Key, "the original stays")
+
+	for name, miss := range map[string]*Timeline{
+		"the bytes are only the caller's": timeline(writeList+","+own, bytes+`,"call":1`),
+		"it is at a map":                  timeline(writeMap+","+writeList+","+own, bytes),
+		"they are no bytes":               timeline(writeList+","+own, `"type":"List","length":300`),
+		"too few for the rise":            timeline(writeList+","+own, `"type":"Uint8List","length":3,"holds_bytes":true`),
+	} {
+		assert.Nil(t, miss.Accounts()[0].Cause, name)
+	}
+}
