@@ -149,6 +149,8 @@ func (c *Case) Maker() string {
 // Cause is a mistake that a runtime has recognised. An empty field leaves the
 // wording to shared code.
 type Cause struct {
+	// Rule is the id of the rule that applied. Users can replace rules, so it is no part of a signature.
+	Rule string
 	// ID is set if the culprit is a registration and not a field. It then stands for
 	// the culprit in signatures, and so must never change.
 	ID      string

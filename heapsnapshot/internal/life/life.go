@@ -36,6 +36,8 @@ const (
 
 // Kind is a sort of object that has a life, such as a Flutter State.
 type Kind struct {
+	// Rule is the id of the rule that describes it.
+	Rule string
 	// Finding is the kind of finding that ended ones make, unless they are Minor.
 	Finding string
 	// Noun is what a programmer calls one, and Verb how its life ends, as in "disposed".
