@@ -35,7 +35,7 @@ func BenchmarkIndexes(b *testing.B) {
 	}{
 		{"live", func(g *hs.Graph) error { return errorOf(reach.Live(ctx, g)) }},
 		{"dominators", func(g *hs.Graph) error { return errorOf(dominator.Of(ctx, g)) }},
-		{"paths", func(g *hs.Graph) error { return errorOf(paths.Preferred(ctx, g)) }},
+		{"paths", func(g *hs.Graph) error { return paths.Prepare(ctx, g) }},
 		{"referrers", func(g *hs.Graph) error { return errorOf(reach.ReferrersOf(ctx, g)) }},
 		{"match", func(g *hs.Graph) error { return errorOf(match.Pair(ctx, other, g, false)) }},
 	} {

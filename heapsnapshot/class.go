@@ -55,8 +55,8 @@ type Field struct {
 	Name string
 	// Alias is a second name that the file gives to the same slot.
 	Alias string
-	// Owner is the class that declares a static field.
-	Owner string
+	// Declarer is the class that declares a static field.
+	Declarer string
 }
 
 // Kind is what a class is to a programmer, whatever the runtime calls it.

@@ -43,7 +43,7 @@ func TestALargeIndexAsksFirstAndCanBeBuiltLater(t *testing.T) {
 		assert.Equal(t, answer, err, "dominators")
 		_, err = reach.ReferrersOf(ctx, g)
 		assert.Equal(t, answer, err, "referrers")
-		_, err = paths.Preferred(ctx, g)
+		err = paths.Prepare(ctx, g)
 		assert.Equal(t, answer, err, "paths")
 		_, err = match.Pair(ctx, g, g, false)
 		assert.Equal(t, answer, err, "pairing")

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"github.com/heapsh/heapsh/heapsnapshot/views"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 )
 
 // comparison is one condition of where: a value, a comparator and a literal.
 type comparison struct {
 	word       Word
-	term       views.Term
+	term       values.Term
 	comparator string
 	literal    literal
 	// pattern is for the comparator ~. start is what its matches begin with, if it is anchored.
@@ -29,7 +29,7 @@ const matches = "~"
 type literal struct {
 	offset int
 	// constant is null, a boolean or an object, and number is a number. Either may be Missing.
-	constant, number views.Datum
+	constant, number values.Datum
 	// text is the literal if it is no constant, and units its length as a string.
 	text  string
 	units int64
@@ -109,7 +109,7 @@ func (c *comparison) parsePattern(text string, offset int) (err error) {
 
 // parseBound reads what a size, a length or an id is compared with.
 func (c *comparison) parseBound(text string, offset int) error {
-	if c.term.Attribute == views.AttributeID {
+	if c.term.Attribute == values.ID {
 		text = strings.TrimPrefix(text, "@")
 	}
 	bound := Bound{Comparator: c.comparator}
@@ -117,7 +117,7 @@ func (c *comparison) parseBound(text string, offset int) error {
 		return Errorf(offset, "%v", err)
 	}
 	c.comparator = bound.Comparator
-	c.literal = literal{offset: offset, number: views.Datum{Kind: views.DatumInt, Int: bound.Limit}}
+	c.literal = literal{offset: offset, number: values.Datum{Kind: values.Int, Int: bound.Limit}}
 	return nil
 }
 
@@ -171,50 +171,50 @@ func verdictOf(isTrue bool) verdict {
 	return fails
 }
 
-func (c *comparison) judge(d views.Datum) verdict {
+func (c *comparison) judge(d values.Datum) verdict {
 	switch {
-	case d.Kind == views.DatumMissing:
+	case d.Kind == values.Missing:
 		return fails
-	case d.Kind == views.DatumUnknown:
+	case d.Kind == values.Unknown:
 		return unknown
-	case c.literal.constant.Kind != views.DatumMissing:
+	case c.literal.constant.Kind != values.Missing:
 		return c.judgeConstant(d)
-	case d.Kind == views.DatumNotNull:
+	case d.Kind == values.NotNull:
 		return unknown
-	case d.Kind == views.DatumNull:
+	case d.Kind == values.Null:
 		return verdictOf(c.comparator == "!=")
-	case d.Kind.IsNumber() && c.literal.number.Kind != views.DatumMissing:
+	case d.Kind.IsNumber() && c.literal.number.Kind != values.Missing:
 		return c.judgeNumber(d)
 	case !d.Kind.IsText():
 		return unlike
 	case c.comparator == matches:
 		return c.judgePattern(d)
-	case c.isOrder() && c.literal.number.Kind != views.DatumMissing:
+	case c.isOrder() && c.literal.number.Kind != values.Missing:
 		return unlike
 	}
 	return c.judgeText(d)
 }
 
 // judgeConstant takes undefined for null, as == does in JavaScript.
-func (c *comparison) judgeConstant(d views.Datum) verdict {
+func (c *comparison) judgeConstant(d values.Datum) verdict {
 	constant := c.literal.constant
 	var isEqual bool
 	switch {
-	case constant.Kind == views.DatumReference:
+	case constant.Kind == values.Reference:
 		isEqual = d.Object == constant.Object
-	case constant.Kind == views.DatumNull:
-		isEqual = d.Kind == views.DatumNull && (constant.Text == "" || d.Text == constant.Text)
-	case d.Kind == views.DatumNotNull:
+	case constant.Kind == values.Null:
+		isEqual = d.Kind == values.Null && (constant.Text == "" || d.Text == constant.Text)
+	case d.Kind == values.NotNull:
 		return unknown
-	case d.Kind != views.DatumBool && d.Kind != views.DatumNull:
+	case d.Kind != values.Bool && d.Kind != values.Null:
 		return unlike
 	default:
-		isEqual = d.Kind == views.DatumBool && d.Int == constant.Int
+		isEqual = d.Kind == values.Bool && d.Int == constant.Int
 	}
 	return verdictOf(isEqual == (c.comparator == "=="))
 }
 
-func (c *comparison) judgeNumber(d views.Datum) verdict {
+func (c *comparison) judgeNumber(d values.Datum) verdict {
 	limit := c.literal.number
 	if c.isOrder() && (math.IsNaN(d.Float()) || math.IsNaN(limit.Float())) {
 		return fails
@@ -227,21 +227,21 @@ func (c *comparison) judgeOrder(order int) verdict {
 	return verdictOf(Bound{Comparator: c.comparator}.Holds(int64(order)))
 }
 
-func (c *comparison) judgeText(d views.Datum) verdict {
+func (c *comparison) judgeText(d values.Datum) verdict {
 	text := c.literal.text
 	switch {
-	case d.Kind == views.DatumPrefix && d.Text == text:
+	case d.Kind == values.Prefix && d.Text == text:
 		return c.judgeOrder(1)
-	case d.Kind == views.DatumPrefix && strings.HasPrefix(text, d.Text) && (c.isOrder() || c.literal.units == d.Int):
+	case d.Kind == values.Prefix && strings.HasPrefix(text, d.Text) && (c.isOrder() || c.literal.units == d.Int):
 		return cutShort
-	case d.Kind == views.DatumName && !c.isOrder() && strings.TrimSuffix(d.Text, "()") == text:
+	case d.Kind == values.Name && !c.isOrder() && strings.TrimSuffix(d.Text, "()") == text:
 		return c.judgeOrder(0) // A function goes by its name without parentheses too.
 	}
 	return c.judgeOrder(strings.Compare(d.Text, text))
 }
 
-func (c *comparison) judgePattern(d views.Datum) verdict {
-	if d.Kind != views.DatumPrefix {
+func (c *comparison) judgePattern(d values.Datum) verdict {
+	if d.Kind != values.Prefix {
 		return verdictOf(c.pattern.matches(d.Text))
 	}
 	// The second try keeps $ from matching where the string was cut.

@@ -108,7 +108,7 @@ func completePattern(g *hs.Graph, word string) (string, []string) {
 		}
 		for _, field := range g.Fields() {
 			if word != "" {
-				names = append(names, field.Owner)
+				names = append(names, field.Declarer)
 			}
 		}
 		return word, names

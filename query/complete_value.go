@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/heapsh/heapsh/heapsnapshot/views"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 )
 
 // completionTime is how long Tab may keep the user waiting.
@@ -19,9 +19,9 @@ func (env *Env) completeComparison(operand, text string) (word string, candidate
 	if strings.HasPrefix(word, ".") {
 		return env.CompleteValue(operand, word)
 	}
-	for _, attribute := range views.Attributes() {
+	for _, attribute := range values.Attributes() {
 		comparator := "=="
-		if attribute.IsNumber() && attribute != views.AttributeID {
+		if attribute.IsNumber() && attribute != values.ID {
 			comparator = ">="
 		}
 		candidates = append(candidates, string(attribute)+comparator)
@@ -48,7 +48,7 @@ func (env *Env) CompleteValue(expression, text string) (word string, candidates 
 	if point < 0 {
 		return word, attributeNames()
 	}
-	var before views.Term
+	var before values.Term
 	if point > 0 {
 		var err error
 		if before, err = readValue(word[:point], 0); err != nil || before.Text != word[:point] || before.Attribute != "" {
@@ -62,7 +62,7 @@ func (env *Env) CompleteValue(expression, text string) (word string, candidates 
 }
 
 // namesAfter lists the fields that start with typed or, if there are none, the attributes.
-func (env *Env) namesAfter(expression string, steps []views.TermStep, typed string) (names []string) {
+func (env *Env) namesAfter(expression string, steps []values.Step, typed string) (names []string) {
 	if env.Graph == nil {
 		return nil
 	}
@@ -79,7 +79,7 @@ func (env *Env) namesAfter(expression string, steps []views.TermStep, typed stri
 		return nil
 	}
 	// Out of time, it still has some names.
-	found, _ := views.FieldNames(ctx, env.Graph, set, steps)
+	found, _ := values.Names(ctx, env.Graph, set, steps)
 	for _, name := range found {
 		if strings.HasPrefix(name, typed) && fieldName.FindString(name) == name {
 			names = append(names, name)

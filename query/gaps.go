@@ -6,16 +6,16 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/views"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 // WarnOfGaps tells Env.Warn what a command could not read of a value in a set.
-func (env *Env) WarnOfGaps(ctx context.Context, term views.Term, set hs.Set, gaps views.Gaps) error {
+func (env *Env) WarnOfGaps(ctx context.Context, term values.Term, set hs.Set, gaps values.Gaps) error {
 	return (&evaluator{Env: env, ctx: ctx}).warnOfGaps(term, set, gaps)
 }
 
-func (ev *evaluator) warnOfGaps(term views.Term, set hs.Set, gaps views.Gaps) error {
+func (ev *evaluator) warnOfGaps(term values.Term, set hs.Set, gaps values.Gaps) error {
 	if gaps.Unknown > 0 {
 		ev.warn(ev.notInFile(term, gaps.Unknown, ""))
 	}
@@ -39,7 +39,7 @@ func (ev *evaluator) warnOfGaps(term views.Term, set hs.Set, gaps views.Gaps) er
 }
 
 // notInFile says that count values are unknown, and why that may be.
-func (ev *evaluator) notInFile(term views.Term, count int64, consequence string) string {
+func (ev *evaluator) notInFile(term values.Term, count int64, consequence string) string {
 	if ev.Redact && term.Attribute == "" {
 		return "redaction hides " + term.Text + " of " + words.Count(count, "object") + consequence
 	}
@@ -58,7 +58,7 @@ func (ev *evaluator) notInFile(term views.Term, count int64, consequence string)
 
 // whyMissing has a hint for a value that no object of a set has, or "". isUnknown says that a
 // name is at fault, and not a field on the way that is null or a collection without the entry.
-func (ev *evaluator) whyMissing(term views.Term, set hs.Set) (hint string, isUnknown bool, err error) {
+func (ev *evaluator) whyMissing(term values.Term, set hs.Set) (hint string, isUnknown bool, err error) {
 	if len(term.Steps) == 0 {
 		hint, err = ev.whyNoAttribute(term, set)
 		return hint, true, err
@@ -67,7 +67,7 @@ func (ev *evaluator) whyMissing(term views.Term, set hs.Set) (hint string, isUnk
 		if step.Name == "" {
 			continue
 		}
-		names, err := views.FieldNames(ev.ctx, ev.Graph, set, term.Steps[:i])
+		names, err := values.Names(ev.ctx, ev.Graph, set, term.Steps[:i])
 		if err != nil {
 			return "", false, err
 		}
@@ -83,14 +83,14 @@ func (ev *evaluator) whyMissing(term views.Term, set hs.Set) (hint string, isUnk
 }
 
 // leadsAnywhere reports whether some steps lead from an object of a set to anything but null.
-func (ev *evaluator) leadsAnywhere(steps []views.TermStep, set hs.Set) (bool, error) {
-	reader, err := views.NewValueReader(ev.ctx, ev.Graph, views.Term{Steps: steps})
+func (ev *evaluator) leadsAnywhere(steps []values.Step, set hs.Set) (bool, error) {
+	reader, err := values.NewReader(ev.ctx, ev.Graph, values.Term{Steps: steps})
 	if err != nil {
 		return false, err
 	}
 	leading, err := ev.Graph.Select(ev.ctx, set, func(o hs.ObjectID) bool {
 		kind := reader.Read(o).Kind
-		return kind != views.DatumMissing && kind != views.DatumNull
+		return kind != values.Missing && kind != values.Null
 	})
 	return leading.First() != hs.None, err
 }
@@ -111,16 +111,16 @@ func (ev *evaluator) suggestField(typed string, fields []string) (string, error)
 	return "", nil
 }
 
-func (ev *evaluator) whyNoAttribute(term views.Term, set hs.Set) (string, error) {
-	names, err := views.FieldNames(ev.ctx, ev.Graph, set, nil)
+func (ev *evaluator) whyNoAttribute(term values.Term, set hs.Set) (string, error) {
+	names, err := values.Names(ev.ctx, ev.Graph, set, nil)
 	switch {
 	case slices.Contains(names, term.Text):
 		return "; the field of that name is ." + term.Text, err
-	case term.Attribute == views.AttributeLength:
+	case term.Attribute == values.Length:
 		return "; strings, typed data, lists, maps, sets and queues do", err
-	case term.Attribute == views.AttributeFunction:
+	case term.Attribute == values.Function:
 		return "; closures and suspended calls do", err
-	case term.Attribute == views.AttributeIsolate:
+	case term.Attribute == values.Isolate:
 		return "; garbage belongs to none", err
 	}
 	return "", err

@@ -9,7 +9,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
-	"github.com/heapsh/heapsh/heapsnapshot/views"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 )
 
 // maxFieldPatterns is the bits in a mask.
@@ -19,7 +19,7 @@ const maxFieldPatterns = 64
 // graph, so that testing an object or a reference takes a few lookups.
 type matcher struct {
 	// No pattern matches a hidden name, nor an index if those are hidden: it may be a key.
-	hidden       views.DataNames
+	hidden       values.DataNames
 	hidesIndices bool
 
 	g *hs.Graph

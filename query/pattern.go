@@ -94,7 +94,7 @@ func (p *pattern) matchesField(field hs.Field) bool {
 
 // matchesOwner reports whether the class part names the class that declares a static.
 func (p *pattern) matchesOwner(field hs.Field) bool {
-	return field.Owner != "" && p.kind == hs.KindOther && p.class.matches(field.Owner)
+	return field.Declarer != "" && p.kind == hs.KindOther && p.class.matches(field.Declarer)
 }
 
 // check reports a match that was abandoned.

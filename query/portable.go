@@ -3,7 +3,7 @@ package query
 import (
 	"slices"
 
-	"github.com/heapsh/heapsh/heapsnapshot/views"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 )
 
 // IsPortable reports whether an expression describes its objects, so that it means the
@@ -19,6 +19,6 @@ func (e *Expr) IsPortable() bool {
 func (c comparison) testsID() bool {
 	// At the end of a path, id is the attribute unless the object has such a field.
 	steps := c.term.Steps
-	endsInID := len(steps) > 0 && steps[len(steps)-1].Name == string(views.AttributeID)
-	return endsInID || c.term.Attribute == views.AttributeID || c.literal.constant.Kind == views.DatumReference
+	endsInID := len(steps) > 0 && steps[len(steps)-1].Name == string(values.ID)
+	return endsInID || c.term.Attribute == values.ID || c.literal.constant.Kind == values.Reference
 }

@@ -3,15 +3,15 @@ package query
 import (
 	"slices"
 
-	"github.com/heapsh/heapsh/heapsnapshot/views"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 )
 
 // hiddenNames is the names of fields that no pattern may match and no hint may suggest.
-func (ev *evaluator) hiddenNames() (views.DataNames, error) {
+func (ev *evaluator) hiddenNames() (values.DataNames, error) {
 	if !ev.Redact {
-		return views.DataNames{}, nil
+		return values.DataNames{}, nil
 	}
-	return views.DataNamesOf(ev.ctx, ev.Graph)
+	return values.DataNamesOf(ev.ctx, ev.Graph)
 }
 
 // withoutHidden takes those out of some names.

@@ -176,7 +176,7 @@ func owners(ev *evaluator, _ *Expr, in []hs.Set) (hs.Set, error) {
 	}
 	found := ev.Graph.NewSet()
 	for o := range in[0].All() {
-		found.Add(tree.Owner(o))
+		found.Add(tree.Dominator(o))
 	}
 	found.Remove(hs.None)
 	return found, nil

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/views"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
@@ -14,7 +14,7 @@ import (
 type test struct {
 	comparison
 	g      *hs.Graph
-	reader *views.ValueReader
+	reader *values.Reader
 	// doubts counts, by verdict, the objects that no other test has ruled out.
 	doubts    [cutShort + 1]atomic.Int64
 	estimated atomic.Int64
@@ -47,19 +47,19 @@ func where(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
 
 func (ev *evaluator) bindComparison(c comparison) (*test, error) {
 	g := ev.Graph
-	if constant := &c.literal.constant; constant.Kind == views.DatumReference {
+	if constant := &c.literal.constant; constant.Kind == values.Reference {
 		if constant.Object = g.Lookup(uint32(constant.Int)); constant.Object == hs.None {
 			return nil, Errorf(c.literal.offset, "this snapshot has no object @%d", constant.Int)
 		}
 	}
 	c.term.Redact = ev.Redact
-	reader, err := views.NewValueReader(ev.ctx, g, c.term)
+	reader, err := values.NewReader(ev.ctx, g, c.term)
 	return &test{comparison: c, g: g, reader: reader}, err
 }
 
 // verdictOn also takes the value of an enum with its class in front, as in State.closed.
-func (t *test) verdictOn(d views.Datum) verdict {
-	if d.Kind == views.DatumName && d.Object != hs.None && !t.isOrder() {
+func (t *test) verdictOn(d values.Datum) verdict {
+	if d.Kind == values.Name && d.Object != hs.None && !t.isOrder() {
 		class, name, _ := strings.Cut(t.literal.text, ".")
 		if name == d.Text && class == t.g.Class(d.Object).Name {
 			return t.judgeOrder(0)
@@ -81,16 +81,16 @@ func passes(tests []*test, o hs.ObjectID) bool {
 	var doubt, estimate *atomic.Int64
 	for _, t := range tests {
 		d := t.reader.Read(o)
-		if d.Kind == views.DatumMissing {
+		if d.Kind == values.Missing {
 			return false
 		}
 		raise(&t.found)
-		if d.Kind == views.DatumEstimate {
+		if d.Kind == values.Estimate {
 			estimate = &t.estimated
 		}
 		verdict := t.verdictOn(d)
 		switch {
-		case d.Kind == views.DatumNull:
+		case d.Kind == values.Null:
 		case verdict == unlike:
 			raise(&t.mismatched)
 		default:
@@ -100,7 +100,7 @@ func passes(tests []*test, o hs.ObjectID) bool {
 		case verdict == holds:
 			raise(&t.held)
 		case verdict == fails:
-			if d.Kind == views.DatumEstimate {
+			if d.Kind == values.Estimate {
 				estimate.Add(1)
 			}
 			return false
@@ -120,10 +120,10 @@ func passes(tests []*test, o hs.ObjectID) bool {
 
 // warnOfTest says why a test may have selected too little.
 func (ev *evaluator) warnOfTest(t *test, set hs.Set) error {
-	gaps := views.Gaps{Known: 1, Estimated: t.estimated.Load()}
+	gaps := values.Gaps{Known: 1, Estimated: t.estimated.Load()}
 	if !t.found.Load() {
 		// An earlier test may have kept all objects that have the value from this one.
-		all, err := views.SurveyValues(ev.ctx, t.reader, set)
+		all, err := values.Survey(ev.ctx, t.reader, set)
 		if err != nil {
 			return err
 		}
@@ -150,7 +150,7 @@ func (ev *evaluator) warnOfTest(t *test, set hs.Set) error {
 			ev.warn(message)
 		}
 	}
-	if t.found.Load() && !t.held.Load() && t.comparator == "==" && t.literal.constant.Kind == views.DatumMissing {
+	if t.found.Load() && !t.held.Load() && t.comparator == "==" && t.literal.constant.Kind == values.Missing {
 		return ev.warnOfMisspelling(t, set)
 	}
 	return nil
@@ -159,9 +159,9 @@ func (ev *evaluator) warnOfTest(t *test, set hs.Set) error {
 // wanted completes "the value is …" for one that cannot be compared with the literal.
 func (c *comparison) wanted() string {
 	switch {
-	case c.literal.constant.Kind == views.DatumBool:
+	case c.literal.constant.Kind == values.Bool:
 		return "no boolean"
-	case c.literal.number.Kind != views.DatumMissing:
+	case c.literal.number.Kind != values.Missing:
 		return "no number"
 	}
 	return "neither text nor the value of an enum"
@@ -174,7 +174,7 @@ func (ev *evaluator) warnOfMisspelling(t *test, set hs.Set) error {
 	if typed == "" || slices.ContainsFunc(g.Classes(), func(c hs.Class) bool { return c.Origin == hs.OriginApp && c.Name == typed }) {
 		return nil
 	}
-	named, err := g.Select(ev.ctx, set, func(o hs.ObjectID) bool { return t.reader.Read(o).Kind == views.DatumName })
+	named, err := g.Select(ev.ctx, set, func(o hs.ObjectID) bool { return t.reader.Read(o).Kind == values.Name })
 	if err != nil || named.First() == hs.None {
 		return err
 	}
@@ -183,7 +183,7 @@ func (ev *evaluator) warnOfMisspelling(t *test, set hs.Set) error {
 	if err != nil || elsewhere.First() != hs.None {
 		return err
 	}
-	groups, err := views.GroupByValue(ev.ctx, t.reader, named, false)
+	groups, err := values.Group(ev.ctx, t.reader, named, false)
 	if err != nil {
 		return err
 	}
@@ -207,6 +207,6 @@ func isOrAre(n int) string {
 	return "are"
 }
 
-func (t *test) isEqualName(d views.Datum) bool {
-	return d.Kind == views.DatumName && t.verdictOn(d) == holds
+func (t *test) isEqualName(d values.Datum) bool {
+	return d.Kind == values.Name && t.verdictOn(d) == holds
 }

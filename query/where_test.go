@@ -14,7 +14,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
-	"github.com/heapsh/heapsh/heapsnapshot/views"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/query"
 )
 
@@ -168,13 +168,13 @@ func TestConditionsAndGroupsAgreeWithANaiveModel(t *testing.T) {
 func countBy(t *testing.T, g *hs.Graph, set hs.Set, value string) map[string]int64 {
 	terms, err := query.ParseValues(query.Word{Text: value})
 	require.NoError(t, err)
-	reader, err := views.NewValueReader(t.Context(), g, terms[0])
+	reader, err := values.NewReader(t.Context(), g, terms[0])
 	require.NoError(t, err)
-	groups, err := views.GroupByValue(t.Context(), reader, set, false)
+	groups, err := values.Group(t.Context(), reader, set, false)
 	require.NoError(t, err)
 	counts := map[string]int64{}
 	for _, row := range groups.Largest(-1, true) {
-		if row.Value.Kind == views.DatumReference {
+		if row.Value.Kind == values.Reference {
 			row.Key = fmt.Sprint("@", row.Value.Object)
 		}
 		counts[row.Key] = row.Count

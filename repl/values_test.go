@@ -11,7 +11,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
-	"github.com/heapsh/heapsh/heapsnapshot/views"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
@@ -159,7 +159,7 @@ func checkFields(t *testing.T, h orders) {
 	}, got)
 
 	rows := decode[result.Fields](h.harness, "fields -n -1").Rows
-	greeting := rows[slices.IndexFunc(rows, func(f *views.FieldUse) bool { return f.Name == "greeting" })]
+	greeting := rows[slices.IndexFunc(rows, func(f *values.Field) bool { return f.Name == "greeting" })]
 	assert.Equal(t, []any{"Customer", true, int64(1)}, []any{greeting.Class, greeting.Static, greeting.Distinct})
 	for _, row := range append(rows[:150:150], greeting) {
 		pattern := `"` + row.Class + `":"` + row.Name + `"`
@@ -168,7 +168,7 @@ func checkFields(t *testing.T, h orders) {
 }
 
 func checkDuplicates(t *testing.T, h orders) {
-	rows := map[string]views.Duplicate{}
+	rows := map[string]values.Duplicate{}
 	for _, row := range decode[result.Duplicates](h.harness, "duplicates -n -1").Rows {
 		rows[row.Class] = row
 	}

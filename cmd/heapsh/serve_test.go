@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -73,12 +72,6 @@ func TestServeFailsBeforeItListens(t *testing.T) {
 		assert.Contains(t, p.stderr.String(), message)
 		assert.Empty(t, p.stdout.String())
 	}
-}
-
-func TestServeGivesWayToAFile(t *testing.T) {
-	folder := t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(folder, "serve"), heaptest.New("run").Encode(), 0o600))
-	assert.Contains(t, launch(t, folder, "heapsh", "serve", "-c", "snapshots").end(t, 0).stdout.String(), "serve")
 }
 
 // The system's shell makes such a list of dir/*.

@@ -12,16 +12,13 @@ type subcommand struct {
 	name string
 	// options lists its long options, with their dashes, for completion.
 	options []string
-	// beatsFiles is for the subcommands of the first release. Each later one gives way
-	// to a file of its name, because that was a source before the subcommand came.
-	beatsFiles bool
-	run        func(ctx context.Context, args []string) int
+	run     func(ctx context.Context, args []string) int
 }
 
 func subcommands() []subcommand {
 	return []subcommand{
-		{name: "capture", options: liveOptions("capture"), beatsFiles: true, run: liveRunner("capture")},
-		{name: "watch", options: liveOptions("watch"), beatsFiles: true, run: liveRunner("watch")},
+		{name: "capture", options: liveOptions("capture"), run: liveRunner("capture")},
+		{name: "watch", options: liveOptions("watch"), run: liveRunner("watch")},
 		{name: "timeline", options: liveOptions("timeline"), run: liveRunner("timeline")},
 		{name: "serve", options: serveOptions(), run: runServe},
 		{name: "mcp", options: mcpOptions(), run: runMCP},
@@ -39,7 +36,7 @@ func liveRunner(command string) func(context.Context, []string) int {
 // findSubcommand finds the one that the arguments start with.
 func findSubcommand(args []string) (_ subcommand, found bool) {
 	for _, sub := range subcommands() {
-		if len(args) > 0 && args[0] == sub.name && (sub.beatsFiles || !isFile(sub.name)) {
+		if len(args) > 0 && args[0] == sub.name {
 			return sub, true
 		}
 	}

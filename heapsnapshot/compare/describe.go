@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
@@ -96,11 +96,11 @@ func (s *series) splitByCallback(g *growth) []*growth {
 		steps    []hs.Total
 		survived int64
 	}
-	var parts holder.Table[string, part]
+	var parts bulk.Grouping[string, part]
 	for i, at := range s.snapshots {
 		objects, _ := at.graph.SelectClasses(s.ctx, at.program.Minus(at.explained), func(c *hs.Class) bool { return c.Name == s.classAt(g.place).Name })
 		for o := range objects.All() {
-			if at.graph.Bytes(o) == 0 || s.headOf(at, o) != g.place || at.Routes.Whole(o) != o {
+			if at.graph.Bytes(o) == 0 || s.headOf(at, o) != g.place || at.Routes.Owner(o) != o {
 				continue
 			}
 			callback := at.CallbackOf(o)

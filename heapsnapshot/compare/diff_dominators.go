@@ -7,7 +7,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/views"
@@ -44,7 +44,7 @@ type joinedNodes struct {
 // joinNodes pairs the rows of two dominator trees by class and title, and by root at the top.
 func (d *differ) joinNodes(nodes [2][]*views.Node) Level {
 	type key struct{ class, library, title, root string }
-	var table holder.Table[key, joinedNodes]
+	var table bulk.Grouping[key, joinedNodes]
 	for i, r := range d.readers {
 		for _, node := range nodes[i] {
 			title := node.Title
@@ -136,5 +136,5 @@ func (j *joinedNodes) label() string {
 			}
 		}
 	}
-	return strings.Join(holder.CutLabels(ways), " | ")
+	return strings.Join(route.CutLabels(ways), " | ")
 }

@@ -8,8 +8,6 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
@@ -23,14 +21,14 @@ type pathSide struct {
 	// runtime is the live objects that only the runtime holds.
 	runtime hs.Set
 	// retained has, in Bytes, what the objects at each place retain together.
-	all, unpaired, retained holder.Totals[route.PlaceID]
+	all, unpaired, retained route.Totals[route.PlaceID]
 }
 
 func (d *differ) byPath() (Level, error) {
 	places := route.NewPlaces(d.sameRun)
 	var sides [2]pathSide
 	for i, r := range d.readers {
-		preferred, err := forest.Preferred(d.ctx, r.Graph)
+		preferred, err := route.Preferred(d.ctx, r.Graph)
 		if err != nil {
 			return Level{}, err
 		}
@@ -186,7 +184,7 @@ func (d *differ) spellPlace(r paths.Reader, places *route.Places, id route.Place
 	if above := routes.Above(example); d.By == ByTree && above != hs.None {
 		return paths.Path{{Text: label(above, routes.LinkTo(example), id)}}
 	}
-	path := (*paths.Forest)(routes.Forest()).PathTo(r, example, true)
+	path := r.PathTo(routes.Forest(), example, true)
 	if root := path[0].Source(); root.Link.Kind == hs.LinkLocal {
 		first, _ := routes.PlaceOf(root.Target)
 		path[0].Text = label(root.Owner, root.Link, first)

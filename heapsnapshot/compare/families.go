@@ -2,7 +2,6 @@ package compare
 
 import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
@@ -44,20 +43,20 @@ func (t nodeTree) heads() []int {
 	return heads
 }
 
-// StepBefore makes it a fold.Tree.
+// StepBefore makes it a route.PathTree.
 func (t nodeTree) StepBefore(id int) (int, bool) { return t[id].parent, t[id].parent != noNode }
 
 // relativeAbove finds the nearest node above id that has objects of the same family.
 func (t nodeTree) relativeAbove(id int) (int, bool) {
 	n := &t[id]
-	if n.parent == noNode || !fold.Chains(n.class, n.kind == hs.LinkField) {
+	if n.parent == noNode || !route.Chains(n.class, n.kind == hs.LinkField) {
 		return noNode, false
 	}
 	limit := 1
-	if fold.Chains(n.class, false) {
-		limit = fold.Unlimited
+	if route.Chains(n.class, false) {
+		limit = route.Unlimited
 	}
-	return fold.Back(t, n.parent, limit, func(above int) bool {
+	return route.FoldBack(t, n.parent, limit, func(above int) bool {
 		other := t[above].class
 		return other.Name == n.class.Name && other.Library == n.class.Library
 	})

@@ -6,7 +6,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
@@ -241,7 +241,7 @@ func (s *series) joinByCulprit(drafts []*draft) (joined []*draft) {
 		culprit placeID
 		maker   string
 	}
-	var table holder.Table[key, []*draft]
+	var table bulk.Grouping[key, []*draft]
 	for _, d := range drafts {
 		k := key{maker: d.trace.CallbackDeclarer()}
 		if held := d.trace.CulpritTarget(); s.last.graph.Bytes(held) > 0 {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
@@ -14,11 +13,6 @@ import (
 )
 
 const signaturePrefix = "leak-"
-
-// Held is HeldWith for a heap whose own packages the runtime guesses.
-func Held(ctx context.Context, g *hs.Graph, signature string) (hs.Set, error) {
-	return HeldWith(ctx, paths.Reader{Graph: g}, signature)
-}
 
 // HeldWith is the objects of a snapshot at the holder that a leak's signature stands for.
 func HeldWith(ctx context.Context, r paths.Reader, signature string) (hs.Set, error) {
@@ -159,7 +153,7 @@ func storedHeld(ctx context.Context, g *hs.Graph, isWanted func(signature string
 	if err != nil {
 		return hs.Set{}, err
 	}
-	preferred, err := forest.Preferred(ctx, g)
+	preferred, err := route.Preferred(ctx, g)
 	if err != nil {
 		return hs.Set{}, err
 	}

@@ -61,15 +61,6 @@ const (
 	LateBytes = 1_000_000
 )
 
-// Leaks is FindLeaks with nothing accepted, and without what is set apart.
-func Leaks(ctx context.Context, readers []paths.Reader, minBytes int64) (leaks []Leak, sameRun bool, err error) {
-	results, err := FindLeaks(ctx, readers, findings.Options{MinBytes: minBytes, MinIsFirm: minBytes > 0})
-	if err != nil {
-		return nil, false, err
-	}
-	return results.Leaks, results.SameRun, nil
-}
-
 // FindLeaks looks at two or more snapshots, in the order in which they were taken.
 func FindLeaks(ctx context.Context, readers []paths.Reader, options findings.Options) (*LeakResults, error) {
 	s, err := newSeries(ctx, readers, options)

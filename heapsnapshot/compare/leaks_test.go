@@ -68,7 +68,7 @@ func TestAHolderThatGrowsAtEveryStep(t *testing.T) {
 	assert.EqualValues(t, 2, results.Leaks[0].Count, "the survivors of the first step")
 	assert.Empty(t, results.Doubts)
 
-	held, err := compare.Held(t.Context(), series[2].Graph, results.Leaks[0].Signature)
+	held, err := compare.HeldWith(t.Context(), series[2], results.Leaks[0].Signature)
 	require.NoError(t, err)
 	assert.EqualValues(t, 6, series[2].Graph.Total(held).Count)
 }

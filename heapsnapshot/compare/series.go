@@ -8,7 +8,6 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
@@ -24,7 +23,7 @@ type placeID = route.PlaceID
 const firstPlace = route.GarbagePlace + 1
 
 // tally is totals by place.
-type tally = holder.Totals[placeID]
+type tally = route.Totals[placeID]
 
 // series is what several snapshots have at each place.
 type series struct {

@@ -56,7 +56,7 @@ func ExplainMoment(ctx context.Context, before *hs.Graph, reader paths.Reader) (
 	if err != nil {
 		return nil, err
 	}
-	suspects, _, err := findings.Suspects(ctx, reader, findings.DefaultMinBytes)
+	found, err := findings.Find(ctx, reader, findings.Options{MinBytes: findings.DefaultMinBytes})
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func ExplainMoment(ctx context.Context, before *hs.Graph, reader paths.Reader) (
 		moment.Rest.Bytes -= holder.Bytes
 	}
 	// Garbage has a figure of its own.
-	suspects = slices.DeleteFunc(suspects, func(f findings.Finding) bool { return f.Select.Dead || f.FoldedInto != "" })
+	suspects := slices.DeleteFunc(found.Findings, func(f findings.Finding) bool { return f.Select.Dead || f.FoldedInto != "" })
 	if isCompared {
 		tree, err := dominator.Of(ctx, g)
 		if err != nil {

@@ -69,7 +69,7 @@ func (r *runtime) unusedCaptures(h *findings.Heap) error {
 		})
 	}
 	for _, c := range h.Clusters(large.All(), func(value hs.ObjectID) int64 {
-		if holder[value] == hs.None || !contexts.Has(h.Tree.Owner(value)) {
+		if holder[value] == hs.None || !contexts.Has(h.Tree.Dominator(value)) {
 			return 0
 		}
 		return h.Tree.Retained(value)

@@ -15,9 +15,9 @@ import (
 )
 
 func suspects(t *testing.T, path string) ([]findings.Finding, []findings.Skipped) {
-	found, skipped, err := findings.Suspects(t.Context(), paths.Reader{Graph: heaptest.Load(t, path)}, findings.DefaultMinBytes)
+	found, err := findings.Find(t.Context(), paths.Reader{Graph: heaptest.Load(t, path)}, findings.Options{MinBytes: findings.DefaultMinBytes})
 	require.NoError(t, err)
-	return found, skipped
+	return found.Findings, found.Skipped
 }
 
 func waste(t *testing.T, mode string) []findings.Finding {

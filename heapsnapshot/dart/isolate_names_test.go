@@ -10,7 +10,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dart"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/values"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 )
 
 // isolatesOf lists the isolates of the objects of a class.

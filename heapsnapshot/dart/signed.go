@@ -36,7 +36,7 @@ func (r signedRuntime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 			return hs.Link{Kind: hs.LinkHandle, Name: vmHandle}
 		}
 		if field, ok := r.misnamed[slot]; ok && link.Kind == hs.LinkStatic {
-			return hs.Link{Kind: hs.LinkStatic, Name: field.Name, Scope: field.Owner}
+			return hs.Link{Kind: hs.LinkStatic, Name: field.Name, Scope: field.Declarer}
 		}
 	case roleTypedData, roleView:
 		if link.Kind == hs.LinkInternal {

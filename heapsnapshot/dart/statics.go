@@ -44,7 +44,7 @@ func (r *runtime) nameStatics(statics []hs.FieldID, fieldObjects []hs.ObjectID) 
 		}
 		found[slot] = candidates[0]
 		class, app := r.declarer(found[slot])
-		field.Owner = class
+		field.Declarer = class
 		r.sdkStatics[slot] = !app
 	}
 	r.staticFields = found
@@ -81,7 +81,7 @@ func (r *runtime) correctSharedNames(statics []hs.FieldID, found, fieldObjects [
 		*field = hs.Field{}
 		if own != hs.None {
 			field.Name = r.memberName(own)
-			field.Owner, _ = r.declarer(own)
+			field.Declarer, _ = r.declarer(own)
 		}
 	}
 }

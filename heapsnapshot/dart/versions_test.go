@@ -12,6 +12,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
@@ -19,10 +20,10 @@ func simulated(t *testing.T, name string) *hs.Graph {
 	return heaptest.Load(t, heaptest.Testdata("simulated", "simulated-"+name+".heapsnapshot.gz"))
 }
 
-func routesOf(t *testing.T, g *hs.Graph) *paths.Routes {
-	forest, err := paths.Preferred(t.Context(), g)
+func routesOf(t *testing.T, g *hs.Graph) *route.Routes {
+	forest, err := route.Preferred(t.Context(), g)
 	require.NoError(t, err)
-	return paths.NewRoutes(paths.Reader{Graph: g}, forest)
+	return paths.Reader{Graph: g}.NewRoutes(forest)
 }
 
 func TestFeaturesAreFoundOneByOne(t *testing.T) {
@@ -60,7 +61,7 @@ func TestCorrectedLinksKeepTheirSignatures(t *testing.T) {
 		g := simulated(t, c.file)
 		routes := routesOf(t, g)
 		o := instances(t, g, c.class)[0]
-		assert.Equal(t, c.label, routes.Label(o, false))
+		assert.Equal(t, c.label, paths.Reader{Graph: g}.LastStep(routes, o, false))
 		assert.Equal(t, c.signature, routes.Signature(routes.Of(g.Follow(o, "b"))), c.class)
 	}
 }

@@ -83,8 +83,8 @@ func (t *Tree) carried(position int) int64 {
 // Retained is the bytes of o and all that it dominates. It is 0 for garbage.
 func (t *Tree) Retained(o hs.ObjectID) int64 { return t.Bytes(t.Span(o)) }
 
-// Owner is the immediate dominator of o. It is None for Root and for garbage.
-func (t *Tree) Owner(o hs.ObjectID) hs.ObjectID {
+// Dominator is the immediate dominator of o. It is None for Root and for garbage.
+func (t *Tree) Dominator(o hs.ObjectID) hs.ObjectID {
 	return hs.ObjectID(t.object[t.parent[t.position[o]]])
 }
 

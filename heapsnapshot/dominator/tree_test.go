@@ -28,7 +28,7 @@ func TestTreeAgreesWithRemovingEachObject(t *testing.T) {
 			}
 			got := heaptest.Objects{}
 			for other := hs.Root; int(other) <= heap.Len(); other++ {
-				for above := other; above != hs.None && live[other]; above = tree.Owner(above) {
+				for above := other; above != hs.None && live[other]; above = tree.Dominator(above) {
 					if above == o {
 						got[other] = true
 					}
@@ -41,7 +41,7 @@ func TestTreeAgreesWithRemovingEachObject(t *testing.T) {
 			require.NoError(t, err)
 			require.Equal(t, want.Sorted(), slices.Collect(marked.All()), "seed %d, object %d", seed, o)
 			for child := range tree.Children(o) {
-				require.Equal(t, o, tree.Owner(child))
+				require.Equal(t, o, tree.Dominator(child))
 			}
 			if tree.Retained(o) > 1<<32 {
 				past32Bits++

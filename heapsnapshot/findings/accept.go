@@ -7,6 +7,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
@@ -81,11 +82,12 @@ func storedFindings(ctx context.Context, r paths.Reader, minBytes int64, wanted 
 	if h.Tree, err = dominator.Of(ctx, r.Graph); err != nil {
 		return nil, err
 	}
-	forest, err := paths.Preferred(ctx, r.Graph)
+	forest, err := route.Preferred(ctx, r.Graph)
 	if err != nil {
 		return nil, err
 	}
-	h.Routes = paths.NewRoutes(r, forest)
+	h.Reader = r
+	h.Routes = r.NewRoutes(forest)
 	h.topLevel = h.findTopLevel
 	defer h.Close()
 	if err := h.run(all); err != nil {

@@ -10,8 +10,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
@@ -208,7 +207,7 @@ func (h *Heap) isKnownShape(entry hs.ObjectID) bool {
 // lies a few steps beyond entry. Otherwise it is entry.
 func (h *Heap) nextInChain(head, entry hs.ObjectID) hs.ObjectID {
 	o := entry
-	for range fold.LongestCycle {
+	for range route.LongestCycle {
 		if h.Tree.Retained(o) < h.Tree.Retained(head)/2 {
 			break
 		}
@@ -223,7 +222,7 @@ func (h *Heap) nextInChain(head, entry hs.ObjectID) hs.ObjectID {
 // countLike counts the objects that some others are or retain, and that are held as example is.
 func (h *Heap) countLike(objects []hs.ObjectID, example hs.ObjectID) (count int64) {
 	class, isAlike := h.Graph.ClassID(example), h.tracer.AlikeTo(example)
-	table := titles.NewTable(h.Graph, h.Reader)
+	table := route.NewTitles(h.Graph, h.Reader)
 	title := table.Of(example)
 	for o, share := range h.Tree.Shares(objects) {
 		for walk := domwalk.From(h.Tree, o, o, h.cancel); share > 0 && walk.Next(); {
@@ -260,7 +259,7 @@ func (h *Heap) standsAlone(child, owner hs.ObjectID, above []hs.ClassID) bool {
 		return false
 	case h.tracer != nil && h.tracer.IsExport(child):
 		return true
-	case fold.Nests(g.Class(child)) && slices.Contains(above, g.ClassID(child)):
+	case route.Nests(g.Class(child)) && slices.Contains(above, g.ClassID(child)):
 		return false // the next node of a chain or a tree
 	case g.Class(owner).Kind.IsCollection():
 		return bytes >= h.Tree.Retained(owner)/3*2

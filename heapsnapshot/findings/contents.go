@@ -7,25 +7,25 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 // contents totals objects by their titles.
 type contents struct {
-	titles *titles.Table
-	rows   holder.Totals[titles.ID]
+	titles *route.Titles
+	rows   route.Totals[route.TitleID]
 	total  hs.Total
 	// claimedBytes is what was left out, because another finding counts it.
 	claimedBytes int64
 }
 
-func (h *Heap) newContents() *contents { return &contents{titles: titles.NewTable(h.Graph, h.Reader)} }
+func (h *Heap) newContents() *contents { return &contents{titles: route.NewTitles(h.Graph, h.Reader)} }
 
-func (c *contents) add(title titles.ID, total hs.Total) {
+func (c *contents) add(title route.TitleID, total hs.Total) {
 	c.rows.Add(title, total)
 	c.total = c.total.Plus(total)
 }
@@ -36,7 +36,7 @@ func (h *Heap) contentsOf(objects []hs.ObjectID, withThemselves bool) *contents 
 	// owner is the visible object above, and row where its bytes went.
 	type above struct {
 		owner hs.ObjectID
-		row   titles.ID
+		row   route.TitleID
 		isOwn bool
 	}
 	c := h.newContents()
@@ -96,12 +96,12 @@ func (n named) String() string {
 
 // largest lists the rows by size. Classes that have one title share a row.
 func (c *contents) largest() []named {
-	var byTitle holder.Table[string, named]
+	var byTitle bulk.Grouping[string, named]
 	for id, total := range c.rows {
 		if total.Count > 0 {
-			title := c.titles.Text(titles.ID(id))
+			title := c.titles.Text(route.TitleID(id))
 			row, _ := byTitle.At(title)
-			class := c.titles.Class(titles.ID(id))
+			class := c.titles.Class(route.TitleID(id))
 			*row = named{Total: row.Plus(total), title: title, library: class.Library, isApps: class.Origin == hs.OriginApp}
 		}
 	}
@@ -141,9 +141,9 @@ func (h *Heap) typicalBelow(o hs.ObjectID) (typical hs.ObjectID, total hs.Total)
 		largest hs.ObjectID
 		most    int64
 	}
-	var kinds holder.Table[titles.ID, kind]
+	var kinds bulk.Grouping[route.TitleID, kind]
 	if h.kinds == nil {
-		h.kinds = titles.NewTable(h.Graph, h.Reader)
+		h.kinds = route.NewTitles(h.Graph, h.Reader)
 	}
 	for child, below := range h.visibleChildren(o) {
 		if position, _ := h.Tree.Span(child); below.Bytes == 0 || h.claimed.Has(hs.ObjectID(position)) {

@@ -268,7 +268,7 @@ func (h *Heap) claim(spans []span) {
 func (h *Heap) leadOf(d *draft, leads []*draft) (lead *draft) {
 	// A lead can have millions of objects, and a set is quicker to ask than the tree.
 	above := h.Graph.NewSet()
-	for o := h.Tree.Owner(d.worst); o != hs.None; o = h.Tree.Owner(o) {
+	for o := h.Tree.Dominator(d.worst); o != hs.None; o = h.Tree.Dominator(o) {
 		above.Add(o)
 	}
 	overlaps := func(o hs.ObjectID) bool { return above.Has(o) || h.Tree.Dominates(d.worst, o) }

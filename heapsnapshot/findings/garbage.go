@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
@@ -51,20 +51,20 @@ func garbage(h *Heap) error {
 // largestRemains names the kind of dead structure with the most bytes. Loose objects
 // have no story to tell.
 func (h *Heap) largestRemains(dead hs.Set, total int64) string {
-	var byRoute holder.Totals[paths.RouteID]
-	var most paths.RouteID
+	var byRoute route.Totals[route.ID]
+	var most route.ID
 	for o := range dead.All() {
 		if h.cancel.Requested() {
 			break
 		}
-		route := h.Of(o)
-		byRoute.Add(route, hs.Total{Bytes: h.Graph.Bytes(o)})
-		if byRoute.At(route).Bytes > byRoute.At(most).Bytes && h.Route(route).Parent != paths.GarbageRoute {
-			most = route
+		id := h.Of(o)
+		byRoute.Add(id, hs.Total{Bytes: h.Graph.Bytes(o)})
+		if byRoute.At(id).Bytes > byRoute.At(most).Bytes && h.Route(id).Parent != route.Garbage {
+			most = id
 		}
 	}
 	if most == 0 || byRoute.At(most).Bytes < total/10 {
 		return "nothing"
 	}
-	return fmt.Sprintf("nothing; %s of it was %s", words.Bytes(byRoute.At(most).Bytes), h.Forest().PathTo(h.Reader, h.Route(most).Example, true))
+	return fmt.Sprintf("nothing; %s of it was %s", words.Bytes(byRoute.At(most).Bytes), h.PathTo(h.Forest(), h.Route(most).Example, true))
 }

@@ -14,11 +14,9 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
@@ -26,7 +24,8 @@ import (
 
 // Heap is what a detector works with.
 type Heap struct {
-	*paths.Routes
+	paths.Reader
+	*route.Routes
 	Ctx  context.Context
 	Tree *dominator.Tree
 	// Program is the live objects that are not the runtime's own. Only they make findings.
@@ -45,7 +44,7 @@ type Heap struct {
 	stringContents func() (*census.Contents, error)
 	topLevel       func() topLevel
 	// kinds is the titles that typicalBelow goes by.
-	kinds *titles.Table
+	kinds *route.Titles
 	// detector is the one that is running.
 	detector Detector
 	drafts   []*draft
@@ -185,7 +184,7 @@ func (h *Heap) Clusters(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID) i
 
 func (h *Heap) allClusters(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID) int64) []*Cluster {
 	var clusters []*Cluster
-	for _, group := range holder.Objects(h.wasteful(objects, waste), h.holderOf, h.cancel) {
+	for _, group := range route.GroupBy(h.wasteful(objects, waste), h.holderOf, h.cancel) {
 		clusters = append(clusters, &Cluster{Objects: group.Objects, Worst: group.Largest, Bytes: group.Bytes, most: group.LargestBytes})
 	}
 	return clusters
@@ -296,3 +295,6 @@ func (h *Heap) Brief(o hs.ObjectID) string {
 	}
 	return strings.TrimSpace(object.Title + " " + detail)
 }
+
+// Label spells the last step of o's path. A general label leaves out an index or a key.
+func (h *Heap) Label(o hs.ObjectID, general bool) string { return h.LastStep(h.Routes, o, general) }

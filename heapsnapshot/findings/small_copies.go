@@ -2,8 +2,8 @@ package findings
 
 import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/equal"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
@@ -32,7 +32,7 @@ func duplicateObjects(h *Heap) error {
 	if err != nil {
 		return err
 	}
-	var classes holder.Table[hs.ClassID, Cluster]
+	var classes bulk.Grouping[hs.ClassID, Cluster]
 	for o := range h.Tree.Outermost(g, copies) {
 		c, _ := classes.At(g.ClassID(o))
 		c.Add(o, h.Tree.Retained(o))

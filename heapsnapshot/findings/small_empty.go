@@ -7,7 +7,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
@@ -42,8 +42,8 @@ func emptyCollections(h *Heap) error {
 	if err != nil {
 		return err
 	}
-	var fields holder.Table[emptiesKey, emptiesAt]
-	var classes holder.Table[hs.ClassID, []*emptiesAt]
+	var fields bulk.Grouping[emptiesKey, emptiesAt]
+	var classes bulk.Grouping[hs.ClassID, []*emptiesAt]
 	for o := range empties.All() {
 		key, counts := h.placeOf(o)
 		if !counts || h.cancel.Requested() {
@@ -68,7 +68,7 @@ func emptyCollections(h *Heap) error {
 // placeOf finds the field that alone holds a collection. One of a framework's does not count.
 func (h *Heap) placeOf(o hs.ObjectID) (key emptiesKey, counts bool) {
 	const mostFields = 256
-	g, owner := h.Graph, h.Tree.Owner(o)
+	g, owner := h.Graph, h.Tree.Dominator(o)
 	key.collection = g.ClassID(o)
 	if !h.isRecord(owner) {
 		return key, h.tracer.AuthorOfClass(owner) != author.Framework && !h.IsPart(owner, o)
@@ -103,7 +103,7 @@ func (h *Heap) reportEmpties(fields []*emptiesAt) {
 		for _, at := range large {
 			h.reportSlimming(&at.Cluster, class+" "+at.field, h.countEmpties(&at.Cluster)+" at "+at.field+h.doubtOfEmpties(at.Worst), emptyAdvice, func(d *draft) {
 				d.Culprit = at.field
-				h.blameClass(d, h.Tree.Owner(at.Worst))
+				h.blameClass(d, h.Tree.Dominator(at.Worst))
 			})
 		}
 		return

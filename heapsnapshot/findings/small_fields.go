@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/meaning"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/values"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
@@ -55,7 +55,7 @@ func (h *Heap) idleFields(objects hs.Set, percent int64) ([]*[]*values.Field, er
 	if err != nil {
 		return nil, err
 	}
-	var classes holder.Table[string, []*values.Field]
+	var classes bulk.Grouping[string, []*values.Field]
 	for _, f := range fields.Ranked(values.ByWasted) {
 		// Where fields vary, a few objects may have one of their own, which says nothing.
 		const fewest = 50

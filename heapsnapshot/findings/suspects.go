@@ -82,20 +82,6 @@ func Find(ctx context.Context, r paths.Reader, options Options) (*Results, error
 	return results, nil
 }
 
-// Suspects is Find with nothing accepted, and without what is set apart.
-func Suspects(ctx context.Context, r paths.Reader, minBytes int64) ([]Finding, []Skipped, error) {
-	results, err := Find(ctx, r, Options{MinBytes: minBytes})
-	if err != nil {
-		return nil, nil, err
-	}
-	return results.Findings, results.Skipped, nil
-}
-
-// Lookup is LookupWith for a heap whose own packages the runtime guesses.
-func Lookup(ctx context.Context, g *hs.Graph, signature string, minBytes int64) (_ Selector, ok bool, err error) {
-	return LookupWith(ctx, paths.Reader{Graph: g}, signature, minBytes)
-}
-
 // LookupWith finds the objects of the finding with a signature, which was found with
 // the given threshold. ok is false if there is no such finding.
 func LookupWith(ctx context.Context, r paths.Reader, signature string, minBytes int64) (_ Selector, ok bool, err error) {
@@ -144,7 +130,8 @@ func examine(ctx context.Context, r paths.Reader, options Options) (*Heap, error
 	if h.tracer, err = leaktrace.New(ctx, r); err != nil {
 		return nil, err
 	}
-	h.Routes = paths.NewRoutes(r, (*paths.Forest)(h.tracer.Rooted()))
+	h.Reader = r
+	h.Routes = r.NewRoutes(h.tracer.Rooted())
 	_, _ = h.sample()
 	if h.Tree, err = dominator.Of(ctx, r.Graph); err != nil {
 		return nil, err

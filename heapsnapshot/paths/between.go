@@ -4,7 +4,7 @@ import (
 	"context"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
 // Connection is a path from one object to another.
@@ -21,7 +21,7 @@ type Connection struct {
 // Between finds the path with the fewest steps by which an object of from keeps one
 // of to alive. It avoids the runtime's own references. It is nil if there is none.
 func Between(ctx context.Context, r Reader, from, to hs.Set) (*Connection, error) {
-	f, arrival, err := forest.Between(ctx, r.Graph, r, from, to)
+	f, arrival, err := route.Between(ctx, r.Graph, r, from, to)
 	end := arrival.End
 	if err != nil || end == hs.None {
 		return nil, err

@@ -6,8 +6,8 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holds"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
 // shortcut names a step that all holds share, where that tells more than they do. It
@@ -130,7 +130,7 @@ func (e *explainer) isAmbiguous(steps Path, i int, found *holds.Hold) bool {
 	}
 	// A run can have millions of references, so they are compared without being spelled.
 	own := e.outlineOf(found.Hops[source.Last])
-	readsAlike := func(h forest.Hop) bool { return e.outlineOf(h) == own }
+	readsAlike := func(h route.Hop) bool { return e.outlineOf(h) == own }
 	for j, other := range steps {
 		hops := found.Hops[other.Source().First : other.Source().Last+1]
 		if j != i && steps.Name(j) == steps.Name(i) || isRun(other) && slices.ContainsFunc(hops, readsAlike) {
@@ -146,7 +146,7 @@ type outline struct {
 	holderKind hs.Kind
 }
 
-func (e *explainer) outlineOf(h forest.Hop) outline {
+func (e *explainer) outlineOf(h route.Hop) outline {
 	edge := e.forest.Edge(h)
 	return outline{field: e.Graph.FieldName(edge.Holder, edge.Slot), holderKind: e.Graph.Class(edge.Holder).Kind}
 }

@@ -85,9 +85,6 @@ func (p Path) Shortened() Path {
 	return kept
 }
 
-// Marked is WithMarks as a string.
-func (p Path) Marked() string { return p.WithMarks().String() }
-
 // WithMarks is a copy with a note on the last object that is needed, and on the first
 // after it that has ended. The mistake lies between the two.
 func (p Path) WithMarks() Path {

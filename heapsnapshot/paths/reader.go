@@ -1,5 +1,5 @@
 // Package paths explains why objects are alive, in steps that read like the
-// program's source. It has the wording, and asks the internal packages forest, route
+// program's source. It has the wording, and asks the internal packages route
 // and holds for the searching.
 package paths
 

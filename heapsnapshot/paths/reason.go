@@ -6,9 +6,8 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holds"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/sites"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
@@ -73,7 +72,7 @@ type Hold struct {
 	Cut []reach.Edge `json:"-"`
 }
 
-func (e *explainer) explain(ctx context.Context, group *holder.Group, limit int) (Reason, error) {
+func (e *explainer) explain(ctx context.Context, group *route.Group, limit int) (Reason, error) {
 	example := group.Largest
 	reason := Reason{Total: group.Total, Object: e.Object(example), Holds: []Hold{}}
 	reason.Location = e.commonLocation(group.Objects)
@@ -82,7 +81,7 @@ func (e *explainer) explain(ctx context.Context, group *holder.Group, limit int)
 	reason.Constant = e.isConstant(example)
 	if reason.Dead || reason.Constant {
 		if reason.Dead && e.forest.Parent(example) != hs.None || e.forest.IsProgram(example) {
-			reason.Structure = (*Forest)(e.forest).PathTo(e.Reader, example, group.Count > 1)
+			reason.Structure = e.PathTo(e.forest, example, group.Count > 1)
 			reason.PathsDiffer = !e.routes.SamePath(example, group.Objects)
 			dropMixedStates(e.routes, reason.Structure, group.Objects)
 		}
@@ -122,10 +121,10 @@ func (e *explainer) commonLocation(objects []hs.ObjectID) string {
 // of a stack that have one object are one variable.
 func (e *explainer) standsForMany(found *holds.Hold, i int) bool {
 	hop := found.Hops[i]
-	if !found.Many[i] || i < found.CutAt || e.routes.Whole(hop.Holder) != hs.Root {
+	if !found.Many[i] || i < found.CutAt || e.routes.Owner(hop.Holder) != hs.Root {
 		return found.Many[i]
 	}
-	return slices.ContainsFunc(found.StandsFor(i), func(other forest.Hop) bool { return other.Target != hop.Target })
+	return slices.ContainsFunc(found.StandsFor(i), func(other route.Hop) bool { return other.Target != hop.Target })
 }
 
 func (e *explainer) spellHold(found *holds.Hold) Hold {
@@ -141,7 +140,7 @@ func (e *explainer) spellHold(found *holds.Hold) Hold {
 	for i := found.CutAt; i < len(found.Hops); i++ {
 		if h := found.Hops[i]; h.IsFromKey() {
 			table := e.forest.Table(e.Reader, e.forest.Entry(h))
-			hold.TableSteps = (*Forest)(e.forest).PathTo(e.Reader, table, found.Many[i])
+			hold.TableSteps = e.PathTo(e.forest, table, found.Many[i])
 			break
 		}
 	}

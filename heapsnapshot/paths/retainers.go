@@ -7,10 +7,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
 )
 
@@ -40,7 +37,7 @@ type RetainerOptions struct {
 // Retainers finds a shortest path for each object and merges those that agree.
 // It also tells how many paths there are in all.
 func Retainers(ctx context.Context, r Reader, set hs.Set, options RetainerOptions) (paths []Retained, all int, err error) {
-	shortest, err := forest.Shortest(ctx, r.Graph)
+	shortest, err := route.Shortest(ctx, r.Graph)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -50,7 +47,7 @@ func Retainers(ctx context.Context, r Reader, set hs.Set, options RetainerOption
 	if err != nil {
 		return nil, 0, err
 	}
-	slices.SortFunc(groups, func(a, b *holder.Group) int {
+	slices.SortFunc(groups, func(a, b *route.Group) int {
 		return cmp.Or(census.Order(a.Total, b.Total, options.ByCount), cmp.Compare(a.Objects[0], b.Objects[0]))
 	})
 	paths = []Retained{}
@@ -83,7 +80,7 @@ type stepFacts struct {
 	shared bool
 }
 
-func (m *pathMerger) merge(group *holder.Group, depth int) Retained {
+func (m *pathMerger) merge(group *route.Group, depth int) Retained {
 	paths := m.routes.Forest()
 	path := Retained{Total: group.Total, Dead: !paths.IsLive(group.Largest)}
 	hops := paths.HopsTo(group.Largest)
@@ -108,7 +105,7 @@ func (m *pathMerger) merge(group *holder.Group, depth int) Retained {
 		if path.Dead || source.Last < 0 {
 			continue
 		}
-		step.Only = new(!slices.ContainsFunc(hops[source.First:source.Last+1], func(h forest.Hop) bool {
+		step.Only = new(!slices.ContainsFunc(hops[source.First:source.Last+1], func(h route.Hop) bool {
 			// A shared part, such as the one empty array, says nothing about its members.
 			isPart := m.routes.Route(m.routes.Of(h.Target)).Part
 			return factsAt(h.Target).shared && (!isPart || h.Target == group.Largest)
@@ -118,15 +115,15 @@ func (m *pathMerger) merge(group *holder.Group, depth int) Retained {
 }
 
 // firstHopShown is where the last few visible steps of the hops to o begin.
-func (m *pathMerger) firstHopShown(hops []forest.Hop, o hs.ObjectID, steps int) int {
+func (m *pathMerger) firstHopShown(hops []route.Hop, o hs.ObjectID, steps int) int {
 	for ; steps > 0 && o != hs.None; steps-- {
 		o = m.routes.Above(o)
 	}
-	return max(0, slices.IndexFunc(hops, func(h forest.Hop) bool { return h.Holder == o }))
+	return max(0, slices.IndexFunc(hops, func(h route.Hop) bool { return h.Holder == o }))
 }
 
 // factsOf looks once at each object on the paths of a group.
-func (m *pathMerger) factsOf(group *holder.Group) map[route.Key]*stepFacts {
+func (m *pathMerger) factsOf(group *route.Group) map[route.Key]*stepFacts {
 	paths := m.routes.Forest()
 	byKey := map[route.Key]*stepFacts{}
 	// A route's number is quicker to look up than its key.
@@ -145,7 +142,7 @@ func (m *pathMerger) factsOf(group *holder.Group) map[route.Key]*stepFacts {
 				byRoute[id] = facts
 			}
 			facts.shared = facts.shared || paths.IsShared(o)
-			if !facts.needsBareTitle && !titles.AreSurelyEqual(m.Graph, facts.first, o) && facts.title != m.Title(o) {
+			if !facts.needsBareTitle && !route.SurelySameTitle(m.Graph, facts.first, o) && facts.title != m.Title(o) {
 				facts.needsBareTitle = true
 			}
 		}

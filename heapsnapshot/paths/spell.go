@@ -6,9 +6,8 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/modules"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/sites"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
@@ -48,7 +47,7 @@ type speller struct {
 func Spell(r Reader, chain Chain, general func(i int) bool) Path {
 	s := speller{Reader: r, chain: chain, general: general}
 	start, isDead := chain.Start()
-	s.knowsExports = start == hs.Root && !r.Raw && modules.Exist(r.Graph)
+	s.knowsExports = start == hs.Root && !r.Raw && route.HasModules(r.Graph)
 	atStart := Source{Target: start, First: -1, Last: -1}
 	path := Path{}
 	if isDead {
@@ -59,7 +58,7 @@ func Spell(r Reader, chain Chain, general func(i int) bool) Path {
 
 	steps, likeness := s.visibleSteps(start)
 	s.markWidgetTree(steps, likeness)
-	runs := fold.Runs(likeness)
+	runs := route.Runs(likeness)
 	omitted := s.omittedRuns(steps, runs)
 	for i := 0; i < len(runs); i++ {
 		first, end := runs[i].First, runs[i].End()
@@ -88,7 +87,7 @@ func Spell(r Reader, chain Chain, general func(i int) bool) Path {
 
 // omittedRuns marks the middle of a very long path. It spares the culprit, if the chain
 // names one, and the first step through each field of the program's own classes.
-func (s *speller) omittedRuns(steps []visibleStep, runs []fold.Run) []bool {
+func (s *speller) omittedRuns(steps []visibleStep, runs []route.Run) []bool {
 	omitted := make([]bool, len(runs))
 	if len(runs) <= 2*keptSteps+1 {
 		return omitted
@@ -119,7 +118,7 @@ func (s *speller) omittedRuns(steps []visibleStep, runs []fold.Run) []bool {
 func (s *speller) link(step visibleStep) hs.Link {
 	link := s.chain.Link(int(step.index), step.owner)
 	if s.knowsExports {
-		return modules.AsStatic(s.Graph, step.owner, link)
+		return route.ExportAsStatic(s.Graph, step.owner, link)
 	}
 	return link
 }

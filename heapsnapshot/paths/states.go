@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holds"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
@@ -57,7 +56,7 @@ func (e *explainer) dropMixedStates(steps Path, found *holds.Hold) {
 		dropMixedStates(e.routes, steps[:cut], holders)
 	}
 	for i := cut; i < len(steps); i++ {
-		differs := func(h forest.Hop) bool { return string(life.StateOf(e.Graph, h.Target)) != steps[i].State }
+		differs := func(h route.Hop) bool { return string(life.StateOf(e.Graph, h.Target)) != steps[i].State }
 		if hasState(steps[i]) && slices.ContainsFunc(found.StandsFor(steps[i].Source().Last), differs) {
 			steps[i].State = string(life.Unknown)
 		}

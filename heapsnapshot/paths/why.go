@@ -7,9 +7,6 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holds"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
@@ -39,7 +36,7 @@ type WhyOptions struct {
 // Why explains what holds a set of objects, and what would free them.
 func Why(ctx context.Context, r Reader, set hs.Set, options WhyOptions) (*Explanation, error) {
 	prepared := holds.Prepare(ctx, r.Graph, set)
-	preferred, err := forest.Preferred(ctx, r.Graph)
+	preferred, err := route.Preferred(ctx, r.Graph)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +57,7 @@ func Why(ctx context.Context, r Reader, set hs.Set, options WhyOptions) (*Explan
 	for _, group := range top.Cut(groups, options.Groups) {
 		explained := group
 		if options.OneOfEach {
-			explained = &holder.Group{}
+			explained = &route.Group{}
 			explained.Add(group.Largest, r.Graph.Bytes(group.Largest))
 		}
 		reason, err := e.explain(ctx, explained, options.Holds)
@@ -82,13 +79,13 @@ func Why(ctx context.Context, r Reader, set hs.Set, options WhyOptions) (*Explan
 type explainer struct {
 	Reader
 	prepared holds.Prepared
-	forest   *forest.Forest
+	forest   *route.Forest
 	routes   *route.Exact
 	cancel   *parallel.CancelCheck
 }
 
 // rank puts the heaviest group first.
-func (e *explainer) rank(ctx context.Context, set hs.Set, groups []*holder.Group, byBytes bool) error {
+func (e *explainer) rank(ctx context.Context, set hs.Set, groups []*route.Group, byBytes bool) error {
 	if len(groups) < 2 {
 		return nil
 	}
@@ -96,9 +93,9 @@ func (e *explainer) rank(ctx context.Context, set hs.Set, groups []*holder.Group
 	if err != nil {
 		return err
 	}
-	weight := map[*holder.Group]int64{}
+	weight := map[*route.Group]int64{}
 	for _, group := range groups {
-		whole := e.routes.Whole(group.Largest)
+		whole := e.routes.Owner(group.Largest)
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
@@ -110,22 +107,22 @@ func (e *explainer) rank(ctx context.Context, set hs.Set, groups []*holder.Group
 			weight[group] = retainedBy(tree, group)
 		}
 	}
-	slices.SortStableFunc(groups, func(a, b *holder.Group) int { return cmp.Compare(weight[b], weight[a]) })
+	slices.SortStableFunc(groups, func(a, b *route.Group) int { return cmp.Compare(weight[b], weight[a]) })
 	return nil
 }
 
 // mergeFamilies joins the groups of one of the program's classes that lie below or
 // refer to each other, so that all nodes of a list, a tree or a graph get one explanation.
-func (e *explainer) mergeFamilies(set hs.Set, groups []*holder.Group) []*holder.Group {
+func (e *explainer) mergeFamilies(set hs.Set, groups []*route.Group) []*route.Group {
 	g := e.Graph
 	byRoute := map[route.ID]int{}
 	for i, group := range groups {
 		byRoute[e.routes.Of(group.Largest)] = i
 	}
-	families := fold.NewFamilies(len(groups))
+	families := route.NewFamilies(len(groups))
 	for i, group := range groups {
 		example := group.Largest
-		if !fold.Connects(g.Class(example)) {
+		if !route.Connects(g.Class(example)) {
 			continue
 		}
 		join := func(id route.ID) {
@@ -153,7 +150,7 @@ func (e *explainer) mergeFamilies(set hs.Set, groups []*holder.Group) []*holder.
 			}
 		}
 	}
-	var merged []*holder.Group
+	var merged []*route.Group
 	for i, group := range groups {
 		if head := families.Head(i); head == i {
 			merged = append(merged, group)
@@ -172,16 +169,16 @@ func (e *explainer) fateOf(o hs.ObjectID) fate {
 	return fate{isConstant: e.isConstant(o), hasEnded: life.StateOf(e.Graph, o) == life.Ended && e.forest.IsLive(o)}
 }
 
-func (e *explainer) splitByFate(groups []*holder.Group) []*holder.Group {
-	var split []*holder.Group
+func (e *explainer) splitByFate(groups []*route.Group) []*route.Group {
+	var split []*route.Group
 	for _, group := range groups {
 		common := e.fateOf(group.Largest)
 		if !slices.ContainsFunc(group.Objects, func(o hs.ObjectID) bool { return e.fateOf(o) != common }) {
 			split = append(split, group)
 			continue
 		}
-		sized := holder.Sized(e.Graph, slices.Values(group.Objects))
-		split = append(split, holder.Objects(sized, e.fateOf, e.cancel)...)
+		sized := route.Sized(e.Graph, slices.Values(group.Objects))
+		split = append(split, route.GroupBy(sized, e.fateOf, e.cancel)...)
 	}
 	return split
 }
@@ -191,7 +188,7 @@ func (e *explainer) isConstant(o hs.ObjectID) bool {
 }
 
 // retainedBy ranks a group: a small screen that holds a large image matters.
-func retainedBy(tree *dominator.Tree, group *holder.Group) (sum int64) {
+func retainedBy(tree *dominator.Tree, group *route.Group) (sum int64) {
 	for _, share := range tree.Shares(group.Objects) {
 		sum += share
 	}

@@ -6,7 +6,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
@@ -48,7 +48,7 @@ func (s *speller) markWidgetTree(steps []visibleStep, likeness []uint32) {
 		for end < len(steps) && likeness[end] == inWidgetTree {
 			end++
 		}
-		if end-first < fold.FewestRepeats {
+		if end-first < route.FewestRepeats {
 			copy(likeness[first:end], original[first:end])
 		}
 		first = end

@@ -136,7 +136,7 @@ func exercise(t *testing.T, g *hs.Graph) {
 	check(err)
 	_, _, err = paths.Retainers(ctx, r, all, paths.RetainerOptions{Paths: 20})
 	check(err)
-	_, _, err = findings.Suspects(ctx, r, findings.LowestMinBytes)
+	_, err = findings.Find(ctx, r, findings.Options{MinBytes: findings.LowestMinBytes})
 	check(err)
 	_, err = census.Summarize(ctx, g, 5)
 	check(err)

@@ -135,9 +135,9 @@ func (h heap) holds(o hs.ObjectID) (holds []string) {
 // suspects is the findings of the kinds that start with a prefix.
 func (h heap) suspects(prefix string) (chosen []findings.Finding) {
 	h.t.Helper()
-	found, _, err := findings.Suspects(h.t.Context(), paths.Reader{Graph: h.Graph}, findings.DefaultMinBytes)
+	found, err := findings.Find(h.t.Context(), paths.Reader{Graph: h.Graph}, findings.Options{MinBytes: findings.DefaultMinBytes})
 	require.NoError(h.t, err)
-	for _, finding := range found {
+	for _, finding := range found.Findings {
 		if strings.HasPrefix(finding.Kind, prefix) {
 			chosen = append(chosen, finding)
 		}

@@ -134,7 +134,7 @@ func (m *interpreter) nameStatics(closure hs.ObjectID, known map[hs.Field]hs.Fie
 			}
 			owner = string(m.name(closure))
 		}
-		field := hs.Field{Name: name, Owner: owner}
+		field := hs.Field{Name: name, Declarer: owner}
 		if known[field] == 0 {
 			known[field] = m.addField(edgeProperty, field)
 		}

@@ -5,7 +5,8 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
@@ -48,7 +49,7 @@ func findBuiltIns(ctx context.Context, g *hs.Graph, source builtInSource, progra
 	if err != nil {
 		return hs.Set{}, err
 	}
-	var byClass holder.Table[hs.ClassID, holder.Group]
+	var byClass bulk.Grouping[hs.ClassID, route.Group]
 	for pending := []hs.ObjectID{hs.Root}; len(pending) > 0 && ctx.Err() == nil; pending = pending[1:] {
 		for o := range tree.Children(pending[0]) {
 			if g.Runtime().IsPart(hs.Root, o) {

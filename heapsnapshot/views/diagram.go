@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
@@ -116,11 +116,11 @@ func (d *diagramBuilder) addPath(o hs.ObjectID, held *Box) bool {
 }
 
 // undrawnHops is the end of o's path, from the last visible object on it that has a box.
-func (d *diagramBuilder) undrawnHops(o hs.ObjectID) (hops []forest.Hop, from int) {
+func (d *diagramBuilder) undrawnHops(o hs.ObjectID) (hops []route.Hop, from int) {
 	from = noBox
 	for h := d.routes.Forest().HopTo(o); h.Holder != hs.None; h = d.routes.Forest().HopTo(h.Holder) {
 		hops = append(hops, h)
-		if box, found := d.boxOf[h.Holder]; found && h.Holder != hs.Root && d.routes.Whole(h.Holder) == h.Holder {
+		if box, found := d.boxOf[h.Holder]; found && h.Holder != hs.Root && d.routes.Owner(h.Holder) == h.Holder {
 			from = box
 			break
 		}
@@ -143,8 +143,8 @@ func (d *diagramBuilder) liesBelow(box int, above *Box) bool {
 
 // spellHops folds runs. Without a limit on the boxes, it ceases to once that has become
 // too slow, and gives each object a step.
-func (d *diagramBuilder) spellHops(hops []forest.Hop, target hs.ObjectID) paths.Path {
-	spell := func(hops []forest.Hop) paths.Path {
+func (d *diagramBuilder) spellHops(hops []route.Hop, target hs.ObjectID) paths.Path {
+	spell := func(hops []route.Hop) paths.Path {
 		return paths.Spell(d.Reader, d.routes.Forest().Chain(d.Reader, hops, target), func(int) bool { return false })
 	}
 	d.foldedHopsLeft -= len(hops)
@@ -154,7 +154,7 @@ func (d *diagramBuilder) spellHops(hops []forest.Hop, target hs.ObjectID) paths.
 	var path paths.Path
 	start := 0
 	for i, h := range hops {
-		if i < len(hops)-1 && d.routes.Whole(h.Target) != h.Target {
+		if i < len(hops)-1 && d.routes.Owner(h.Target) != h.Target {
 			continue
 		}
 		steps := spell(hops[start : i+1])

@@ -9,8 +9,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
@@ -69,7 +68,7 @@ func FlatDominators(ctx context.Context, r paths.Reader, set hs.Set, options Opt
 type dominators struct {
 	*view
 	ctx    context.Context
-	titles *titles.Table
+	titles *route.Titles
 	slots  *dominatorSlots
 	roots  map[hs.ObjectID]hs.Link
 	// hasRoot is the keys of roots, and held those of them that a static or a local points at.
@@ -95,7 +94,7 @@ func groupDominators(ctx context.Context, r paths.Reader, set hs.Set, options Op
 func (v *view) groupDominators(ctx context.Context, set hs.Set) (_ *dominators, _ *group, err error) {
 	r := v.Reader
 	d := &dominators{
-		view: v, ctx: ctx, titles: titles.NewTable(r.Graph, r), slots: &dominatorSlots{view: v},
+		view: v, ctx: ctx, titles: route.NewTitles(r.Graph, r), slots: &dominatorSlots{view: v},
 		roots: tellingRoots(r), held: reach.Roots(r.Graph, hs.LinkStatic, hs.LinkLocal), rooted: r.Graph.NewSet(),
 	}
 	d.hasRoot = r.Graph.NewSet(slices.Collect(maps.Keys(d.roots))...)
@@ -234,7 +233,7 @@ func (d *dominators) gather(walk domwalk.Walk[level]) {
 func (d *dominators) nests(o hs.ObjectID, above *group) bool {
 	class := d.Graph.Class(o)
 	// The class is quicker to compare than the title.
-	return above.title != titles.None && d.titles.Class(above.title) == class && fold.Nests(class) && d.titles.Of(o) == above.title
+	return above.title != route.NoTitle && d.titles.Class(above.title) == class && route.Nests(class) && d.titles.Of(o) == above.title
 }
 
 // belowRoot gives each static and local a row of its own, since two lists have
@@ -254,7 +253,7 @@ func (d *dominators) belowRoot(root *group, o hs.ObjectID, retained int64) *grou
 
 func (d *dominators) runtimeGroup(root *group) *group {
 	if d.runtime == nil {
-		d.runtime = root.adopt(titles.None)
+		d.runtime = root.adopt(route.NoTitle)
 		d.runtime.depth = d.Depth - 1
 	}
 	return d.runtime

@@ -6,7 +6,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
 // gatherAll gathers the whole tree. Each helper takes a stretch of what the root owns, and makes
@@ -68,7 +68,7 @@ func (d *dominators) newHelper() *dominators {
 	view, helper := *d.view, *d
 	view.cancel = parallel.NewCancelCheck(d.ctx)
 	helper.view = &view
-	helper.titles = titles.NewTable(d.Graph, d.Reader)
+	helper.titles = route.NewTitles(d.Graph, d.Reader)
 	return &helper
 }
 

@@ -7,13 +7,13 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
 // group is siblings with one title.
 type group struct {
-	// title is titles.None in a heading, which takes in no siblings.
-	title titles.ID
+	// title is route.NoTitle in a heading, which takes in no siblings.
+	title route.TitleID
 	figures
 	depth  int
 	nested bool
@@ -32,7 +32,7 @@ type group struct {
 	largest         member
 	most            int64
 	children        []*group
-	byTitle         map[titles.ID]*group
+	byTitle         map[route.TitleID]*group
 	deeper          hs.Total
 }
 
@@ -164,7 +164,7 @@ func (n *Node) Dominates(o hs.ObjectID) bool { return n.group != nil && n.group.
 // linearChildren is how many children are searched before a map takes over.
 const linearChildren = 8
 
-func (g *group) child(title titles.ID) *group {
+func (g *group) child(title route.TitleID) *group {
 	for _, child := range g.children[:min(len(g.children), linearChildren)] {
 		if child.title == title {
 			return child
@@ -176,14 +176,14 @@ func (g *group) child(title titles.ID) *group {
 	child := g.adopt(title)
 	if len(g.children) > linearChildren {
 		if g.byTitle == nil {
-			g.byTitle = map[titles.ID]*group{}
+			g.byTitle = map[route.TitleID]*group{}
 		}
 		g.byTitle[title] = child
 	}
 	return child
 }
 
-func (g *group) adopt(title titles.ID) *group {
+func (g *group) adopt(title route.TitleID) *group {
 	child := &group{title: title, depth: g.depth + 1}
 	g.children = append(g.children, child)
 	return child

@@ -7,8 +7,8 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/values"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 )
 
 // Group is the objects that share a value, along with what they retain together.

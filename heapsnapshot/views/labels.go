@@ -8,9 +8,8 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
 // label names the ways in which a group's objects are held, that of the largest first.
@@ -21,7 +20,7 @@ func (d *dominators) label(g *group) (label string, general []string) {
 	for _, ways := range d.waysByChunk(g) {
 		general = appendNew(general, ways...)
 	}
-	general = holder.CutLabels(general)
+	general = route.CutLabels(general)
 	switch {
 	case g.alsoHeld:
 		return d.spell(first, false) + " and others", general
@@ -39,21 +38,21 @@ func (d *dominators) waysByChunk(g *group) [][]string {
 	// The chunks are taken in order, so that those before a full one are never skipped.
 	var next atomic.Int64
 	var isFull atomic.Bool
-	work := func(table *titles.Table) {
+	work := func(table *route.Titles) {
 		for !isFull.Load() && d.ctx.Err() == nil {
 			i := int(next.Add(1)) - 1
 			if i >= len(chunks) {
 				return
 			}
 			ways[i] = d.waysOf(chunks[i], g.flat, table)
-			if len(ways[i]) > holder.LabelsShown {
+			if len(ways[i]) > route.LabelsShown {
 				isFull.Store(true)
 			}
 		}
 	}
 	var helpers sync.WaitGroup
 	for range parallel.Workers(g.members.count) - 1 {
-		helpers.Go(func() { work(titles.NewTable(d.Graph, d.Reader)) })
+		helpers.Go(func() { work(route.NewTitles(d.Graph, d.Reader)) })
 	}
 	work(d.titles)
 	helpers.Wait()
@@ -61,7 +60,7 @@ func (d *dominators) waysByChunk(g *group) [][]string {
 }
 
 // waysOf lists the general labels of some members, up to one more than a row can show.
-func (d *dominators) waysOf(members []member, namesOwner bool, table *titles.Table) (ways []string) {
+func (d *dominators) waysOf(members []member, namesOwner bool, table *route.Titles) (ways []string) {
 	var last wayKey
 	// known is a field of the program's that is among the ways already.
 	known := fieldPlace{slot: -1}
@@ -83,7 +82,7 @@ func (d *dominators) waysOf(members []member, namesOwner bool, table *titles.Tab
 			last = key
 			ways = appendNew(ways, d.spell(way, true))
 		}
-		if len(ways) > holder.LabelsShown {
+		if len(ways) > route.LabelsShown {
 			break
 		}
 	}
@@ -95,7 +94,7 @@ func (d *dominators) waysOf(members []member, namesOwner bool, table *titles.Tab
 func (d *dominators) prefetchWays(members []member) {
 	var sum uint32
 	for _, m := range members {
-		sum += uint32(d.tree.Owner(m.object))
+		sum += uint32(d.tree.Dominator(m.object))
 	}
 	for _, m := range members {
 		sum += d.slots.peek(m.object)
@@ -141,10 +140,10 @@ type way struct {
 // wayKey is the same for two ways that have the same general label.
 type wayKey struct {
 	way
-	ownerTitle titles.ID
+	ownerTitle route.TitleID
 }
 
-func keyOf(w way, table *titles.Table) wayKey {
+func keyOf(w way, table *route.Titles) wayKey {
 	key := wayKey{way: w}
 	if w.namesOwner {
 		key.ownerTitle = table.Of(w.owner)
@@ -181,7 +180,7 @@ func (d *dominators) heldBy(m member, namesOwner bool) way {
 	}
 	first := m.object
 	for range farthestOwner {
-		above := d.tree.Owner(first)
+		above := d.tree.Dominator(first)
 		if above == m.owner || above == hs.None || d.IsPart(m.owner, above) {
 			break
 		}
@@ -191,7 +190,7 @@ func (d *dominators) heldBy(m member, namesOwner bool) way {
 	if d.hasRoot.Has(first) {
 		held.link = d.roots[first]
 	} else if slot, found := d.slots.of(first); found {
-		held.link = d.Link(m.owner, d.tree.Owner(first), slot)
+		held.link = d.Link(m.owner, d.tree.Dominator(first), slot)
 	} else {
 		held = way{indirect: d.indirect(m)}
 	}
@@ -219,10 +218,10 @@ func (v *view) hasEntry(key, value hs.ObjectID) bool {
 // visibleOwner is o's immediate dominator or, if that is a part, the whole.
 func (d *dominators) visibleOwner(o hs.ObjectID) hs.ObjectID {
 	const deepestPart = 4
-	owner := d.tree.Owner(o)
+	owner := d.tree.Dominator(o)
 	whole := owner
 	for range deepestPart {
-		whole = d.tree.Owner(whole)
+		whole = d.tree.Dominator(whole)
 		if d.IsPart(whole, owner) {
 			return whole
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
@@ -168,7 +168,7 @@ type view struct {
 	// selection is nil unless the view shows only the paths to a set.
 	selection *selection
 	// everywhere, if set, has the paths by which a tree reaches what only the runtime's bookkeeping holds.
-	everywhere *forest.Forest
+	everywhere *route.Forest
 }
 
 func newView(ctx context.Context, r paths.Reader, options Options) (*view, error) {

@@ -10,10 +10,8 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
@@ -26,7 +24,7 @@ import (
 type Outline struct {
 	view   *view
 	set    hs.Set
-	titles *titles.Table
+	titles *route.Titles
 
 	// The rest is made on first use.
 	dominators *dominators
@@ -62,8 +60,8 @@ func NewOutline(ctx context.Context, r paths.Reader, set hs.Set, options Options
 	if err != nil {
 		return nil, err
 	}
-	v.everywhere, err = forest.Preferred(ctx, r.Graph)
-	return &Outline{view: v, set: set, titles: titles.NewTable(r.Graph, r), labelled: map[*group]Node{}}, err
+	v.everywhere, err = route.Preferred(ctx, r.Graph)
+	return &Outline{view: v, set: set, titles: route.NewTitles(r.Graph, r), labelled: map[*group]Node{}}, err
 }
 
 // Open returns a node with a page of the rows below a key for its children. Its Omitted

@@ -144,7 +144,7 @@ func (l *Outline) dominatedBy(o hs.ObjectID) iter.Seq[member] {
 
 // shownAs is o or, if that has no row among the dominators, the nearest object above it that has.
 func (l *Outline) shownAs(o hs.ObjectID) hs.ObjectID {
-	for ; o > hs.Root && !l.view.cancel.Requested(); o = l.view.tree.Owner(o) {
+	for ; o > hs.Root && !l.view.cancel.Requested(); o = l.view.tree.Dominator(o) {
 		if l.view.tree.Retained(o) > 0 && !l.view.hides(o) && !l.view.IsPart(l.dominators.visibleOwner(o), o) {
 			break
 		}
@@ -191,7 +191,7 @@ func (l *Outline) findInDominators(ctx context.Context, o hs.ObjectID) (rows []*
 // lastDominators is the rows of o and of the few objects above it.
 func (l *Outline) lastDominators(o hs.ObjectID) (rows []*Node) {
 	for o > hs.Root && len(rows) < rowsAfterGap {
-		owner := cmp.Or(l.shownAs(l.view.tree.Owner(o)), hs.Root)
+		owner := cmp.Or(l.shownAs(l.view.tree.Dominator(o)), hs.Root)
 		rows = append(rows, l.memberRow(member{o, owner}))
 		o = owner
 	}

@@ -96,7 +96,7 @@ func (l *Outline) findInTree(ctx context.Context, o hs.ObjectID) ([]*Node, error
 	}
 	routes := l.exactRoutes()
 	var way []hs.ObjectID
-	for at := routes.Whole(o); at > hs.Root; at = routes.Above(at) {
+	for at := routes.Owner(o); at > hs.Root; at = routes.Above(at) {
 		way = append(way, at)
 	}
 	if len(way) == 0 {

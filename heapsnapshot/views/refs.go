@@ -5,7 +5,6 @@ import (
 	"iter"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
@@ -61,7 +60,7 @@ func newReferrerView(ctx context.Context, r paths.Reader, options Options) (*ref
 	if err != nil {
 		return nil, err
 	}
-	preferred, err := forest.Preferred(ctx, r.Graph)
+	preferred, err := route.Preferred(ctx, r.Graph)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +71,7 @@ func newReferrerView(ctx context.Context, r paths.Reader, options Options) (*ref
 func (c *referrerView) above(o hs.ObjectID) iter.Seq[neighbour] {
 	return func(yield func(neighbour) bool) {
 		for in := range c.referrers.To(o) {
-			owner := c.routes.Whole(in.Holder)
+			owner := c.routes.Owner(in.Holder)
 			n := neighbour{object: owner, owner: owner, link: c.Link(owner, in.Holder, in.Slot), weak: !c.referrers.Keeps(in)}
 			if n.weak && n.link.Kind == hs.LinkUnused {
 				continue // the file lists the same reference twice

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
@@ -85,7 +85,7 @@ func Retaining(ctx context.Context, r paths.Reader, set hs.Set, options Options)
 }
 
 // representatives has a group for each box that is asked for, the heaviest first.
-func (c *referrerView) representatives(ctx context.Context, set hs.Set) (groups []*holder.Group, err error) {
+func (c *referrerView) representatives(ctx context.Context, set hs.Set) (groups []*route.Group, err error) {
 	if c.Rows >= 0 && set.Len() > c.Rows {
 		groups, err = c.routes.Group(ctx, set, 0)
 	} else {
@@ -93,11 +93,11 @@ func (c *referrerView) representatives(ctx context.Context, set hs.Set) (groups 
 			if c.cancel.Requested() {
 				return nil, c.cancel.Err()
 			}
-			groups = append(groups, &holder.Group{Total: hs.Total{Count: 1, Bytes: c.Graph.Bytes(o)}, Largest: o})
+			groups = append(groups, &route.Group{Total: hs.Total{Count: 1, Bytes: c.Graph.Bytes(o)}, Largest: o})
 		}
 	}
-	weight := func(group *holder.Group) int64 { return max(group.Bytes, c.tree.Retained(group.Largest)) }
-	slices.SortStableFunc(groups, func(a, b *holder.Group) int {
+	weight := func(group *route.Group) int64 { return max(group.Bytes, c.tree.Retained(group.Largest)) }
+	slices.SortStableFunc(groups, func(a, b *route.Group) int {
 		if c.cancel.Requested() {
 			return 0
 		}

@@ -6,12 +6,12 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
 // selection is the preferred paths to a set.
 type selection struct {
-	forest *forest.Forest
+	forest *route.Forest
 	onPath hs.Set
 	// With Options.Selected, totals has the set's objects at or below each object on a
 	// path, and index, by object, the place in it. Place 0 is for all other objects.
@@ -26,7 +26,7 @@ func (v *view) narrowTo(ctx context.Context, set hs.Set) error {
 		return nil
 	}
 	g := v.Graph
-	preferred, err := forest.Preferred(ctx, g)
+	preferred, err := route.Preferred(ctx, g)
 	if err != nil {
 		return err
 	}

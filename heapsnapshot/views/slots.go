@@ -27,7 +27,7 @@ const searchedSlots = 32
 
 // of returns false if the dominator has no reference that keeps o alive.
 func (d *dominatorSlots) of(o hs.ObjectID) (slot int, found bool) {
-	holder := d.tree.Owner(o)
+	holder := d.tree.Dominator(o)
 	refs := d.Graph.Refs(holder)
 	if len(refs) > searchedSlots {
 		d.index(holder)
@@ -44,7 +44,7 @@ func (d *dominatorSlots) of(o hs.ObjectID) (slot int, found bool) {
 
 // peek reads o's entry to warm the cache, if it is sure to be written already.
 func (d *dominatorSlots) peek(o hs.ObjectID) uint32 {
-	if holder := d.tree.Owner(o); holder == hs.None || d.latest.Load() != uint32(holder) {
+	if holder := d.tree.Dominator(o); holder == hs.None || d.latest.Load() != uint32(holder) {
 		return 0
 	}
 	return d.slots.At(uint32(o))
@@ -66,7 +66,7 @@ func (d *dominatorSlots) index(holder hs.ObjectID) {
 	}
 	d.indexed.Add(holder)
 	for slot, ref := range d.Graph.Refs(holder) {
-		if target := ref.Target(); !ref.IsWeak() && d.tree.Owner(target) == holder && d.slots.At(uint32(target)) == 0 {
+		if target := ref.Target(); !ref.IsWeak() && d.tree.Dominator(target) == holder && d.slots.At(uint32(target)) == 0 {
 			d.slots.Set(uint32(target), uint32(slot+1))
 		}
 	}

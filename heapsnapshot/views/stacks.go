@@ -5,8 +5,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
@@ -34,7 +33,7 @@ func Stacks(ctx context.Context, r paths.Reader, set hs.Set, options Options) ([
 	if err != nil {
 		return nil, err
 	}
-	s := &profile{view: v, roots: tellingRoots(r), next: map[frameStep]int{}, slots: &dominatorSlots{view: v}, titles: titles.NewTable(r.Graph, r)}
+	s := &profile{view: v, roots: tellingRoots(r), next: map[frameStep]int{}, slots: &dominatorSlots{view: v}, titles: route.NewTitles(r.Graph, r)}
 	defer s.slots.close()
 	if s.program, err = programIndex.Of(ctx, r.Graph); err != nil {
 		return nil, err
@@ -61,7 +60,7 @@ type profile struct {
 	roots   map[hs.ObjectID]hs.Link
 	program hs.Set
 	slots   *dominatorSlots
-	titles  *titles.Table
+	titles  *route.Titles
 	frames  []Frame
 	keys    []frameKey
 	next    map[frameStep]int
@@ -123,7 +122,7 @@ func (s *profile) keyOf(owner, o hs.ObjectID) frameKey {
 	}
 	if !key.held {
 		if slot, found := s.slots.of(o); found {
-			key.link = s.Link(owner, s.tree.Owner(o), slot)
+			key.link = s.Link(owner, s.tree.Dominator(o), slot)
 			key.held = true
 		} else {
 			key.isEntry = s.hasEntry(owner, o)
@@ -160,7 +159,7 @@ func (s *profile) fold(from int, key frameKey) (to int, folds bool) {
 		return from, false
 	}
 	depth := 0
-	to, folds = fold.Back(s, from, fold.Unlimited, func(at int) bool {
+	to, folds = route.FoldBack(s, from, route.Unlimited, func(at int) bool {
 		depth++
 		// The elements of two lists are the same step only if the lists are.
 		parent := s.frames[at].Parent
@@ -169,7 +168,7 @@ func (s *profile) fold(from int, key frameKey) (to int, folds bool) {
 	return to, folds || depth >= s.Depth
 }
 
-// StepBefore makes the frames a fold.Tree.
+// StepBefore makes the frames a route.PathTree.
 func (s *profile) StepBefore(frame int) (int, bool) {
 	parent := s.frames[frame].Parent
 	return parent, parent >= 0

@@ -8,7 +8,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
@@ -69,7 +69,7 @@ func Types(ctx context.Context, r paths.Reader, set hs.Set, by census.Grouping, 
 	})
 	rows = slices.DeleteFunc(rows, func(row Type) bool { return row.Count == 0 && row.Bytes == 0 })
 	if by == census.ByClass {
-		table := titles.NewTable(g, r)
+		table := route.NewTitles(g, r)
 		for i := range rows {
 			rows[i].Title = cmp.Or(table.OfClass(rows[i].Largest), rows[i].Class)
 		}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
@@ -56,7 +56,7 @@ func (f *finder) entriesSurvive() bool {
 }
 
 // dominatedBytes is a quick lower bound of what the references to some targets keep.
-func (f *finder) dominatedBytes(cut []forest.Hop) int64 {
+func (f *finder) dominatedBytes(cut []route.Hop) int64 {
 	var bytes int64
 	// The references to one target are next to each other.
 	var last hs.ObjectID
@@ -156,7 +156,7 @@ func (f *finder) newKeptWalk(cutOff hs.Set) *keptWalk {
 }
 
 // keep marks what some references keep, and returns the freed bytes that were not marked before.
-func (w *keptWalk) keep(cut []forest.Hop) int64 {
+func (w *keptWalk) keep(cut []route.Hop) int64 {
 	next := len(w.kept.added)
 	for _, h := range cut {
 		w.reach(h.Target)

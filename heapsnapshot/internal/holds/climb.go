@@ -5,7 +5,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
 // The limits at which a cut stays where it is. The answer is then still right, but
@@ -102,7 +102,7 @@ func (f *finder) climb(hold *Hold, room int, anyFork bool) (forks []*Hold) {
 	return nil
 }
 
-func (f *finder) isFixed(h forest.Hop) bool {
+func (f *finder) isFixed(h route.Hop) bool {
 	_, link := f.linkOf(h)
 	return IsFixed(link)
 }
@@ -110,25 +110,25 @@ func (f *finder) isFixed(h forest.Hop) bool {
 // hidesProgram reports whether the branches are a plain fork of which one leads through
 // the program's own code, while the path that would stand for them all starts at a
 // static of the SDK and does not.
-func (f *finder) hidesProgram(cuts [][]forest.Hop) bool {
+func (f *finder) hidesProgram(cuts [][]route.Hop) bool {
 	if len(cuts) == 0 || !f.isPlainFork(cuts) {
 		return false
 	}
-	isOwn := func(cut []forest.Hop) bool { return f.orderByRoute(cut[0]).author == author.Own }
+	isOwn := func(cut []route.Hop) bool { return f.orderByRoute(cut[0]).author == author.Own }
 	shown := f.orderByRoute(f.forest.HopTo(cuts[0][0].Target))
 	return shown.fromSDKStatic && shown.author != author.Own && slices.ContainsFunc(cuts, isOwn)
 }
 
 // isPlainFork reports whether all branches lead to one object, and need no detour.
-func (f *finder) isPlainFork(cuts [][]forest.Hop) bool {
-	return !slices.ContainsFunc(slices.Concat(cuts...), func(h forest.Hop) bool {
+func (f *finder) isPlainFork(cuts [][]route.Hop) bool {
+	return !slices.ContainsFunc(slices.Concat(cuts...), func(h route.Hop) bool {
 		return h.Target != cuts[0][0].Target || !f.detours.isClear(h.Holder)
 	})
 }
 
 // cutsAbove groups the references to the holders of a cut, and blocks those holders.
 // It returns nil if the cut is to stay where it is.
-func (f *finder) cutsAbove(cut []forest.Hop) [][]forest.Hop {
+func (f *finder) cutsAbove(cut []route.Hop) [][]route.Hop {
 	var holders []hs.ObjectID
 	for _, h := range cut {
 		holder := f.holderOf(h)
@@ -140,7 +140,7 @@ func (f *finder) cutsAbove(cut []forest.Hop) [][]forest.Hop {
 			holders = append(holders, holder)
 		}
 	}
-	var above []forest.Hop
+	var above []route.Hop
 	for _, holder := range holders {
 		for h := range f.into(holder) {
 			if f.detours.blocked.Has(h.Holder) {
@@ -161,15 +161,15 @@ func (f *finder) cutsAbove(cut []forest.Hop) [][]forest.Hop {
 	if f.detours.steps > maxDetourSteps {
 		return nil
 	}
-	above = slices.DeleteFunc(above, func(h forest.Hop) bool { return !f.detours.reaches(h.Holder) })
+	above = slices.DeleteFunc(above, func(h route.Hop) bool { return !f.detours.reaches(h.Holder) })
 	return f.groupByStep(above, true)
 }
 
 // holderOf is the object whose referrers come next above a reference: its holder or,
 // if that is a part that nothing else holds, the whole. A collection may
 // refer to its storage twice, which must not count as a fork.
-func (f *finder) holderOf(h forest.Hop) hs.ObjectID {
-	whole := f.routes.Whole(h.Holder)
+func (f *finder) holderOf(h route.Hop) hs.ObjectID {
+	whole := f.routes.Owner(h.Holder)
 	if whole == hs.Root || !f.dominates(whole, h.Holder, f.toOthers) {
 		return h.Holder
 	}

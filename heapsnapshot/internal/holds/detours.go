@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
 // detours finds paths from the roots that avoid some blocked objects: the targets,
@@ -19,7 +19,7 @@ type detours struct {
 	// clear is objects whose own path avoids blocked, and crossed those whose path does not.
 	clear, crossed scratchSet
 	// lastHop has the end of another path for some of the crossed.
-	lastHop map[hs.ObjectID]forest.Hop
+	lastHop map[hs.ObjectID]route.Hop
 	// steps counts the work done so far.
 	steps int
 }
@@ -84,7 +84,7 @@ func (d *detours) reaches(o hs.ObjectID) bool {
 		return true
 	}
 	// onward has the next hop towards o for each object that the search has met.
-	onward := map[hs.ObjectID]forest.Hop{o: {}}
+	onward := map[hs.ObjectID]route.Hop{o: {}}
 	for queue := []hs.ObjectID{o}; len(queue) > 0 && d.cancel.Err() == nil; queue = queue[1:] {
 		for h := range d.into(queue[0]) {
 			d.steps++
@@ -105,9 +105,9 @@ func (d *detours) reaches(o hs.ObjectID) bool {
 	return false
 }
 
-func (d *detours) record(onward map[hs.ObjectID]forest.Hop, from, to hs.ObjectID) {
+func (d *detours) record(onward map[hs.ObjectID]route.Hop, from, to hs.ObjectID) {
 	if d.lastHop == nil {
-		d.lastHop = map[hs.ObjectID]forest.Hop{}
+		d.lastHop = map[hs.ObjectID]route.Hop{}
 	}
 	for at := from; at != to; at = onward[at].Target {
 		d.lastHop[onward[at].Target] = onward[at]
@@ -115,7 +115,7 @@ func (d *detours) record(onward map[hs.ObjectID]forest.Hop, from, to hs.ObjectID
 }
 
 // hopTo is the last hop of the path that reaches has found for o, or else of its own.
-func (d *detours) hopTo(o hs.ObjectID) forest.Hop {
+func (d *detours) hopTo(o hs.ObjectID) route.Hop {
 	if h, found := d.lastHop[o]; found {
 		return h
 	}
@@ -124,8 +124,8 @@ func (d *detours) hopTo(o hs.ObjectID) forest.Hop {
 
 // pathTo is the whole of that path. It goes through the table of an ephemeron
 // where a hold would, and so differs from the forest's, which goes through the key.
-func (d *detours) pathTo(o hs.ObjectID) []forest.Hop {
-	var hops []forest.Hop
+func (d *detours) pathTo(o hs.ObjectID) []route.Hop {
+	var hops []route.Hop
 	// An entry's value can hold its own table, so each is left by the table only once.
 	tried := map[hs.ObjectID]bool{}
 	for h := d.hopTo(o); h.Holder != hs.None; h = d.hopTo(h.Holder) {

@@ -3,11 +3,11 @@ package holds
 import (
 	"testing"
 
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
 // Levels has the references of each step from the targets up to the cut.
-func (h *Hold) Levels() (all [][]forest.Hop) {
+func (h *Hold) Levels() (all [][]route.Hop) {
 	for i := range h.levels.len() {
 		all = append(all, h.levels.at(i))
 	}

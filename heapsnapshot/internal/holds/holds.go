@@ -17,7 +17,6 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
@@ -38,13 +37,13 @@ type Answer struct {
 // Hold is one way in which the targets are kept alive.
 type Hold struct {
 	// Hops is one whole path, from a root to a target.
-	Hops []forest.Hop
+	Hops []route.Hop
 	// Many says, for each of the Hops, whether it stands for several references.
 	Many []bool
 	// CutAt is the first of the Hops at which the hold can be broken, and Cut is all
 	// the references that this hop stands for.
 	CutAt int
-	Cut   []forest.Hop
+	Cut   []route.Hop
 	// SharedFrom is the first of the Hops that all listed holds have in common, or past the last.
 	SharedFrom int
 	// PathsDiffer says that the Hops before the cut are not true of all of Cut.
@@ -71,10 +70,10 @@ type finder struct {
 	ctx       context.Context
 	cancel    *parallel.CancelCheck
 	g         *hs.Graph
-	reader    forest.Reader
+	reader    route.LinkReader
 	authors   *author.Table
 	routes    *route.Exact
-	forest    *forest.Forest
+	forest    *route.Forest
 	referrers *reach.Referrers
 	// tree is nil as long as the search does without it. What follows then stands in.
 	tree               *dominator.Tree
@@ -101,7 +100,7 @@ type finder struct {
 
 // Find lists up to limit holds on some live targets, or all if limit is negative.
 // The routes must be those of the Preferred forest.
-func (p Prepared) Find(ctx context.Context, r forest.Reader, authors *author.Table, routes *route.Exact, targets hs.Set, limit int) (*Answer, error) {
+func (p Prepared) Find(ctx context.Context, r route.LinkReader, authors *author.Table, routes *route.Exact, targets hs.Set, limit int) (*Answer, error) {
 	f, err := p.newFinder(ctx, r, authors, routes, targets)
 	if err != nil {
 		return nil, err
@@ -150,7 +149,7 @@ func (p Prepared) Find(ctx context.Context, r forest.Reader, authors *author.Tab
 	return answer, cmp.Or(ctx.Err(), f.err)
 }
 
-func (p Prepared) newFinder(ctx context.Context, r forest.Reader, authors *author.Table, routes *route.Exact, targets hs.Set) (*finder, error) {
+func (p Prepared) newFinder(ctx context.Context, r route.LinkReader, authors *author.Table, routes *route.Exact, targets hs.Set) (*finder, error) {
 	g := routes.Forest().Graph()
 	var tree *dominator.Tree
 	if p.retained == nil {
@@ -184,7 +183,7 @@ func (p Prepared) newFinder(ctx context.Context, r forest.Reader, authors *autho
 
 // directHolds groups the references to the targets from outside, in the order of listing.
 func (f *finder) directHolds() []*Hold {
-	var direct []forest.Hop
+	var direct []route.Hop
 	for _, target := range f.outermost {
 		for h := range f.into(target) {
 			if f.detours.reaches(h.Holder) {

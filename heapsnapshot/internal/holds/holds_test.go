@@ -11,7 +11,6 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holds"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
@@ -24,7 +23,7 @@ type trial struct {
 	name    string
 	random  *rand.Rand
 	model   *heaptest.Heap
-	forest  *forest.Forest
+	forest  *route.Forest
 	targets heaptest.Objects
 }
 
@@ -33,7 +32,7 @@ func eachTrial(t *testing.T, limit int, check func(trial)) {
 	for seed := range uint64(150) {
 		model := heaptest.RandomIsolates(seed, 10+int(seed%50))
 		g := model.Graph(t)
-		preferred, err := forest.Preferred(t.Context(), g)
+		preferred, err := route.Preferred(t.Context(), g)
 		require.NoError(t, err)
 		reader := paths.Reader{Graph: g}
 		routes := route.NewExact(preferred, reader)
@@ -59,7 +58,7 @@ func eachTrial(t *testing.T, limit int, check func(trial)) {
 }
 
 // liveWithout is what the model keeps once some references are cleared.
-func (c trial) liveWithout(cuts ...[]forest.Hop) heaptest.Objects {
+func (c trial) liveWithout(cuts ...[]route.Hop) heaptest.Objects {
 	isCut := map[reach.Edge]bool{}
 	for _, h := range slices.Concat(cuts...) {
 		isCut[c.forest.Edge(h)] = true
@@ -82,7 +81,7 @@ func common(a, b heaptest.Objects) heaptest.Objects {
 	return both
 }
 
-func cutsOf(some []*holds.Hold) (cuts [][]forest.Hop) {
+func cutsOf(some []*holds.Hold) (cuts [][]route.Hop) {
 	for _, hold := range some {
 		cuts = append(cuts, hold.Cut)
 	}
@@ -97,7 +96,7 @@ func TestBreakingEachHoldAtAnyStepFreesWhatIsPromised(t *testing.T) {
 		require.Zero(t, c.MoreHolds, c.name)
 		require.Empty(t, common(retained, c.liveWithout(cutsOf(c.Holds)...)), c.name)
 
-		var later [][]forest.Hop
+		var later [][]route.Hop
 		for _, hold := range c.Holds {
 			levels := hold.Levels()
 			later = append(later, levels[c.random.IntN(len(levels))])
@@ -112,7 +111,7 @@ func TestBreakingEachHoldAtAnyStepFreesWhatIsPromised(t *testing.T) {
 			first := c.Holds[0]
 			require.Less(t, first.SharedFrom, len(first.Hops), c.name)
 			for _, level := range first.Levels() {
-				if slices.ContainsFunc(first.Hops[first.SharedFrom:], func(h forest.Hop) bool { return slices.Contains(level, h) }) {
+				if slices.ContainsFunc(first.Hops[first.SharedFrom:], func(h route.Hop) bool { return slices.Contains(level, h) }) {
 					require.Empty(t, common(retained, c.liveWithout(level)), c.name)
 				}
 			}
@@ -145,7 +144,7 @@ func TestSharesHoldWhereverTheHoldsAreBroken(t *testing.T) {
 	for _, limit := range []int{-1, 2} {
 		eachTrial(t, limit, func(c trial) {
 			retained := c.retained()
-			var anyStep [][]forest.Hop
+			var anyStep [][]route.Hop
 			for _, hold := range c.Holds {
 				levels := hold.Levels()
 				anyStep = append(anyStep, levels[c.random.IntN(len(levels))])
@@ -155,7 +154,7 @@ func TestSharesHoldWhereverTheHoldsAreBroken(t *testing.T) {
 					continue
 				}
 				checked++
-				for _, cuts := range [][][]forest.Hop{cutsOf(c.Holds), anyStep} {
+				for _, cuts := range [][][]route.Hop{cutsOf(c.Holds), anyStep} {
 					freed := c.FreedBytes - c.model.Bytes(common(retained, c.liveWithout(cuts[:i+1]...)))
 					require.GreaterOrEqual(t, freed, hold.Share.FreedBytes, "%s, hold %d", c.name, i)
 					if c.MoreHolds > 0 {
@@ -198,7 +197,7 @@ func TestEveryRootThatMustLetGoIsNamedOrCounted(t *testing.T) {
 		eachTrial(t, limit, func(c trial) {
 			isStatic := func(e heaptest.Edge) bool { return c.model.ClassName(e.Holder) == "Isolate" }
 			named := func(e heaptest.Edge) bool {
-				hop := forest.Hop{Holder: e.Holder, Slot: uint32(e.Slot), Target: e.Target}
+				hop := route.Hop{Holder: e.Holder, Slot: uint32(e.Slot), Target: e.Target}
 				return slices.ContainsFunc(c.Holds, func(hold *holds.Hold) bool { return slices.Contains(hold.Hops, hop) })
 			}
 			unnamed := 0

@@ -7,7 +7,6 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
@@ -17,7 +16,7 @@ type order struct {
 	bytes int64
 	// author is, of those who wrote the path's root and its classes, the closest to the user.
 	author author.Author
-	rank   forest.Rank
+	rank   route.Rank
 	// fromSDKStatic says that the root is a static of the SDK itself, not of a package.
 	fromSDKStatic bool
 }
@@ -34,9 +33,9 @@ func sortHolds(holds []*Hold) {
 		closest = max(closest, hold.order.author)
 	}
 	weight := func(hold *Hold) int64 { return min(hold.order.bytes, most/2) }
-	rank := func(hold *Hold) forest.Rank {
-		if hold.order.rank == forest.RankStatic && closest > author.Framework && hold.order.author < closest {
-			return forest.RankTable
+	rank := func(hold *Hold) route.Rank {
+		if hold.order.rank == route.RankStatic && closest > author.Framework && hold.order.author < closest {
+			return route.RankTable
 		}
 		return hold.order.rank
 	}
@@ -53,14 +52,14 @@ func sortHolds(holds []*Hold) {
 }
 
 // newOrder is the order of a path from root through classes of which ofClasses is the closest author.
-func (f *finder) newOrder(root forest.Hop, ofClasses author.Author) order {
+func (f *finder) newOrder(root route.Hop, ofClasses author.Author) order {
 	_, link := f.linkOf(root)
-	rank := forest.RankOf(link)
-	if rank >= forest.RankTable {
+	rank := route.RankOf(link)
+	if rank >= route.RankTable {
 		return order{rank: rank}
 	}
-	if rank != forest.RankAppStatic && rank != forest.RankAppLocal {
-		return order{rank: rank, author: ofClasses, fromSDKStatic: rank == forest.RankStatic}
+	if rank != route.RankAppStatic && rank != route.RankAppLocal {
+		return order{rank: rank, author: ofClasses, fromSDKStatic: rank == route.RankStatic}
 	}
 	ofRoot := author.Own
 	if library := cause.SourceOf(f.g).RootLibrary(root.Holder, int(root.Slot)); library != "" {
@@ -70,10 +69,10 @@ func (f *finder) newOrder(root forest.Hop, ofClasses author.Author) order {
 	closest := max(ofRoot, ofClasses)
 	switch {
 	case closest == author.Own:
-	case rank == forest.RankAppStatic:
-		rank = forest.RankStatic
+	case rank == route.RankAppStatic:
+		rank = route.RankStatic
 	default:
-		rank = forest.RankLocal
+		rank = route.RankLocal
 	}
 	return order{rank: rank, author: closest}
 }
@@ -89,7 +88,7 @@ func (f *finder) orderByPath(hold *Hold) order {
 }
 
 // rootOf is the hop that a path is shown to start with.
-func (f *finder) rootOf(hops []forest.Hop) forest.Hop {
+func (f *finder) rootOf(hops []route.Hop) route.Hop {
 	for _, h := range slices.Backward(hops) {
 		if f.isRoot(h) {
 			return h
@@ -100,13 +99,13 @@ func (f *finder) rootOf(hops []forest.Hop) forest.Hop {
 
 // orderByRoute foretells orderByPath from the route of a reference's holder, which is
 // quick enough for any number of holds.
-func (f *finder) orderByRoute(h forest.Hop) order {
-	owner := f.routes.Whole(h.Holder)
+func (f *finder) orderByRoute(h route.Hop) order {
+	owner := f.routes.Owner(h.Holder)
 	if owner == hs.Root {
 		return f.newOrder(h, author.SDK)
 	}
 	if !f.forest.IsProgram(owner) {
-		return order{rank: forest.RankTable}
+		return order{rank: route.RankTable}
 	}
 	var first hs.ObjectID
 	ofClasses := author.SDK

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
 // sharedLevels counts the levels, from the targets up, that all holds have in common.
@@ -24,14 +24,14 @@ func sharedLevels(holds []*Hold) int {
 func (f *finder) choosePath(hold *Hold, sharedLevels int) {
 	f.blockBelowCut(hold)
 	hold.Cut = hold.levels.cut()
-	first := hold.Cut[max(0, slices.IndexFunc(hold.Cut, func(h forest.Hop) bool { return f.detours.reaches(h.Holder) }))]
+	first := hold.Cut[max(0, slices.IndexFunc(hold.Cut, func(h route.Hop) bool { return f.detours.reaches(h.Holder) }))]
 	hold.Hops = f.detours.pathTo(first.Holder)
 	hold.CutAt = len(hold.Hops)
 
-	owner := f.routes.Whole(first.Holder)
+	owner := f.routes.Owner(first.Holder)
 	owners := make([]hs.ObjectID, len(hold.Cut))
 	for i, h := range hold.Cut {
-		owners[i] = f.routes.Whole(h.Holder)
+		owners[i] = f.routes.Owner(h.Holder)
 	}
 	several := slices.ContainsFunc(owners, func(o hs.ObjectID) bool { return o != owner })
 	if several && !f.isRoot(first) {
@@ -47,7 +47,7 @@ func (f *finder) choosePath(hold *Hold, sharedLevels int) {
 
 // isOfRuntime reports whether a path leads only through the runtime's tables, its
 // metadata and their lists.
-func (f *finder) isOfRuntime(hops []forest.Hop) bool {
+func (f *finder) isOfRuntime(hops []route.Hop) bool {
 	for _, h := range hops {
 		owner, link := f.linkOf(h)
 		class := f.g.Class(owner)
@@ -63,7 +63,7 @@ func (f *finder) isOfRuntime(hops []forest.Hop) bool {
 }
 
 // StandsFor is all the references that one of the Hops from the cut on stands for.
-func (h *Hold) StandsFor(hop int) []forest.Hop {
+func (h *Hold) StandsFor(hop int) []route.Hop {
 	if level := h.levelOf[hop-h.CutAt]; level >= 0 {
 		return h.levels.at(int(level))
 	}
@@ -71,12 +71,12 @@ func (h *Hold) StandsFor(hop int) []forest.Hop {
 }
 
 // descend adds to a hold's path one reference of each level, starting with one of its cut.
-func (f *finder) descend(hold *Hold, h forest.Hop, sharedLevels int) {
+func (f *finder) descend(hold *Hold, h route.Hop, sharedLevels int) {
 	for i := hold.levels.len() - 1; i >= 0; i-- {
 		level := hold.levels.at(i)
 		if i < hold.levels.len()-1 {
 			holder := h.Target
-			h = level[slices.IndexFunc(level, func(h forest.Hop) bool { return f.holderOf(h) == holder })]
+			h = level[slices.IndexFunc(level, func(h route.Hop) bool { return f.holderOf(h) == holder })]
 			// These lead from a collection to its storage.
 			start := len(hold.Hops)
 			for part := h.Holder; part != holder; part = f.forest.Parent(part) {
@@ -99,13 +99,13 @@ func (f *finder) descend(hold *Hold, h forest.Hop, sharedLevels int) {
 // levels is a list of cuts, from the targets up. They lie in one slice, because a
 // linked list makes millions of them.
 type levels struct {
-	hops   []forest.Hop
+	hops   []route.Hop
 	starts []uint32
 }
 
 func (l levels) len() int { return len(l.starts) }
 
-func (l levels) at(i int) []forest.Hop {
+func (l levels) at(i int) []route.Hop {
 	if i == l.len()-1 {
 		return l.cut()
 	}
@@ -113,12 +113,12 @@ func (l levels) at(i int) []forest.Hop {
 }
 
 // cut is the highest level.
-func (l levels) cut() []forest.Hop { return l.hops[l.starts[l.len()-1]:] }
+func (l levels) cut() []route.Hop { return l.hops[l.starts[l.len()-1]:] }
 
-func (l levels) belowCut() []forest.Hop { return l.hops[:l.starts[l.len()-1]] }
+func (l levels) belowCut() []route.Hop { return l.hops[:l.starts[l.len()-1]] }
 
 // with adds a level. As with append, the result may share the memory of l.
-func (l levels) with(cut []forest.Hop) levels {
+func (l levels) with(cut []route.Hop) levels {
 	return levels{hops: append(l.hops, cut...), starts: append(l.starts, uint32(len(l.hops)))}
 }
 

@@ -6,9 +6,7 @@ import (
 	"sort"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/modules"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
@@ -42,9 +40,9 @@ func (f *finder) lapses(holder, target hs.ObjectID) bool {
 
 // into yields the references that keep o alive, except from what o itself or a
 // target dominates: no path needs those to get here.
-func (f *finder) into(o hs.ObjectID) iter.Seq[forest.Hop] {
-	return func(yield func(forest.Hop) bool) {
-		offer := func(h forest.Hop) bool {
+func (f *finder) into(o hs.ObjectID) iter.Seq[route.Hop] {
+	return func(yield func(route.Hop) bool) {
+		offer := func(h route.Hop) bool {
 			if f.cancel.Requested() {
 				return false
 			}
@@ -52,7 +50,7 @@ func (f *finder) into(o hs.ObjectID) iter.Seq[forest.Hop] {
 		}
 		for in := range f.referrers.To(o) {
 			isStrong := f.g.Refs(in.Holder)[in.Slot].IsStrong()
-			if isStrong && !offer(forest.Hop{Holder: in.Holder, Slot: uint32(in.Slot), Target: o}) {
+			if isStrong && !offer(route.Hop{Holder: in.Holder, Slot: uint32(in.Slot), Target: o}) {
 				return
 			}
 		}
@@ -67,11 +65,11 @@ func (f *finder) into(o hs.ObjectID) iter.Seq[forest.Hop] {
 // entryHop is how an ephemeron holds its value. Letting go of the key or of the table
 // frees the value, so a hold needs only one of them. That is the key, which is what
 // a program is meant to let go of, unless it cannot.
-func (f *finder) entryHop(entry hs.Ephemeron) forest.Hop {
+func (f *finder) entryHop(entry hs.Ephemeron) route.Hop {
 	if f.forest.Entries().Anchor(entry) == entry.Holder || f.forest.IsProgram(entry.Holder) && IsConstant(f.g, entry.Key) {
-		return forest.Hop{Holder: entry.Holder, Slot: uint32(entry.Slot), Target: entry.Value}
+		return route.Hop{Holder: entry.Holder, Slot: uint32(entry.Slot), Target: entry.Value}
 	}
-	return forest.EntryHop(entry, slices.Index(f.forest.Entries().WithKey(entry.Key), entry))
+	return route.EntryHop(entry, slices.Index(f.forest.Entries().WithKey(entry.Key), entry))
 }
 
 func (f *finder) belowTarget(o hs.ObjectID) bool {
@@ -87,14 +85,14 @@ func (f *finder) belowTarget(o hs.ObjectID) bool {
 }
 
 // linkOf reads a hop, and tells which visible object has it.
-func (f *finder) linkOf(h forest.Hop) (owner hs.ObjectID, link hs.Link) {
-	owner = f.routes.Whole(h.Holder)
-	return owner, modules.AsStatic(f.g, owner, f.forest.Link(f.reader, owner, h))
+func (f *finder) linkOf(h route.Hop) (owner hs.ObjectID, link hs.Link) {
+	owner = f.routes.Owner(h.Holder)
+	return owner, route.ExportAsStatic(f.g, owner, f.forest.Link(f.reader, owner, h))
 }
 
 // isRoot reports whether a path may start with h. A compiler can keep static
 // fields in an ordinary object, and what holds that is of no interest.
-func (f *finder) isRoot(h forest.Hop) bool {
+func (f *finder) isRoot(h route.Hop) bool {
 	owner, link := f.linkOf(h)
 	return owner == hs.Root || link.Kind == hs.LinkStatic
 }
@@ -111,12 +109,12 @@ type step struct {
 
 // groupByStep groups references that read alike, and whose holders are held alike.
 // Telling the holders that need a detour from the others is slow, and so optional.
-func (f *finder) groupByStep(hops []forest.Hop, byDetour bool) [][]forest.Hop {
+func (f *finder) groupByStep(hops []route.Hop, byDetour bool) [][]route.Hop {
 	if len(hops) == 1 {
-		return [][]forest.Hop{hops}
+		return [][]route.Hop{hops}
 	}
 	locals := f.lastingLocals(hops)
-	var table holder.Table[step, []forest.Hop]
+	var table bulk.Grouping[step, []route.Hop]
 	for _, h := range hops {
 		owner, link := f.linkOf(h)
 		named := h
@@ -139,7 +137,7 @@ func (f *finder) groupByStep(hops []forest.Hop, byDetour bool) [][]forest.Hop {
 			break
 		}
 	}
-	cuts := make([][]forest.Hop, len(table.Groups))
+	cuts := make([][]route.Hop, len(table.Groups))
 	for i, cut := range table.Groups {
 		cuts[i] = *cut
 	}
@@ -155,13 +153,13 @@ type local struct {
 // lastingLocals picks one slot for each object on a stack. A caller's local is also
 // its callees' argument, and that is one hold. It goes by the outermost frame of
 // the program's, which is the last to let go.
-func (f *finder) lastingLocals(hops []forest.Hop) map[local]forest.Hop {
-	locals := map[local]forest.Hop{}
+func (f *finder) lastingLocals(hops []route.Hop) map[local]route.Hop {
+	locals := map[local]route.Hop{}
 	for _, h := range hops {
 		if f.cancel.Requested() {
 			break
 		}
-		if f.routes.Whole(h.Holder) != hs.Root {
+		if f.routes.Owner(h.Holder) != hs.Root {
 			continue
 		}
 		_, link := f.linkOf(h)

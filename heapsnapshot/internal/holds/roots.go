@@ -2,7 +2,7 @@ package holds
 
 import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
 // Roots accounts for the roots that lead to the targets although no listed hold starts
@@ -26,10 +26,10 @@ type rootKey struct {
 	name   string
 	thread string
 	// static is the reference of a static field, whose name need not be unique.
-	static forest.Hop
+	static route.Hop
 }
 
-func (f *finder) rootKeyOf(h forest.Hop) rootKey {
+func (f *finder) rootKeyOf(h route.Hop) rootKey {
 	_, link := f.linkOf(h)
 	switch link.Kind {
 	case hs.LinkStatic:

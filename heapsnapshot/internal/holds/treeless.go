@@ -3,7 +3,7 @@ package holds
 import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
@@ -147,6 +147,6 @@ func (b *bypass) hasOwnPath(o hs.ObjectID) bool {
 
 // isInTree reports whether the dominator tree takes a hop too. The forest hangs the value
 // of an ephemeron from its key, and the tree sometimes from its table.
-func (b *bypass) isInTree(h forest.Hop) bool {
+func (b *bypass) isInTree(h route.Hop) bool {
 	return h.Holder != hs.None && (!h.IsFromKey() || b.forest.Entries().Anchor(b.forest.Entry(h)) == h.Holder)
 }

@@ -6,8 +6,8 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
@@ -33,7 +33,7 @@ func (t *Tracer) Estimate(ctx context.Context) ([]*Unowned, error) {
 	if err != nil {
 		return nil, err
 	}
-	var byRoute holder.Table[route.ID, Unowned]
+	var byRoute bulk.Grouping[route.ID, Unowned]
 	for _, estimate := range estimates {
 		handle := t.bestHandle(estimate.Handles)
 		if m := t.MistakeOf(handle); m != nil {

@@ -2,7 +2,7 @@ package leaktrace
 
 import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
@@ -39,7 +39,7 @@ func (t *Tracer) ByCulprit(objects []hs.ObjectID) (groups [][]hs.ObjectID) {
 		culprit  route.ID
 		callback string
 	}
-	var table holder.Table[key, []hs.ObjectID]
+	var table bulk.Grouping[key, []hs.ObjectID]
 	for _, o := range objects {
 		if t.cancel.Requested() {
 			return nil

@@ -6,8 +6,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
@@ -31,7 +30,7 @@ type holdKey struct {
 
 // strand is the references to ended objects of one class that have one route.
 type strand struct {
-	hops  []forest.Hop
+	hops  []route.Hop
 	trace *Trace
 	// identity is that of the culprit nearest to the ended object. Unlike the trace's
 	// own, it does not depend on how many objects there are.
@@ -47,7 +46,7 @@ func (t *Tracer) groupCrossings() []*hold {
 
 		isExpiring bool
 	}
-	var strands holder.Table[strandKey, strand]
+	var strands bulk.Grouping[strandKey, strand]
 	for _, h := range t.crossings {
 		// What holds the surplus of a pile does so only because of the pile.
 		if !t.over.Has(h.Target) || t.cancel.Requested() {
@@ -57,7 +56,7 @@ func (t *Tracer) groupCrossings() []*hold {
 		group, _ := strands.At(strandKey{t.Routes.Of(s.Owner), t.Routes.KeyOfLink(s.Owner, t.signedLink(s)), t.g.ClassID(h.Target), t.expiring.Has(h.Holder)})
 		group.hops = append(group.hops, h)
 	}
-	var holds holder.Table[holdKey, hold]
+	var holds bulk.Grouping[holdKey, hold]
 	for _, s := range strands.Groups {
 		t.traceStrand(s)
 		key := holdKey{culprit: s.identity, maker: s.trace.maker(), root: s.trace.ownRoot(), isExpiring: t.expiring.Has(s.hops[0].Holder)}
@@ -183,7 +182,7 @@ func (h *hold) isDirect() bool {
 // dropClaimed forgets the objects that another mistake is charged for, and reports whether any are left.
 func (h *hold) dropClaimed() bool {
 	for _, s := range h.strands {
-		s.hops = slices.DeleteFunc(s.hops, func(hop forest.Hop) bool { return h.tracer.isClaimed(hop.Target) })
+		s.hops = slices.DeleteFunc(s.hops, func(hop route.Hop) bool { return h.tracer.isClaimed(hop.Target) })
 	}
 	h.strands = slices.DeleteFunc(h.strands, func(s *strand) bool { return len(s.hops) == 0 })
 	return len(h.strands) > 0
@@ -228,10 +227,10 @@ func (t *Tracer) timerAbove(o hs.ObjectID) hs.ObjectID {
 }
 
 // hopInto is the reference from a collection to one of its members.
-func (t *Tracer) hopInto(collection, member hs.ObjectID) forest.Hop {
+func (t *Tracer) hopInto(collection, member hs.ObjectID) route.Hop {
 	for m := range t.g.Members(collection) {
 		if m.Ref.Target() == member {
-			return forest.Hop{Holder: m.Holder, Slot: uint32(m.Slot), Target: member}
+			return route.Hop{Holder: m.Holder, Slot: uint32(m.Slot), Target: member}
 		}
 	}
 	return t.anchored.HopTo(member)

@@ -9,8 +9,8 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/upkeep"
 )
 
@@ -39,12 +39,12 @@ type layout struct {
 	expiring hs.Set
 	// crossings is all references from outside stranded to unwanted objects, and
 	// intoDoubt those from outside inDoubt to doubtful ones.
-	crossings, intoDoubt []forest.Hop
+	crossings, intoDoubt []route.Hop
 
 	// rooted has paths from the roots. In anchored, a path starts at the last needed
 	// object before its end, if there is one. What comes before that is innocent,
 	// and in a widget tree it changes all the time.
-	rooted, anchored *forest.Forest
+	rooted, anchored *route.Forest
 }
 
 // guessedLayout is the layout for the program's packages as the runtime guesses them.
@@ -111,19 +111,19 @@ func (l *layout) findUnwanted() {
 // stages is one search, with the hops that wait for a later stage.
 type stages struct {
 	*layout
-	*forest.Search
+	*route.Search
 	// ownFirst puts off the hops within the framework, and those to needed objects. What the
 	// framework itself needs is then not charged to a field of the program that leads to it too.
 	ownFirst bool
 	// timersLast puts off the hops to short timers, so that a path passes one only if it must.
 	timersLast                                            bool
-	inFramework, toTimers, debugOnly, toDoubtful, crossed []forest.Hop
+	inFramework, toTimers, debugOnly, toDoubtful, crossed []route.Hop
 }
 
 // search finds the paths to what the program keeps without any unwanted or doubtful
 // object. With anchors, their paths are not from the roots.
 func (l *layout) search(ctx context.Context, anchors *hs.Set) (*stages, error) {
-	search, err := forest.NewSearch(ctx, l.g)
+	search, err := route.NewSearch(ctx, l.g)
 	if err != nil {
 		return nil, err
 	}
@@ -137,8 +137,8 @@ func (l *layout) search(ctx context.Context, anchors *hs.Set) (*stages, error) {
 		s.Reserve(*anchors)
 		ownAnchors, otherAnchors = l.sortAnchors(*anchors)
 	}
-	statics := l.byAuthor(s.Roots(forest.RankAppStatic))
-	locals := l.byAuthor(s.Roots(forest.RankAppLocal))
+	statics := l.byAuthor(s.Roots(route.RankAppStatic))
+	locals := l.byAuthor(s.Roots(route.RankAppLocal))
 
 	s.From(statics[author.Own])
 	s.FromReserved(ownAnchors)
@@ -152,9 +152,9 @@ func (l *layout) search(ctx context.Context, anchors *hs.Set) (*stages, error) {
 	s.From(statics[author.Framework])
 	s.FromReserved(otherAnchors)
 	s.From(s.inFramework)
-	s.From(s.Roots(forest.RankStatic))
-	s.From(slices.Concat(locals[author.Framework], s.Roots(forest.RankLocal)))
-	s.From(s.Roots(forest.RankHandle))
+	s.From(s.Roots(route.RankStatic))
+	s.From(slices.Concat(locals[author.Framework], s.Roots(route.RankLocal)))
+	s.From(s.Roots(route.RankHandle))
 	s.searchShortTimers()
 	debugOnly := s.debugOnly
 	s.debugOnly = nil
@@ -176,10 +176,10 @@ func (s *stages) searchShortTimers() {
 
 // searchTree goes from the needed objects among some roots down the tree, before any
 // registry can offer a shorter way into it. The widgets along a path tell where it leads.
-func (s *stages) searchTree(roots []forest.Hop) {
+func (s *stages) searchTree(roots []route.Hop) {
 	isNode := func(o hs.ObjectID) bool { return s.lives.Needed.Has(o) && life.KindOf(s.g, o).IsTreeNode }
 	isList := func(o hs.ObjectID) bool { return s.g.Class(o).Kind == hs.KindList }
-	s.PutOff(func(h forest.Hop) bool {
+	s.PutOff(func(h route.Hop) bool {
 		mayBranch := isNode(h.Holder) || isList(h.Holder)
 		isTop := s.g.Class(h.Holder).Origin == hs.OriginRuntime
 		if isNode(h.Target) || mayBranch && isList(h.Target) || s.lives.Needed.Has(h.Target) && (isNode(h.Holder) || isTop) {
@@ -188,7 +188,7 @@ func (s *stages) searchTree(roots []forest.Hop) {
 		s.inFramework = append(s.inFramework, h)
 		return true
 	})
-	s.From(slices.DeleteFunc(slices.Clone(roots), func(h forest.Hop) bool { return !s.lives.Needed.Has(h.Target) }))
+	s.From(slices.DeleteFunc(slices.Clone(roots), func(h route.Hop) bool { return !s.lives.Needed.Has(h.Target) }))
 	s.PutOff(s.putOff)
 }
 
@@ -215,7 +215,7 @@ func (s *stages) searchLastResorts() {
 	s.From(ofTables)
 }
 
-func (s *stages) putOff(h forest.Hop) bool {
+func (s *stages) putOff(h route.Hop) bool {
 	switch {
 	case s.putOffLeaks(h):
 	case s.isDebugOnly(h):
@@ -230,7 +230,7 @@ func (s *stages) putOff(h forest.Hop) bool {
 	return true
 }
 
-func (s *stages) putOffLeaks(h forest.Hop) bool {
+func (s *stages) putOffLeaks(h route.Hop) bool {
 	if s.doubtful.Has(h.Target) && !s.unwanted.Has(h.Target) {
 		s.toDoubtful = append(s.toDoubtful, h)
 		return true
@@ -238,7 +238,7 @@ func (s *stages) putOffLeaks(h forest.Hop) bool {
 	return s.putOffUnwanted(h)
 }
 
-func (s *stages) putOffUnwanted(h forest.Hop) bool {
+func (s *stages) putOffUnwanted(h route.Hop) bool {
 	if !s.unwanted.Has(h.Target) {
 		return false
 	}
@@ -246,16 +246,16 @@ func (s *stages) putOffUnwanted(h forest.Hop) bool {
 	return true
 }
 
-func (l *layout) isWithinFramework(h forest.Hop) bool {
+func (l *layout) isWithinFramework(h route.Hop) bool {
 	return l.authors.OfObject(h.Holder) == author.Framework && l.authors.OfObject(h.Target) == author.Framework
 }
 
-func (l *layout) isDebugOnly(h forest.Hop) bool {
+func (l *layout) isDebugOnly(h route.Hop) bool {
 	return len(l.debugFields) > 0 && !h.IsFromKey() && l.debugFields[l.g.FieldID(h.Holder, int(h.Slot))]
 }
 
 // byAuthor sorts roots that are not the SDK's.
-func (l *layout) byAuthor(roots []forest.Hop) (sorted [author.Own + 1][]forest.Hop) {
+func (l *layout) byAuthor(roots []route.Hop) (sorted [author.Own + 1][]route.Hop) {
 	for _, h := range roots {
 		by := l.authorOfRoot(h)
 		sorted[by] = append(sorted[by], h)
@@ -265,15 +265,15 @@ func (l *layout) byAuthor(roots []forest.Hop) (sorted [author.Own + 1][]forest.H
 
 // runningCode is the slots of a stack without names that hold a function. Its variables do have
 // names, which a slot with the same object would hide.
-func (l *layout) runningCode(locals []forest.Hop) []forest.Hop {
-	return slices.DeleteFunc(slices.Clone(locals), func(h forest.Hop) bool {
+func (l *layout) runningCode(locals []route.Hop) []route.Hop {
+	return slices.DeleteFunc(slices.Clone(locals), func(h route.Hop) bool {
 		_, isCode := l.source.Code(h.Target)
 		return !isCode || l.g.Runtime().Link(hs.Root, h.Holder, int(h.Slot)).Name != ""
 	})
 }
 
 // authorOfRoot is for a root that is known not to be the SDK's.
-func (l *layout) authorOfRoot(h forest.Hop) author.Author {
+func (l *layout) authorOfRoot(h route.Hop) author.Author {
 	library := l.source.RootLibrary(h.Holder, int(h.Slot))
 	if library == "" {
 		return author.Own

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/sites"
 )
 
@@ -13,7 +13,7 @@ import (
 func (t *Tracer) Focus(objects []hs.ObjectID) { t.focus = objects }
 
 // isSoleVariable reports whether a hop reads a variable that has rivals, but all objects in focus lie behind it.
-func (t *Tracer) isSoleVariable(h forest.Hop) bool {
+func (t *Tracer) isSoleVariable(h route.Hop) bool {
 	if len(t.focus) == 0 || h.IsFromKey() {
 		return false
 	}

@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/modules"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
@@ -85,7 +84,7 @@ func (t *Tracer) signedLink(s step) hs.Link {
 	if whole == t.Reader {
 		return s.Link
 	}
-	return modules.AsStatic(whole.Graph, s.Owner, t.anchored.Link(whole, s.Owner, s.hop))
+	return route.ExportAsStatic(whole.Graph, s.Owner, t.anchored.Link(whole, s.Owner, s.hop))
 }
 
 func (tr *Trace) stepIdentity(i int) string {

@@ -6,20 +6,18 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/modules"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
 // step is a reference that the programmer knows of, and the hop that it ends with.
 type step struct {
 	cause.Step
-	hop forest.Hop
+	hop route.Hop
 }
 
-func (t *Tracer) stepOf(h forest.Hop) step {
-	owner := t.Routes.Whole(h.Holder)
-	link := modules.AsStatic(t.g, owner, t.anchored.Link(t.Reader, owner, h))
+func (t *Tracer) stepOf(h route.Hop) step {
+	owner := t.Routes.Owner(h.Holder)
+	link := route.ExportAsStatic(t.g, owner, t.anchored.Link(t.Reader, owner, h))
 	return step{Step: cause.Step{Owner: owner, Target: h.Target, Link: link}, hop: h}
 }
 
@@ -29,7 +27,7 @@ func (t *Tracer) IsExport(o hs.ObjectID) bool { return t.exportOf(t.Routes.Of(o)
 // exportOf names the export of a module that a route ends with, or is "".
 func (t *Tracer) exportOf(id route.ID) string {
 	r := t.Routes.Route(id)
-	if r.Parent <= route.Garbage || r.Kind().IsRoot() || !modules.Exist(t.g) {
+	if r.Parent <= route.Garbage || r.Kind().IsRoot() || !route.HasModules(t.g) {
 		return ""
 	}
 	if link := t.stepOf(t.anchored.HopTo(r.Example)).Link; link.Kind == hs.LinkStatic {
@@ -45,7 +43,7 @@ func (t *Tracer) isStaticField(s step) bool {
 
 // stepsTo lists the steps from the last needed object or root to the end of a hop.
 // A loop is gone round only once, so a step need not start where the one before ends.
-func (t *Tracer) stepsTo(last forest.Hop) (steps []step) {
+func (t *Tracer) stepsTo(last route.Hop) (steps []step) {
 	passed := map[route.ID]bool{}
 	for h := last; h.Holder != hs.None; {
 		s := t.stepOf(h)
@@ -139,7 +137,7 @@ func (t *Tracer) lookThrough(o hs.ObjectID) behind {
 			if !isWorthFollowing {
 				continue
 			}
-			stepTo[target] = step{Step: cause.Step{Owner: owner, Target: target, Link: m.Link}, hop: forest.Hop{Holder: m.Holder, Slot: uint32(m.Slot), Target: target}}
+			stepTo[target] = step{Step: cause.Step{Owner: owner, Target: target, Link: m.Link}, hop: route.Hop{Holder: m.Holder, Slot: uint32(m.Slot), Target: target}}
 			if isOwn && isCode {
 				callbacks = append(callbacks, target)
 			} else if isOwn {
@@ -166,7 +164,7 @@ func (t *Tracer) lookThrough(o hs.ObjectID) behind {
 func (t *Tracer) isSibling(o hs.ObjectID, m hs.Member) bool {
 	target := m.Ref.Target()
 	_, isCode := t.source.Code(target)
-	return !isCode && t.g.ClassID(target) == t.g.ClassID(o) && t.g.Class(o).Kind == hs.KindOther && t.Routes.Whole(m.Holder) == o
+	return !isCode && t.g.ClassID(target) == t.g.ClassID(o) && t.g.Class(o).Kind == hs.KindOther && t.Routes.Owner(m.Holder) == o
 }
 
 // mostOwn is the first of the objects that are closest to the user, or None.

@@ -6,8 +6,8 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/sites"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
@@ -38,7 +38,7 @@ type Trace struct {
 	IsFrameworks, IsDebugOnly bool
 
 	tracer *Tracer
-	last   forest.Hop
+	last   route.Hop
 	// steps ends at the traced object, and steps[culprit] is the reference to undo.
 	steps   []step
 	culprit int
@@ -71,7 +71,7 @@ func (t *Tracer) trace(o hs.ObjectID, isContainer bool) *Trace {
 	return trace
 }
 
-func (t *Tracer) start(last forest.Hop) *Trace {
+func (t *Tracer) start(last route.Hop) *Trace {
 	return &Trace{tracer: t, last: last, steps: t.stepsTo(last)}
 }
 
@@ -261,7 +261,7 @@ func (tr *Trace) PathTo(o hs.ObjectID, general bool) paths.Path {
 	return tr.pathTo(tr.tracer.anchored.HopTo(o), general)
 }
 
-func (tr *Trace) pathTo(last forest.Hop, general bool) paths.Path {
+func (tr *Trace) pathTo(last route.Hop, general bool) paths.Path {
 	t := tr.tracer
 	hops := t.wholePath(last)
 	culprit := -1
@@ -284,7 +284,7 @@ func (tr *Trace) pathTo(last forest.Hop, general bool) paths.Path {
 
 // chainWithCulprit keeps paths.Spell from leaving the culprit out of a very long path.
 type chainWithCulprit struct {
-	*forest.Chain
+	*route.Chain
 	culprit int
 }
 

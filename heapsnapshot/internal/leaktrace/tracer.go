@@ -13,7 +13,6 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
@@ -60,7 +59,7 @@ func New(ctx context.Context, r paths.Reader) (t *Tracer, err error) {
 func (t *Tracer) Close() { t.Routes.Close() }
 
 // Rooted has the whole path of each object.
-func (t *Tracer) Rooted() *forest.Forest { return t.rooted }
+func (t *Tracer) Rooted() *route.Forest { return t.rooted }
 
 // Stranded is the objects that are alive only through a mistake that is certain.
 func (t *Tracer) Stranded() hs.Set { return t.stranded }
@@ -100,7 +99,7 @@ func (t *Tracer) IsPlumbing(o hs.ObjectID) bool {
 // an effect of a mistake and not one of their own.
 func (t *Tracer) LeadingTo(isCertain func(*Mistake) bool) hs.Set {
 	leading := t.g.NewSet()
-	climb := func(h forest.Hop) {
+	climb := func(h route.Hop) {
 		for o := h.Holder; o != hs.None && !leading.Has(o); o = t.anchored.Parent(o) {
 			leading.Add(o)
 		}
@@ -117,7 +116,7 @@ func (t *Tracer) LeadingTo(isCertain func(*Mistake) bool) hs.Set {
 }
 
 // wholePath is the hops from a root to the end of last.
-func (t *Tracer) wholePath(last forest.Hop) []forest.Hop {
+func (t *Tracer) wholePath(last route.Hop) []route.Hop {
 	if last.Holder == hs.None {
 		return t.rooted.HopsTo(last.Target)
 	}

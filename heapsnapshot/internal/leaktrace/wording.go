@@ -151,7 +151,7 @@ func (tr *Trace) Through(below hs.ObjectID) string {
 	const mostSteps = 4
 	t := tr.tracer
 	var labels []string
-	for o := t.Routes.Whole(below); o != tr.last.Target; o = t.Routes.Above(o) {
+	for o := t.Routes.Owner(below); o != tr.last.Target; o = t.Routes.Above(o) {
 		if t.anchored.Parent(o) == hs.None {
 			return ""
 		}

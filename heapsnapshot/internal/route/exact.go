@@ -6,8 +6,6 @@ import (
 	"strconv"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/titles"
 )
 
 // Exact is Routes that are split until each step reads the same for all objects of
@@ -25,37 +23,37 @@ type Exact struct {
 
 // Reader tells what references mean and what objects are called. A paths.Reader is one.
 type Reader interface {
-	forest.Reader
-	titles.Reader
+	LinkReader
+	TitleReader
 }
 
 // NewExact starts an empty Exact. Close frees its memory early.
-func NewExact(f *forest.Forest, r Reader) *Exact {
+func NewExact(f *Forest, r Reader) *Exact {
 	routes := newRoutes(f, r)
-	routes.exact = &exactKeys{titles: titles.NewTable(f.Graph(), r), strings: map[string]titles.ID{}, threads: []string{""}, threadNumbers: map[string]uint32{}}
+	routes.exact = &exactKeys{titles: NewTitles(f.Graph(), r), strings: map[string]TitleID{}, threads: []string{""}, threadNumbers: map[string]uint32{}}
 	return &Exact{Routes: routes}
 }
 
 // exactKeys makes the keys of an Exact.
 type exactKeys struct {
-	titles *titles.Table
+	titles *Titles
 	// strings has one ID for the classes of string that go by one title. A wide
 	// character changes a string's class, but not what it is to the program.
-	strings map[string]titles.ID
+	strings map[string]TitleID
 	// asString is, by ID, what a title counts as, once that is known.
-	asString []titles.ID
+	asString []TitleID
 
 	threads       []string
 	threadNumbers map[string]uint32
 }
 
-func (k *exactKeys) titleOf(o hs.ObjectID) titles.ID {
+func (k *exactKeys) titleOf(o hs.ObjectID) TitleID {
 	id := k.titles.Of(o)
 	for len(k.asString) <= int(id) {
-		next := titles.ID(len(k.asString))
+		next := TitleID(len(k.asString))
 		if k.titles.Class(next).Kind == hs.KindString {
 			text := k.titles.Text(next)
-			if k.strings[text] == titles.None {
+			if k.strings[text] == NoTitle {
 				k.strings[text] = next
 			}
 			next = k.strings[text]
@@ -66,7 +64,7 @@ func (k *exactKeys) titleOf(o hs.ObjectID) titles.ID {
 }
 
 // keyOf is the key of a link whose owner has a route with the key from.
-func (k *exactKeys) keyOf(from *Key, link hs.Link, target titles.ID) Key {
+func (k *exactKeys) keyOf(from *Key, link hs.Link, target TitleID) Key {
 	key := Key{kind: link.Kind, idle: link.Idle, unmarked: link.Unmarked, class: uint32(target), owner: from.class, name: link.Name, scope: link.Scope}
 	if link.Thread != "" {
 		if k.threadNumbers[link.Thread] == 0 {
@@ -81,11 +79,11 @@ func (k *exactKeys) keyOf(from *Key, link hs.Link, target titles.ID) Key {
 // KeyOfLink is the key of any link of a visible object, whatever it leads to.
 func (s *Exact) KeyOfLink(owner hs.ObjectID, link hs.Link) Key {
 	from := s.Of(owner)
-	return s.exact.keyOf(&s.routes[from].key, link, titles.None)
+	return s.exact.keyOf(&s.routes[from].key, link, NoTitle)
 }
 
 // Title is what all objects of a route are called.
-func (s *Exact) Title(id ID) string { return s.exact.titles.Text(titles.ID(s.routes[id].key.class)) }
+func (s *Exact) Title(id ID) string { return s.exact.titles.Text(TitleID(s.routes[id].key.class)) }
 
 // SignedTitle is Title with the name of the class, also where redaction leaves that out.
 func (s *Exact) SignedTitle(id ID) string {

@@ -5,20 +5,19 @@ import (
 	"hash/maphash"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 )
 
 // Group sorts a set by route, in the order of each group's first object. With a
 // positive depth, only that many steps before an object have to agree.
-func (s *Routes) Group(ctx context.Context, set hs.Set, depth int) ([]*holder.Group, error) {
+func (s *Routes) Group(ctx context.Context, set hs.Set, depth int) ([]*Group, error) {
 	cancel := parallel.NewCancelCheck(ctx)
-	sized := holder.Sized(s.graph, set.All())
-	var groups []*holder.Group
+	sized := Sized(s.graph, set.All())
+	var groups []*Group
 	if depth > 0 {
-		groups = holder.Objects(sized, func(o hs.ObjectID) uint64 { return s.tailHash(o, depth, cancel) }, cancel)
+		groups = GroupBy(sized, func(o hs.ObjectID) uint64 { return s.tailHash(o, depth, cancel) }, cancel)
 	} else {
-		groups = holder.Objects(sized, s.Of, cancel)
+		groups = GroupBy(sized, s.Of, cancel)
 	}
 	return groups, cancel.Err()
 }

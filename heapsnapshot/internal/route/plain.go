@@ -6,7 +6,6 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/digest"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 )
 
 // plainStep is a step that is known to read the same each time, without a look at its
@@ -22,7 +21,7 @@ type plainStep struct {
 const anyElement = math.MaxUint32
 
 // plainStepOf knows two kinds: a field of one of the program's classes, and an element of a list.
-func (s *Routes) plainStepOf(from ID, owner hs.ObjectID, h forest.Hop) (step plainStep, isPlain bool) {
+func (s *Routes) plainStepOf(from ID, owner hs.ObjectID, h Hop) (step plainStep, isPlain bool) {
 	g := s.graph
 	if g.FieldsVary() || h.IsFromKey() {
 		return step, false

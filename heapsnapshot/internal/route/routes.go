@@ -1,5 +1,3 @@
-// Package route sorts objects by what is left of their paths without indices, keys
-// and loops. That is what the views mean by "held in the same way".
 package route
 
 import (
@@ -8,8 +6,6 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/fold"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
 )
 
 // ID numbers the routes of one Routes. A route's parent has a lower number.
@@ -84,11 +80,11 @@ type departure struct {
 // It is not safe for concurrent use.
 type Routes struct {
 	graph  *hs.Graph
-	reader forest.Reader
+	reader LinkReader
 	// keyReader reads the links that tell routes apart. It is reader, unless KeyBy was called.
-	keyReader forest.Reader
+	keyReader LinkReader
 	raw       bool
-	forest    *forest.Forest
+	forest    *Forest
 	routes    []Route
 	others    map[departure]ID
 	// classes is what each class counts as. All strings count as one class, because
@@ -99,8 +95,8 @@ type Routes struct {
 	// route is by object.
 	route      bulk.Sparse[ID]
 	plainSteps plainSteps
-	// wholes remembers Whole for the parts that lie far below theirs.
-	wholes  map[hs.ObjectID]hs.ObjectID
+	// owners remembers Owner for the parts that lie far below theirs.
+	owners  map[hs.ObjectID]hs.ObjectID
 	pending []hs.ObjectID
 }
 
@@ -109,7 +105,7 @@ type Routes struct {
 //
 // The signatures that users have stored rest on these routes over the Preferred
 // forest. Their keys, their folding of loops, Identity and Signature must never change.
-func New(f *forest.Forest, r forest.Reader, raw bool) *Routes {
+func New(f *Forest, r LinkReader, raw bool) *Routes {
 	routes := newRoutes(f, r)
 	routes.raw = raw
 	g := f.Graph()
@@ -123,14 +119,14 @@ func New(f *forest.Forest, r forest.Reader, raw bool) *Routes {
 	return routes
 }
 
-func newRoutes(f *forest.Forest, r forest.Reader) *Routes {
+func newRoutes(f *Forest, r LinkReader) *Routes {
 	routes := &Routes{
 		graph: f.Graph(), reader: r, keyReader: r, forest: f,
 		routes:     []Route{Root: {Example: hs.Root}, Garbage: {}},
 		others:     map[departure]ID{},
 		route:      bulk.NewSparse[ID](f.Graph().Len() + 1),
 		plainSteps: newPlainSteps(f.Graph()),
-		wholes:     map[hs.ObjectID]hs.ObjectID{},
+		owners:     map[hs.ObjectID]hs.ObjectID{},
 	}
 	routes.route.Set(uint32(hs.Root), Root)
 	return routes
@@ -138,13 +134,13 @@ func newRoutes(f *forest.Forest, r forest.Reader) *Routes {
 
 // KeyBy has steps told apart as another reader reads them, which must be before the first use.
 // With one that leaves nothing out, routes and their signatures are the same under redaction.
-func (s *Routes) KeyBy(r forest.Reader) { s.keyReader = r }
+func (s *Routes) KeyBy(r LinkReader) { s.keyReader = r }
 
 // Close ends the use of the Routes.
 func (s *Routes) Close() { s.route.Clear() }
 
 // Forest is where the paths come from.
-func (s *Routes) Forest() *forest.Forest { return s.forest }
+func (s *Routes) Forest() *Forest { return s.forest }
 
 // Len is one more than the highest ID so far.
 func (s *Routes) Len() int { return len(s.routes) }
@@ -169,11 +165,11 @@ func (s *Routes) Of(o hs.ObjectID) ID {
 func (s *Routes) known(o hs.ObjectID) ID { return s.route.At(uint32(o)) }
 
 // follow is the route of the target of a hop whose holder has its own already.
-func (s *Routes) follow(h forest.Hop, target hs.ObjectID) ID {
+func (s *Routes) follow(h Hop, target hs.ObjectID) ID {
 	if h.Holder == hs.None {
 		return s.advance(Garbage, s.keyOf(Garbage, hs.Link{}, target), target)
 	}
-	owner := s.knownWhole(h.Holder)
+	owner := s.knownOwner(h.Holder)
 	from := s.known(owner)
 	step, isPlain := s.plainStepOf(from, owner, h)
 	if !isPlain {
@@ -194,29 +190,29 @@ func (s *Routes) keyOf(from ID, link hs.Link, target hs.ObjectID) Key {
 	return KeyOf(link, s.classes[s.graph.ClassID(target)])
 }
 
-// Whole is the object that o is a part of on its path, or o itself.
-func (s *Routes) Whole(o hs.ObjectID) hs.ObjectID {
+// Owner is the object that o is a part of on its path, or o itself.
+func (s *Routes) Owner(o hs.ObjectID) hs.ObjectID {
 	s.Of(o)
-	return s.knownWhole(o)
+	return s.knownOwner(o)
 }
 
-func (s *Routes) knownWhole(o hs.ObjectID) hs.ObjectID {
+func (s *Routes) knownOwner(o hs.ObjectID) hs.ObjectID {
 	const farBelow = 8
-	whole := o
+	owner := o
 	steps := 0
-	for ; s.routes[s.known(whole)].Part; steps++ {
-		whole = cmp.Or(s.wholes[whole], s.forest.Parent(whole))
+	for ; s.routes[s.known(owner)].Part; steps++ {
+		owner = cmp.Or(s.owners[owner], s.forest.Parent(owner))
 	}
 	if steps > farBelow {
-		s.wholes[o] = whole
+		s.owners[o] = owner
 	}
-	return whole
+	return owner
 }
 
 // Above is the visible object before o on its path, or None.
 func (s *Routes) Above(o hs.ObjectID) hs.ObjectID {
 	if parent := s.forest.Parent(o); parent != hs.None {
-		return s.Whole(parent)
+		return s.Owner(parent)
 	}
 	return hs.None
 }
@@ -258,7 +254,7 @@ func (s *Routes) advance(from ID, key Key, example hs.ObjectID) ID {
 func (s *Routes) foldOrAdd(from ID, key Key, example hs.ObjectID) ID {
 	within := s.routes[from].within
 	if from > Garbage {
-		earlier, found := fold.Back(s, from, loopReach, func(id ID) bool {
+		earlier, found := FoldBack(s, from, loopReach, func(id ID) bool {
 			step := &s.routes[id]
 			// The elements of two lists are the same step only if the lists are.
 			return step.key == key && (key.isNamed() || s.routes[step.within].key == s.routes[within].key)
@@ -279,7 +275,7 @@ func (s *Routes) foldOrAdd(from ID, key Key, example hs.ObjectID) ID {
 	return id
 }
 
-// StepBefore makes the routes a fold.Tree.
+// StepBefore makes the routes a PathTree.
 func (s *Routes) StepBefore(id ID) (ID, bool) {
 	parent := s.routes[id].Parent
 	return parent, parent > Garbage

@@ -39,6 +39,6 @@ func (s *Routes) signedKey(id ID) Key {
 	if s.raw || hop.Holder == hs.None {
 		return route.key
 	}
-	link := s.forest.Link(s.graph.SignedRuntime(), s.knownWhole(hop.Holder), hop)
+	link := s.forest.Link(s.graph.SignedRuntime(), s.knownOwner(hop.Holder), hop)
 	return KeyOf(link, hs.ClassID(route.key.class))
 }

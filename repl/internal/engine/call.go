@@ -10,7 +10,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
-	"github.com/heapsh/heapsh/heapsnapshot/views"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
@@ -37,7 +37,7 @@ type call struct {
 	set  hs.Set
 	// second is the other expression of a pair, and terms the values of an argValues.
 	second *query.Expr
-	terms  []views.Term
+	terms  []values.Term
 
 	response Response
 	// skipped is the checks that could not run.

@@ -5,12 +5,12 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
-	"github.com/heapsh/heapsh/heapsnapshot/views"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
-var fieldOrderOption = choiceOption[views.FieldOrder](optionSpec{long: "sort", help: "The column to sort by"}, "freed", "wasted", "count")
+var fieldOrderOption = choiceOption[values.FieldOrder](optionSpec{long: "sort", help: "The column to sort by"}, "freed", "wasted", "count")
 
 func fieldsCommand() *command {
 	return &command{
@@ -35,7 +35,7 @@ func duplicatesCommand() *command {
 const sideRows = 5
 
 func runFields(c *call) (result.Result, error) {
-	fields, err := views.CountFields(c.ctx, c.graph(), c.set)
+	fields, err := values.CountFields(c.ctx, c.graph(), c.set)
 	if err != nil {
 		return nil, err
 	}
@@ -45,15 +45,15 @@ func runFields(c *call) (result.Result, error) {
 	}
 	limit, order := maxOption.of(c), fieldOrderOption.of(c)
 	ranked := fields.Ranked(order)
-	answer := &result.Fields{Total: c.graph().Total(c.set), Rows: firstOf(ranked, limit), Families: []*views.FieldFamily{}, Wasteful: []*views.FieldUse{}}
+	answer := &result.Fields{Total: c.graph().Total(c.set), Rows: firstOf(ranked, limit), Families: []*values.Family{}, Wasteful: []*values.Field{}}
 	answer.Omitted.Rows = int64(len(ranked) - len(answer.Rows))
 	if limit >= 0 {
 		limit = min(limit, max(sideRows, limit/4))
 	}
-	if order == views.ByFreed {
-		families = slices.DeleteFunc(families, func(f *views.FieldFamily) bool { return !f.IsTelling() })
+	if order == values.ByFreed {
+		families = slices.DeleteFunc(families, func(f *values.Family) bool { return !f.IsTelling() })
 		answer.Families = append(answer.Families, firstOf(families, limit)...)
-		wasteful := slices.DeleteFunc(fields.Ranked(views.ByWasted), func(f *views.FieldUse) bool { return f.WastedBytes == 0 })
+		wasteful := slices.DeleteFunc(fields.Ranked(values.ByWasted), func(f *values.Field) bool { return f.WastedBytes == 0 })
 		answer.Wasteful = firstOf(firstOf(wasteful, limit), sideRows)
 	}
 	if answer.Empties, err = fields.CountEmpties(c.ctx); err != nil {
@@ -72,12 +72,12 @@ func runDuplicates(c *call) (_ result.Result, err error) {
 			return nil, err
 		}
 	}
-	found, err := views.FindDuplicates(c.ctx, g, set)
+	found, err := values.FindDuplicates(c.ctx, g, set)
 	if err != nil {
 		return nil, err
 	}
 	answer := &result.Duplicates{Total: g.Total(set), Duplicates: *found}
-	answer.Rows, _, answer.Omitted = result.Cut(found.Rows, maxOption.of(c), func(row views.Duplicate) hs.Total { return row.Total })
+	answer.Rows, _, answer.Omitted = result.Cut(found.Rows, maxOption.of(c), func(row values.Duplicate) hs.Total { return row.Total })
 	if found.OnPrefix > 0 {
 		c.warn("the equality of " + words.Count(found.OnPrefix, "object") + " rests on a prefix: the snapshot has only the start of a long string")
 	}

@@ -3,7 +3,7 @@ package engine
 import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
-	"github.com/heapsh/heapsh/heapsnapshot/views"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
@@ -69,20 +69,20 @@ func (c *call) selectedObjects() (objects []hs.ObjectID, err error) {
 	if err != nil {
 		return nil, err
 	}
-	objects, gaps, err := views.FirstByValue(c.ctx, reader, c.set, limit, reverseOption.of(c))
+	objects, gaps, err := values.First(c.ctx, reader, c.set, limit, reverseOption.of(c))
 	if err != nil {
 		return nil, err
 	}
 	return objects, c.env().WarnOfGaps(c.ctx, by, c.set, gaps)
 }
 
-func (c *call) addColumn(rows [][]result.Entry, objects []hs.ObjectID, term views.Term) error {
+func (c *call) addColumn(rows [][]result.Entry, objects []hs.ObjectID, term values.Term) error {
 	g := c.graph()
 	reader, err := c.valueReader(term)
 	if err != nil {
 		return err
 	}
-	var gaps views.Gaps
+	var gaps values.Gaps
 	for i, o := range objects {
 		if err := c.ctx.Err(); err != nil {
 			return err
@@ -96,7 +96,7 @@ func (c *call) addColumn(rows [][]result.Entry, objects []hs.ObjectID, term view
 	}
 	if gaps.Known == 0 {
 		// An object that is not shown may have the value.
-		if gaps, err = views.SurveyValues(c.ctx, reader, c.set); err != nil {
+		if gaps, err = values.Survey(c.ctx, reader, c.set); err != nil {
 			return err
 		}
 	}

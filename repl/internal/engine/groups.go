@@ -5,6 +5,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/heapsnapshot/views"
 	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/result"
@@ -16,15 +17,15 @@ var (
 )
 
 // valueOption takes one value, such as .items.length. It needs a placeholder in its spec.
-func valueOption(spec optionSpec) *option[views.Term] {
+func valueOption(spec optionSpec) *option[values.Term] {
 	spec.isValue = true
-	return &option[views.Term]{spec, func(text string) (views.Term, error) {
+	return &option[values.Term]{spec, func(text string) (values.Term, error) {
 		terms, err := query.ParseValues(query.Word{Text: text})
 		if err != nil {
-			return views.Term{}, err
+			return values.Term{}, err
 		}
 		if len(terms) > 1 {
-			return views.Term{}, query.Errorf(len(terms[0].Text), "it takes only one value")
+			return values.Term{}, query.Errorf(len(terms[0].Text), "it takes only one value")
 		}
 		return terms[0], nil
 	}}
@@ -34,11 +35,11 @@ func valueOption(spec optionSpec) *option[views.Term] {
 // makes for a quicker count and for rows with a library and a package.
 func (c *call) classGrouping() (_ census.Grouping, ok bool) {
 	by := groupingOption.of(c).Attribute
-	return census.Grouping(by), !bucketsOption.of(c) && (by == views.AttributeClass || by == views.AttributeLibrary || by == views.AttributePackage)
+	return census.Grouping(by), !bucketsOption.of(c) && (by == values.Class || by == values.Library || by == values.Package)
 }
 
 // group sorts a set by --by, and warns of what could not be read.
-func (c *call) group(set hs.Set) (*views.ValueGroups, error) {
+func (c *call) group(set hs.Set) (*values.Groups, error) {
 	by, buckets := groupingOption.of(c), bucketsOption.of(c)
 	if buckets && by.Attribute != "" && !by.Attribute.IsNumber() {
 		return nil, bucketsOption.errorf(c, "--buckets groups numbers, and %s is text; try --by length or --by bytes", by.Text)
@@ -47,7 +48,7 @@ func (c *call) group(set hs.Set) (*views.ValueGroups, error) {
 	if err != nil {
 		return nil, err
 	}
-	groups, err := views.GroupByValue(c.ctx, reader, set, buckets)
+	groups, err := values.Group(c.ctx, reader, set, buckets)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +66,7 @@ func runStatsByValue(c *call) (result.Result, error) {
 		answer.Omitted.Total = answer.Omitted.Minus(row.Total)
 	}
 	if c.showsHistogram() {
-		slices.SortStableFunc(answer.Rows, func(a, b views.ValueRow) int { return a.Value.Compare(b.Value) })
+		slices.SortStableFunc(answer.Rows, func(a, b values.Row) int { return a.Value.Compare(b.Value) })
 	}
 	return answer, nil
 }

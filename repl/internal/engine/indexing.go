@@ -43,7 +43,7 @@ func (s *snapshot) indexAhead() {
 			// An index that is cancelled or cannot fit is left to the command that needs it.
 			_, _ = dominator.Of(ctx, s.graph)
 			_, _ = reach.Program(ctx, s.graph)
-			_, _ = paths.Preferred(ctx, s.graph)
+			_ = paths.Prepare(ctx, s.graph)
 			_, _ = reach.ReferrersOf(ctx, s.graph)
 		}()
 	})

@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/views"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
 // Redaction has two parts. A call that redacts works on Graph.Redacted, which lacks the names
 // of classes and scripts that may be data. And text reaches a result through paths.Reader or a
-// views.Term, which both redact. This file also has the few results that read it in another way.
+// values.Term, which both redact. This file also has the few results that read it in another way.
 
 // hiddenName stands for a name that may be data.
 const hiddenName = "…"
@@ -62,9 +62,9 @@ func (c *call) shownTimeline(timeline *result.Timeline) *result.Timeline {
 }
 
 // valueReader reads a value off the objects of the current snapshot.
-func (c *call) valueReader(term views.Term) (*views.ValueReader, error) {
+func (c *call) valueReader(term values.Term) (*values.Reader, error) {
 	term.Redact = c.redacts()
-	return views.NewValueReader(c.ctx, c.graph(), term)
+	return values.NewReader(c.ctx, c.graph(), term)
 }
 
 // redact takes the program's data out of a result, if Settings.Redact asks for that.
@@ -89,7 +89,7 @@ func (c *call) redact(answer result.Result) (result.Result, error) {
 }
 
 func (c *call) redactFields(answer *result.Fields) error {
-	hidden, err := views.DataNamesOf(c.ctx, c.graph())
+	hidden, err := values.DataNamesOf(c.ctx, c.graph())
 	if err != nil {
 		return err
 	}

@@ -143,7 +143,7 @@ func (c *call) gatherViews() (_ *gatheredViews, err error) {
 	if _, err := reach.Program(c.ctx, g); err != nil {
 		return nil, err
 	}
-	if _, err := paths.Preferred(c.ctx, g); err != nil {
+	if err := paths.Prepare(c.ctx, g); err != nil {
 		return nil, err
 	}
 	for i, app := range []bool{false, true} {

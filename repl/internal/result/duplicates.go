@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/views"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/repl/internal/render"
 )
@@ -12,7 +12,7 @@ import (
 // Duplicates is the result of duplicates.
 type Duplicates struct {
 	hs.Total
-	views.Duplicates
+	values.Duplicates
 	Remainder
 }
 
@@ -35,7 +35,7 @@ func (r *Duplicates) Table() *render.Table {
 	return t
 }
 
-func doubtsOf(w views.Waste) string {
+func doubtsOf(w values.Waste) string {
 	var doubts []string
 	if w.OnPrefix > 0 {
 		doubts = append(doubts, "text past a prefix")

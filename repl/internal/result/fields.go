@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/views"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/repl/internal/render"
 )
@@ -13,18 +13,18 @@ import (
 // Fields is the result of fields.
 type Fields struct {
 	hs.Total
-	Rows []*views.FieldUse `json:"rows"`
+	Rows []*values.Field `json:"rows"`
 	Remainder
 	// Families and Wasteful are the first few by their own measures, whatever Rows has.
-	Families []*views.FieldFamily     `json:"across_classes"`
-	Wasteful []*views.FieldUse        `json:"most_wasted"`
-	Empties  []views.EmptyCollections `json:"empty_collections"`
+	Families []*values.Family `json:"across_classes"`
+	Wasteful []*values.Field  `json:"most_wasted"`
+	Empties  []values.Empty   `json:"empty_collections"`
 }
 
 // Table implements Tabular.
 func (r *Fields) Table() *render.Table { return fieldsTable(r.Rows) }
 
-func fieldsTable(rows []*views.FieldUse) *render.Table {
+func fieldsTable(rows []*values.Field) *render.Table {
 	t := &render.Table{Columns: []render.Column{
 		{Title: "freed", Key: "freed_bytes"},
 		{Title: "wasted", Key: "wasted_bytes"},
@@ -58,7 +58,7 @@ func blankIfZero(n int64, spell func(int64) string) render.Cell {
 	return render.Figure(n, spell(n))
 }
 
-func distinctCell(row *views.FieldUse) render.Cell {
+func distinctCell(row *values.Field) render.Cell {
 	switch row.Unknown {
 	case 0:
 		return render.Number(row.Distinct)
@@ -68,7 +68,7 @@ func distinctCell(row *views.FieldUse) render.Cell {
 	return render.Figure(row.Distinct, words.Number(row.Distinct)+"+?")
 }
 
-func constantOf(row *views.FieldUse) string {
+func constantOf(row *values.Field) string {
 	if row.Constant == nil {
 		return ""
 	}
@@ -91,13 +91,13 @@ func (r *Fields) Draw(p *render.Page) {
 		p.Note("… and " + words.Count(r.Omitted.Rows, "more field") + " (-n -1 shows all)")
 	}
 	r.drawFamilies(p)
-	if r.Omitted.Rows > 0 && slices.ContainsFunc(r.Wasteful, func(f *views.FieldUse) bool { return !slices.Contains(r.Rows, f) }) {
+	if r.Omitted.Rows > 0 && slices.ContainsFunc(r.Wasteful, func(f *values.Field) bool { return !slices.Contains(r.Rows, f) }) {
 		p.Line()
 		p.Text("The most wasted on nulls, constants and empty collections (--sort wasted shows more):")
 		p.Table(fieldsTable(r.Wasteful))
 	}
 	r.drawEmpties(p)
-	if slices.ContainsFunc(slices.Concat(r.Rows, r.Wasteful), func(f *views.FieldUse) bool { return f.Unknown > 0 }) {
+	if slices.ContainsFunc(slices.Concat(r.Rows, r.Wasteful), func(f *values.Field) bool { return f.Unknown > 0 }) {
 		p.Note("A ? stands for values that the snapshot does not hold, such as unboxed numbers.")
 	}
 }

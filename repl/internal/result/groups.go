@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/heapsnapshot/views"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/repl/internal/render"
@@ -13,7 +14,7 @@ import (
 type Groups struct {
 	By string `json:"by"`
 	hs.Total
-	Rows []views.ValueRow `json:"rows"`
+	Rows []values.Row `json:"rows"`
 	Remainder
 }
 
@@ -22,7 +23,7 @@ func groupColumns(by string) []render.Column {
 	return []render.Column{bytesColumn, countColumn, {Title: by, Squeeze: render.CutEnd}, {Key: "key"}}
 }
 
-func groupCells(row views.ValueRow) []render.Cell {
+func groupCells(row values.Row) []render.Cell {
 	key := render.Text(row.Key)
 	if row.Value.Kind.IsNumber() && row.Key == row.Value.Spell(nil) {
 		key = exactCell(row.Value, row.Key)
@@ -31,12 +32,12 @@ func groupCells(row views.ValueRow) []render.Cell {
 }
 
 // shownCell is a value for a reader: a string is in quotes, so that it differs from null or a number.
-func shownCell(value views.Datum, text string) render.Cell {
+func shownCell(value values.Datum, text string) render.Cell {
 	switch value.Kind {
-	case views.DatumString, views.DatumPrefix:
+	case values.String, values.Prefix:
 		const longest = 200
 		return render.Text(`"` + words.Clip(text, longest) + `"`)
-	case views.DatumMissing, views.DatumUnknown, views.DatumNotNull, views.DatumNull:
+	case values.Missing, values.Unknown, values.NotNull, values.Null:
 		return render.Text(text).Styled(render.Faint)
 	default:
 		return render.Text(text)
@@ -44,8 +45,8 @@ func shownCell(value views.Datum, text string) render.Cell {
 }
 
 // exactCell is a number that CSV has without loss.
-func exactCell(number views.Datum, text string) render.Cell {
-	if number.Kind == views.DatumFloat {
+func exactCell(number values.Datum, text string) render.Cell {
+	if number.Kind == values.Float {
 		return render.Decimal(strconv.FormatFloat(number.Float(), 'g', -1, 64))
 	}
 	return render.Figure(number.Int, text)

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/views"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/repl/internal/render"
 )
@@ -21,17 +21,17 @@ type Selection struct {
 
 // Entry is one value of one object.
 type Entry struct {
-	Value views.Datum
-	// Text is the value as views.Datum.Spell has it.
+	Value values.Datum
+	// Text is the value as values.Datum.Spell has it.
 	Text string
 }
 
 // MarshalJSON writes null for what is missing or unknown, and of a long string its start.
 func (e Entry) MarshalJSON() ([]byte, error) {
 	switch kind := e.Value.Kind; {
-	case kind <= views.DatumNull:
+	case kind <= values.Null:
 		return []byte("null"), nil
-	case kind == views.DatumBool, kind.IsNumber() && !math.IsNaN(e.Value.Float()) && !math.IsInf(e.Value.Float(), 0):
+	case kind == values.Bool, kind.IsNumber() && !math.IsNaN(e.Value.Float()) && !math.IsInf(e.Value.Float(), 0):
 		return []byte(e.Text), nil
 	}
 	var encoded bytes.Buffer
@@ -43,9 +43,9 @@ func (e Entry) MarshalJSON() ([]byte, error) {
 
 func (e Entry) exported() string {
 	switch {
-	case e.Value.Kind <= views.DatumNull:
+	case e.Value.Kind <= values.Null:
 		return ""
-	case e.Value.Kind == views.DatumPrefix:
+	case e.Value.Kind == values.Prefix:
 		return e.Value.Text
 	}
 	return e.Text
@@ -86,7 +86,7 @@ func (r *Selection) Draw(p *render.Page) {
 		}
 		t.Columns = append(t.Columns, column)
 		for j, row := range r.Rows {
-			cell := row[i].cell(views.Attribute(title))
+			cell := row[i].cell(values.Attribute(title))
 			if hasNumbers {
 				cell = render.Figure(0, cell.Text).Styled(cell.Style)
 			}
@@ -102,7 +102,7 @@ func (r *Selection) hasOnlyNumbers(column int) bool {
 	found := false
 	for _, row := range r.Rows {
 		kind := row[column].Value.Kind
-		if kind > views.DatumNull && !kind.IsNumber() {
+		if kind > values.Null && !kind.IsNumber() {
 			return false
 		}
 		found = found || kind.IsNumber()
@@ -112,17 +112,17 @@ func (r *Selection) hasOnlyNumbers(column int) bool {
 
 // cell spells an entry of the column with the given title. A field's number stands as
 // a condition would have it.
-func (e Entry) cell(title views.Attribute) render.Cell {
+func (e Entry) cell(title values.Attribute) render.Cell {
 	switch {
-	case e.Value.Kind == views.DatumMissing:
+	case e.Value.Kind == values.Missing:
 		return render.Text("")
-	case e.Value.Kind == views.DatumUnknown, e.Value.Kind == views.DatumNotNull:
+	case e.Value.Kind == values.Unknown, e.Value.Kind == values.NotNull:
 		return render.Text("?").Styled(render.Faint)
-	case e.Value.Kind == views.DatumEstimate:
+	case e.Value.Kind == values.Estimate:
 		return render.Text("~" + e.Text)
-	case title == views.AttributeBytes, title == views.AttributeRetained:
+	case title == values.Bytes, title == values.Retained:
 		return render.Text(words.Bytes(e.Value.Int))
-	case title == views.AttributeID:
+	case title == values.ID:
 		return render.Text("@" + e.Text).Styled(render.Faint)
 	}
 	return shownCell(e.Value, e.Text)

@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 )
 
 const (
@@ -21,7 +21,7 @@ func (h *Heap) IsImage(class hs.ClassID) bool { return h.rows[class] == image }
 // not report them, and all clones of an image share one copy. An image whose size the
 // file lacks has an estimate of 0.
 func (h *Heap) Pixels(handles hs.Set) []cause.Estimate {
-	var images holder.Table[hs.ObjectID, cause.Estimate]
+	var images bulk.Grouping[hs.ObjectID, cause.Estimate]
 	for handle := range handles.All() {
 		pixels := h.get(handle, "_image")
 		width, height := h.side(handle, "width"), h.side(handle, "height")

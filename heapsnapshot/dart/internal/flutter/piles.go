@@ -7,8 +7,8 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/holder"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
@@ -103,7 +103,7 @@ func (t *tree) authorOfCode(closure hs.ObjectID) author.Author {
 }
 
 func (t *tree) routePiles(history hs.ObjectID, routes []pushedRoute) (piles []cause.Pile) {
-	var byPage holder.Table[string, []pushedRoute]
+	var byPage bulk.Grouping[string, []pushedRoute]
 	for _, pushed := range routes {
 		// A route that is on its way out is no longer idle.
 		phase := t.text(pushed.entry, "currentState", "_name")
@@ -169,7 +169,7 @@ func (t *tree) mostEqual(copies []pushedRoute) (most int) {
 // overlayPiles looks at the entries that the program or a package has inserted. The
 // framework removes its own, such as those of routes and tooltips.
 func (t *tree) overlayPiles(list hs.ObjectID, ofRoutes map[hs.ObjectID]bool) (piles []cause.Pile) {
-	var byBuilder holder.Table[string, []hs.ObjectID]
+	var byBuilder bulk.Grouping[string, []hs.ObjectID]
 	for _, entry := range t.elements(list) {
 		if builder := t.builder(entry); !ofRoutes[entry] && t.authorOfCode(builder) >= author.Dependency {
 			entries, _ := byBuilder.At(t.g.Runtime().Title(builder))

@@ -1,6 +1,4 @@
-// Package fold has the rules by which recursive structures are shown once and not
-// once for each node: loops in a path, and the families of nodes that they form.
-package fold
+package route
 
 // LongestCycle is the most steps that a run may repeat.
 const LongestCycle = 4
@@ -42,21 +40,21 @@ func longestRun[K comparable](steps []K, first int) Run {
 	return longest
 }
 
-// Tree is paths that share their beginnings, such as routes or the frames of a profile.
-type Tree[ID any] interface {
+// PathTree is paths that share their beginnings, such as routes or the frames of a profile.
+type PathTree[ID any] interface {
 	// StepBefore is the step that leads to id. ok is false at the start of a path.
 	StepBefore(id ID) (before ID, ok bool)
 }
 
-// Unlimited lets Back search a whole path.
+// Unlimited lets FoldBack search a whole path.
 const Unlimited = -1
 
-// Back folds many paths at once, as they are added to a tree: a step that the path
+// FoldBack folds many paths at once, as they are added to a tree: a step that the path
 // has taken before leads back to that earlier step. Unlike Runs it forgets how often
 // that happened, which is what lets the paths to all nodes of a list be one.
 //
-// Back looks at up to limit steps, starting with last, for one that is the same.
-func Back[ID any](tree Tree[ID], last ID, limit int, same func(earlier ID) bool) (earlier ID, found bool) {
+// FoldBack looks at up to limit steps, starting with last, for one that is the same.
+func FoldBack[ID any](tree PathTree[ID], last ID, limit int, same func(earlier ID) bool) (earlier ID, found bool) {
 	earlier = last
 	for ok := true; ok && limit != 0; limit-- {
 		if same(earlier) {

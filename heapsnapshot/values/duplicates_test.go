@@ -11,7 +11,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/values"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 )
 
 // model is a made-up program's values, beside the heap that stands for them.

@@ -1,6 +1,4 @@
-// Package holder sorts things into groups by what holds them. The caller says what
-// a holder is by giving each thing a key, usually a route.
-package holder
+package route
 
 import (
 	"iter"
@@ -9,37 +7,6 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 )
-
-// Table has one group of type G for each holder K. The zero Table is empty.
-type Table[K comparable, G any] struct {
-	// Groups is in the order in which the holders were first seen.
-	Groups []*G
-
-	byKey map[K]*G
-	// Neighbours in a heap mostly have the same holder, which saves the look-up.
-	lastKey K
-	last    *G
-}
-
-// At returns the group of a holder, and whether it was made by this call.
-func (t *Table[K, G]) At(key K) (group *G, isNew bool) {
-	if t.last != nil && key == t.lastKey {
-		return t.last, false
-	}
-	group = t.byKey[key]
-	isNew = group == nil
-	if isNew {
-		if t.byKey == nil {
-			t.byKey = map[K]*G{}
-		}
-		group = new(G)
-		t.byKey[key] = group
-		t.Groups = append(t.Groups, group)
-	}
-	t.lastKey = key
-	t.last = group
-	return group, isNew
-}
 
 // Group is the objects of one holder.
 type Group struct {
@@ -72,10 +39,10 @@ func (g *Group) offerLargest(o hs.ObjectID, bytes int64) {
 	}
 }
 
-// Objects groups objects, each given with its weight in bytes, by holder. The
+// GroupBy groups objects, each given with its weight in bytes, by holder. The
 // groups are in the order of their first objects. It returns nil if cancelled.
-func Objects[K comparable](objects iter.Seq2[hs.ObjectID, int64], holderOf func(hs.ObjectID) K, cancel *parallel.CancelCheck) []*Group {
-	var table Table[K, Group]
+func GroupBy[K comparable](objects iter.Seq2[hs.ObjectID, int64], holderOf func(hs.ObjectID) K, cancel *parallel.CancelCheck) []*Group {
+	var table bulk.Grouping[K, Group]
 	for o, bytes := range objects {
 		group, _ := table.At(holderOf(o))
 		group.Add(o, bytes)
@@ -97,7 +64,7 @@ func Sized(g *hs.Graph, objects iter.Seq[hs.ObjectID]) iter.Seq2[hs.ObjectID, in
 	}
 }
 
-// Totals is a Table for whole heaps, whose objects are too many to list. It only
+// Totals is a bulk.Grouping for whole heaps, whose objects are too many to list. It only
 // counts, and its holders are small numbers that index a slice.
 type Totals[K ~int32 | ~uint32] []hs.Total
 

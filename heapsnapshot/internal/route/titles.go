@@ -1,29 +1,28 @@
-// Package titles numbers what objects are called in a group. A class is too coarse
-// for that: all closures have one class, but each goes by its function, and so does
-// a suspended call; the value of an enum goes by its name.
-package titles
+package route
 
 import hs "github.com/heapsh/heapsh/heapsnapshot"
 
-// ID stands for a class together with a title that has no type arguments.
-type ID uint32
+// TitleID numbers what objects are called in a group: a class, and a title without type
+// arguments. A class alone is too coarse: all closures have one class, but each goes by its
+// function, and so does a suspended call; the value of an enum goes by its name.
+type TitleID uint32
 
-// None is the title of no object.
-const None ID = 0
+// NoTitle is the title of no object.
+const NoTitle TitleID = 0
 
-// Reader spells titles. A paths.Reader is one.
-type Reader interface {
+// TitleReader spells titles. A paths.Reader is one.
+type TitleReader interface {
 	BareTitle(o hs.ObjectID) string
 }
 
-// Table hands out IDs as objects are looked at. It is not safe for concurrent use.
-type Table struct {
+// Titles hands out IDs as objects are looked at. It is not safe for concurrent use.
+type Titles struct {
 	g      *hs.Graph
-	reader Reader
+	reader TitleReader
 	titles []title
-	ids    map[title]ID
+	ids    map[title]TitleID
 	// last has, by class, the title of the object that was looked at last.
-	last []ID
+	last []TitleID
 	// isFixed says of a class that has been looked at that all its objects have one title.
 	isFixed []bool
 }
@@ -33,29 +32,29 @@ type title struct {
 	text  string
 }
 
-// NewTable starts an empty Table.
-func NewTable(g *hs.Graph, r Reader) *Table {
+// NewTitles starts an empty Titles.
+func NewTitles(g *hs.Graph, r TitleReader) *Titles {
 	classes := len(g.Classes())
-	return &Table{g: g, reader: r, titles: []title{None: {}}, ids: map[title]ID{}, last: make([]ID, classes), isFixed: make([]bool, classes)}
+	return &Titles{g: g, reader: r, titles: []title{NoTitle: {}}, ids: map[title]TitleID{}, last: make([]TitleID, classes), isFixed: make([]bool, classes)}
 }
 
 // Of is the title of o.
-func (t *Table) Of(o hs.ObjectID) ID {
+func (t *Titles) Of(o hs.ObjectID) TitleID {
 	class := t.g.ClassID(o)
 	last := t.last[class]
 	if t.isFixed[class] {
 		return last
 	}
-	if last == None {
+	if last == NoTitle {
 		t.isFixed[class] = !t.varies(class)
 	}
 	key := title{class: class, text: t.reader.BareTitle(o)}
-	if last != None && key.text == t.titles[last].text {
+	if last != NoTitle && key.text == t.titles[last].text {
 		return last
 	}
 	id, found := t.ids[key]
 	if !found {
-		id = ID(len(t.titles))
+		id = TitleID(len(t.titles))
 		t.ids[key] = id
 		t.titles = append(t.titles, key)
 	}
@@ -64,31 +63,31 @@ func (t *Table) Of(o hs.ObjectID) ID {
 }
 
 // OfClass is the title that all objects of o's class have. It is "" if they can differ, and for None.
-func (t *Table) OfClass(o hs.ObjectID) string {
+func (t *Titles) OfClass(o hs.ObjectID) string {
 	if o == hs.None || t.varies(t.g.ClassID(o)) {
 		return ""
 	}
 	return t.Text(t.Of(o))
 }
 
-// Source is a heapsnapshot.Runtime that knows which classes have one title, which spares
+// TitleSource is a heapsnapshot.Runtime that knows which classes have one title, which spares
 // spelling it for each object.
-type Source interface {
+type TitleSource interface {
 	// TitleVaries reports whether objects of a class can differ in more than their type arguments.
 	TitleVaries(class hs.ClassID) bool
 	// ShareTypeArguments reports whether two objects of one class have the very same ones.
 	ShareTypeArguments(a, b hs.ObjectID) bool
 }
 
-// AreSurelyEqual is a quick test that two objects have one title, type arguments and all.
+// SurelySameTitle is a quick test that two objects have one title, type arguments and all.
 // If it fails, they still may.
-func AreSurelyEqual(g *hs.Graph, a, b hs.ObjectID) bool {
-	source, ok := g.Runtime().(Source)
+func SurelySameTitle(g *hs.Graph, a, b hs.ObjectID) bool {
+	source, ok := g.Runtime().(TitleSource)
 	return ok && g.ClassID(a) == g.ClassID(b) && !source.TitleVaries(g.ClassID(a)) && source.ShareTypeArguments(a, b)
 }
 
-func (t *Table) varies(class hs.ClassID) bool {
-	if source, ok := t.g.Runtime().(Source); ok {
+func (t *Titles) varies(class hs.ClassID) bool {
+	if source, ok := t.g.Runtime().(TitleSource); ok {
 		return source.TitleVaries(class)
 	}
 	// Strings, collections and buffers never do, and they are most of a heap.
@@ -97,7 +96,7 @@ func (t *Table) varies(class hs.ClassID) bool {
 }
 
 // Text is a title in words.
-func (t *Table) Text(id ID) string { return t.titles[id].text }
+func (t *Titles) Text(id TitleID) string { return t.titles[id].text }
 
 // Class is the class that a title belongs to.
-func (t *Table) Class(id ID) *hs.Class { return &t.g.Classes()[t.titles[id].class] }
+func (t *Titles) Class(id TitleID) *hs.Class { return &t.g.Classes()[t.titles[id].class] }

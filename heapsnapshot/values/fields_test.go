@@ -10,7 +10,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/values"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 )
 
 func priced(t *testing.T, g *hs.Graph, set hs.Set) ([]*values.Field, []*values.Family) {

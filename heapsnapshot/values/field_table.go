@@ -84,7 +84,7 @@ func (t *fieldTable) visibleAt(o hs.ObjectID, slot int) *Field {
 	if !isVisible {
 		return nil
 	}
-	return t.add(g.ClassID(o), id, link.Kind == hs.LinkStatic || g.Fields()[id].Owner != "")
+	return t.add(g.ClassID(o), id, link.Kind == hs.LinkStatic || g.Fields()[id].Declarer != "")
 }
 
 func (t *fieldTable) cached(class hs.ClassID, id hs.FieldID) (_ *Field, found bool) {
@@ -114,7 +114,7 @@ func (t *fieldTable) at(class hs.ClassID, id hs.FieldID) *Field {
 }
 
 func (t *fieldTable) nameOf(class hs.ClassID, field hs.Field) fieldName {
-	return fieldName{class: cmp.Or(field.Owner, t.g.Classes()[class].Name), field: field.Name}
+	return fieldName{class: cmp.Or(field.Declarer, t.g.Classes()[class].Name), field: field.Name}
 }
 
 func (t *fieldTable) add(class hs.ClassID, id hs.FieldID, isStatic bool) *Field {
@@ -132,7 +132,7 @@ func (t *fieldTable) named(classID hs.ClassID, field hs.Field, isStatic bool) *F
 	row := t.byName[name]
 	if row == nil {
 		row = &Field{Class: name.class, Library: class.Library, Name: name.field, Static: isStatic, label: clearing.Label(len(t.rows) + 1)}
-		row.isTopLevel = isStatic && field.Owner == ""
+		row.isTopLevel = isStatic && field.Declarer == ""
 		if class.Origin == hs.OriginApp {
 			row.inPackage = class.Package
 		}

@@ -1,4 +1,4 @@
-package forest
+package route
 
 import (
 	"context"

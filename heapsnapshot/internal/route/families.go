@@ -1,4 +1,4 @@
-package fold
+package route
 
 import hs "github.com/heapsh/heapsh/heapsnapshot"
 

@@ -112,7 +112,7 @@ func (all *Fields) countIfEmpty(row *Field, holder, collection hs.ObjectID) {
 	}
 	row.Empties++
 	row.EmptiesEstimated = row.EmptiesEstimated || length.Kind == Estimate
-	if tree := all.reader.tree; tree.Owner(collection) == holder && !all.empties.Has(collection) {
+	if tree := all.reader.tree; tree.Dominator(collection) == holder && !all.empties.Has(collection) {
 		row.emptyBytes += withStorage(all.g, tree, collection)
 	}
 	all.empties.Add(collection)

@@ -1,4 +1,4 @@
-package forest_test
+package route_test
 
 import (
 	"testing"
@@ -7,7 +7,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
 func TestHopsKeepSlotsPastSixteenBits(t *testing.T) {
@@ -22,7 +22,7 @@ func TestHopsKeepSlotsPastSixteenBits(t *testing.T) {
 	h.Static("key", key)
 	h.Static("table", h.Array(entries...))
 	g := h.Graph(t)
-	f, err := forest.Preferred(t.Context(), g)
+	f, err := route.Preferred(t.Context(), g)
 	require.NoError(t, err)
 	for i := range count {
 		toEntry, toValue := f.HopTo(entries[i]), f.HopTo(values[i])

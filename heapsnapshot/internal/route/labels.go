@@ -1,4 +1,4 @@
-package holder
+package route
 
 import "slices"
 

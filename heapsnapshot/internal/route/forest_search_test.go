@@ -1,4 +1,4 @@
-package forest_test
+package route_test
 
 import (
 	"slices"
@@ -8,21 +8,21 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/forest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
 // fromStatics starts a search in which the reserved objects begin paths of their own.
-func fromStatics(t *testing.T, g *hs.Graph, reserved hs.Set) *forest.Search {
-	s, err := forest.NewSearch(t.Context(), g)
+func fromStatics(t *testing.T, g *hs.Graph, reserved hs.Set) *route.Search {
+	s, err := route.NewSearch(t.Context(), g)
 	require.NoError(t, err)
 	s.Reserve(reserved)
 	s.FromReserved(slices.Collect(reserved.All()))
-	s.From(slices.Concat(s.Roots(forest.RankAppStatic), s.Roots(forest.RankStatic)))
+	s.From(slices.Concat(s.Roots(route.RankAppStatic), s.Roots(route.RankStatic)))
 	return s
 }
 
-func finish(t *testing.T, s *forest.Search) *forest.Forest {
-	s.From(slices.Concat(s.Roots(forest.RankAppLocal), s.Roots(forest.RankLocal), s.Roots(forest.RankHandle)))
+func finish(t *testing.T, s *route.Search) *route.Forest {
+	s.From(slices.Concat(s.Roots(route.RankAppLocal), s.Roots(route.RankLocal), s.Roots(route.RankHandle)))
 	s.FromTables()
 	f, err := s.Finish()
 	require.NoError(t, err)

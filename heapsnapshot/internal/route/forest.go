@@ -1,5 +1,4 @@
-// Package forest gives each object of a heap one path, found breadth first.
-package forest
+package route
 
 import (
 	"iter"
@@ -105,15 +104,15 @@ func (f *Forest) HopsTo(o hs.ObjectID) []Hop {
 	return hops
 }
 
-// Reader tells what references mean. A paths.Reader is one.
-type Reader interface {
+// LinkReader tells what references mean. A paths.Reader is one.
+type LinkReader interface {
 	Link(owner, holder hs.ObjectID, slot int) hs.Link
 	IsPart(owner, o hs.ObjectID) bool
 	Title(o hs.ObjectID) string
 }
 
 // Link reads a hop that starts at owner or at one of its parts.
-func (f *Forest) Link(r Reader, owner hs.ObjectID, h Hop) hs.Link {
+func (f *Forest) Link(r LinkReader, owner hs.ObjectID, h Hop) hs.Link {
 	if !h.IsFromKey() {
 		return r.Link(owner, h.Holder, int(h.Slot))
 	}
@@ -121,7 +120,7 @@ func (f *Forest) Link(r Reader, owner hs.ObjectID, h Hop) hs.Link {
 }
 
 // Table is the Expando or WeakMap that an entry belongs to, or else its holder.
-func (f *Forest) Table(r Reader, entry hs.Ephemeron) hs.ObjectID {
+func (f *Forest) Table(r LinkReader, entry hs.Ephemeron) hs.ObjectID {
 	// An entry lies in an array of its table, or in one that such an array leads to.
 	const farthest = 4
 	above := f.parent[entry.Holder]
@@ -140,14 +139,14 @@ func (f *Forest) Table(r Reader, entry hs.Ephemeron) hs.ObjectID {
 // Chain is hops in the form that paths.Spell takes.
 type Chain struct {
 	forest *Forest
-	reader Reader
+	reader LinkReader
 	hops   []Hop
 	start  hs.ObjectID
 }
 
 // Chain takes any hops that lead to target one after the other, whether or not
 // they are the forest's own.
-func (f *Forest) Chain(r Reader, hops []Hop, target hs.ObjectID) *Chain {
+func (f *Forest) Chain(r LinkReader, hops []Hop, target hs.ObjectID) *Chain {
 	c := &Chain{forest: f, reader: r, hops: hops, start: target}
 	if len(hops) > 0 {
 		c.start = hops[0].Holder

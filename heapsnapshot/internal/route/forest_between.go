@@ -1,4 +1,4 @@
-package forest
+package route
 
 import (
 	"context"
@@ -21,7 +21,7 @@ type Arrival struct {
 // to. The path of that has the fewest steps as r reads them,
 // so a hop to a part is free. It goes through the runtime's own references, code and
 // classes only if it must. The forest has no use but to read that path.
-func Between(ctx context.Context, g *hs.Graph, r Reader, from, to hs.Set) (*Forest, Arrival, error) {
+func Between(ctx context.Context, g *hs.Graph, r LinkReader, from, to hs.Set) (*Forest, Arrival, error) {
 	live, err := reach.Live(ctx, g)
 	if err != nil {
 		return nil, Arrival{}, err
@@ -58,7 +58,7 @@ func Between(ctx context.Context, g *hs.Graph, r Reader, from, to hs.Set) (*Fore
 // pathSearch is a breadth-first search over visible objects.
 type pathSearch struct {
 	*Forest
-	reader  Reader
+	reader  LinkReader
 	cancel  *parallel.CancelCheck
 	targets hs.Set
 	found   hs.ObjectID
