@@ -150,7 +150,7 @@ func TestImagesCountAgainstABudget(t *testing.T) {
 // The app's leaking screens are moved to a package of their own, which has no main.dart.
 func TestAProfileBuildDoesNotGuessWhoseEndedObjectsAre(t *testing.T) {
 	shopHeaps(t, "courier/leaky-simulated-aot-3").expect(StatusFailed, "", none+"mine ended")
-	heap := heaptest.Read(t, filepath.Join(os.Getenv("HEAPSH_SHARED"), "flutter", "courier", "leaky-simulated-aot-3.heapsnapshot.zst"))
+	heap := heaptest.Read(t, heaptest.Shared(t, "flutter", "courier", "leaky-simulated-aot-3.heapsnapshot.zst"))
 	moved := filepath.Join(t.TempDir(), "moved.heapsnapshot")
 	heap = bytes.ReplaceAll(heap, []byte("package:courier/screens"), []byte("package:screens/courier"))
 	// Unlike a real profile build, the simulated one still has the places of its sources.

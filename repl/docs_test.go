@@ -16,7 +16,7 @@ import (
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/commands.md")
+var update = flag.Bool("update", false, "rewrite docs/commands.md and testdata/flutter-findings.txt")
 
 // The sections of the help that list no commands.
 const (

@@ -10,17 +10,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
 	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
 // shopHeaps loads heaps of an app on the real framework, which are not ours to put in the repository.
 func shopHeaps(t *testing.T, pattern string) *harness {
-	folder := os.Getenv("HEAPSH_SHARED")
-	if folder == "" || testing.Short() {
-		t.Skip("needs the heaps of a Flutter app, in the folder that HEAPSH_SHARED names")
-	}
-	return newHarness(t, JSON, filepath.Join(folder, "flutter", pattern+".heapsnapshot.zst"))
+	return newHarness(t, JSON, heaptest.Shared(t, "flutter", pattern+".heapsnapshot.zst"))
 }
 
 // shopLeaks is the mistakes that were written into the app, as "culprit: subject".

@@ -102,10 +102,7 @@ func TestMCPKeepsItsStreams(t *testing.T) {
 }
 
 func TestMCPFindsTheLeaksOfAFlutterApp(t *testing.T) {
-	shared := os.Getenv("HEAPSH_SHARED")
-	if shared == "" || testing.Short() {
-		t.Skip("needs HEAPSH_SHARED")
-	}
+	shared := heaptest.Shared(t)
 	a := startAgent(t)
 	a.call("load", map[string]string{"source": filepath.Join(shared, "flutter", "clean-3.heapsnapshot.zst")})
 	a.call("load", map[string]string{"source": filepath.Join(shared, "flutter", "leaky-?.heapsnapshot.zst")})

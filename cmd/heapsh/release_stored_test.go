@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
 )
 
 // answer has the keys of several commands that these tests look at.
@@ -22,7 +24,7 @@ type answer struct {
 		Count int64
 	}
 	Objects            []struct{ ID uint32 }
-	Findings, Accepted []struct{ Kind, Query string }
+	Findings, Accepted []struct{ Kind, Query, Location string }
 	Samples            []struct{ Used int64 }
 	Marks              []struct{ Text string }
 	Snapshots          []struct{ Name string }
@@ -44,11 +46,11 @@ func (a answer) setCounts() map[string]int64 {
 	return counts
 }
 
-// The counts in these two tests are what the programs were told to make.
+// The counts in these tests are what the programs were told to make.
 
 func TestReleaseSavedScriptRuns(t *testing.T) {
 	t.Parallel()
-	script := filepath.Join(releaseFolder(t), "saved.heapsh")
+	script := filepath.Join(releaseFolder(t, firstRelease), "saved.heapsh")
 	answers := ask(t, t.TempDir(), []string{"-f", script}, "info", `use "the zoo"`, "info", "snapshots")
 	assert.Equal(t, map[string]int64{"blocks": 6, "buffers": 6, "giants": 6, "held": 6, "links": 20_000}, answers[0].setCounts())
 	assert.Equal(t, map[string]int64{"garbage": 1000, "$0": 7}, answers[2].setCounts())
@@ -57,7 +59,7 @@ func TestReleaseSavedScriptRuns(t *testing.T) {
 
 func TestReleaseWatchFolderOpens(t *testing.T) {
 	t.Parallel()
-	replay := filepath.Join(releaseFolder(t), "watch", "replay.heapsh")
+	replay := filepath.Join(releaseFolder(t, firstRelease), "watch", "replay.heapsh")
 	answers := ask(t, t.TempDir(), []string{"-f", replay}, "timeline", "snapshots", `filter (added before) "Block"`, "use after", `filter (kept peak) "Link"`)
 	timeline := answers[0]
 	require.Len(t, timeline.Samples, 10)
@@ -69,6 +71,38 @@ func TestReleaseWatchFolderOpens(t *testing.T) {
 	assert.Equal(t, names, answers[1].Snapshots)
 	assert.EqualValues(t, 6, answers[2].Count)
 	assert.EqualValues(t, 20_000, answers[4].Count)
+}
+
+func TestSecondReleaseSavedScriptRuns(t *testing.T) {
+	t.Parallel()
+	script := filepath.Join(releaseFolder(t, secondRelease), "saved.heapsh")
+	answers := ask(t, t.TempDir(), []string{"-f", script}, "info", "use shop", "info")
+	assert.Equal(t, map[string]int64{"blocks": 6, "links": 6000, "new": 4000, "store": 1}, answers[0].setCounts())
+	assert.Equal(t, map[string]int64{"states": 4, "disposed": 4}, answers[2].setCounts())
+}
+
+func TestSecondReleaseWatchFolderOpensWithItsNotes(t *testing.T) {
+	t.Parallel()
+	replay := filepath.Join(releaseFolder(t, secondRelease), "watch", "replay.heapsh")
+	answers := ask(t, t.TempDir(), []string{"-f", replay}, "timeline", "suspects", "use two", `filter (added one) "Link"`, "snapshots")
+	assert.Equal(t, []struct{ Text string }{{"opened"}}, answers[0].Marks)
+	assert.Equal(t, []struct{ Name string }{{"before"}, {"one"}, {"peak"}, {"two"}, {"after"}}, answers[4].Snapshots)
+	// Only the notes have the line of class Block.
+	require.NotEmpty(t, answers[1].Findings)
+	assert.Equal(t, "/tmp/app/app.dart:15", answers[1].Findings[0].Location)
+	assert.EqualValues(t, 4000, answers[3].Count)
+}
+
+func TestSecondReleaseSignaturesSilenceTheFlutterApps(t *testing.T) {
+	t.Parallel()
+	for _, app := range []string{".", "courier", "recipes"} {
+		heaps := heaptest.Shared(t, "flutter", app, "leaky-[123].heapsnapshot.zst")
+		checks := []string{"suspects --accept flutter.txt", "leaks --accept flutter.txt leaky-1 leaky-2 leaky-3"}
+		for i, judged := range ask(t, heaptest.Testdata(secondRelease), []string{heaps}, checks...) {
+			assert.NotEmpty(t, judged.Accepted, "%s: %s", app, checks[i])
+			assert.Empty(t, judged.Findings, "%s: %s", app, checks[i])
+		}
+	}
 }
 
 // storedRun is one command of the release, with queries for its findings.
@@ -83,7 +117,11 @@ type storedRun struct {
 }
 
 func eachStoredRun(t *testing.T, check func(t *testing.T, folder string, run storedRun)) {
-	folder := releaseFolder(t)
+	t.Run("first", func(t *testing.T) { eachRunIn(t, releaseFolder(t, firstRelease), check) })
+	t.Run("second", func(t *testing.T) { eachRunIn(t, releaseFolder(t, secondRelease), check) })
+}
+
+func eachRunIn(t *testing.T, folder string, check func(t *testing.T, folder string, run storedRun)) {
 	text, err := os.ReadFile(filepath.Join(folder, "queries.json"))
 	require.NoError(t, err)
 	var runs []storedRun
@@ -140,9 +178,11 @@ func TestReleaseSignaturesStayAccepted(t *testing.T) {
 
 func TestReleaseSignaturesKeepABuildGreen(t *testing.T) {
 	t.Parallel()
-	folder := releaseFolder(t)
-	for _, check := range []string{"suspects --fail", "leaks --fail before peak after"} {
-		startRelease(t, folder, "-f", "watch/replay.heapsh", "-c", check).end(t, 1)
-		startRelease(t, folder, "-f", "watch/replay.heapsh", "-c", check+" --accept accepted.txt").end(t, 0)
+	for release, leaks := range map[string]string{firstRelease: "leaks --fail before peak after", secondRelease: "leaks --fail one peak two"} {
+		folder := releaseFolder(t, release)
+		for _, check := range []string{"suspects --fail", leaks} {
+			startRelease(t, folder, "-f", "watch/replay.heapsh", "-c", check).end(t, 1)
+			startRelease(t, folder, "-f", "watch/replay.heapsh", "-c", check+" --accept accepted.txt").end(t, 0)
+		}
 	}
 }

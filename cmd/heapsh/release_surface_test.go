@@ -132,7 +132,7 @@ func exportingVM(t *testing.T) *fakeVM {
 
 func TestReleaseJSONKeysAreKept(t *testing.T) {
 	t.Parallel()
-	p := startRelease(t, releaseFolder(t), "--format", "json", "--keep-going", "--set", "VM="+exportingVM(t).url, "-f", "every-command.heapsh").end(t, 2)
+	p := startRelease(t, releaseFolder(t, firstRelease), "--format", "json", "--keep-going", "--set", "VM="+exportingVM(t).url, "-f", "every-command.heapsh").end(t, 2)
 	assert.Equal(t, 1, strings.Count(p.stderr.String(), "error:"), "only the nonsense may fail:\n%s", &p.stderr)
 	keys := map[string]bool{}
 	for _, object := range jsonLines[map[string]any](t, p) {

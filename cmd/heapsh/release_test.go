@@ -23,12 +23,18 @@ import (
 
 var releasedProgram = flag.String("release", "", "test this build of a release instead, and record its words and JSON keys")
 
-// releaseFolder copies testdata, unpacks the watch, and returns the copy of testdata/release.
-func releaseFolder(t *testing.T) string {
+// The folders of the releases, in testdata.
+const (
+	firstRelease  = "release"
+	secondRelease = "release/second"
+)
+
+// releaseFolder copies testdata, unpacks a release's watch, and returns the copy of that release's folder.
+func releaseFolder(t *testing.T, release string) string {
 	t.Helper()
 	root := t.TempDir()
 	require.NoError(t, os.CopyFS(root, os.DirFS(heaptest.Testdata())))
-	folder := filepath.Join(root, "release")
+	folder := filepath.Join(root, release)
 	archive := tar.NewReader(bytes.NewReader(heaptest.Read(t, filepath.Join(folder, "watch.tar.zst"))))
 	for {
 		header, err := archive.Next()

@@ -38,6 +38,26 @@ func Testdata(elements ...string) string {
 	return filepath.Join(filepath.Dir(here), "..", "..", "testdata", filepath.Join(elements...))
 }
 
+// Shared is the path of a file in the folder that HEAPSH_SHARED names, which has heaps
+// that are not ours to include. Without that folder the test is skipped. In CI it fails
+// instead if the folder lies beside the repository, so that no test is left out unseen.
+func Shared(t testing.TB, elements ...string) string {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("the heaps of real apps take long")
+	}
+	folder := os.Getenv("HEAPSH_SHARED")
+	if folder != "" {
+		return filepath.Join(folder, filepath.Join(elements...))
+	}
+	beside := Testdata("..", "..", "shared")
+	if _, err := os.Stat(beside); err == nil && os.Getenv("CI") != "" {
+		t.Fatalf("CI must set HEAPSH_SHARED to %s", beside)
+	}
+	t.Skip("this test needs the heaps of real apps, in the folder that HEAPSH_SHARED names")
+	return ""
+}
+
 // RunDart runs a program in testdata with Dart 3, and returns what it printed.
 func RunDart(t testing.TB, program string, args ...string) string {
 	t.Helper()

@@ -112,10 +112,7 @@ func TestAHoldRefersToAnEarlierOneForTheirSharedStart(t *testing.T) {
 }
 
 func TestPathsOfAFlutterAppFit(t *testing.T) {
-	shared := os.Getenv("HEAPSH_SHARED")
-	if shared == "" || testing.Short() {
-		t.Skip("needs HEAPSH_SHARED")
-	}
+	shared := heaptest.Shared(t)
 	draw := drawer(t, filepath.Join(shared, "flutter", "leaky-[13].heapsnapshot.zst"))
 	for _, width := range []int{100, 80} {
 		for command, holder := range map[string]string{
