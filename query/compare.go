@@ -5,6 +5,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/compare"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/match"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
@@ -12,14 +13,14 @@ import (
 func paired(choose func(*match.Pairing) hs.Set) evalFunc {
 	return func(ev *evaluator, e *Expr, _ []hs.Set) (hs.Set, error) {
 		if ev.Snapshot == nil {
-			return hs.Set{}, Errorf(e.word.Offset, "there are no other snapshots")
+			return hs.Set{}, lex.Errorf(e.word.Offset, "there are no other snapshots")
 		}
 		other, err := ev.Snapshot(e.word.Text)
 		if err == nil {
 			err = match.Comparable(other, ev.Graph)
 		}
 		if err != nil {
-			return hs.Set{}, Errorf(e.word.Offset, "%v", err)
+			return hs.Set{}, lex.Errorf(e.word.Offset, "%v", err)
 		}
 		pairing, err := match.Pair(ev.ctx, other, ev.Graph, false)
 		if err != nil {
@@ -71,7 +72,7 @@ func SpellLeak(found compare.Leak, snapshots []string) string {
 	}
 	name := func(i int) string {
 		if strings.ContainsAny(snapshots[i], "()") {
-			return Quote(snapshots[i])
+			return lex.Quote(snapshots[i])
 		}
 		return QuoteIfNeeded(snapshots[i])
 	}

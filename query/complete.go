@@ -8,13 +8,14 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 )
 
 // Complete lists what could stand for the last, unfinished word of an expression,
 // which it returns too. It works from tokens, since half a line has no syntax tree.
 // env.Graph may be nil.
 func (env *Env) Complete(text string, snapshots []string) (word string, candidates []string) {
-	start := strings.LastIndexFunc(text, func(r rune) bool { return r < 0x80 && isBlank(r) || strings.ContainsRune("()=", r) }) + 1
+	start := strings.LastIndexFunc(text, func(r rune) bool { return r < 0x80 && lex.IsBlank(r) || strings.ContainsRune("()=", r) }) + 1
 	word = text[start:]
 	sets := slices.Collect(maps.Keys(env.Sets))
 	next, operand := expected(text[:start], sets)

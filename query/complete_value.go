@@ -38,7 +38,7 @@ func (env *Env) completeComparison(operand, text string) (word string, candidate
 func (env *Env) CompleteValue(expression, text string) (word string, candidates []string) {
 	word = text
 	for {
-		term, err := readValue(word, 0)
+		term, err := values.ParseTerm(word, 0)
 		if err != nil || !strings.HasPrefix(word[len(term.Text):], ",") {
 			break
 		}
@@ -46,12 +46,12 @@ func (env *Env) CompleteValue(expression, text string) (word string, candidates 
 	}
 	point := strings.LastIndexByte(word, '.')
 	if point < 0 {
-		return word, attributeNames()
+		return word, values.AttributeNames()
 	}
 	var before values.Term
 	if point > 0 {
 		var err error
-		if before, err = readValue(word[:point], 0); err != nil || before.Text != word[:point] || before.Attribute != "" {
+		if before, err = values.ParseTerm(word[:point], 0); err != nil || before.Text != word[:point] || before.Attribute != "" {
 			return word, nil
 		}
 	}
@@ -81,12 +81,12 @@ func (env *Env) namesAfter(expression string, steps []values.Step, typed string)
 	// Out of time, it still has some names.
 	found, _ := values.Names(ctx, env.Graph, set, steps)
 	for _, name := range found {
-		if strings.HasPrefix(name, typed) && fieldName.FindString(name) == name {
+		if strings.HasPrefix(name, typed) && values.IsPlainField(name) {
 			names = append(names, name)
 		}
 	}
 	if len(names) == 0 && len(steps) > 0 {
-		return attributeNames()
+		return values.AttributeNames()
 	}
 	return names
 }

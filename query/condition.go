@@ -7,14 +7,16 @@ import (
 	"sync/atomic"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 // condition is one word of dfilter: a bound on the length, or a test of the text.
 type condition struct {
 	offset  int
-	length  *Bound
-	text    textTest
+	length  *values.Bound
+	text    lex.Pattern
 	negated bool
 }
 
@@ -24,7 +26,7 @@ var boundLike = regexp.MustCompile(`^(\^?)(\.?length|len|size|count|bytes|retain
 
 // parseLength reads a word that looks like a bound. Taken for text it would match
 // nothing, and a check would pass, so it is a bound or an error. It is nil for text.
-func parseLength(word Word) (*Bound, error) {
+func parseLength(word Word) (*values.Bound, error) {
 	parts := boundLike.FindStringSubmatch(word.Text)
 	if parts == nil {
 		return nil, nil
@@ -33,29 +35,28 @@ func parseLength(word Word) (*Bound, error) {
 	figure := parts[2]
 	comparator := parts[3]
 	limit := parts[4]
-	asText := "; for text, write " + negation + Quote(word.Text[len(negation):])
+	asText := "; for text, write " + negation + lex.Quote(word.Text[len(negation):])
 	switch {
 	case figure != "" && comparator == "=":
 		return nil, nil // It is more likely a piece of a URL, such as size=20.
 	case negation != "":
-		return nil, Errorf(word.Offset, "a bound cannot be negated, so turn its comparison around%s", asText)
-	case figure == figureBytes || figure == figureRetained:
-		return nil, Errorf(word.Offset, "dfilter tests lengths, and where tests %s%s", figure, asText)
+		return nil, lex.Errorf(word.Offset, "a bound cannot be negated, so turn its comparison around%s", asText)
+	case figure == string(values.Bytes) || figure == string(values.Retained):
+		return nil, lex.Errorf(word.Offset, "dfilter tests lengths, and where tests %s%s", figure, asText)
 	case figure != "":
-		return nil, Errorf(word.Offset, "write a length without a name, as in >=%s%s", limit, asText)
-	case !slices.Contains(comparators, comparator):
-		return nil, Errorf(word.Offset, "%s is no comparison, as %s are%s", comparator, strings.Join(comparators, " "), asText)
+		return nil, lex.Errorf(word.Offset, "write a length without a name, as in >=%s%s", limit, asText)
+	case !slices.Contains(values.Comparators, comparator):
+		return nil, lex.Errorf(word.Offset, "%s is no comparison, as %s are%s", comparator, strings.Join(values.Comparators, " "), asText)
 	}
-	bound := &Bound{Comparator: comparator}
-	if err := bound.setLimit(limit); err != nil {
-		return nil, Errorf(word.Offset+len(comparator), "%v%s", err, asText)
+	bound := &values.Bound{Comparator: comparator}
+	if err := bound.SetLimit(limit); err != nil {
+		return nil, lex.Errorf(word.Offset+len(comparator), "%v%s", err, asText)
 	}
 	return bound, nil
 }
 
 var (
 	bareComparator = regexp.MustCompile(`^!?[<>=≤≥≠]+$`)
-	startsAsNumber = regexp.MustCompile(`^[-+.]?[0-9]`)
 	restOfNumber   = regexp.MustCompile(`^(?i:[kmgt]i?b|[kmg]|bytes|000)$`)
 	wholeBound     = regexp.MustCompile(`^!?[<>=]+[0-9.,_]+$`)
 )
@@ -63,11 +64,11 @@ var (
 // checkSplitBound refuses two words that are one bound with a blank in it, such
 // as ">= 1k" or ">=1 MB".
 func checkSplitBound(word Word, next string) error {
-	if bareComparator.MatchString(word.Text) && startsAsNumber.MatchString(next) {
-		return Errorf(word.Offset, "write a length without a blank: %s%s", word.Text, next)
+	if bareComparator.MatchString(word.Text) && lex.StartsAsNumber(next) {
+		return lex.Errorf(word.Offset, "write a length without a blank: %s%s", word.Text, next)
 	}
 	if wholeBound.MatchString(word.Text) && restOfNumber.MatchString(next) {
-		return Errorf(word.Offset, "write a length without a blank: %s%s; for text, write %s", word.Text, next, Quote(next))
+		return lex.Errorf(word.Offset, "write a length without a blank: %s%s; for text, write %s", word.Text, next, lex.Quote(next))
 	}
 	return nil
 }
@@ -80,7 +81,7 @@ func parseCondition(word Word) (c condition, err error) {
 	}
 	text, negated := strings.CutPrefix(word.Text, "^")
 	c.negated = negated
-	c.text, err = parseTextTest(text, word.Offset, strings.Contains)
+	c.text, err = lex.ParsePattern(text, word.Offset, strings.Contains)
 	return c, err
 }
 
@@ -109,7 +110,7 @@ func (c *condition) holds(g *hs.Graph, o hs.ObjectID, gaps *gaps) bool {
 	if !value.HasText() {
 		return false
 	}
-	found := c.text.matches(value.Text)
+	found := c.text.Matches(value.Text)
 	if !found && value.Truncated {
 		gaps.prefixOnly.Add(1)
 	}
@@ -132,7 +133,7 @@ func dfilter(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
 	})
 	for _, c := range e.conditions {
 		if err == nil {
-			err = c.text.check(c.offset)
+			err = c.text.Check(c.offset)
 		}
 		if c.length == nil && g.Info().NoValues {
 			ev.miss(hs.GapMissingValues, "this snapshot has no text, so no text pattern can match")

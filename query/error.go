@@ -2,27 +2,12 @@ package query
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
-
-// Error is a fault at one place of a line.
-type Error struct {
-	// Offset counts bytes from the start of the text that was parsed.
-	Offset  int
-	Message string
-}
-
-func (e *Error) Error() string { return e.Message }
-
-// Errorf makes an Error.
-func Errorf(offset int, format string, args ...any) *Error {
-	return &Error{Offset: offset, Message: fmt.Sprintf(format, args...)}
-}
 
 // longestTypo keeps a pasted megabyte from being compared with every class.
 const longestTypo = 200

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 )
 
 // Env is what an expression is evaluated in. Only Graph is required.
@@ -157,12 +158,12 @@ func (ev *evaluator) eval(e *Expr) (hs.Set, error) {
 		if o := ev.Graph.Lookup(*e.object); o != hs.None {
 			return ev.Graph.NewSet(o), nil
 		}
-		return hs.Set{}, Errorf(e.offset, "this snapshot has no object @%d", *e.object)
+		return hs.Set{}, lex.Errorf(e.offset, "this snapshot has no object @%d", *e.object)
 	case e.operator != nil:
 		return e.operator.eval(ev, e, operands)
 	}
 	if set, ok := ev.lookUp(e.set); ok {
 		return set, nil
 	}
-	return hs.Set{}, Errorf(e.offset, "there is no set named %s", e.set)
+	return hs.Set{}, lex.Errorf(e.offset, "there is no set named %s", e.set)
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 )
 
 // maxNesting is how deep parentheses and operators may nest.
@@ -39,7 +41,7 @@ type scanner struct {
 }
 
 func (s *scanner) Next() (lexer.Token, error) {
-	start := skipBlanks(s.text, s.at)
+	start := lex.SkipBlanks(s.text, s.at)
 	token := lexer.Token{Pos: lexer.Position{Offset: start}}
 	s.at = start + 1
 	switch rest := s.text[start:]; {
@@ -47,17 +49,17 @@ func (s *scanner) Next() (lexer.Token, error) {
 		s.at = start
 		token.Type = lexer.EOF
 		if len(s.open) > 0 {
-			return token, Errorf(s.open[len(s.open)-1], `this "(" is never closed`)
+			return token, lex.Errorf(s.open[len(s.open)-1], `this "(" is never closed`)
 		}
 	case rest[0] == '(':
 		s.open = append(s.open, start)
 		token.Type = tokenOpen
 		if len(s.open) > maxNesting {
-			return token, Errorf(start, "parentheses nest deeper than the limit of %d", maxNesting)
+			return token, lex.Errorf(start, "parentheses nest deeper than the limit of %d", maxNesting)
 		}
 	case rest[0] == ')':
 		if len(s.open) == 0 {
-			return token, Errorf(start, `this ")" closes nothing`)
+			return token, lex.Errorf(start, `this ")" closes nothing`)
 		}
 		s.open = s.open[:len(s.open)-1]
 		token.Type = tokenClose
@@ -75,14 +77,14 @@ func (s *scanner) Next() (lexer.Token, error) {
 
 func (s *scanner) scanWord(start int) error {
 	text := s.text
-	for s.at = start; !blankAt(text, s.at); {
+	for s.at = start; !lex.BlankAt(text, s.at); {
 		rest := text[s.at:]
 		switch {
-		case opensQuote(text, s.at) && quoteEnd(text, s.at) > 0:
-			s.at = quoteEnd(text, s.at)
+		case opensQuote(text, s.at) && lex.QuoteEnd(text, s.at) > 0:
+			s.at = lex.QuoteEnd(text, s.at)
 		case s.at == start && opensQuote(text, s.at):
-			return Errorf(start, "this quote is never closed")
-		case rest[0] == '\\' && !blankAt(rest, 1), len(rest) > 1 && rest[1] == '=' && strings.ContainsRune("=<>!", rune(rest[0])):
+			return lex.Errorf(start, "this quote is never closed")
+		case rest[0] == '\\' && !lex.BlankAt(rest, 1), len(rest) > 1 && rest[1] == '=' && strings.ContainsRune("=<>!", rune(rest[0])):
 			s.at += 2
 		case rest[0] == '[' && len(rest) > 1 && opensQuote(text, s.at+1):
 			s.at++ // It starts a key, and the quotation is next.
@@ -101,7 +103,7 @@ func (s *scanner) scanWord(start int) error {
 // which a parenthesis is just a character. It is 1 if the class is not closed.
 func bracketLength(text string) int {
 	const longest = 1000
-	for i := 1; i < longest && !blankAt(text, min(i, len(text))); i++ {
+	for i := 1; i < longest && !lex.BlankAt(text, min(i, len(text))); i++ {
 		switch text[i] {
 		case '\\':
 			i++

@@ -5,21 +5,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 )
-
-// isBlank also covers what editors and web pages put in for a space.
-func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' }
-
-func skipBlanks(text string, i int) int {
-	return len(text) - len(strings.TrimLeftFunc(text[i:], isBlank))
-}
-
-func blankAt(text string, i int) bool {
-	r, _ := utf8.DecodeRuneInString(text[i:])
-	return i == len(text) || isBlank(r)
-}
 
 // opensQuote reports whether text[i] starts a quotation. In the middle of a word,
 // as in don't or {"key", a quote is just a character.
@@ -30,59 +20,22 @@ func opensQuote(text string, i int) bool {
 	before, _ := utf8.DecodeLastRuneInString(text[:i])
 	switch before {
 	case '[':
-		end := quoteEnd(text, i)
+		end := lex.QuoteEnd(text, i)
 		return end > 0 && strings.HasPrefix(text[end:], "]")
 	case '~', '<', '>':
 		const enough = 100
 		return endsWithValue.MatchString(text[max(0, i-enough) : i-1])
 	}
-	return i == 0 || isBlank(before) || strings.ContainsRune("(^:=", before)
+	return i == 0 || lex.IsBlank(before) || strings.ContainsRune("(^:=", before)
 }
 
 // endsWithValue matches the end of a value, as before the comparator of .name~"a b".
-var endsWithValue = regexp.MustCompile(`(\.[\p{L}\p{N}_$#]*|\]|\b(` + strings.Join(attributeNames(), "|") + `))$`)
-
-// readQuote returns what the quotation at i holds, and the index after it, or -1.
-// A doubled quote stands for itself. So does one after a backslash, unless it could
-// be the closing one: a Windows folder ends in a backslash.
-func readQuote(text string, i int) (content string, end int) {
-	var out strings.Builder
-	quote := text[i]
-	isQuote := func(at int) bool { return at < len(text) && text[at] == quote }
-	for i++; i < len(text); i++ {
-		switch {
-		case isQuote(i) && !isQuote(i+1):
-			return out.String(), i + 1
-		case isQuote(i), text[i] == '\\' && isQuote(i+1) && !isQuote(i+2) && !blankAt(text, i+2) && text[i+2] != ')':
-			i++
-		}
-		out.WriteByte(text[i])
-	}
-	return "", -1
-}
-
-func quoteEnd(text string, i int) int {
-	_, end := readQuote(text, i)
-	return end
-}
-
-// unquote returns what is in word, and its quote, if all of word is one quotation.
-func unquote(word string) (text string, quote byte) {
-	if word != "" && opensQuote(word, 0) {
-		if content, end := readQuote(word, 0); end == len(word) {
-			return content, word[0]
-		}
-	}
-	return word, 0
-}
-
-// Quote spells text as a literal: one word that stands for exactly that text.
-func Quote(text string) string { return `"` + strings.ReplaceAll(text, `"`, `""`) + `"` }
+var endsWithValue = regexp.MustCompile(`(\.[\p{L}\p{N}_$#]*|\]|\b(` + strings.Join(values.AttributeNames(), "|") + `))$`)
 
 // QuoteIfNeeded spells a path or a name as one word of a command.
 func QuoteIfNeeded(text string) string {
-	if text == "" || strings.ContainsFunc(text, isBlank) || strings.ContainsAny(text, `"'#=`) || text[0] == '-' {
-		return Quote(text)
+	if text == "" || strings.ContainsFunc(text, lex.IsBlank) || strings.ContainsAny(text, `"'#=`) || text[0] == '-' {
+		return lex.Quote(text)
 	}
 	return text
 }
@@ -98,9 +51,9 @@ type Word struct {
 
 // wordEnd is where the blank-separated word at i ends.
 func wordEnd(line string, i int) int {
-	for !blankAt(line, i) {
+	for !lex.BlankAt(line, i) {
 		if end := 0; opensQuote(line, i) {
-			end = quoteEnd(line, i)
+			end = lex.QuoteEnd(line, i)
 			if end > 0 {
 				i = end
 				continue
@@ -114,9 +67,9 @@ func wordEnd(line string, i int) int {
 // Words splits a line at blanks outside quotes. Backslashes and parentheses mean
 // nothing here, so that any path is a word.
 func Words(line string) (words []Word) {
-	for i := skipBlanks(line, 0); i < len(line); i = skipBlanks(line, i) {
+	for i := lex.SkipBlanks(line, 0); i < len(line); i = lex.SkipBlanks(line, i) {
 		end := wordEnd(line, i)
-		text, quote := unquote(line[i:end])
+		text, quote := lex.Unquote(line[i:end])
 		words = append(words, Word{Text: text, Quoted: quote != 0, Offset: i, End: end})
 		i = end
 	}
@@ -143,11 +96,11 @@ func Clean(line string, variables map[string]string) (string, error) {
 		out.WriteString(line[copied:word.Offset] + expanded)
 		copied = word.End
 	}
-	return strings.TrimRightFunc(out.String()+line[copied:], isBlank), nil
+	return strings.TrimRightFunc(out.String()+line[copied:], lex.IsBlank), nil
 }
 
 // expand fills in the variables of one word, and keeps it one word.
-func expand(word string, variables map[string]string) (string, *Error) {
+func expand(word string, variables map[string]string) (string, *lex.Error) {
 	var out strings.Builder
 	copied := 0
 	needsQuotes := false
@@ -155,11 +108,11 @@ func expand(word string, variables map[string]string) (string, *Error) {
 		name := word[at[2]:at[3]]
 		value, isSet := variables[name]
 		if !isSet {
-			return "", Errorf(at[0], "${%s} is not set; pass --set %s=VALUE%s", name, name, Suggest(name, slices.Collect(maps.Keys(variables))))
+			return "", lex.Errorf(at[0], "${%s} is not set; pass --set %s=VALUE%s", name, name, Suggest(name, slices.Collect(maps.Keys(variables))))
 		}
 		if quote := quoteAround(word, at[0]); quote != "" {
 			value = strings.ReplaceAll(value, quote, quote+quote)
-		} else if value == "" && len(strings.TrimRight(word, ")")) == at[1]-at[0] || value == "#" || strings.ContainsFunc(value, isBlank) || strings.ContainsAny(value, `"'`) {
+		} else if value == "" && len(strings.TrimRight(word, ")")) == at[1]-at[0] || value == "#" || strings.ContainsFunc(value, lex.IsBlank) || strings.ContainsAny(value, `"'`) {
 			needsQuotes = true
 		}
 		out.WriteString(word[copied:at[0]] + value)
@@ -182,7 +135,7 @@ var optionName = regexp.MustCompile(`^--[a-z-]+=`)
 func quoteAround(word string, at int) string {
 	for i := 0; i < at; i++ {
 		if opensQuote(word, i) {
-			end := quoteEnd(word, i)
+			end := lex.QuoteEnd(word, i)
 			if end > at {
 				return word[i : i+1]
 			}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 	"github.com/heapsh/heapsh/heapsnapshot/values"
 )
@@ -38,7 +39,7 @@ type matcher struct {
 }
 
 type indexPattern struct {
-	*textTest
+	*lex.Pattern
 	bit uint64
 }
 
@@ -69,7 +70,7 @@ func (ev *evaluator) matcher(patterns []pattern) (*matcher, error) {
 		var found bool
 		switch {
 		case p.field != nil && fieldPatterns == maxFieldPatterns:
-			return nil, Errorf(p.Offset, "more than %d field patterns; join them, as in :(a|b)", maxFieldPatterns)
+			return nil, lex.Errorf(p.Offset, "more than %d field patterns; join them, as in :(a|b)", maxFieldPatterns)
 		case p.field != nil:
 			found = m.addField(&p, 1<<fieldPatterns)
 			fieldPatterns++
@@ -82,7 +83,7 @@ func (ev *evaluator) matcher(patterns []pattern) (*matcher, error) {
 			return nil, err
 		}
 		// Dart names an interface's own class after it, which makes a better hint than its subtypes.
-		p.warned = p.exact && p.field == nil && ev.warnOfInterface(p.class.source)
+		p.warned = p.exact && p.field == nil && ev.warnOfInterface(p.class.Source)
 		if !p.warned && !found && p.kind == hs.KindOther && !isBaseWithoutClass(g, &p) && !ev.namesUnusedClass(&p) {
 			ev.miss(hs.GapUnknownName, m.nearMisses(&p))
 		}
@@ -105,7 +106,7 @@ func (ev *evaluator) namesUnusedClass(p *pattern) bool {
 	hasFields := func(c hs.Class) bool { return p.matchesClass(&c) && len(c.Fields) > 0 }
 	// V8 gives a class hidden statics of its own, whose names are no identifiers.
 	isStatic := func(f hs.Field) bool { return p.matchesOwner(f) && className.MatchString(f.Name) }
-	if p.class.source == "" || slices.ContainsFunc(g.Fields(), isStatic) || slices.ContainsFunc(g.Classes(), hasFields) {
+	if p.class.Source == "" || slices.ContainsFunc(g.Fields(), isStatic) || slices.ContainsFunc(g.Classes(), hasFields) {
 		return false
 	}
 	objects, err := g.SelectClasses(ev.ctx, g.Everything(), p.matchesClass)
@@ -120,7 +121,7 @@ func isUnusedClass(g *hs.Graph, p *pattern) bool {
 			return p.base == c.Name
 		case c.Origin != hs.OriginApp && p.namesOneClass():
 			// The host has so many classes that a piece of some name is no sign of right spelling.
-			return c.Name == p.class.source || slices.Contains(strings.Fields(c.Name), p.class.source)
+			return c.Name == p.class.Source || slices.Contains(strings.Fields(c.Name), p.class.Source)
 		}
 		return p.matchesClass(&c)
 	})
@@ -142,7 +143,7 @@ func (m *matcher) addField(p *pattern, bit uint64) (found bool) {
 	} else {
 		m.wanted |= bit
 	}
-	anyField := m.g.FieldsVary() && !m.hidesIndices && p.field.canMatchNumber()
+	anyField := m.g.FieldsVary() && !m.hidesIndices && p.field.CanMatchNumber()
 	if anyField {
 		m.byIndex = append(m.byIndex, indexPattern{p.field, bit})
 	}
@@ -170,7 +171,7 @@ func (m *matcher) hits(class hs.ClassID, field hs.FieldID) (hits uint64) {
 		return m.byField[field] & (m.byClass[class] | m.byOwner[field])
 	}
 	for _, p := range m.byIndex {
-		if index, ok := field.Element(); ok && m.byClass[class]&p.bit != 0 && p.matches(strconv.Itoa(index)) {
+		if index, ok := field.Element(); ok && m.byClass[class]&p.bit != 0 && p.Matches(strconv.Itoa(index)) {
 			hits |= p.bit
 		}
 	}
@@ -234,7 +235,7 @@ func (ev *evaluator) warnOfInterface(name string) (warned bool) {
 	g := ev.Graph
 	instead := name
 	if kinds[name] == hs.KindOther {
-		instead = Quote("_" + name)
+		instead = lex.Quote("_" + name)
 		if !slices.ContainsFunc(g.Classes(), func(c hs.Class) bool { return c.Name == "_"+name && c.Origin == hs.OriginSDK }) {
 			return false
 		}
@@ -246,7 +247,7 @@ func (ev *evaluator) warnOfInterface(name string) (warned bool) {
 	own, err := g.SelectClasses(ev.ctx, g.Everything(), func(c *hs.Class) bool { return c.Name == name })
 	warned = err == nil && own.First() == hs.None
 	if warned {
-		ev.miss(hs.GapSubtypes, Quote(name)+" is an interface, and no object has exactly that class; did you mean "+instead+"?")
+		ev.miss(hs.GapSubtypes, lex.Quote(name)+" is an interface, and no object has exactly that class; did you mean "+instead+"?")
 	}
 	return warned
 }
@@ -270,8 +271,8 @@ func (m *matcher) nearMisses(p *pattern) string {
 		classFound = classFound || p.matchesOwner(field)
 	}
 	if p.field == nil || !classFound {
-		return fmt.Sprintf("%s matches no class%s", p.Text, suggestion(nearest(p.class.source, classes, 3)))
+		return fmt.Sprintf("%s matches no class%s", p.Text, suggestion(nearest(p.class.Source, classes, 3)))
 	}
 	fields = slices.DeleteFunc(fields, m.hidden.Has)
-	return fmt.Sprintf("%s matches no field%s", p.Text, suggestion(nearest(p.field.source, fields, 3)))
+	return fmt.Sprintf("%s matches no field%s", p.Text, suggestion(nearest(p.field.Source, fields, 3)))
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 )
 
 // Expr is a parsed expression.
@@ -25,7 +27,7 @@ type Expr struct {
 	// What follows the operands, as the operator's tail says.
 	patterns    []pattern
 	conditions  []condition
-	comparisons []comparison
+	comparisons []values.Condition
 	count       int
 	word        Word
 }
@@ -40,7 +42,7 @@ type parser struct {
 }
 
 // Parse reads an expression. sets lists the names that are assigned, because
-// they hide operators. A fault is an *Error.
+// they hide operators. A fault is a *lex.Error.
 func Parse(text string, sets []string) (*Expr, error) {
 	items, err := parseItems(text)
 	if err != nil {
@@ -68,18 +70,18 @@ func (p *parser) whole(c *cursor) (*Expr, error) {
 	} else if e.operator == nil || e.operator.operands == 0 {
 		hint = "; to select by class, put filter in front"
 	}
-	return nil, Errorf(extra.Offset, "the expression is complete before %q%s", extra.Text, hint)
+	return nil, lex.Errorf(extra.Offset, "the expression is complete before %q%s", extra.Text, hint)
 }
 
 func (p *parser) expression(c *cursor) (*Expr, error) {
 	if c.done() {
-		return nil, Errorf(c.end, "an expression is missing here, such as live")
+		return nil, lex.Errorf(c.end, "an expression is missing here, such as live")
 	}
 	it := c.take()
 	e := &Expr{offset: it.Pos.Offset}
 	if it.Group == nil {
 		if p.depth > maxNesting {
-			return nil, Errorf(e.offset, "operators nest deeper than the limit of %d", maxNesting)
+			return nil, lex.Errorf(e.offset, "operators nest deeper than the limit of %d", maxNesting)
 		}
 		p.depth++
 		defer func() { p.depth-- }()
@@ -89,7 +91,7 @@ func (p *parser) expression(c *cursor) (*Expr, error) {
 	case it.Group != nil:
 		return p.whole(&cursor{text: c.text, items: it.Group.Items, end: it.end() - 1})
 	case it.Assign:
-		return nil, Errorf(e.offset, `a name is missing before "="`)
+		return nil, lex.Errorf(e.offset, `a name is missing before "="`)
 	case !c.done() && c.items[0].Assign && !p.boundFollows(c):
 		c.take()
 		return e, p.assignment(c, e, it.Word)
@@ -101,7 +103,7 @@ func (p *parser) expression(c *cursor) (*Expr, error) {
 	case it.Word[0] == '@':
 		id, err := strconv.ParseUint(it.Word[1:], 10, 32)
 		if err != nil {
-			return nil, Errorf(e.offset, "%q is no object id, such as @123", it.Word)
+			return nil, lex.Errorf(e.offset, "%q is no object id, such as @123", it.Word)
 		}
 		e.object = new(uint32(id))
 	default:
@@ -116,7 +118,7 @@ func (p *parser) boundFollows(c *cursor) bool {
 	if p.depth < 2 || len(c.items) < 2 || slices.Contains(p.sets, c.items[1].Word) {
 		return false
 	}
-	return startsAsNumber.MatchString(strings.TrimLeft(c.items[1].Word, "<>"))
+	return lex.StartsAsNumber(strings.TrimLeft(c.items[1].Word, "<>"))
 }
 
 func (p *parser) unknown(word Word) error {
@@ -127,7 +129,7 @@ func (p *parser) unknown(word Word) error {
 	if isNumber.MatchString(word.Text) {
 		hint = "" // It is near to $1, which is not what is meant.
 	}
-	return Errorf(word.Offset, "%q is no set or operator%s", word.Text, cmp.Or(hint, howToSelect(word.Text)))
+	return lex.Errorf(word.Offset, "%q is no set or operator%s", word.Text, cmp.Or(hint, howToSelect(word.Text)))
 }
 
 var (
@@ -152,10 +154,10 @@ func howToSelect(word string) string {
 
 func (p *parser) assignment(c *cursor, e *Expr, name string) error {
 	if op := LookupOperator(name); op != nil && op.reserved {
-		return Errorf(e.offset, "%s is an operator, and cannot name a set", name)
+		return lex.Errorf(e.offset, "%s is an operator, and cannot name a set", name)
 	}
 	if strings.ContainsAny(name[:1], `@-^"'`) {
-		return Errorf(e.offset, "the name of a set cannot start with %s", name[:1])
+		return lex.Errorf(e.offset, "the name of a set cannot start with %s", name[:1])
 	}
 	value, err := p.expression(c)
 	e.assign = name
@@ -168,7 +170,7 @@ func (p *parser) arguments(c *cursor, e *Expr) error {
 	op := e.operator
 	for len(e.operands) < op.operands || op.tail == tailSets && !c.done() {
 		if c.done() {
-			return Errorf(c.end, "an expression is missing here: %s", op.Usage())
+			return lex.Errorf(c.end, "an expression is missing here: %s", op.Usage())
 		}
 		operand, err := p.expression(c)
 		if err != nil {
@@ -183,14 +185,14 @@ func (p *parser) arguments(c *cursor, e *Expr) error {
 		return e.parseCount(c)
 	case tailSnapshot, tailSignature:
 		if c.done() {
-			return Errorf(c.end, "a name is missing here: %s", op.Usage())
+			return lex.Errorf(c.end, "a name is missing here: %s", op.Usage())
 		}
 		e.word = c.takeWord()
-		e.word.Text, _ = unquote(e.word.Text)
+		e.word.Text, _ = lex.Unquote(e.word.Text)
 		return nil
 	default:
 		if c.done() && op.needsTail {
-			return Errorf(c.end, "something is missing here: %s", op.Usage())
+			return lex.Errorf(c.end, "something is missing here: %s", op.Usage())
 		}
 		return e.parseTail(c, op.tail)
 	}
@@ -206,7 +208,7 @@ func (e *Expr) parseCount(c *cursor) (err error) {
 	it := c.take()
 	e.count, err = strconv.Atoi(it.Word)
 	if err != nil || e.count < 0 {
-		return Errorf(it.Pos.Offset, "%s is no number of objects", it.Word)
+		return lex.Errorf(it.Pos.Offset, "%s is no number of objects", it.Word)
 	}
 	return nil
 }
@@ -219,9 +221,9 @@ func (e *Expr) parseTail(c *cursor, tail tail) error {
 		switch {
 		case err != nil:
 		case tail == tailComparisons:
-			err = appendParsed(&e.comparisons, func(w Word) (comparison, error) { return parseComparison(w, c.peekWord()) }, word)
+			err = appendParsed(&e.comparisons, func(w Word) (values.Condition, error) { return values.ParseCondition(w.Text, w.Offset, c.peekWord()) }, word)
 		case wordEnd(word.Text, 0) < len(word.Text):
-			err = Errorf(word.Offset, "a pattern is expected here, and one with a blank needs quotes: '%s'", word.Text)
+			err = lex.Errorf(word.Offset, "a pattern is expected here, and one with a blank needs quotes: '%s'", word.Text)
 		case tail == tailPatterns:
 			err = appendParsed(&e.patterns, parsePattern, word)
 		default:
@@ -244,7 +246,7 @@ var option = regexp.MustCompile(`^--?[A-Za-z]`)
 
 func misplacedOption(word Word) error {
 	if option.MatchString(word.Text) {
-		return Errorf(word.Offset, "options go before the expression; if %s is a pattern, put it in quotes", word.Text)
+		return lex.Errorf(word.Offset, "options go before the expression; if %s is a pattern, put it in quotes", word.Text)
 	}
 	return nil
 }
@@ -274,7 +276,7 @@ func ParsePair(text string, sets []string) (first, second *Expr, err error) {
 		return nil, nil, err
 	}
 	if c.done() {
-		return nil, nil, Errorf(c.end, "a second expression is missing here; put each in parentheses")
+		return nil, nil, lex.Errorf(c.end, "a second expression is missing here; put each in parentheses")
 	}
 	second, err = p.whole(c)
 	return first, second, err

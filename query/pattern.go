@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 )
 
 // Kinds are the patterns that stand for all of a runtime's classes of one kind.
@@ -15,10 +16,10 @@ type pattern struct {
 	Word
 	negated bool
 	kind    hs.Kind
-	class   textTest
+	class   lex.Pattern
 	// exact says that class is a literal, which is not tried on libraries.
 	exact bool
-	field *textTest
+	field *lex.Pattern
 	// base is the name after "+". Its subtypes are known once the pattern is bound to a graph.
 	base     string
 	subtypes map[*hs.Class]bool
@@ -33,10 +34,10 @@ func parsePattern(word Word) (p pattern, err error) {
 	class, negated := strings.CutPrefix(word.Text, "^")
 	p.negated = negated
 	if class == "" {
-		return p, Errorf(word.Offset, "a pattern is missing after ^")
+		return p, lex.Errorf(word.Offset, "a pattern is missing after ^")
 	}
 	if colon := fieldColon(class); colon >= 0 {
-		field, err := parseTextTest(class[colon+1:], word.End-len(class)+colon+1, equal)
+		field, err := lex.ParsePattern(class[colon+1:], word.End-len(class)+colon+1, equal)
 		if err != nil {
 			return p, err
 		}
@@ -46,10 +47,10 @@ func parsePattern(word Word) (p pattern, err error) {
 	if base, found := strings.CutPrefix(class, "+"); found {
 		return p, p.parseBase(base)
 	}
-	_, quote := unquote(class)
+	_, quote := lex.Unquote(class)
 	p.kind = kinds[class]
 	p.exact = quote == '"'
-	p.class, err = parseTextTest(class, word.Offset, equal)
+	p.class, err = lex.ParsePattern(class, word.Offset, equal)
 	return p, err
 }
 
@@ -62,7 +63,7 @@ func fieldColon(text string) int {
 	for i := 0; i < len(text)-1; i++ {
 		switch c := text[i]; {
 		case i == 0 && opensQuote(text, i):
-			i = max(i, quoteEnd(text, i)-1)
+			i = max(i, lex.QuoteEnd(text, i)-1)
 		case c == '\\':
 			i++
 		case c == '[':
@@ -85,22 +86,22 @@ func (p *pattern) matchesClass(class *hs.Class) bool {
 	if p.kind != hs.KindOther {
 		return class.Kind == p.kind
 	}
-	return p.class.matches(class.Name) || !p.exact && p.class.matches(class.Library)
+	return p.class.Matches(class.Name) || !p.exact && p.class.Matches(class.Library)
 }
 
 func (p *pattern) matchesField(field hs.Field) bool {
-	return field.Name != "" && p.field.matches(field.Name) || field.Alias != "" && p.field.matches(field.Alias)
+	return field.Name != "" && p.field.Matches(field.Name) || field.Alias != "" && p.field.Matches(field.Alias)
 }
 
 // matchesOwner reports whether the class part names the class that declares a static.
 func (p *pattern) matchesOwner(field hs.Field) bool {
-	return field.Declarer != "" && p.kind == hs.KindOther && p.class.matches(field.Declarer)
+	return field.Declarer != "" && p.kind == hs.KindOther && p.class.Matches(field.Declarer)
 }
 
 // check reports a match that was abandoned.
 func (p *pattern) check() error {
-	if err := p.class.check(p.Offset); err != nil || p.field == nil {
+	if err := p.class.Check(p.Offset); err != nil || p.field == nil {
 		return err
 	}
-	return p.field.check(p.Offset)
+	return p.field.Check(p.Offset)
 }

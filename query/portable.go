@@ -12,13 +12,6 @@ func (e *Expr) IsPortable() bool {
 	if e.object != nil || e.set != "" || e.operator != nil && e.operator.picks {
 		return false
 	}
-	return !slices.ContainsFunc(e.comparisons, comparison.testsID) &&
+	return !slices.ContainsFunc(e.comparisons, func(c values.Condition) bool { return c.TestsID() }) &&
 		!slices.ContainsFunc(e.operands, func(operand *Expr) bool { return !operand.IsPortable() })
-}
-
-func (c comparison) testsID() bool {
-	// At the end of a path, id is the attribute unless the object has such a field.
-	steps := c.term.Steps
-	endsInID := len(steps) > 0 && steps[len(steps)-1].Name == string(values.ID)
-	return endsInID || c.term.Attribute == values.ID || c.literal.constant.Kind == values.Reference
 }

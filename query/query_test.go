@@ -12,6 +12,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/query"
 )
 
@@ -119,7 +120,7 @@ func TestErrorsPointAtTheirColumn(t *testing.T) {
 	} {
 		env, _, _ := fixture(t)
 		_, err := env.Query(t.Context(), strings.Replace(marked, "|", "", 1))
-		fault, ok := errors.AsType[*query.Error](err)
+		fault, ok := errors.AsType[*lex.Error](err)
 		if assert.True(t, ok, "%s: %v", marked, err) {
 			assert.Contains(t, fault.Message, want, marked)
 			assert.Equal(t, strings.Index(marked, "|"), fault.Offset, marked)
@@ -206,14 +207,6 @@ func TestQuotedPathsReadBack(t *testing.T) {
 	}
 }
 
-func TestParseSize(t *testing.T) {
-	for text, want := range map[string]int64{"12": 12, "1kB": 1000, "1KB": 1000, "1k": 1024, "2mib": 2 << 20, "1.5G": 3 << 29, "3gb": 3e9} {
-		got, err := query.ParseSize(text)
-		require.NoError(t, err)
-		assert.Equal(t, want, got, text)
-	}
-}
-
 func TestComplete(t *testing.T) {
 	env, _, _ := fixture(t)
 	env.Sets = map[string]hs.Set{"mine": env.Graph.NewSet()}
@@ -253,7 +246,7 @@ func FuzzQuery(f *testing.F) {
 			line = cleaned
 			_, err = env.Query(t.Context(), line)
 		}
-		if fault, ok := errors.AsType[*query.Error](err); err != nil && (!ok || fault.Offset < 0 || fault.Offset > len(line)) {
+		if fault, ok := errors.AsType[*lex.Error](err); err != nil && (!ok || fault.Offset < 0 || fault.Offset > len(line)) {
 			t.Fatalf("an error without a place in the line: %#v", err)
 		}
 	})

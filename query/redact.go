@@ -3,6 +3,7 @@ package query
 import (
 	"slices"
 
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/values"
 )
 
@@ -27,7 +28,7 @@ func (ev *evaluator) withoutHidden(names []string) ([]string, error) {
 func (ev *evaluator) checkRedaction(conditions []condition) error {
 	for _, c := range conditions {
 		if ev.Redact && c.length == nil {
-			return Errorf(c.offset, "the text of strings is left out here, so only their length can be tested, as in >=1k")
+			return lex.Errorf(c.offset, "the text of strings is left out here, so only their length can be tested, as in >=1k")
 		}
 	}
 	return nil

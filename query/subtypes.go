@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
@@ -15,12 +16,12 @@ var className = regexp.MustCompile(`^[\pL_$][\pL\pN_$&]*$`)
 
 // parseBase reads what follows the "+" of a pattern.
 func (p *pattern) parseBase(text string) error {
-	name, _ := unquote(text)
+	name, _ := lex.Unquote(text)
 	if !className.MatchString(name) {
-		return Errorf(p.Offset, "+ takes the exact name of one class, as in +Screen")
+		return lex.Errorf(p.Offset, "+ takes the exact name of one class, as in +Screen")
 	}
 	p.base = name
-	p.class = textTest{source: name, matches: func(owner string) bool { return owner == name }}
+	p.class = lex.Pattern{Source: name, Matches: func(owner string) bool { return owner == name }}
 	return nil
 }
 
@@ -50,7 +51,7 @@ func (p *pattern) bind(g *hs.Graph) (warning string, isGap bool) {
 		names[class.Name] = true
 	}
 	// The owner of a static is known only by its name.
-	p.class.matches = func(owner string) bool { return names[owner] }
+	p.class.Matches = func(owner string) bool { return names[owner] }
 	return warning, isGap
 }
 
@@ -84,7 +85,7 @@ func (p *pattern) namesOneClass() bool {
 	if p.base != "" || p.negated || p.field != nil || p.kind != hs.KindOther {
 		return false
 	}
-	return p.exact || p.Text == p.class.source && className.MatchString(p.Text) && !strings.Contains(p.Text, "$")
+	return p.exact || p.Text == p.class.Source && className.MatchString(p.Text) && !strings.Contains(p.Text, "$")
 }
 
 // isBaseWithoutClass reports whether a pattern names an ancestor that the file has
@@ -94,7 +95,7 @@ func isBaseWithoutClass(g *hs.Graph, p *pattern) bool {
 	if p.field != nil || p.base == "" && !p.namesOneClass() {
 		return false
 	}
-	subtypes, _ := g.Subtypes(p.class.source)
+	subtypes, _ := g.Subtypes(p.class.Source)
 	return len(subtypes) > 0 || p.base != "" && subtypes != nil
 }
 
@@ -105,9 +106,9 @@ func (m *matcher) missedSubtypes(p *pattern) []hs.ClassID {
 	if !p.namesOneClass() || p.warned {
 		return nil
 	}
-	subtypes, known := m.g.Subtypes(p.class.source)
+	subtypes, known := m.g.Subtypes(p.class.Source)
 	if !known {
-		subtypes, _ = likelySubclasses(m.g, p.class.source)
+		subtypes, _ = likelySubclasses(m.g, p.class.Source)
 	}
 	// A word that matches no class itself can only be meant as the name of their base.
 	isOnlyABase := !slices.ContainsFunc(m.g.Classes(), func(c hs.Class) bool { return p.matchesClass(&c) })
@@ -163,7 +164,7 @@ func (ev *evaluator) warnOfSubtypes(m *matcher, set hs.Set) error {
 	}
 	for i, p := range m.patterns {
 		if described := describeCounts(g, missed[i], counts); described != "" {
-			ev.miss(hs.GapSubtypes, fmt.Sprintf("%s leaves out %s; +%s includes subtypes", p.Text, described, p.class.source))
+			ev.miss(hs.GapSubtypes, fmt.Sprintf("%s leaves out %s; +%s includes subtypes", p.Text, described, p.class.Source))
 		}
 	}
 	return nil
@@ -176,8 +177,8 @@ func (ev *evaluator) warnOfNoHierarchy(m *matcher, p *pattern, set hs.Set) error
 		return nil
 	}
 	g := ev.Graph
-	isNamed := func(class hs.Class) bool { return class.Name == p.class.source && class.Origin == hs.OriginApp }
-	if _, known := g.Subtypes(p.class.source); known || !slices.ContainsFunc(g.Classes(), isNamed) {
+	isNamed := func(class hs.Class) bool { return class.Name == p.class.Source && class.Origin == hs.OriginApp }
+	if _, known := g.Subtypes(p.class.Source); known || !slices.ContainsFunc(g.Classes(), isNamed) {
 		return nil
 	}
 	own, err := g.SelectClasses(ev.ctx, set, p.matchesClass)
@@ -187,7 +188,7 @@ func (ev *evaluator) warnOfNoHierarchy(m *matcher, p *pattern, set hs.Set) error
 	message := "no object is exactly a " + p.Text + ", but this snapshot has no class hierarchy to tell whether any is of a subtype"
 	// A subtype is often named after its base, as HomeScreen is after Screen.
 	namesakes, err := g.SelectClasses(ev.ctx, set, func(c *hs.Class) bool {
-		return c.Origin == hs.OriginApp && strings.HasSuffix(c.Name, p.class.source) && !m.isMentioned(c)
+		return c.Origin == hs.OriginApp && strings.HasSuffix(c.Name, p.class.Source) && !m.isMentioned(c)
 	})
 	if o := namesakes.First(); o != hs.None {
 		ev.miss(hs.GapSubtypes, message+", as "+g.Class(o).Name+" may be; name the classes that you mean")

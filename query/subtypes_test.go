@@ -13,6 +13,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/query"
 )
 
@@ -131,7 +132,7 @@ func TestWhatLooksLikeABound(t *testing.T) {
 		">=1,5": 2, ">=1e6": 2, ">-1": 1, "==1.5": 2, ">1.000": 1, ">=1kk": 2,
 	} {
 		_, err := env.Query(t.Context(), start+condition)
-		fault, ok := errors.AsType[*query.Error](err)
+		fault, ok := errors.AsType[*lex.Error](err)
 		require.True(t, ok, condition)
 		assert.Equal(t, len(start)+offset, fault.Offset, condition)
 	}

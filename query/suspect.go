@@ -6,6 +6,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
@@ -40,8 +41,8 @@ func suspect(ev *evaluator, e *Expr, _ []hs.Set) (_ hs.Set, err error) {
 	signature, threshold, hasThreshold := strings.Cut(e.word.Text, "/")
 	minBytes := int64(findings.DefaultMinBytes)
 	if hasThreshold {
-		if minBytes, err = ParseSize(threshold); err != nil {
-			return hs.Set{}, Errorf(e.word.Offset, "%v", err)
+		if minBytes, err = lex.ParseSize(threshold); err != nil {
+			return hs.Set{}, lex.Errorf(e.word.Offset, "%v", err)
 		}
 	}
 	selector, found, err := findings.LookupWith(ev.ctx, paths.Reader{Graph: ev.Graph, Packages: ev.Packages}, signature, minBytes)

@@ -5,6 +5,8 @@ import (
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 )
 
 // The grammar knows only words and groups. What an operator takes is checked
@@ -36,11 +38,11 @@ func (it *item) end() int {
 
 func parseItems(text string) ([]*item, error) {
 	parsed, err := grammar.ParseString("", text)
-	if own, ok := errors.AsType[*Error](err); ok {
+	if own, ok := errors.AsType[*lex.Error](err); ok {
 		return nil, own
 	} else if err != nil {
 		// The lexer balances the parentheses, and any balanced sequence is valid.
-		return nil, Errorf(0, "this line cannot be read")
+		return nil, lex.Errorf(0, "this line cannot be read")
 	}
 	return parsed.Items, nil
 }

@@ -10,13 +10,11 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
-// test is a comparison that is bound to a graph, and what it could not judge there.
+// test is a condition that is bound to a graph, and what it could not judge there.
 type test struct {
-	comparison
-	g      *hs.Graph
-	reader *values.Reader
+	*values.Test
 	// doubts counts, by verdict, the objects that no other test has ruled out.
-	doubts    [cutShort + 1]atomic.Int64
+	doubts    [values.CutShort + 1]atomic.Int64
 	estimated atomic.Int64
 	// These say that some object had the value, and that the comparison held for one.
 	found, held atomic.Bool
@@ -27,45 +25,23 @@ type test struct {
 func where(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
 	var tests []*test
 	for _, c := range e.comparisons {
-		t, err := ev.bindComparison(c)
+		c.Term.Redact = ev.Redact
+		bound, err := c.Bind(ev.ctx, ev.Graph)
 		if err != nil {
 			return hs.Set{}, err
 		}
-		tests = append(tests, t)
+		tests = append(tests, &test{Test: bound})
 	}
 	kept, err := ev.Graph.Select(ev.ctx, in[0], func(o hs.ObjectID) bool { return passes(tests, o) })
 	for _, t := range tests {
 		if err == nil {
-			err = t.pattern.check(t.literal.offset)
+			err = t.Err()
 		}
 		if err == nil {
 			err = ev.warnOfTest(t, in[0])
 		}
 	}
 	return kept, err
-}
-
-func (ev *evaluator) bindComparison(c comparison) (*test, error) {
-	g := ev.Graph
-	if constant := &c.literal.constant; constant.Kind == values.Reference {
-		if constant.Object = g.Lookup(uint32(constant.Int)); constant.Object == hs.None {
-			return nil, Errorf(c.literal.offset, "this snapshot has no object @%d", constant.Int)
-		}
-	}
-	c.term.Redact = ev.Redact
-	reader, err := values.NewReader(ev.ctx, g, c.term)
-	return &test{comparison: c, g: g, reader: reader}, err
-}
-
-// verdictOn also takes the value of an enum with its class in front, as in State.closed.
-func (t *test) verdictOn(d values.Datum) verdict {
-	if d.Kind == values.Name && d.Object != hs.None && !t.isOrder() {
-		class, name, _ := strings.Cut(t.literal.text, ".")
-		if name == d.Text && class == t.g.Class(d.Object).Name {
-			return t.judgeOrder(0)
-		}
-	}
-	return t.judge(d)
 }
 
 // raise sets a flag that all cores share. Reading first keeps it in their caches.
@@ -80,7 +56,7 @@ func raise(flag *atomic.Bool) {
 func passes(tests []*test, o hs.ObjectID) bool {
 	var doubt, estimate *atomic.Int64
 	for _, t := range tests {
-		d := t.reader.Read(o)
+		d := t.Reader.Read(o)
 		if d.Kind == values.Missing {
 			return false
 		}
@@ -88,23 +64,23 @@ func passes(tests []*test, o hs.ObjectID) bool {
 		if d.Kind == values.Estimate {
 			estimate = &t.estimated
 		}
-		verdict := t.verdictOn(d)
+		verdict := t.Judge(d)
 		switch {
 		case d.Kind == values.Null:
-		case verdict == unlike:
+		case verdict == values.Unlike:
 			raise(&t.mismatched)
 		default:
 			raise(&t.compared)
 		}
 		switch {
-		case verdict == holds:
+		case verdict == values.Holds:
 			raise(&t.held)
-		case verdict == fails:
+		case verdict == values.Fails:
 			if d.Kind == values.Estimate {
 				estimate.Add(1)
 			}
 			return false
-		case verdict == unlike && t.comparator == "!=":
+		case verdict == values.Unlike && t.Comparator == "!=":
 			// What cannot be compared with the literal is not equal to it.
 		case doubt == nil:
 			doubt = &t.doubts[verdict]
@@ -123,7 +99,7 @@ func (ev *evaluator) warnOfTest(t *test, set hs.Set) error {
 	gaps := values.Gaps{Known: 1, Estimated: t.estimated.Load()}
 	if !t.found.Load() {
 		// An earlier test may have kept all objects that have the value from this one.
-		all, err := values.Survey(ev.ctx, t.reader, set)
+		all, err := values.Survey(ev.ctx, t.Reader, set)
 		if err != nil {
 			return err
 		}
@@ -131,59 +107,49 @@ func (ev *evaluator) warnOfTest(t *test, set hs.Set) error {
 			gaps = all
 		}
 	}
-	if err := ev.warnOfGaps(t.term, set, gaps); err != nil {
+	if err := ev.warnOfGaps(t.Term, set, gaps); err != nil {
 		return err
 	}
-	leftOut := ", which " + t.word.Text + " left out"
-	if n := t.doubts[unknown].Load(); n > 0 {
-		ev.miss(hs.GapMissingValues, ev.notInFile(t.term, n, leftOut))
+	leftOut := ", which " + t.Text + " left out"
+	if n := t.doubts[values.Untold].Load(); n > 0 {
+		ev.miss(hs.GapMissingValues, ev.notInFile(t.Term, n, leftOut))
 	}
-	if n := t.doubts[cutShort].Load(); n > 0 {
-		ev.miss(hs.GapMissingValues, "the snapshot has only the start of the string in "+t.term.Text+" of "+words.Count(n, "object")+leftOut)
+	if n := t.doubts[values.CutShort].Load(); n > 0 {
+		ev.miss(hs.GapMissingValues, "the snapshot has only the start of the string in "+t.Term.Text+" of "+words.Count(n, "object")+leftOut)
 	}
 	// Such a value is plainly not equal, which is worth a word only if none is.
-	if n := t.doubts[unlike].Load(); n > 0 && (t.comparator != "==" || !t.held.Load()) {
-		message := t.term.Text + " is " + t.wanted() + " in " + words.Count(n, "object") + leftOut + "; stats --by " + t.term.Text + " shows what it is"
+	if n := t.doubts[values.Unlike].Load(); n > 0 && (t.Comparator != "==" || !t.held.Load()) {
+		message := t.Term.Text + " is " + t.Wanted() + " in " + words.Count(n, "object") + leftOut + "; stats --by " + t.Term.Text + " shows what it is"
 		if t.mismatched.Load() && !t.compared.Load() {
 			ev.miss(hs.GapUnknownName, message)
 		} else {
 			ev.warn(message)
 		}
 	}
-	if t.found.Load() && !t.held.Load() && t.comparator == "==" && t.literal.constant.Kind == values.Missing {
+	if t.found.Load() && !t.held.Load() && t.Comparator == "==" {
 		return ev.warnOfMisspelling(t, set)
 	}
 	return nil
 }
 
-// wanted completes "the value is …" for one that cannot be compared with the literal.
-func (c *comparison) wanted() string {
-	switch {
-	case c.literal.constant.Kind == values.Bool:
-		return "no boolean"
-	case c.literal.number.Kind != values.Missing:
-		return "no number"
-	}
-	return "neither text nor the value of an enum"
-}
-
 // warnOfMisspelling looks at a name that nothing was equal to. That is a fair answer
 // if the program has such a class or enum, and else likely a slip.
 func (ev *evaluator) warnOfMisspelling(t *test, set hs.Set) error {
-	g, typed := ev.Graph, t.literal.text
-	if typed == "" || slices.ContainsFunc(g.Classes(), func(c hs.Class) bool { return c.Origin == hs.OriginApp && c.Name == typed }) {
+	g := ev.Graph
+	typed, isWord := t.Word()
+	if !isWord || typed == "" || slices.ContainsFunc(g.Classes(), func(c hs.Class) bool { return c.Origin == hs.OriginApp && c.Name == typed }) {
 		return nil
 	}
-	named, err := g.Select(ev.ctx, set, func(o hs.ObjectID) bool { return t.reader.Read(o).Kind == values.Name })
+	named, err := g.Select(ev.ctx, set, func(o hs.ObjectID) bool { return t.Reader.Read(o).Kind == values.Name })
 	if err != nil || named.First() == hs.None {
 		return err
 	}
-	isKnown := func(o hs.ObjectID) bool { return t.isEqualName(t.reader.Read(o)) || t.isEqualName(t.reader.Value(o)) }
+	isKnown := func(o hs.ObjectID) bool { return t.isEqualName(t.Reader.Read(o)) || t.isEqualName(t.Reader.Value(o)) }
 	elsewhere, err := g.Select(ev.ctx, g.Everything(), isKnown)
 	if err != nil || elsewhere.First() != hs.None {
 		return err
 	}
-	groups, err := values.Group(ev.ctx, t.reader, named, false)
+	groups, err := values.Group(ev.ctx, t.Reader, named, false)
 	if err != nil {
 		return err
 	}
@@ -196,7 +162,7 @@ func (ev *evaluator) warnOfMisspelling(t *test, set hs.Set) error {
 	if hint == "" && len(names) <= mostListed {
 		hint = "; there " + isOrAre(len(names)) + " " + strings.Join(names, ", ")
 	}
-	ev.miss(hs.GapUnknownName, t.term.Text+" is nowhere "+typed+" in this snapshot"+hint)
+	ev.miss(hs.GapUnknownName, t.Term.Text+" is nowhere "+typed+" in this snapshot"+hint)
 	return nil
 }
 
@@ -208,5 +174,5 @@ func isOrAre(n int) string {
 }
 
 func (t *test) isEqualName(d values.Datum) bool {
-	return d.Kind == values.Name && t.verdictOn(d) == holds
+	return d.Kind == values.Name && t.Judge(d) == values.Holds
 }

@@ -14,6 +14,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/query"
 )
@@ -166,7 +167,7 @@ func TestConditionsAndGroupsAgreeWithANaiveModel(t *testing.T) {
 }
 
 func countBy(t *testing.T, g *hs.Graph, set hs.Set, value string) map[string]int64 {
-	terms, err := query.ParseValues(query.Word{Text: value})
+	terms, err := values.ParseTerms(value, 0)
 	require.NoError(t, err)
 	reader, err := values.NewReader(t.Context(), g, terms[0])
 	require.NoError(t, err)
@@ -221,7 +222,7 @@ func TestAConditionThatCannotBeReadIsAnErrorAtItsColumn(t *testing.T) {
 	} {
 		line := "where live " + marked
 		_, err := env.Query(t.Context(), strings.Replace(line, "|", "", 1))
-		var fault *query.Error
+		var fault *lex.Error
 		if assert.ErrorAs(t, err, &fault, marked) {
 			assert.Contains(t, fault.Message, want, marked)
 			assert.Equal(t, strings.Index(line, "|"), fault.Offset, marked)

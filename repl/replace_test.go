@@ -14,14 +14,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
-	"github.com/heapsh/heapsh/query"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 )
 
 // writers has a command for each kind of file that is shared.
 var writers = map[string]string{"report": "report FILE", "profile": "export pprof FILE", "graph": "export dot FILE largest live"}
 
 func writing(command, path string) string {
-	return strings.Replace(command, "FILE", query.Quote(path), 1)
+	return strings.Replace(command, "FILE", lex.Quote(path), 1)
 }
 
 func contentsOf(t *testing.T, path string) string {

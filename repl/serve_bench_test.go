@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/heapsh/heapsh/query"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 )
 
 // tour clicks through a served heap, and keeps the slowest answer to each kind of click.
@@ -93,7 +93,7 @@ func (t *tour) run() {
 		for _, filter := range []string{"String", "dfilter live >=1k"} {
 			t.click("filter", "rows", asking{"view": view, "filter": filter})
 		}
-		t.click("filter-commonest", "rows", asking{"view": view, "filter": query.Quote(commonest)})
+		t.click("filter-commonest", "rows", asking{"view": view, "filter": lex.Quote(commonest)})
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 	"github.com/heapsh/heapsh/heapsnapshot/values"
@@ -181,7 +182,7 @@ func (c *call) checkPackages(s *snapshot) {
 func (c *call) snapshotAt(i int) (*snapshot, error) {
 	found, err := c.session.find(c.words[i].Text)
 	if err != nil {
-		return nil, query.Errorf(c.words[i].Offset, "%v", err)
+		return nil, lex.Errorf(c.words[i].Offset, "%v", err)
 	}
 	return found, nil
 }

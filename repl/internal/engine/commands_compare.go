@@ -7,9 +7,11 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/compare"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/match"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/heapsnapshot/views"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/query"
@@ -59,7 +61,7 @@ func (c *call) namedSnapshots() (named []*snapshot, err error) {
 		}
 		named = append(named, s)
 		if err := match.Comparable(named[0].graph, s.graph); err != nil {
-			return nil, query.Errorf(word.Offset, "%v", err)
+			return nil, lex.Errorf(word.Offset, "%v", err)
 		}
 	}
 	return named, nil
@@ -99,7 +101,7 @@ func (c *call) diff(before, after *snapshot, options compare.Options) (*result.D
 const offendersShown = 3
 
 func runAssert(c *call) (result.Result, error) {
-	bound, err := query.ParseBound(c.words[0], "count", "bytes", "retained")
+	bound, err := values.ParseBound(c.words[0].Text, c.words[0].Offset, "count", "bytes", "retained")
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +134,7 @@ func runAssert(c *call) (result.Result, error) {
 const leastNativeBytes = 1_000_000
 
 // checkNativeMemory keeps a budget from passing if memory that it cannot see would break it.
-func (c *call) checkNativeMemory(bound query.Bound, measured hs.Set, actual int64) error {
+func (c *call) checkNativeMemory(bound values.Bound, measured hs.Set, actual int64) error {
 	g := c.graph()
 	owners, err := g.SelectClasses(c.ctx, measured, canOwnNativeMemory)
 	if err != nil || owners.First() == hs.None {

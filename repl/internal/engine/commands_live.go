@@ -5,11 +5,11 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/loader"
 	"github.com/heapsh/heapsh/loader/vmservice"
 	"github.com/heapsh/heapsh/loader/watch"
-	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
@@ -55,7 +55,7 @@ func liveCommands() []*command {
 
 func runCapture(c *call) (result.Result, error) {
 	if outOption.of(c) == "" {
-		return nil, query.Errorf(len(c.line), "say where to write it: -o FILE")
+		return nil, lex.Errorf(len(c.line), "say where to write it: -o FILE")
 	}
 	path := outputPath(outOption.of(c))
 	if !forceOption.of(c) {
@@ -183,7 +183,7 @@ func liveName(taken *result.Captured) string {
 
 func runTimeline(c *call) (result.Result, error) {
 	if len(c.words) == 0 && c.session.timeline == nil {
-		return nil, query.Errorf(len(c.line), "no watch has run yet; name the timeline of one: timeline DIR/%s", watch.TimelineFile)
+		return nil, lex.Errorf(len(c.line), "no watch has run yet; name the timeline of one: timeline DIR/%s", watch.TimelineFile)
 	}
 	if len(c.words) > 0 {
 		path := c.input(c.words[0])

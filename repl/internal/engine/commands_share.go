@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/views"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/loader/atomicfile"
@@ -56,7 +57,7 @@ func shareCommands() []*command {
 func (c *call) share(word query.Word, kind atomicfile.Kind, fill func(io.Writer) (summary string, err error)) (result.Result, error) {
 	written := &result.Written{File: outputPath(word.Text)}
 	if written.File == "" {
-		return nil, query.Errorf(word.Offset, "the name of the file is empty")
+		return nil, lex.Errorf(word.Offset, "the name of the file is empty")
 	}
 	if !replaceOption.of(c) {
 		if err := kind.CheckReplace(written.File); err != nil {
@@ -100,9 +101,9 @@ func runExport(c *call) (result.Result, error) {
 	case exportsAllocations(c):
 		return c.exportAllocations()
 	case format.Text != "dot":
-		return nil, query.Errorf(format.Offset, "%q is no format; write export pprof FILE [E], export dot FILE E or export allocations FILE", format.Text)
+		return nil, lex.Errorf(format.Offset, "%q is no format; write export pprof FILE [E], export dot FILE E or export allocations FILE", format.Text)
 	case c.expr == nil:
-		return nil, query.Errorf(len(c.line), "a graph needs the objects to explain, as in: export dot holders.dot largest live")
+		return nil, lex.Errorf(len(c.line), "a graph needs the objects to explain, as in: export dot holders.dot largest live")
 	}
 	return c.share(c.words[1], export.GraphKind, c.writeGraph)
 }
@@ -113,11 +114,11 @@ func (c *call) exportAllocations() (result.Result, error) {
 	timeline := c.session.timeline
 	switch {
 	case len(c.words) > 2:
-		return nil, query.Errorf(c.words[2].Offset, "the allocations are those of a watch, and take no expression")
+		return nil, lex.Errorf(c.words[2].Offset, "the allocations are those of a watch, and take no expression")
 	case timeline == nil:
-		return nil, query.Errorf(c.words[0].Offset, "no watch has run yet; open one first: timeline DIR")
+		return nil, lex.Errorf(c.words[0].Offset, "no watch has run yet; open one first: timeline DIR")
 	case len(timeline.Profiles) == 0:
-		return nil, query.Errorf(c.words[0].Offset, "this watch recorded no allocations: it saw no rise, or no code ran in it long enough to be sampled")
+		return nil, lex.Errorf(c.words[0].Offset, "this watch recorded no allocations: it saw no rise, or no code ran in it long enough to be sampled")
 	}
 	return c.share(c.words[1], export.ProfileKind, func(w io.Writer) (string, error) {
 		stacks, err := export.Allocations(w, c.session.timeline.Profiles)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 	"github.com/heapsh/heapsh/query"
 )
@@ -73,7 +74,7 @@ func spellFilter(text string, sets []string) string {
 
 func spellPattern(pattern string) string { return "filter live " + pattern }
 
-func spellType(title string) string { return "where live type==" + query.Quote(title) }
+func spellType(title string) string { return "where live type==" + lex.Quote(title) }
 
 // isLonePattern reports whether a filter is one word, and that is no expression.
 func isLonePattern(filter string, sets []string) bool {

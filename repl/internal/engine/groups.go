@@ -5,9 +5,9 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/heapsnapshot/views"
-	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
@@ -20,12 +20,12 @@ var (
 func valueOption(spec optionSpec) *option[values.Term] {
 	spec.isValue = true
 	return &option[values.Term]{spec, func(text string) (values.Term, error) {
-		terms, err := query.ParseValues(query.Word{Text: text})
+		terms, err := values.ParseTerms(text, 0)
 		if err != nil {
 			return values.Term{}, err
 		}
 		if len(terms) > 1 {
-			return values.Term{}, query.Errorf(len(terms[0].Text), "it takes only one value")
+			return values.Term{}, lex.Errorf(len(terms[0].Text), "it takes only one value")
 		}
 		return terms[0], nil
 	}}

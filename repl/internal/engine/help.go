@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
@@ -114,5 +115,5 @@ func runHelp(c *call) (result.Result, error) {
 			return &result.Help{Topics: []result.Topic{topic}}, nil
 		}
 	}
-	return nil, query.Errorf(word.Offset, "there is no help on %q%s", word.Text, query.Suggest(word.Text, topicNames()))
+	return nil, lex.Errorf(word.Offset, "there is no help on %q%s", word.Text, query.Suggest(word.Text, topicNames()))
 }

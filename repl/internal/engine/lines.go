@@ -14,8 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
-	"github.com/heapsh/heapsh/query"
 )
 
 // maxLine is the longest line of a script, in bytes.
@@ -31,7 +31,7 @@ func decodeText(r io.Reader) io.Reader {
 func checkUTF8(line string) error {
 	for offset, r := range line {
 		if r == utf8.RuneError && !strings.HasPrefix(line[offset:], string(utf8.RuneError)) {
-			return query.Errorf(offset, "the byte 0x%02X is not UTF-8; the file may be in Windows-1252 (ANSI), so save it as UTF-8", line[offset])
+			return lex.Errorf(offset, "the byte 0x%02X is not UTF-8; the file may be in Windows-1252 (ANSI), so save it as UTF-8", line[offset])
 		}
 	}
 	return nil

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/loader"
 	"github.com/heapsh/heapsh/loader/vmservice"
-	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
@@ -55,7 +55,7 @@ func runLoad(c *call) (result.Result, error) {
 	case len(c.words) == 3 && c.words[1].Text == "as" && c.words[2].Text != "":
 		from.name = c.words[2].Text
 	case len(c.words) > 1:
-		return nil, query.Errorf(c.words[1].Offset, "write load SOURCE or load SOURCE as NAME; a path with blanks needs quotes")
+		return nil, lex.Errorf(c.words[1].Offset, "write load SOURCE or load SOURCE as NAME; a path with blanks needs quotes")
 	}
 	// A bad map is to show before a live program is stopped.
 	if err := c.readNames(&from); err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/query"
 )
 
@@ -82,7 +83,7 @@ func (o *optionSpec) word(c *call) query.Word { return *c.options[o.long].word }
 
 // errorf is an error at the option, which must have been given.
 func (o *optionSpec) errorf(c *call, format string, args ...any) error {
-	return query.Errorf(o.word(c).Offset, format, args...)
+	return lex.Errorf(o.word(c).Offset, format, args...)
 }
 
 // with is the option with another default and help, for one command's row.
@@ -139,7 +140,7 @@ func limitOption(spec optionSpec) *option[int] {
 
 func sizeOption(spec optionSpec) *option[int64] {
 	spec.placeholder = "SIZE"
-	return &option[int64]{spec, query.ParseSize}
+	return &option[int64]{spec, lex.ParseSize}
 }
 
 // durationOption takes a bare number for seconds.

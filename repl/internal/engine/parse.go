@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/query"
 )
 
@@ -85,7 +86,7 @@ func (c *call) checkFirstWord(name string, sets []string) error {
 	offset := c.words[0].Offset
 	isSet := slices.Contains(sets, name)
 	if isSet && len(c.words) > 1 && table.lookup(name) != nil {
-		return query.Errorf(offset, "your set %s hides the command; drop it first: clear %[1]s", name)
+		return lex.Errorf(offset, "your set %s hides the command; drop it first: clear %[1]s", name)
 	}
 	if isSet || name == "" || name[0] == '@' || query.LookupOperator(name) != nil {
 		return nil
@@ -94,12 +95,12 @@ func (c *call) checkFirstWord(name string, sets []string) error {
 	if hint == "" && className.MatchString(name) {
 		hint = "; to see what holds the objects of a class, write: why filter live " + name
 	}
-	return query.Errorf(offset, "%q is no command, operator or set%s", name, cmp.Or(hint, "; help lists them"))
+	return lex.Errorf(offset, "%q is no command, operator or set%s", name, cmp.Or(hint, "; help lists them"))
 }
 
 func (c *call) checkArguments() error {
 	if len(c.words) < c.command.required {
-		return query.Errorf(len(c.line), "something is missing here: %s%s", c.command.usage(), c.hintOnMissing())
+		return lex.Errorf(len(c.line), "something is missing here: %s%s", c.command.usage(), c.hintOnMissing())
 	}
 	for i, word := range c.words {
 		if _, ok := c.command.argAt(i); !ok {
@@ -110,7 +111,7 @@ func (c *call) checkArguments() error {
 			if c.command.isAboutSnapshot() && slices.Contains(c.session.snapshotNames(), word.Text) {
 				hint = "; it works on the current snapshot, so first say: use " + query.QuoteIfNeeded(word.Text)
 			}
-			return query.Errorf(word.Offset, "%q is one word too many: %s%s", word.Text, c.command.usage(), hint)
+			return lex.Errorf(word.Offset, "%q is one word too many: %s%s", word.Text, c.command.usage(), hint)
 		}
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/query"
 )
 
@@ -40,14 +41,14 @@ func (c *call) parseOptions(words []query.Word) error {
 			}
 			if typed.value == nil {
 				if i+1 == len(words) {
-					return query.Errorf(word.End, "--%s needs a value: %s", spec.long, spec.usage())
+					return lex.Errorf(word.End, "--%s needs a value: %s", spec.long, spec.usage())
 				}
 				i++
 				typed.value = &words[i]
 			}
 			value, err := typed.option.read(typed.value.Text)
 			if err != nil {
-				return query.Errorf(typed.value.Offset+offsetOf(err), "--%s: %v", spec.long, err)
+				return lex.Errorf(typed.value.Offset+offsetOf(err), "--%s: %v", spec.long, err)
 			}
 			value.word = typed.value
 			value.earlier = new(c.options[spec.long])
@@ -60,7 +61,7 @@ func (c *call) parseOptions(words []query.Word) error {
 
 // offsetOf is where in an option's value the fault is.
 func offsetOf(err error) int {
-	if placed, ok := errors.AsType[*query.Error](err); ok {
+	if placed, ok := errors.AsType[*lex.Error](err); ok {
 		return placed.Offset
 	}
 	return 0
@@ -112,7 +113,7 @@ func (c *call) readOption(word query.Word, name string, end int) (typedOption, e
 	spec := typed.option.spec()
 	attached, hasEquals := strings.CutPrefix(c.line[end:word.End], "=")
 	if spec.isSwitch() && hasEquals {
-		return typed, query.Errorf(end, "--%s takes no value", spec.long)
+		return typed, lex.Errorf(end, "--%s takes no value", spec.long)
 	}
 	if name == "--no-"+spec.long {
 		typed.value = &query.Word{Text: "false", Offset: word.Offset, End: word.End}
@@ -148,5 +149,5 @@ func (c *call) unknownOption(word query.Word) error {
 	if hint == "" && len(names) > 0 {
 		hint = "; it has " + strings.Join(names, ", ")
 	}
-	return query.Errorf(word.Offset, "%s has no option %s%s", c.command.name, name, hint)
+	return lex.Errorf(word.Offset, "%s has no option %s%s", c.command.name, name, hint)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/query"
 )
 
@@ -26,7 +27,7 @@ func (c *call) parseValues() (err error) {
 		list.Text = c.rest[list.Offset:list.End]
 	}
 	c.words = slices.Replace(c.words, 0, last+1, list)
-	c.terms, err = query.ParseValues(list)
+	c.terms, err = values.ParseTerms(list.Text, list.Offset)
 	return err
 }
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/loader/vmservice"
-	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
@@ -80,7 +80,7 @@ const longestMessage = 2000
 func newError(line string, cause error) *Error {
 	message := vmservice.Hide(vmservice.HideFrom(line, cause.Error()))
 	e := &Error{Message: words.Clip(message, longestMessage), Line: vmservice.Hide(line), cause: cause}
-	if placed, ok := errors.AsType[*query.Error](cause); ok && placed.Offset <= len(e.Line) {
+	if placed, ok := errors.AsType[*lex.Error](cause); ok && placed.Offset <= len(e.Line) {
 		e.Column = utf8.RuneCountInString(e.Line[:placed.Offset]) + 1
 	}
 	return e

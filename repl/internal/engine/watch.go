@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/loader/atomicfile"
 	"github.com/heapsh/heapsh/loader/vmservice"
 	"github.com/heapsh/heapsh/loader/watch"
@@ -71,7 +72,7 @@ func watchCommand() *command {
 // refuseProgram fails a line that names a program to start. A Subcommand has its program apart from its words.
 func refuseProgram(c *call) error {
 	if dashes := slices.IndexFunc(c.words, func(w query.Word) bool { return w.Text == "--" }); dashes >= 0 {
-		return query.Errorf(c.words[dashes].Offset, "a program can be started only from the command line: heapsh watch --out DIR -- dart app.dart")
+		return lex.Errorf(c.words[dashes].Offset, "a program can be started only from the command line: heapsh watch --out DIR -- dart app.dart")
 	}
 	return nil
 }
@@ -167,15 +168,15 @@ func (c *call) watchOptions() (options watch.Options, err error) {
 	startsProgram := len(options.Command) > 0
 	switch {
 	case len(c.words) > 1:
-		err = query.Errorf(c.words[1].Offset, "watch takes one URL; before a program to start, put --")
+		err = lex.Errorf(c.words[1].Offset, "watch takes one URL; before a program to start, put --")
 	case options.Folder == "":
-		err = query.Errorf(len(c.line), "say where to write the snapshots: --out DIR")
+		err = lex.Errorf(len(c.line), "say where to write the snapshots: --out DIR")
 	case spikeOption.given(c) && options.Spike <= 0:
 		err = spikeOption.errorf(c, "--spike must be more than 0, such as 50MB")
 	case startsProgram && len(c.words) > 0:
-		err = query.Errorf(c.words[0].Offset, "give either a URL or a program to start, not both")
+		err = lex.Errorf(c.words[0].Offset, "give either a URL or a program to start, not both")
 	case !startsProgram && len(c.words) == 0:
-		err = query.Errorf(len(c.line), "the URL of the VM is missing; or start the program: heapsh watch --out DIR -- dart app.dart")
+		err = lex.Errorf(len(c.line), "the URL of the VM is missing; or start the program: heapsh watch --out DIR -- dart app.dart")
 	case !startsProgram:
 		options.URL = c.url()
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/loader"
 	"github.com/heapsh/heapsh/loader/watch"
 	"github.com/heapsh/heapsh/query"
@@ -14,8 +15,8 @@ import (
 func parseClassPattern(text string) (string, error) {
 	const lead = "filter live "
 	_, err := query.Parse(lead+text, nil)
-	if placed, ok := errors.AsType[*query.Error](err); ok {
-		return "", query.Errorf(max(0, placed.Offset-len(lead)), "%s", placed.Message)
+	if placed, ok := errors.AsType[*lex.Error](err); ok {
+		return "", lex.Errorf(max(0, placed.Offset-len(lead)), "%s", placed.Message)
 	}
 	return text, err
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/engine"
 	"github.com/heapsh/heapsh/repl/internal/result"
@@ -70,7 +71,7 @@ func (c *call) makeCurrent(snapshot string) {
 	if _, current := c.engine.Snapshots(); current == snapshot {
 		return
 	}
-	response := c.engine.Do(c.ctx, engine.Request{Input: engine.Line("use " + query.Quote(snapshot)), Forbid: c.options.Forbidden()})
+	response := c.engine.Do(c.ctx, engine.Request{Input: engine.Line("use " + lex.Quote(snapshot)), Forbid: c.options.Forbidden()})
 	if response.Error == nil {
 		c.transcript.remark("The queries are for " + spellWords([]string{snapshot}) + ", which is now the current snapshot.")
 	}

@@ -19,8 +19,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
-	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/engine"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
@@ -159,7 +159,7 @@ func everythingThatLeaves(t *testing.T, folder string, user engine.Settings, s s
 	require.Nil(t, terminal.Do(t.Context(), engine.Request{Input: engine.Source(source)}).Error)
 	for _, command := range shared {
 		path := filepath.Join(t.TempDir(), "out")
-		require.Nil(t, terminal.Do(t.Context(), engine.Request{Input: engine.Line(strings.Replace(command, "FILE", query.Quote(path), 1))}).Error, command)
+		require.Nil(t, terminal.Do(t.Context(), engine.Request{Input: engine.Line(strings.Replace(command, "FILE", lex.Quote(path), 1))}).Error, command)
 		left.texts[command] = readUnzipped(t, path)
 	}
 
