@@ -288,7 +288,7 @@ func (b *Builder) Build(ctx context.Context, info Info, newRuntime func(*Graph, 
 	slices.SortFunc(g.ephemerons, byHolder)
 	g.info = info
 	g.totalBytes = b.totalBytes
-	g.runtime = newRuntime(g, &g.info)
+	g.setRuntime(newRuntime(g, &g.info))
 	return g, nil
 }
 

@@ -150,46 +150,35 @@ func (g *Graph) Follow(o ObjectID, field string) ObjectID {
 // in or implement it. classes is nil if the program declares no such class. known is
 // false if the file has no class hierarchy.
 func (g *Graph) Subtypes(name string) (classes []ClassID, known bool) {
-	type hierarchy interface {
-		Subtypes(name string) ([]ClassID, bool)
+	if g.capabilities.Subtypes == nil {
+		return nil, false
 	}
-	if runtime, ok := g.runtime.(hierarchy); ok {
-		return runtime.Subtypes(name)
-	}
-	return nil, false
+	return g.capabilities.Subtypes(name)
 }
 
 // UnusedClasses lists the classes that the program can have objects of, but that Classes
 // lacks, as it does in a file that knows a class only by its objects.
 func (g *Graph) UnusedClasses() []Class {
-	if runtime, ok := g.runtime.(interface{ UnusedClasses() []Class }); ok {
-		return runtime.UnusedClasses()
+	if g.capabilities.UnusedClasses == nil {
+		return nil
 	}
-	return nil
+	return g.capabilities.UnusedClasses()
 }
 
 // NameMayBeData reports whether the name or index of a reference could be the
 // program's data, as a key is, and not a word of its source.
 func (g *Graph) NameMayBeData(holder ObjectID, slot int) bool {
-	type keyed interface {
-		NameMayBeData(holder ObjectID, slot int) bool
-	}
-	runtime, ok := g.runtime.(keyed)
-	return ok && runtime.NameMayBeData(holder, slot)
+	return g.capabilities.NameMayBeData != nil && g.capabilities.NameMayBeData(holder, slot)
 }
 
 // CountBlobs counts the objects of a set that stand for bytes which the host keeps outside
 // the heap, and of which the file has no size.
 func (g *Graph) CountBlobs(set Set) (count int64) {
-	type host interface {
-		IsBlob(o ObjectID) bool
-	}
-	runtime, ok := g.runtime.(host)
-	if !ok {
+	if g.capabilities.IsBlob == nil {
 		return 0
 	}
 	for o := range set.All() {
-		if runtime.IsBlob(o) {
+		if g.capabilities.IsBlob(o) {
 			count++
 		}
 	}

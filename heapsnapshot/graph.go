@@ -69,8 +69,10 @@ type Info struct {
 type Graph struct {
 	info    Info
 	runtime Runtime
-	classes []Class
-	fields  []Field
+	// capabilities is those of runtime.
+	capabilities Capabilities
+	classes      []Class
+	fields       []Field
 	// original is nil unless Redacted made this graph of it.
 	original *Graph
 

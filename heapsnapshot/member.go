@@ -10,12 +10,6 @@ type Member struct {
 	Ref    Ref
 }
 
-// rotator is a Runtime with collections that wrap around, such as a ring buffer.
-type rotator interface {
-	// FirstSlot is the slot of part at which owner's contents begin.
-	FirstSlot(owner, part ObjectID) int
-}
-
 // Members yields all that owner holds as the programmer sees it: fields,
 // elements, entries and captured variables, along with the hidden links that
 // lead to them. The members of Root are the roots.
@@ -82,10 +76,10 @@ func (g *Graph) countOthers(owner ObjectID, refs []Ref, set Set) int {
 }
 
 func (g *Graph) firstSlot(owner, part ObjectID) int {
-	if runtime, ok := g.runtime.(rotator); ok {
-		return runtime.FirstSlot(owner, part)
+	if g.capabilities.FirstSlot == nil {
+		return 0
 	}
-	return 0
+	return g.capabilities.FirstSlot(owner, part)
 }
 
 // partSet guards against cycles. Most owners have one or two parts, which it

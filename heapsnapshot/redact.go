@@ -2,14 +2,7 @@ package heapsnapshot
 
 import "context"
 
-// Redactor is a Runtime in whose heaps the program's data can end up as a name: of a class,
-// a script or a thread.
-type Redactor interface {
-	// Redact is nil if the heap has no such name.
-	Redact() *Redaction
-}
-
-// Redaction is what a graph without those names has in place of its own.
+// Redaction is what a graph has in place of the names that may be the program's data.
 type Redaction struct {
 	// Name replaces Info.Name.
 	Name    string
@@ -39,11 +32,10 @@ func (g *Graph) Unredacted() *Graph {
 }
 
 var redactedIndex = NewIndex(func(_ context.Context, g *Graph) (*Graph, error) {
-	redactor, ok := g.runtime.(Redactor)
-	if !ok {
+	if g.capabilities.Redact == nil {
 		return g, nil
 	}
-	redaction := redactor.Redact()
+	redaction := g.capabilities.Redact()
 	if redaction == nil {
 		return g, nil
 	}
@@ -54,6 +46,6 @@ var redactedIndex = NewIndex(func(_ context.Context, g *Graph) (*Graph, error) {
 		totalBytes: g.totalBytes, fillIdentities: g.fillIdentities, memoryGuard: g.memoryGuard,
 	}
 	redacted.info.Name = redaction.Name
-	redacted.runtime = redaction.Runtime(redacted)
+	redacted.setRuntime(redaction.Runtime(redacted))
 	return redacted, nil
 })

@@ -16,6 +16,10 @@ type Runtime interface {
 	Length(o ObjectID) (int64, Certainty)
 	// Title is o's type as the source spells it, such as "List<int>".
 	Title(o ObjectID) string
+	// Values reads what objects hold.
+	Values() Values
+	// Capabilities is what else the runtime offers. A graph asks once.
+	Capabilities() Capabilities
 }
 
 // Certainty is how far a figure can be trusted.
@@ -109,8 +113,8 @@ type Link struct {
 // a runtime that learns to read a reference better offers its earlier reading here.
 func (g *Graph) SignedRuntime() Runtime {
 	g = g.Unredacted()
-	if source, ok := g.runtime.(interface{ Signed() Runtime }); ok {
-		return source.Signed()
+	if g.capabilities.Signed != nil {
+		return g.capabilities.Signed
 	}
 	return g.runtime
 }

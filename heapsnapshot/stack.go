@@ -17,8 +17,8 @@ type Frame struct {
 // Stacks lists the threads that were running. It is empty if all were idle, or
 // if the runtime's snapshots do not tell.
 func (g *Graph) Stacks() []Stack {
-	if source, ok := g.runtime.(interface{ Stacks() []Stack }); ok {
-		return source.Stacks()
+	if g.capabilities.Stacks == nil {
+		return nil
 	}
-	return nil
+	return g.capabilities.Stacks()
 }

@@ -9,24 +9,17 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
 
-// fillingSource is a runtime whose files do not list all entries of a collection.
-type fillingSource interface {
-	// Filling is the elements of an object that has no length, and the bytes of its
-	// storage whose entries are not listed.
-	Filling(o hs.ObjectID) (indexed, unlisted int64)
-}
-
 // measure sets the lengths of a snapshot.
 func (at *snapshot) measure(ctx context.Context) {
 	g := at.graph
 	measurable, _ := g.SelectClasses(ctx, at.program.Minus(at.explained).Minus(at.leading), func(c *hs.Class) bool {
 		return c.Kind != hs.KindScalar && (c.Kind != hs.KindOther || c.Origin == hs.OriginSDK)
 	})
-	source, omitsEntries := g.Runtime().(fillingSource)
+	filling := g.Capabilities().Filling
 	for o := range measurable.All() {
 		var indexed, unlisted int64
-		if omitsEntries {
-			indexed, unlisted = source.Filling(o)
+		if filling != nil {
+			indexed, unlisted = filling(o)
 		}
 		length, _ := g.Runtime().Length(o)
 		if length+indexed+unlisted > 0 && g.Bytes(o) > 0 && ctx.Err() == nil {

@@ -14,7 +14,7 @@ type hierarchy struct {
 	below map[hs.ClassID][]hs.ClassID
 }
 
-// Subtypes serves heapsnapshot.Graph.Subtypes.
+// Subtypes is one of the Capabilities.
 func (r *runtime) Subtypes(name string) ([]hs.ClassID, bool) {
 	h := r.hierarchy()
 	if h == nil {

@@ -54,7 +54,7 @@ func (r *runtime) Title(o hs.ObjectID) string {
 	}
 }
 
-// TitleVaries implements titles.Source.
+// TitleVaries implements heapsnapshot.Titles.
 func (r *runtime) TitleVaries(class hs.ClassID) bool {
 	role := r.layouts[class].role
 	return role == roleClosure || role == roleSuspendState || r.isEnum(&r.g.Classes()[class])

@@ -46,7 +46,7 @@ func (r *runtime) addLines(scripts []NotedScript) {
 	}
 }
 
-// LocateName implements sites.Declarations. A closure has the line of the function that it lies in.
+// LocateName implements heapsnapshot.Declarations. A closure has the line of the function that it lies in.
 func (r *runtime) LocateName(library, name string) sites.Location {
 	if _, outer, isNested := strings.Cut(name, " in "); isNested {
 		name = outer
@@ -54,7 +54,7 @@ func (r *runtime) LocateName(library, name string) sites.Location {
 	return r.declared[qualifiedName{library, name}].location
 }
 
-// LocateObject implements sites.Declarations.
+// LocateObject implements heapsnapshot.Declarations.
 func (r *runtime) LocateObject(o hs.ObjectID) sites.Location {
 	if len(r.declared) == 0 {
 		return ""
@@ -67,9 +67,9 @@ func (r *runtime) LocateObject(o hs.ObjectID) sites.Location {
 	return r.LocateName(class.Library, class.Name)
 }
 
-// LocateLink implements sites.Declarations.
+// LocateLink implements heapsnapshot.Declarations.
 func (r *runtime) LocateLink(owner hs.ObjectID, link hs.Link) sites.Location {
-	if variable := sites.VariableOf(r.g, link); variable.Location != "" {
+	if variable := r.g.Variable(link); variable.Location != "" {
 		return variable.Location
 	}
 	switch link.Kind {

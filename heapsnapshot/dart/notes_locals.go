@@ -20,7 +20,7 @@ type place struct {
 	slot   int
 }
 
-// Variable implements sites.Variables.
+// Variable is one of the Capabilities.
 func (r *runtime) Variable(index int) sites.Variable { return r.variables[index-1] }
 
 // activation is the frames of one function that follow each other among the program's:

@@ -7,7 +7,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/sites"
 )
 
-// traces joins traced allocations to objects, by class and identity hash. It implements sites.Traces.
+// traces joins traced allocations to objects, by class and identity hash. It implements hs.Traces.
 type traces struct {
 	g       *hs.Graph
 	hasLost bool
@@ -92,5 +92,5 @@ func (t *traces) SitesOf(class hs.ClassID) []*sites.Site { return t.byClass[t.g.
 
 func (t *traces) HasLost() bool { return t.hasLost }
 
-// Traces implements sites.TraceSource.
-func (r *runtime) Traces() sites.Traces { return r.traces }
+// Traces is one of the Capabilities.
+func (r *runtime) Traces() hs.Traces { return r.traces }

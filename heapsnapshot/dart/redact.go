@@ -10,9 +10,7 @@ import (
 // In Dart the source names every class and field. Only an isolate gets its name while the
 // program runs, and that may be data, as in debugName: 'sync of $user'.
 
-var _ hs.Redactor = (*runtime)(nil)
-
-// Redact implements heapsnapshot.Redactor. An isolate whose name no code spells goes by its number.
+// Redact is one of the Capabilities. An isolate whose name no code spells goes by its number.
 func (r *runtime) Redact() *hs.Redaction {
 	isolates := map[hs.ObjectID]*isolate{}
 	heapName := r.g.Info().Name

@@ -93,7 +93,7 @@ func (r *runtime) readFrames(o hs.ObjectID) (frames []frame) {
 	return frames
 }
 
-// Stacks serves heapsnapshot.Graph.Stacks. Stubs of the VM, which belong to no function, are left out.
+// Stacks is one of the Capabilities. Stubs of the VM, which belong to no function, are left out.
 func (r *runtime) Stacks() (stacks []hs.Stack) {
 	for _, o := range slices.Sorted(maps.Keys(r.isolates)) {
 		stack := hs.Stack{Thread: r.isolates[o].name}

@@ -47,7 +47,7 @@ type runtime struct {
 	staticLines map[staticName]sites.Location
 	variables   []sites.Variable
 	variableAt  map[place]int
-	traces      sites.Traces
+	traces      hs.Traces
 }
 
 func newRuntime(g *hs.Graph, info *hs.Info, d *decoder) *runtime {

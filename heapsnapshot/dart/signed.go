@@ -11,9 +11,6 @@ import (
 // kind, name or scope of a link, and the title of an Expando, which is a scope.
 type signedRuntime struct{ *runtime }
 
-// Signed serves heapsnapshot.Graph.SignedRuntime.
-func (r *runtime) Signed() hs.Runtime { return signedRuntime{r} }
-
 // Title has an Expando's type arguments as the file spells them.
 func (r signedRuntime) Title(o hs.ObjectID) string {
 	name := r.g.Value(r.g.Target(o, r.layout(o).typeArgs))

@@ -35,7 +35,7 @@ func (r *runtime) typeArguments(o hs.ObjectID) string {
 	return spelled
 }
 
-// ShareTypeArguments implements titles.Source.
+// ShareTypeArguments implements heapsnapshot.Titles.
 func (r *runtime) ShareTypeArguments(a, b hs.ObjectID) bool {
 	slot := r.layout(a).typeArgs
 	return r.g.Target(a, slot) == r.g.Target(b, slot)

@@ -5,12 +5,9 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/meaning"
 )
 
-var _ meaning.Source = (*runtime)(nil)
-
-// Literal implements meaning.Source.
+// Literal implements heapsnapshot.Values.
 func (r *runtime) Literal(o hs.ObjectID) hs.Value {
 	switch r.role(o) {
 	case roleNull:
@@ -39,7 +36,7 @@ func (r *runtime) isEnum(class *hs.Class) bool {
 	return len(fields) >= 2 && r.g.Field(fields[0]).Name == "index" && r.g.Field(fields[1]).Name == "_name"
 }
 
-// Function implements meaning.Source.
+// Function implements heapsnapshot.Values.
 func (r *runtime) Function(o hs.ObjectID) (name string, ok bool) {
 	switch r.role(o) {
 	case roleClosure:
@@ -52,13 +49,13 @@ func (r *runtime) Function(o hs.ObjectID) (name string, ok bool) {
 	return strings.TrimPrefix(name, "a "), true
 }
 
-// HasNamedMembers implements meaning.Source.
+// HasNamedMembers implements heapsnapshot.Values.
 func (r *runtime) HasNamedMembers(class hs.ClassID) bool {
 	role := r.layouts[class].role
 	return role == roleClosure || role == roleRecord || role == roleView || role == roleRoot
 }
 
-// SharedCode implements meaning.Source.
+// SharedCode implements heapsnapshot.Values.
 func (r *runtime) SharedCode(closure hs.ObjectID) hs.ObjectID {
 	if r.role(closure) != roleClosure {
 		return hs.None
@@ -66,10 +63,10 @@ func (r *runtime) SharedCode(closure hs.ObjectID) hs.ObjectID {
 	return r.g.Follow(closure, "function_")
 }
 
-// OmittedNames implements meaning.Source. An unboxed field still has its slot.
+// OmittedNames implements heapsnapshot.Values. An unboxed field still has its slot.
 func (r *runtime) OmittedNames(hs.ObjectID) []string { return nil }
 
-// OmitsContents implements meaning.Source.
+// OmitsContents implements heapsnapshot.Values.
 func (r *runtime) OmitsContents(o hs.ObjectID) bool {
 	refs := r.g.Refs(o)
 	switch r.role(o) {
@@ -98,7 +95,7 @@ func (r *runtime) OmitsContents(o hs.ObjectID) bool {
 	return slices.Contains(refs, hs.StrongRef(hs.None))
 }
 
-// Isolates implements meaning.Source.
+// Isolates implements heapsnapshot.Values.
 func (r *runtime) Isolates() map[hs.ObjectID]string {
 	names := map[hs.ObjectID]string{}
 	for o, in := range r.isolates {
@@ -107,7 +104,7 @@ func (r *runtime) Isolates() map[hs.ObjectID]string {
 	return names
 }
 
-// SlotBytes implements meaning.Source. A VM for phones has pointers of 4 bytes, which
+// SlotBytes implements heapsnapshot.Values. A VM for phones has pointers of 4 bytes, which
 // shows in the size of an array.
 func (r *runtime) SlotBytes() int64 {
 	const longEnough = 16

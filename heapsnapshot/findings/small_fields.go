@@ -6,7 +6,6 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/meaning"
 	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
@@ -30,7 +29,7 @@ func wastedFields(h *Heap) error {
 	for o := range sample.All() {
 		picks[g.Class(o).Name]++
 	}
-	slotBytes := meaning.Of(g).SlotBytes()
+	slotBytes := g.Runtime().Values().SlotBytes()
 	isLikely := map[string]bool{}
 	for _, fields := range sampled {
 		class := (*fields)[0].Class

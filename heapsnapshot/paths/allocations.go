@@ -45,7 +45,7 @@ type AllocationSite struct {
 // Allocated tells where objects were allocated. If none of them can be joined to a trace, it
 // tells that of the objects in held, which may be nil. It is nil if there is nothing to say.
 func (r Reader) Allocated(objects []hs.ObjectID, held iter.Seq[hs.ObjectID]) *Allocated {
-	traces := sites.TracesOf(r.Graph)
+	traces := r.Graph.Traces()
 	if traces == nil {
 		return nil
 	}
@@ -64,7 +64,7 @@ func (r Reader) Allocated(objects []hs.ObjectID, held iter.Seq[hs.ObjectID]) *Al
 }
 
 // mostJoined is those of some objects that are of the class with the most joins.
-func (r Reader) mostJoined(traces sites.Traces, objects iter.Seq[hs.ObjectID]) []hs.ObjectID {
+func (r Reader) mostJoined(traces hs.Traces, objects iter.Seq[hs.ObjectID]) []hs.ObjectID {
 	byClass := map[hs.ClassID][]hs.ObjectID{}
 	joins := map[hs.ClassID]int{}
 	best := hs.ClassID(0)
@@ -85,7 +85,7 @@ func (r Reader) mostJoined(traces sites.Traces, objects iter.Seq[hs.ObjectID]) [
 	return byClass[best]
 }
 
-func (r Reader) join(traces sites.Traces, objects []hs.ObjectID) *Allocated {
+func (r Reader) join(traces hs.Traces, objects []hs.ObjectID) *Allocated {
 	found := &Allocated{Count: int64(len(objects)), Lost: traces.HasLost()}
 	counts := map[*sites.Site]int64{}
 	faceless := map[hs.ClassID]bool{}

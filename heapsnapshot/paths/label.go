@@ -113,7 +113,7 @@ func (r Reader) ShortLabel(link hs.Link, general bool) string {
 
 // variable is what a running call holds an object in, unless a general label may stand for others too.
 func (r Reader) variable(link hs.Link, general bool) sites.Variable {
-	if variable := sites.VariableOf(r.Graph, link); !general || !variable.HasRivals {
+	if variable := r.Graph.Variable(link); !general || !variable.HasRivals {
 		return variable
 	}
 	return sites.Variable{}

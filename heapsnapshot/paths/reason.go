@@ -8,7 +8,6 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holds"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/sites"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
@@ -108,7 +107,7 @@ func (e *explainer) explain(ctx context.Context, group *route.Group, limit int) 
 
 // commonLocation is where all of some objects are declared, or "". Functions can share a name.
 func (e *explainer) commonLocation(objects []hs.ObjectID) string {
-	declarations := sites.DeclarationsOf(e.Graph)
+	declarations := e.Graph.Declarations()
 	location := declarations.LocateObject(objects[0])
 	differs := func(o hs.ObjectID) bool { return declarations.LocateObject(o) != location }
 	if location == "" || e.Graph.Class(objects[0]).Origin != hs.OriginApp && slices.ContainsFunc(objects, differs) {

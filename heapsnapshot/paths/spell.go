@@ -8,7 +8,6 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/sites"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
@@ -195,7 +194,7 @@ func (s *speller) runStep(run []visibleStep, cycle int) Step {
 			// The variable's line would be as wrong as its name.
 			link.Index = 0
 		}
-		step.Location = sites.DeclarationsOf(s.Graph).LocateLink(last.owner, link)
+		step.Location = s.Graph.Declarations().LocateLink(last.owner, link)
 		return step
 	}
 

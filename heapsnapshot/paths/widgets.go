@@ -10,24 +10,18 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
-// widgetSource is a heapsnapshot.Runtime that has a widget tree.
-type widgetSource interface {
-	// WidgetOf reports whether o is an Element, and gives its widget if it still has one.
-	WidgetOf(o hs.ObjectID) (widget hs.ObjectID, isElement bool)
-}
-
 // inWidgetTree is the likeness of all steps from one Element to another. No other step has it.
 const inWidgetTree = 0
 
 // markWidgetTree makes the steps between Elements alike, whatever their classes and
 // fields, so that they fold into one run. An Element may keep its children in a list.
 func (s *speller) markWidgetTree(steps []visibleStep, likeness []uint32) {
-	source, ok := s.Graph.Runtime().(widgetSource)
-	if !ok || s.Raw {
+	widgetOf := s.Graph.Capabilities().WidgetOf
+	if widgetOf == nil || s.Raw {
 		return
 	}
 	isElement := func(o hs.ObjectID) bool {
-		_, is := source.WidgetOf(o)
+		_, is := widgetOf(o)
 		return is
 	}
 	target := func(i int) hs.ObjectID { return s.chain.Target(int(steps[i].index)) }
@@ -57,12 +51,12 @@ func (s *speller) markWidgetTree(steps []visibleStep, likeness []uint32) {
 
 // widgetStep spells a run of Elements as the program's widgets along it.
 func (s *speller) widgetStep(run []visibleStep) Step {
-	source := s.Graph.Runtime().(widgetSource)
+	widgetOf := s.Graph.Capabilities().WidgetOf
 	authors := author.Of(s.Graph, s.Packages)
 	var names []string
 	var elements int64
 	for _, step := range run {
-		widget, isElement := source.WidgetOf(s.chain.Target(int(step.index)))
+		widget, isElement := widgetOf(s.chain.Target(int(step.index)))
 		if isElement {
 			elements++
 		}

@@ -7,17 +7,16 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/digest"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/meaning"
 )
 
 var textSeed = maphash.MakeSeed()
 
-// Contents implements meaning.Source. The order in which an object got its properties
+// Contents implements heapsnapshot.Values. The order in which an object got its properties
 // does not count, and so neither does V8's shape for it.
-func (r *runtime) Contents(o hs.ObjectID, scratch *meaning.Scratch) meaning.Contents {
+func (r *runtime) Contents(o hs.ObjectID, scratch *hs.Scratch) hs.Contents {
 	g := r.g
 	if !r.isComparable(o) {
-		return meaning.Unique
+		return hs.Contents{IsUnique: true}
 	}
 	length, _ := r.Length(o)
 	shape := digest.Mix(digest.Mix(uint64(g.ClassID(o)), uint64(length)), maphash.String(textSeed, g.Value(o).Text))
@@ -55,7 +54,7 @@ func (r *runtime) Contents(o hs.ObjectID, scratch *meaning.Scratch) meaning.Cont
 			scratch.Refs = append(scratch.Refs, ref)
 		}
 	}
-	return meaning.Contents{Shape: shape, Refs: scratch.Refs}
+	return hs.Contents{Shape: shape, Refs: scratch.Refs}
 }
 
 // isComparable is false for what is its identity, such as a symbol, a promise or a DOM node.

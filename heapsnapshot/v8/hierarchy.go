@@ -7,7 +7,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
 
-// Subtypes serves heapsnapshot.Graph.Subtypes. It goes by prototype chains, as
+// Subtypes is one of the Capabilities. It goes by prototype chains, as
 // instanceof does.
 func (r *runtime) Subtypes(name string) ([]hs.ClassID, bool) {
 	return r.subtypes()[name], len(r.prototypes) > 0
@@ -54,7 +54,7 @@ func (r *runtime) constructorsFrom(prototype hs.ObjectID) map[string]bool {
 	return names
 }
 
-// UnusedClasses serves heapsnapshot.Graph.UnusedClasses. A class without objects shows only
+// UnusedClasses is one of the Capabilities. A class without objects shows only
 // as its constructor. A function that was never called with new has no prototype yet, so
 // the program's own count by their capital letter.
 func (r *runtime) UnusedClasses() (classes []hs.Class) {

@@ -69,7 +69,7 @@ func scriptPath(script string) string {
 	return words.FilePath((&url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path}).String())
 }
 
-// LocateObject implements sites.Declarations.
+// LocateObject implements heapsnapshot.Declarations.
 func (r *runtime) LocateObject(o hs.ObjectID) sites.Location {
 	switch {
 	case r.roles[o] == roleClosure:
@@ -86,7 +86,7 @@ func (r *runtime) locateConstructor(prototype hs.ObjectID) sites.Location {
 	return r.locateFunction(r.follow(prototype, edgeProperty, "constructor"))
 }
 
-// LocateLink implements sites.Declarations. The file has no lines for fields and variables.
+// LocateLink implements heapsnapshot.Declarations. The file has no lines for fields and variables.
 func (r *runtime) LocateLink(owner hs.ObjectID, link hs.Link) sites.Location {
 	if link.Kind == hs.LinkCaptured || link.Kind == hs.LinkSuspended {
 		return r.LocateObject(owner)
@@ -94,7 +94,7 @@ func (r *runtime) LocateLink(owner hs.ObjectID, link hs.Link) sites.Location {
 	return ""
 }
 
-// LocateName implements sites.Declarations. It finds nothing if a script has the name on two lines.
+// LocateName implements heapsnapshot.Declarations. It finds nothing if a script has the name on two lines.
 func (r *runtime) LocateName(script, name string) sites.Location {
 	var found []sites.Location
 	if function, isFunction := strings.CutSuffix(name, "()"); isFunction {

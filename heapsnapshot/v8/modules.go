@@ -16,7 +16,7 @@ type export struct {
 	field string
 }
 
-// ExportLink implements modules.Source.
+// ExportLink is one of the Capabilities.
 func (r *runtime) ExportLink(owner hs.ObjectID, link hs.Link) (static hs.Link, found bool) {
 	switch link.Name {
 	case "process", "internalBinding":

@@ -9,7 +9,7 @@ import (
 // Unless it was asked for numbers, V8 writes no edge for a property or a variable
 // that holds one. Its name is still in the object's shape, or in the scope's description.
 
-// OmittedNames implements meaning.Source.
+// OmittedNames implements heapsnapshot.Values.
 func (r *runtime) OmittedNames(o hs.ObjectID) []string {
 	switch role := r.roles[o]; {
 	case role == roleContext:

@@ -14,15 +14,13 @@ import (
 // the name of a class, which V8 takes from Symbol.toStringTag or from a function's name
 // property. The file does not say which. So a name counts as data unless code spells it.
 
-var _ hs.Redactor = (*runtime)(nil)
-
 // These stand for the name of a class that may be data.
 const (
 	hiddenClass = "(name left out)"
 	hiddenTag   = "<…>"
 )
 
-// Redact implements heapsnapshot.Redactor.
+// Redact is one of the Capabilities.
 func (r *runtime) Redact() *hs.Redaction {
 	classes := slices.Clone(r.g.Classes())
 	for id := range classes {
@@ -59,7 +57,7 @@ func (r *runtime) shownName(id hs.ClassID) string {
 	return class.Name
 }
 
-// NameMayBeData serves heapsnapshot.Graph.NameMayBeData.
+// NameMayBeData is one of the Capabilities.
 func (r *runtime) NameMayBeData(holder hs.ObjectID, slot int) bool {
 	kind, name := r.edge(holder, slot)
 	switch {

@@ -52,7 +52,7 @@ func (r *runtime) groupLink(group, target hs.ObjectID, edge string) hs.Link {
 	}
 }
 
-// IsWeakTable implements holds.WeakTables. V8 lists its table of property names and
+// IsWeakTable is one of the Capabilities. V8 lists its table of property names and
 // literals among the roots, though that keeps none of them alive.
 func (r *runtime) IsWeakTable(o hs.ObjectID) bool {
 	return r.roles[o] == roleRootGroup && r.g.Class(o).Name == "(Internalized strings)"

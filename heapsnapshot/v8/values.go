@@ -6,12 +6,9 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/meaning"
 )
 
-var _ meaning.Source = (*runtime)(nil)
-
-// Literal implements meaning.Source. A symbol serves as the value of an enum.
+// Literal implements heapsnapshot.Values. A symbol serves as the value of an enum.
 func (r *runtime) Literal(o hs.ObjectID) hs.Value {
 	value := r.g.Value(o)
 	switch {
@@ -49,7 +46,7 @@ func (r *runtime) dartEnumName(o hs.ObjectID) hs.Value {
 	return hs.Value{}
 }
 
-// Function implements meaning.Source.
+// Function implements heapsnapshot.Values.
 func (r *runtime) Function(o hs.ObjectID) (name string, ok bool) {
 	switch r.roles[o] {
 	case roleClosure, roleAwaitCallback:
@@ -62,13 +59,13 @@ func (r *runtime) Function(o hs.ObjectID) (name string, ok bool) {
 	return cmp.Or(name, "(anonymous)"), true
 }
 
-// HasNamedMembers implements meaning.Source.
+// HasNamedMembers implements heapsnapshot.Values.
 func (r *runtime) HasNamedMembers(class hs.ClassID) bool {
 	role := r.classRoles[class]
 	return role == roleClosure || role == roleGenerator || role == roleContext
 }
 
-// SharedCode implements meaning.Source.
+// SharedCode implements heapsnapshot.Values.
 func (r *runtime) SharedCode(closure hs.ObjectID) hs.ObjectID {
 	if r.roles[closure] != roleClosure {
 		return hs.None
@@ -79,7 +76,7 @@ func (r *runtime) SharedCode(closure hs.ObjectID) hs.ObjectID {
 // opaqueClasses keep their data where the file does not look.
 var opaqueClasses = []string{"BigInt", "Date", "Number", "Boolean", "Symbol", "WeakMap", "WeakSet"}
 
-// OmitsContents implements meaning.Source.
+// OmitsContents implements heapsnapshot.Values.
 func (r *runtime) OmitsContents(o hs.ObjectID) bool {
 	class := r.g.Class(o)
 	switch r.roles[o] {
@@ -126,8 +123,8 @@ func (r *runtime) mayHoldNumbers(array hs.ObjectID) bool {
 	return !r.hasNumbers || r.internal(r.internal(array, shapeEdge), "elements_kind_name") != hs.None
 }
 
-// Isolates implements meaning.Source. A snapshot is of one isolate, which has no name.
+// Isolates implements heapsnapshot.Values. A snapshot is of one isolate, which has no name.
 func (r *runtime) Isolates() map[hs.ObjectID]string { return map[hs.ObjectID]string{hs.Root: "#1"} }
 
-// SlotBytes implements meaning.Source.
+// SlotBytes implements heapsnapshot.Values.
 func (r *runtime) SlotBytes() int64 { return r.wordSize() }

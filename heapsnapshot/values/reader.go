@@ -5,13 +5,12 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/meaning"
 )
 
 // Reader reads one Term off the objects of one graph. It is safe for concurrent use.
 type Reader struct {
 	g      *hs.Graph
-	source meaning.Source
+	source hs.Values
 	steps  []boundStep
 	// attribute is read where the steps end or, if there are any, where the last one fails.
 	attribute Attribute
@@ -32,7 +31,7 @@ const sharedIsolate = "shared"
 
 // NewReader binds a term to a graph. It builds the dominator tree if the term needs it.
 func NewReader(ctx context.Context, g *hs.Graph, term Term) (*Reader, error) {
-	r := &Reader{g: g, source: meaning.Of(g), attribute: term.attribute(), redact: term.Redact}
+	r := &Reader{g: g, source: g.Runtime().Values(), attribute: term.attribute(), redact: term.Redact}
 	for _, step := range term.Steps {
 		r.steps = append(r.steps, r.bind(step))
 	}

@@ -10,14 +10,6 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
-// builtInSource is a heapsnapshot.Runtime whose standard library is ordinary objects,
-// which the program's own lead to, as each JavaScript object leads to its prototype.
-type builtInSource interface {
-	// BuiltIns returns the objects that are known to be the engine's, and those that are
-	// known to be the program's whatever their class says. Most objects are in neither.
-	BuiltIns() (builtIn, own hs.Set)
-}
-
 // mostBuiltInBytes is what the engine's objects of one class may retain. More is likely
 // to be data that they keep for the program, such as the writes that wait in a stream.
 const mostBuiltInBytes = 1_000_000
@@ -28,11 +20,10 @@ var programIndex = hs.NewIndex(func(ctx context.Context, g *hs.Graph) (hs.Set, e
 	if err != nil {
 		return hs.Set{}, err
 	}
-	source, ok := g.Runtime().(builtInSource)
-	if !ok {
+	if g.Capabilities().BuiltIns == nil {
 		return program, nil
 	}
-	builtIn, err := findBuiltIns(ctx, g, source, program)
+	builtIn, err := findBuiltIns(ctx, g, program)
 	if err != nil {
 		return hs.Set{}, err
 	}
@@ -40,8 +31,8 @@ var programIndex = hs.NewIndex(func(ctx context.Context, g *hs.Graph) (hs.Set, e
 })
 
 // findBuiltIns finds the topmost objects of the dominator tree that retain nothing of the program's data.
-func findBuiltIns(ctx context.Context, g *hs.Graph, source builtInSource, program hs.Set) (hs.Set, error) {
-	data, err := programData(ctx, g, source, program)
+func findBuiltIns(ctx context.Context, g *hs.Graph, program hs.Set) (hs.Set, error) {
+	data, err := programData(ctx, g, program)
 	if err != nil {
 		return hs.Set{}, err
 	}
@@ -72,8 +63,8 @@ func findBuiltIns(ctx context.Context, g *hs.Graph, source builtInSource, progra
 }
 
 // programData is what the program's variables, objects and functions lead to, short of the built-ins.
-func programData(ctx context.Context, g *hs.Graph, source builtInSource, program hs.Set) (hs.Set, error) {
-	builtIn, own := source.BuiltIns()
+func programData(ctx context.Context, g *hs.Graph, program hs.Set) (hs.Set, error) {
+	builtIn, own := g.Capabilities().BuiltIns()
 	start, err := g.SelectClasses(ctx, program, func(c *hs.Class) bool { return c.Origin == hs.OriginApp })
 	if err != nil {
 		return hs.Set{}, err

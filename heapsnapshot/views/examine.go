@@ -2,7 +2,6 @@ package views
 
 import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/sites"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
@@ -30,7 +29,7 @@ type Field struct {
 // Examine lists all named members of o, and up to limit of its others.
 func Examine(r paths.Reader, live hs.Set, o hs.ObjectID, limit int) Examined {
 	examined := Examined{Object: r.Object(o), ExternalBytes: r.Graph.ExternalBytes(o), Dead: !live.Has(o), Members: []Field{}}
-	examined.Location = sites.DeclarationsOf(r.Graph).LocateObject(o)
+	examined.Location = r.Graph.Declarations().LocateObject(o)
 	examined.Allocated = r.Allocated([]hs.ObjectID{o}, nil)
 	unnamed := 0
 	for m := range r.Members(o) {

@@ -94,7 +94,7 @@ func (v *view) rootHeadings(ctx context.Context, all iter.Seq[neighbour]) ([]roo
 	if err != nil {
 		return nil, err
 	}
-	_, hasBuiltIns := g.Runtime().(builtInSource)
+	hasBuiltIns := g.Capabilities().BuiltIns != nil
 	kindOf := func(n neighbour) hs.LinkKind {
 		if hasBuiltIns && n.link.Kind == hs.LinkStatic && !program.Has(n.object) {
 			return hs.LinkTable // a standard global, such as Math

@@ -16,21 +16,20 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/digest"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/meaning"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 )
 
 // Groups has the group of each object of a set, and of all that those lead to.
 type Groups struct {
 	g      *hs.Graph
-	source meaning.Source
+	source hs.Values
 	cancel *parallel.CancelCheck
 	// compared is the objects that can equal another.
 	compared hs.Set
 	// leader has, by object, the member that stands for its group.
 	leader leaders
 	// scratch is for contents. It is overwritten by each call.
-	scratch meaning.Scratch
+	scratch hs.Scratch
 }
 
 // Find groups the objects of a set. An object that is not in compared equals only itself.
@@ -39,7 +38,7 @@ func Find(ctx context.Context, g *hs.Graph, set, compared hs.Set) (*Groups, erro
 	if err := g.CheckMemory(4+6*int64(compared.Len())/int64(g.Len()), 0); err != nil {
 		return nil, err
 	}
-	all := &Groups{g: g, source: meaning.Of(g), cancel: parallel.NewCancelCheck(ctx), compared: compared, leader: newLeaders(g, compared)}
+	all := &Groups{g: g, source: g.Runtime().Values(), cancel: parallel.NewCancelCheck(ctx), compared: compared, leader: newLeaders(g, compared)}
 	undecided := all.settleAcyclic(set)
 	if all.cancel.Err() != nil || all.splitInRounds(undecided) {
 		return all, all.cancel.Err()
@@ -60,23 +59,23 @@ func (all *Groups) Close() { bulk.Release(all.leader.values) }
 var seed = maphash.MakeSeed()
 
 // contents is valid until the next call.
-func (all *Groups) contents(o hs.ObjectID) meaning.Contents {
+func (all *Groups) contents(o hs.ObjectID) hs.Contents {
 	if !all.compared.Has(o) {
-		return meaning.Unique
+		return hs.Contents{IsUnique: true}
 	}
 	switch value := all.g.Value(o); value.Type {
 	case hs.ValueString:
 		// How a string is stored makes no difference.
-		return meaning.Contents{Shape: digest.Mix(maphash.String(seed, value.Text), uint64(value.Int))}
+		return hs.Contents{Shape: digest.Mix(maphash.String(seed, value.Text), uint64(value.Int))}
 	case hs.ValueInt, hs.ValueFloat:
-		return meaning.Contents{Shape: digest.Mix(digest.Mix(uint64(value.Type), uint64(all.g.ClassID(o))), uint64(value.Int))}
+		return hs.Contents{Shape: digest.Mix(digest.Mix(uint64(value.Type), uint64(all.g.ClassID(o))), uint64(value.Int))}
 	default:
 		return all.source.Contents(o, &all.scratch)
 	}
 }
 
 // digestOf is the same for contents that lead to the same groups.
-func (all *Groups) digestOf(contents meaning.Contents) uint64 {
+func (all *Groups) digestOf(contents hs.Contents) uint64 {
 	sum := contents.Shape
 	for _, ref := range contents.Refs {
 		sum = digest.Mix(sum, uint64(all.leader.at(ref.Target())))

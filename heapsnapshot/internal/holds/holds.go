@@ -82,8 +82,6 @@ type finder struct {
 	left               effort
 	// err is why a tree or a marking that was needed on the way could not be had.
 	err error
-	// weakTables is nil if the runtime has none.
-	weakTables WeakTables
 
 	targets hs.Set
 	// outermost is the targets that no other dominates, in the tree's order.
@@ -176,7 +174,6 @@ func (p Prepared) newFinder(ctx context.Context, r route.LinkReader, authors *au
 		f.toTarget = f.newBypass()
 		f.toOthers = f.newBypass()
 	}
-	f.weakTables, _ = g.Runtime().(WeakTables)
 	f.detours = newDetours(f)
 	return f, nil
 }

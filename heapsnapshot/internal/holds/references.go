@@ -10,16 +10,10 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
-// Constants is a heapsnapshot.Runtime whose programs have compile-time constants.
-type Constants interface {
-	// IsConstant reports whether o is part of the program's code, and so is never freed.
-	IsConstant(o hs.ObjectID) bool
-}
-
 // IsConstant reports whether the runtime of g knows o to be a constant.
 func IsConstant(g *hs.Graph, o hs.ObjectID) bool {
-	constants, ok := g.Runtime().(Constants)
-	return ok && constants.IsConstant(o)
+	isConstant := g.Capabilities().IsConstant
+	return isConstant != nil && isConstant(o)
 }
 
 // IsFixed reports whether a link lasts as long as its owner, whatever the program does.
@@ -27,15 +21,10 @@ func IsFixed(link hs.Link) bool {
 	return link.Kind == hs.LinkPart || link.Kind == hs.LinkCaptured && link.Name == "this"
 }
 
-// WeakTables is a heapsnapshot.Runtime whose snapshots pass some weak references off as strong.
-type WeakTables interface {
-	// IsWeakTable reports whether the collector drops an entry of o that nothing else holds.
-	IsWeakTable(o hs.ObjectID) bool
-}
-
 // lapses reports whether a reference goes by itself, once the others to its target have.
 func (f *finder) lapses(holder, target hs.ObjectID) bool {
-	return f.weakTables != nil && f.weakTables.IsWeakTable(holder) && f.forest.IsShared(target)
+	isWeakTable := f.g.Capabilities().IsWeakTable
+	return isWeakTable != nil && isWeakTable(holder) && f.forest.IsShared(target)
 }
 
 // into yields the references that keep o alive, except from what o itself or a

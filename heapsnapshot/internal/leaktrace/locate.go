@@ -17,7 +17,7 @@ func (t *Tracer) isSoleVariable(h route.Hop) bool {
 	if len(t.focus) == 0 || h.IsFromKey() {
 		return false
 	}
-	if link := t.g.Runtime().Link(h.Holder, h.Holder, int(h.Slot)); !sites.VariableOf(t.g, link).HasRivals {
+	if link := t.g.Runtime().Link(h.Holder, h.Holder, int(h.Slot)); !t.g.Variable(link).HasRivals {
 		return false
 	}
 	behind := t.g.NewSet(h.Target)
@@ -34,7 +34,7 @@ func (t *Tracer) isSoleVariable(h route.Hop) bool {
 
 // Locate finds a subject in the source. Without one, it finds the trace's callback.
 func (tr *Trace) Locate(subject, library string) sites.Location {
-	declarations := sites.DeclarationsOf(tr.tracer.g)
+	declarations := tr.tracer.g.Declarations()
 	// Functions can share a name, or have none.
 	if tr.callback != hs.None && (subject == "" || subject == tr.Callback.Function()) {
 		return declarations.LocateObject(tr.callback)
@@ -45,7 +45,7 @@ func (tr *Trace) Locate(subject, library string) sites.Location {
 // LocateCulprit finds the field or variable to undo or, if that is not the program's, the
 // function that it holds.
 func (tr *Trace) LocateCulprit() sites.Location {
-	declarations := sites.DeclarationsOf(tr.tracer.g)
+	declarations := tr.tracer.g.Declarations()
 	var location sites.Location
 	if len(tr.steps) > 0 && tr.ID == "" && !tr.isVariableVague {
 		culprit := tr.steps[tr.culprit]

@@ -8,7 +8,6 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/sites"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
@@ -89,7 +88,7 @@ func (tr *Trace) explain(found behind, ended *life.Kind) {
 	}
 	tr.Holder = tr.holderName(tr.culprit)
 	culprit := tr.steps[tr.culprit]
-	tr.isVariableVague = sites.VariableOf(t.g, culprit.Link).HasRivals && !t.isSoleVariable(culprit.hop)
+	tr.isVariableVague = t.g.Variable(culprit.Link).HasRivals && !t.isSoleVariable(culprit.hop)
 	tr.Callback = tr.findCallback(found)
 	if top := tr.topOfKind(); ended == nil && top != hs.None {
 		tr.IsTree = t.branches(top)

@@ -102,14 +102,6 @@ func (s *Exact) threadIdentity(label string, sameRun bool) string {
 	return ThreadIdentity(s.graph.Unredacted(), label, sameRun)
 }
 
-// Threads is a heapsnapshot.Runtime that has several threads with roots of their own.
-type Threads interface {
-	// Thread looks up the Thread of a Link. number counts from 1, in the order in
-	// which those that are still running were started. id stays the same for as long
-	// as the thread runs, but not from one run to the next.
-	Thread(label string) (number int, id string)
-}
-
 // Identity spells the last step of a route so that it can be found in another
 // snapshot. Within one run an isolate goes by its id, which holds when others end.
 // Between runs it goes by its number.
@@ -130,11 +122,11 @@ func (s *Exact) Identity(id ID, sameRun bool) string {
 
 // ThreadIdentity spells the Thread of a link as Identity does. It is "" for the first thread.
 func ThreadIdentity(g *hs.Graph, label string, sameRun bool) string {
-	threads, ok := g.Runtime().(Threads)
-	if !ok || label == "" {
+	thread := g.Capabilities().Thread
+	if thread == nil || label == "" {
 		return label
 	}
-	number, id := threads.Thread(label)
+	number, id := thread(label)
 	switch {
 	case number == 1:
 		return ""

@@ -70,25 +70,16 @@ func (t *Titles) OfClass(o hs.ObjectID) string {
 	return t.Text(t.Of(o))
 }
 
-// TitleSource is a heapsnapshot.Runtime that knows which classes have one title, which spares
-// spelling it for each object.
-type TitleSource interface {
-	// TitleVaries reports whether objects of a class can differ in more than their type arguments.
-	TitleVaries(class hs.ClassID) bool
-	// ShareTypeArguments reports whether two objects of one class have the very same ones.
-	ShareTypeArguments(a, b hs.ObjectID) bool
-}
-
 // SurelySameTitle is a quick test that two objects have one title, type arguments and all.
 // If it fails, they still may.
 func SurelySameTitle(g *hs.Graph, a, b hs.ObjectID) bool {
-	source, ok := g.Runtime().(TitleSource)
-	return ok && g.ClassID(a) == g.ClassID(b) && !source.TitleVaries(g.ClassID(a)) && source.ShareTypeArguments(a, b)
+	titles := g.Capabilities().Titles
+	return titles != nil && g.ClassID(a) == g.ClassID(b) && !titles.TitleVaries(g.ClassID(a)) && titles.ShareTypeArguments(a, b)
 }
 
 func (t *Titles) varies(class hs.ClassID) bool {
-	if source, ok := t.g.Runtime().(TitleSource); ok {
-		return source.TitleVaries(class)
+	if titles := t.g.Capabilities().Titles; titles != nil {
+		return titles.TitleVaries(class)
 	}
 	// Strings, collections and buffers never do, and they are most of a heap.
 	kind := t.g.Classes()[class].Kind

@@ -1,0 +1,25 @@
+package dart
+
+import hs "github.com/heapsh/heapsh/heapsnapshot"
+
+// Values implements heapsnapshot.Runtime.
+func (r *runtime) Values() hs.Values { return r }
+
+// Capabilities implements heapsnapshot.Runtime.
+func (r *runtime) Capabilities() hs.Capabilities {
+	return hs.Capabilities{
+		Subtypes:     r.Subtypes,
+		Titles:       r,
+		FirstSlot:    r.FirstSlot,
+		Ropes:        r,
+		IsConstant:   r.IsConstant,
+		WidgetOf:     r.WidgetOf,
+		Thread:       r.Thread,
+		Stacks:       r.Stacks,
+		Declarations: r,
+		Variable:     r.Variable,
+		Traces:       r.Traces,
+		Redact:       r.Redact,
+		Signed:       signedRuntime{r},
+	}
+}

@@ -1,0 +1,23 @@
+package v8
+
+import hs "github.com/heapsh/heapsh/heapsnapshot"
+
+// Values implements heapsnapshot.Runtime.
+func (r *runtime) Values() hs.Values { return r }
+
+// Capabilities implements heapsnapshot.Runtime.
+func (r *runtime) Capabilities() hs.Capabilities {
+	return hs.Capabilities{
+		Subtypes:      r.Subtypes,
+		UnusedClasses: r.UnusedClasses,
+		Filling:       r.Filling,
+		Ropes:         r,
+		IsBlob:        r.IsBlob,
+		IsWeakTable:   r.IsWeakTable,
+		BuiltIns:      r.BuiltIns,
+		ExportLink:    r.ExportLink,
+		Declarations:  r,
+		NameMayBeData: r.NameMayBeData,
+		Redact:        r.Redact,
+	}
+}
