@@ -6,7 +6,6 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
-	"github.com/heapsh/heapsh/heapsnapshot/reach"
 	"github.com/heapsh/heapsh/heapsnapshot/views"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
@@ -103,20 +102,6 @@ func (c *call) view(build viewFunc, options views.Options) (*result.Tree, error)
 	return result.NewTree(c.graph().Total(c.set), top), nil
 }
 
-// dropRoot keeps a set such as kept, which has the root but not all that is alive,
-// from standing for the whole heap in a tree.
-func (c *call) dropRoot() error {
-	g := c.graph()
-	if !c.set.Has(hs.Root) || c.set.Len() == 1 {
-		return nil
-	}
-	live, err := reach.Live(c.ctx, g)
-	if err == nil && live.Minus(c.set).First() != hs.None {
-		c.set, err = g.Select(c.ctx, c.set, func(o hs.ObjectID) bool { return o != hs.Root && !g.Runtime().IsPart(hs.Root, o) })
-	}
-	return err
-}
-
 func runDominators(c *call) (result.Result, error) {
 	if err := c.dropRoot(); err != nil {
 		return nil, err
@@ -165,4 +150,9 @@ func runRefs(c *call) (result.Result, error) {
 	}
 	tree.Upward = true
 	return tree, nil
+}
+
+func (c *call) dropRoot() (err error) {
+	c.set, err = views.WithoutRoot(c.ctx, c.graph(), c.set)
+	return err
 }

@@ -6,10 +6,11 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/heapsh/heapsh/repl/internal/explorer"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
-// Server shows an Explorer to a browser.
+// Server shows an explorer.Explorer to a browser.
 type Server interface {
 	// URL has all that it takes to get in.
 	URL() string
@@ -20,7 +21,7 @@ type Server interface {
 // serving is a Server with what it shows.
 type serving struct {
 	Server
-	explorer *Explorer
+	explorer *explorer.Explorer
 }
 
 var (
@@ -60,13 +61,13 @@ func runServe(c *call) (result.Result, error) {
 	case e.settings.Serve == nil:
 		return nil, errors.New("this front end cannot serve pages")
 	case e.serving == nil:
-		explorer := &Explorer{engine: e, redact: redact}
-		server, err := e.settings.Serve(explorer, port)
+		x := explorer.New(servedShell{engine: e, redact: redact}, redact)
+		server, err := e.settings.Serve(x, port)
 		if err != nil {
 			return nil, err
 		}
-		e.serving = &serving{Server: server, explorer: explorer}
-	case redact != e.serving.explorer.redact || port != 0 && port != e.serving.Port():
+		e.serving = &serving{Server: server, explorer: x}
+	case redact != e.serving.explorer.Redacts() || port != 0 && port != e.serving.Port():
 		return nil, errors.New("a page is being served with other options; end that first: serve --stop")
 	}
 	return &result.Serving{URL: e.serving.URL(), Redacted: redact}, nil
@@ -76,7 +77,7 @@ func runServe(c *call) (result.Result, error) {
 func (e *Engine) stopServing() {
 	if e.serving != nil {
 		e.serving.Close()
-		e.serving.explorer.close()
+		e.serving.explorer.Close()
 		e.serving = nil
 	}
 }

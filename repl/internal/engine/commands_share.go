@@ -14,6 +14,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/loader/atomicfile"
 	"github.com/heapsh/heapsh/query"
+	"github.com/heapsh/heapsh/repl/internal/explorer"
 	"github.com/heapsh/heapsh/repl/internal/export"
 	"github.com/heapsh/heapsh/repl/internal/report"
 	"github.com/heapsh/heapsh/repl/internal/result"
@@ -168,7 +169,9 @@ func hasOnlyTimeline(c *call) bool { return c.current == nil && c.session.timeli
 
 func runReport(c *call) (result.Result, error) {
 	if !hasOnlyTimeline(c) {
-		return c.share(c.words[0], report.Kind, c.writeReport)
+		return c.share(c.words[0], report.Kind, func(w io.Writer) (string, error) {
+			return explorer.WriteReport(c.ctx, w, c.pageSession())
+		})
 	}
 	replay := filepath.Join(c.session.timeline.Folder, replayFile)
 	if _, err := os.Stat(replay); err != nil {

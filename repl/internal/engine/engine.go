@@ -10,6 +10,8 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+
+	"github.com/heapsh/heapsh/repl/internal/explorer"
 )
 
 // Settings holds for all requests. It mostly comes from the command line.
@@ -35,7 +37,7 @@ type Settings struct {
 	// Stdin is what the source "-" reads. It is nil if a front end needs it for itself.
 	Stdin io.Reader
 	// Serve starts the server of the command serve, on a port or, for 0, on a free one.
-	Serve func(explorer *Explorer, port int) (Server, error)
+	Serve func(x *explorer.Explorer, port int) (Server, error)
 }
 
 // Engine is the loaded snapshots and named sets of one user. It is safe for

@@ -10,12 +10,12 @@ import (
 	"strconv"
 
 	"github.com/heapsh/heapsh/heapsnapshot/words"
-	"github.com/heapsh/heapsh/repl/internal/engine"
+	"github.com/heapsh/heapsh/repl/internal/explorer"
 	"github.com/heapsh/heapsh/repl/internal/report"
 )
 
 // routes is all that can be asked. Each only reads.
-func routes(x *engine.Explorer, page []byte) http.Handler {
+func routes(x *explorer.Explorer, page []byte) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -56,14 +56,14 @@ func routes(x *engine.Explorer, page []byte) http.Handler {
 
 // question is the parameters of a request. Each route reads those that it needs.
 type question struct {
-	engine.Listing
+	explorer.Listing
 	key  string
 	id   uint32
 	page report.Page
 }
 
-func (q question) viewpoint() engine.Viewpoint {
-	return engine.Viewpoint{Snapshot: q.Snapshot, Version: q.Version}
+func (q question) viewpoint() explorer.Viewpoint {
+	return explorer.Viewpoint{Snapshot: q.Snapshot, Version: q.Version}
 }
 
 func readQuestion(values url.Values) (question, error) {
@@ -81,7 +81,7 @@ func readQuestion(values url.Values) (question, error) {
 	// So many pages have room for every object of the largest heap.
 	const pageBits = 26
 	q := question{
-		Listing: engine.Listing{
+		Listing: explorer.Listing{
 			Subset: report.Subset{
 				Snapshot: values.Get("snapshot"), From: values.Get("from"), Scope: report.Scope(values.Get("scope")), App: values.Get("app") == "true",
 			},
@@ -115,7 +115,7 @@ func answer[T any](ask func(context.Context, question) (T, error)) http.Handler 
 
 func fail(w http.ResponseWriter, err error) {
 	status := http.StatusBadRequest
-	if errors.Is(err, engine.ErrSessionChanged) {
+	if errors.Is(err, explorer.ErrSessionChanged) {
 		status = http.StatusConflict
 	}
 	http.Error(w, words.Printable(err.Error()), status)

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/heapsh/heapsh/repl/internal/engine"
+	"github.com/heapsh/heapsh/repl/internal/explorer"
 	"github.com/heapsh/heapsh/repl/internal/report"
 )
 
@@ -26,8 +27,8 @@ type server struct {
 }
 
 // Start listens on a port of the loopback address or, for 0, on a free one.
-func Start(explorer *engine.Explorer, port int) (engine.Server, error) {
-	page, policy, err := report.ServedPage(explorer.Redacts())
+func Start(x *explorer.Explorer, port int) (engine.Server, error) {
+	page, policy, err := report.ServedPage(x.Redacts())
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +38,7 @@ func Start(explorer *engine.Explorer, port int) (engine.Server, error) {
 	}
 	s := &server{port: listener.Addr().(*net.TCPAddr).Port, token: rand.Text()}
 	s.http = &http.Server{
-		Handler:           s.guard(policy, routes(explorer, page)),
+		Handler:           s.guard(policy, routes(x, page)),
 		ReadHeaderTimeout: 10 * time.Second,
 		// A line from here would land in the middle of the prompt.
 		ErrorLog: log.New(io.Discard, "", 0),

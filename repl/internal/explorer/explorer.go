@@ -1,4 +1,4 @@
-package engine
+package explorer
 
 import (
 	"context"
@@ -15,10 +15,10 @@ import (
 )
 
 // Explorer gives the parts of a report one at a time, and without its limits. It follows
-// the engine's session and never changes it. It runs no line of the language: all that a
+// a shell's session and never changes it. It runs no line of the language: all that a
 // caller can spell is an expression. It is safe for concurrent use.
 type Explorer struct {
-	engine *Engine
+	shell  Shell
 	redact bool
 
 	mu sync.Mutex
@@ -42,65 +42,57 @@ type Viewpoint struct {
 // ErrSessionChanged says that names and keys may no longer mean what the caller thinks.
 var ErrSessionChanged = errors.New("the snapshots or the sets have changed")
 
+// New starts an Explorer. redact says whether the sessions of the shell do. Close it when done.
+func New(shell Shell, redact bool) *Explorer { return &Explorer{shell: shell, redact: redact} }
+
 // Redacts reports whether the answers leave out the text and the numbers of a heap.
 func (x *Explorer) Redacts() bool { return x.redact }
 
-// begin prepares a call that may only read.
-func (x *Explorer) begin(ctx context.Context, at Viewpoint) (*call, error) {
-	s := x.engine.session()
-	if at.Version != s.version {
+// begin starts a request, unless the session is no longer the one that the page knows.
+func (x *Explorer) begin(ctx context.Context, at Viewpoint) (*request, error) {
+	s := x.shell.Session(ctx)
+	if at.Version != s.Version {
 		return nil, ErrSessionChanged
 	}
-	c := x.newCall(ctx, s)
-	var err error
-	c.current, err = c.session.find(at.Snapshot)
-	return c, err
-}
-
-func (x *Explorer) newCall(ctx context.Context, s *session) *call {
-	c := &call{ctx: ctx, engine: x.engine, session: s, current: s.current, command: table.lookup("serve")}
-	c.options = map[string]optionValue{redactOption.long: {value: x.redact}}
-	c.request.Events.fillIn()
-	if c.redacts() {
-		c.useRedactedSession() // The call only reads, so there is nothing to restore.
-	}
-	return c
+	current, err := s.find(at.Snapshot)
+	return &request{ctx: ctx, session: s, current: current}, err
 }
 
 // Session describes a snapshot or, if none has that name, the current one.
 func (x *Explorer) Session(ctx context.Context, snapshot string) (*report.Session, error) {
-	c := x.newCall(ctx, x.engine.session())
-	described := &report.Session{Version: c.session.version, Snapshots: c.session.snapshotNames(), Loads: x.countLoads(c.session)}
-	if named, err := c.session.find(snapshot); err == nil {
-		c.current = named
+	s := x.shell.Session(ctx)
+	r := &request{ctx: ctx, session: s, current: s.Current}
+	described := &report.Session{Version: s.Version, Snapshots: s.names(), Loads: x.countLoads(s)}
+	if named, err := r.session.find(snapshot); err == nil {
+		r.current = named
 	}
-	if c.current == nil {
+	if r.current == nil {
 		return described, nil
 	}
-	described.SetShell(c.session.current.name, described.Snapshots)
-	c.current.indexAhead()
-	g := c.graph()
+	described.SetShell(r.session.Current.Name, described.Snapshots)
+	r.current.IndexAhead()
+	g := r.graph()
 	live, err := reach.Live(ctx, g)
 	if err != nil {
 		return nil, err
 	}
 	total := g.Total(live)
-	described.Snapshot = c.current.name
+	described.Snapshot = r.current.Name
 	described.Summary = g.Info().Runtime + " heap · " + words.Bytes(total.Bytes) + " live in " + words.Count(total.Count, "object")
-	described.Sets = c.current.setNames()
+	described.Sets = r.current.Sets
 	described.Packages = foreignPackages(g)
-	described.Pairs = c.allPairs()
+	described.Pairs = r.allPairs()
 	return described, nil
 }
 
 // Version is that of the Session. It is cheap enough for a page to ask all the time.
-func (x *Explorer) Version() int { return x.engine.session().version }
+func (x *Explorer) Version() int { return x.shell.Version() }
 
 // countLoads lets a page keep its rows when only a set or the shell's current snapshot has changed.
-func (x *Explorer) countLoads(s *session) int {
+func (x *Explorer) countLoads(s *Session) int {
 	var graphs []weak.Pointer[hs.Graph]
-	for _, loaded := range s.snapshots {
-		graphs = append(graphs, weak.Make(loaded.graph))
+	for _, loaded := range s.Snapshots {
+		graphs = append(graphs, weak.Make(loaded.graph()))
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -112,26 +104,26 @@ func (x *Explorer) countLoads(s *session) int {
 }
 
 // allPairs pairs the current snapshot with each earlier one, the nearest first, and then with each later one.
-func (c *call) allPairs() (pairs []report.Pair) {
-	pair := func(from, to *snapshot) {
+func (r *request) allPairs() (pairs []report.Pair) {
+	pair := func(from, to *Snapshot) {
 		// If the files do not tell, the comparison will.
-		same, known := match.SameRun(from.graph, to.graph)
-		pairs = append(pairs, report.Pair{From: from.name, To: to.name, SameRun: same || !known})
+		same, known := match.SameRun(from.graph(), to.graph())
+		pairs = append(pairs, report.Pair{From: from.Name, To: to.Name, SameRun: same || !known})
 	}
-	series := c.comparableSnapshots()
-	current := slices.Index(series, c.current)
+	series := r.comparableSnapshots()
+	current := slices.Index(series, r.current)
 	for _, earlier := range slices.Backward(series[:current]) {
-		pair(earlier, c.current)
+		pair(earlier, r.current)
 	}
 	for _, later := range series[current+1:] {
-		pair(c.current, later)
+		pair(r.current, later)
 	}
 	return pairs
 }
 
 // Contents is the findings, the snapshots and the timeline.
 func (x *Explorer) Contents(ctx context.Context, at Viewpoint) (*report.Contents, error) {
-	c, err := x.begin(ctx, at)
+	r, err := x.begin(ctx, at)
 	if err != nil {
 		return nil, err
 	}
@@ -141,11 +133,10 @@ func (x *Explorer) Contents(ctx context.Context, at Viewpoint) (*report.Contents
 	if known != nil && knownOf == at {
 		return known, nil
 	}
-	contents, err := c.gatherContents()
+	contents, err := r.gatherContents()
 	if err != nil {
 		return nil, err
 	}
-	contents.ShellsCurrent = c.session.current.name
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.contents = contents
@@ -154,10 +145,10 @@ func (x *Explorer) Contents(ctx context.Context, at Viewpoint) (*report.Contents
 }
 
 // lookUp finds an object of the current snapshot by its id.
-func (c *call) lookUp(id uint32) (hs.ObjectID, error) {
-	o := c.graph().Lookup(id)
+func (r *request) lookUp(id uint32) (hs.ObjectID, error) {
+	o := r.graph().Lookup(id)
 	if o == hs.None {
-		return hs.None, errors.New(c.current.name + " has no object with that id")
+		return hs.None, errors.New(r.current.Name + " has no object with that id")
 	}
 	return o, nil
 }

@@ -1,4 +1,4 @@
-package engine
+package explorer
 
 import (
 	"slices"
@@ -18,12 +18,12 @@ const (
 	reportWayRows    = 1500
 )
 
-func (c *call) addOwnClasses(own map[census.Key]bool, s *snapshot) error {
-	mine, err := census.Mine(c.ctx, s.graph, s.graph.Everything(), c.packages())
+func (r *request) addOwnClasses(own map[census.Key]bool, s *Snapshot) error {
+	mine, err := census.Mine(r.ctx, s.graph(), s.graph().Everything(), s.Reader.Packages)
 	if err != nil {
 		return err
 	}
-	rows, err := census.Count(c.ctx, s.graph, mine, census.ByClass, false)
+	rows, err := census.Count(r.ctx, s.graph(), mine, census.ByClass, false)
 	for _, row := range rows {
 		own[row.Key] = true
 	}
@@ -33,14 +33,14 @@ func (c *call) addOwnClasses(own map[census.Key]bool, s *snapshot) error {
 // namedObjects is those of the current snapshot that a reader is likely to look for, the
 // likeliest first: the examples of the findings' subjects in the tables of types, some
 // objects of each finding, and the examples of the program's other classes.
-func (c *call) namedObjects(gathered *gatheredViews, contents *report.Contents) []hs.ObjectID {
+func (r *request) namedObjects(gathered *gatheredViews, contents *report.Contents) []hs.ObjectID {
 	found := result.Unfolded(contents.Suspects.Findings)
-	if contents.Leaks != nil && contents.Leaks.Snapshot == c.current.name {
+	if contents.Leaks != nil && contents.Leaks.Snapshot == r.current.Name {
 		found = append(found, result.Unfolded(contents.Leaks.Findings)...)
 	}
 	types := gathered.whole[0].Types.Children
 	for _, changes := range gathered.changes {
-		if changes.Added.Types != nil && changes.Differences[0].To == c.current.name {
+		if changes.Added.Types != nil && changes.Differences[0].To == r.current.Name {
 			types = slices.Concat(types, changes.Added.Types.Children)
 		}
 	}
@@ -65,13 +65,13 @@ func (c *call) namedObjects(gathered *gatheredViews, contents *report.Contents) 
 	return named
 }
 
-func (c *call) addWays(whole report.Views, live hs.Set, app bool, named []hs.ObjectID) error {
-	outline, err := views.NewOutline(c.ctx, c.reader(), live, views.Options{App: app, Variables: true})
+func (r *request) addWays(whole report.Views, live hs.Set, app bool, named []hs.ObjectID) error {
+	outline, err := views.NewOutline(r.ctx, r.current.Reader, live, views.Options{App: app, Variables: true})
 	if err != nil {
 		return err
 	}
-	if err := outline.AddWays(c.ctx, views.DominatorsKey, whole.Dominators, named, reportWayRows); err != nil {
+	if err := outline.AddWays(r.ctx, views.DominatorsKey, whole.Dominators, named, reportWayRows); err != nil {
 		return err
 	}
-	return outline.AddWays(c.ctx, views.TreeKey, whole.Tree, named, reportWayRows)
+	return outline.AddWays(r.ctx, views.TreeKey, whole.Tree, named, reportWayRows)
 }

@@ -1,4 +1,4 @@
-package engine
+package explorer
 
 import (
 	"cmp"
@@ -11,6 +11,8 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
+	"github.com/heapsh/heapsh/loader/vmservice"
 	"github.com/heapsh/heapsh/query"
 )
 
@@ -24,36 +26,42 @@ type filter struct {
 	isPortable bool
 }
 
-// applyFilter leaves the objects of a listing's filter in c.set.
-func (c *call) applyFilter(l Listing) (filter, error) {
-	text, err := query.Clean(l.Filter, c.engine.settings.Variables)
+// selection is what a filter selects in one snapshot.
+type selection struct {
+	set      hs.Set
+	warnings []string
+}
+
+// applyFilter reads the filter of a listing, and finds its objects.
+func (r *request) applyFilter(l Listing) (filter, selection, error) {
+	text, err := query.Clean(l.Filter, r.session.Variables)
 	if err != nil {
-		return filter{}, newError(l.Filter, err)
+		return filter{}, selection{}, filterError(l.Filter, err)
 	}
 	text = strings.TrimSpace(text)
-	home := cmp.Or(l.FilterOf, c.current.name)
+	home := cmp.Or(l.FilterOf, r.current.Name)
 	var sets []string
-	if s, err := c.session.find(home); err == nil {
-		sets = s.setNames()
+	if s, err := r.session.find(home); err == nil {
+		sets = s.Sets
 	}
+	var found selection
 	f, err := readFilter(spellFilter(text, sets), sets)
-	if err == nil && !f.isPortable && home != c.current.name {
-		return f, fmt.Errorf("this filter picks objects of %s, so it cannot apply to %s; clear it, or filter by a class or a condition", home, c.current.name)
+	if err == nil && !f.isPortable && home != r.current.Name {
+		return f, found, fmt.Errorf("this filter picks objects of %s, so it cannot apply to %s; clear it, or filter by a class or a condition", home, r.current.Name)
 	}
 	if err == nil {
+		found, err = r.selectBy(r.current, f)
 		isPattern := f.expression == spellPattern(text)
-		if err := c.selectBy(f); err != nil || !isPattern || c.set.First() != hs.None {
-			return f, err
+		if err != nil || !isPattern || found.set.First() != hs.None {
+			return f, found, err
 		}
 	}
 	// It may be a title that a row shows, such as "closure in main()" or "Uint8List view".
 	titled := filter{expression: spellType(text), isPortable: true}
-	if set, err := c.selectQuietly(c.current, titled); err == nil && set.First() != hs.None {
-		c.set = set
-		c.response.Warnings = nil
-		return titled, nil
+	if byTitle, err := r.selectBy(r.current, titled); err == nil && byTitle.set.First() != hs.None {
+		return titled, selection{set: byTitle.set}, nil
 	}
-	return f, err
+	return f, found, err
 }
 
 var (
@@ -91,7 +99,7 @@ func readFilter(expression string, sets []string) (filter, error) {
 	}
 	parsed, err := query.Parse(expression, sets)
 	if err != nil {
-		return filter{}, newError(expression, err)
+		return filter{}, filterError(expression, err)
 	}
 	if parsed.Assigns() {
 		return filter{}, errors.New("a filter cannot name a set; do that in the shell, and use the name here")
@@ -99,28 +107,24 @@ func readFilter(expression string, sets []string) (filter, error) {
 	return filter{expression: expression, sets: sets, isPortable: parsed.IsPortable()}, nil
 }
 
-// selectBy leaves the objects in c.set.
-func (c *call) selectBy(f filter) (err error) {
+func (r *request) selectBy(s *Snapshot, f filter) (found selection, err error) {
 	if f.expression == "" {
-		c.set, err = reach.Live(c.ctx, c.graph())
-		return err
+		found.set, err = reach.Live(r.ctx, s.graph())
+		return found, err
 	}
 	// A parsed expression keeps what it has learnt of one graph, so each gets its own.
-	c.expr, err = query.Parse(f.expression, f.sets)
+	expression, err := query.Parse(f.expression, f.sets)
 	if err == nil {
-		env := c.env()
-		env.Redact = c.redacts()
-		c.set, err = env.Eval(c.ctx, c.expr)
+		found.set, found.warnings, err = r.session.Select(s.Name, expression)
 	}
 	if err != nil {
-		return newError(f.expression, err)
+		return found, filterError(f.expression, err)
 	}
-	return nil
+	return found, nil
 }
 
-// selectQuietly is what a portable filter selects in any snapshot. It drops the warnings.
-func (c *call) selectQuietly(s *snapshot, f filter) (hs.Set, error) {
-	quiet := &call{ctx: c.ctx, engine: c.engine, request: c.request, session: c.session, current: s, command: c.command, options: c.options}
-	err := quiet.selectBy(f)
-	return quiet.set, err
+// filterError keeps an error from repeating a pasted megabyte, or the token of a VM that a variable put into the filter.
+func filterError(filter string, err error) error {
+	const longest = 2000
+	return errors.New(words.Clip(vmservice.Hide(vmservice.HideFrom(filter, err.Error())), longest))
 }

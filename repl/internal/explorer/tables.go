@@ -1,4 +1,4 @@
-package engine
+package explorer
 
 import (
 	"cmp"
@@ -59,19 +59,19 @@ type tableID struct {
 const mostOpenTables = 6
 
 // inTable runs work while it has the table of a listing to itself.
-func (x *Explorer) inTable(ctx context.Context, l Listing, ofObjects bool, work func(*call, *openTable) error) error {
-	c, err := x.begin(ctx, Viewpoint{Snapshot: l.Snapshot, Version: l.Version})
+func (x *Explorer) inTable(ctx context.Context, l Listing, ofObjects bool, work func(*request, *openTable) error) error {
+	r, err := x.begin(ctx, Viewpoint{Snapshot: l.Snapshot, Version: l.Version})
 	if err != nil {
 		return err
 	}
-	id := tableID{graph: c.graph(), scope: l.Scope, app: l.App, filter: l.Filter, ofObjects: ofObjects}
-	snapshots := []*snapshot{c.current}
+	id := tableID{graph: r.graph(), scope: l.Scope, app: l.App, filter: l.Filter, ofObjects: ofObjects}
+	snapshots := []*Snapshot{r.current}
 	if l.Scope != "" {
-		from, err := c.session.find(l.From)
+		from, err := r.session.find(l.From)
 		if err != nil {
 			return err
 		}
-		id.from = from.graph
+		id.from = from.graph()
 		snapshots = append(snapshots, from)
 	}
 	if l.Filter != "" {
@@ -89,17 +89,17 @@ func (x *Explorer) inTable(ctx context.Context, l Listing, ofObjects bool, work 
 		return ctx.Err()
 	}
 	if !t.isReady {
-		if err := c.fillTable(t, l); err != nil {
+		if err := r.fillTable(t, l); err != nil {
 			// A few mistyped filters must not push the good tables out.
 			x.forget(t)
 			return err
 		}
 		t.isReady = true
 	}
-	return work(c, t)
+	return work(r, t)
 }
 
-func (x *Explorer) tableFor(id tableID, snapshots []*snapshot) *openTable {
+func (x *Explorer) tableFor(id tableID, snapshots []*Snapshot) *openTable {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if i := slices.IndexFunc(x.tables, func(t *openTable) bool { return t.id == id }); i >= 0 {
@@ -110,7 +110,7 @@ func (x *Explorer) tableFor(id tableID, snapshots []*snapshot) *openTable {
 	t := &openTable{id: id, turn: make(chan struct{}, 1)}
 	for _, s := range snapshots {
 		// Unloading a snapshot has to free its memory.
-		t.stopWatching = append(t.stopWatching, context.AfterFunc(s.indexing.ctx, func() { x.forget(t) }))
+		t.stopWatching = append(t.stopWatching, context.AfterFunc(s.Loaded, func() { x.forget(t) }))
 	}
 	if len(x.tables) == mostOpenTables {
 		x.drop(x.tables[0])
@@ -133,8 +133,8 @@ func (x *Explorer) drop(dropped *openTable) {
 	x.tables = slices.DeleteFunc(x.tables, func(t *openTable) bool { return t == dropped })
 }
 
-// close lets go of all that was worked out.
-func (x *Explorer) close() {
+// Close lets go of all that was worked out.
+func (x *Explorer) Close() {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	for len(x.tables) > 0 {
@@ -142,32 +142,33 @@ func (x *Explorer) close() {
 	}
 }
 
-func (c *call) fillTable(t *openTable, l Listing) (err error) {
+func (r *request) fillTable(t *openTable, l Listing) (err error) {
 	if !slices.Contains([]report.View{report.Dominators, report.Tree, report.Types}, l.View) {
 		return fmt.Errorf("%q is no view", l.View)
 	}
-	f, err := c.applyFilter(l)
+	f, found, err := r.applyFilter(l)
 	if err != nil {
 		return err
 	}
 	t.expression = f.expression
+	t.set = found.set
+	t.notes = found.warnings
 	switch l.Scope {
 	case "":
 	case report.All:
-		err = c.fillChanges(t, l, f)
+		err = r.fillChanges(t, l, f)
 	case report.Added, report.Kept:
-		err = c.narrowToScope(t, l, f)
+		err = r.narrowToScope(t, l, f)
 	default:
 		err = fmt.Errorf("%q is no scope", l.Scope)
 	}
 	if err != nil {
 		return err
 	}
-	if err := c.dropRoot(); err != nil {
+	t.set, err = views.WithoutRoot(r.ctx, r.graph(), t.set)
+	if err != nil {
 		return err
 	}
-	t.set = c.set
-	t.notes = c.response.Warnings
-	t.outline, err = views.NewOutline(c.ctx, c.reader(), t.set, views.Options{App: l.App, Variables: true})
+	t.outline, err = views.NewOutline(r.ctx, r.current.Reader, t.set, views.Options{App: l.App, Variables: true})
 	return err
 }

@@ -1,4 +1,4 @@
-package engine
+package explorer
 
 import (
 	"errors"
@@ -22,7 +22,7 @@ import (
 // a row's objects goes on with a slash and the list's name.
 type openChanges struct {
 	*result.Difference
-	before *snapshot
+	before *Snapshot
 	// earlier lists the objects that have gone.
 	earlier *views.Outline
 	// lists is those of the row listsOf, which was opened last.
@@ -43,13 +43,13 @@ type objectList struct {
 
 func (l objectList) noun() string { return strings.TrimSpace(l.which + " object") }
 
-// narrowToScope leaves the added or the kept objects of c.set.
-func (c *call) narrowToScope(t *openTable, l Listing, f filter) error {
-	before, err := c.session.find(l.From)
+// narrowToScope leaves the added or the kept objects of a table's set.
+func (r *request) narrowToScope(t *openTable, l Listing, f filter) error {
+	before, err := r.session.find(l.From)
 	if err != nil {
 		return err
 	}
-	pairing, err := match.Pair(c.ctx, before.graph, c.graph(), false)
+	pairing, err := match.Pair(r.ctx, before.graph(), r.graph(), false)
 	if err != nil {
 		return err
 	}
@@ -62,68 +62,68 @@ func (c *call) narrowToScope(t *openTable, l Listing, f filter) error {
 		t.expression = "and (" + l.Expression() + ") (" + t.expression + ")"
 	}
 	if l.Scope == report.Added {
-		c.set = c.set.Intersect(pairing.Added)
+		t.set = t.set.Intersect(pairing.Added)
 		return nil
 	}
-	c.set = c.set.Intersect(pairing.Kept)
+	t.set = t.set.Intersect(pairing.Kept)
 	if !f.isPortable {
-		c.warn("This filter picks objects of " + c.current.name + ", so there are no figures of " + before.name + " to compare with.")
+		t.notes = append(t.notes, "This filter picks objects of "+r.current.Name+", so there are no figures of "+before.Name+" to compare with.")
 		return nil
 	}
-	earlier, err := c.filterOf(before, f)
+	earlier, err := r.filterOf(before, f)
 	if err != nil {
 		return err
 	}
-	t.keptBefore, err = c.reportTypes(before, earlier.Minus(pairing.Removed), views.Options{App: l.App, Variables: true})
+	t.keptBefore, err = r.reportTypes(before, earlier.Minus(pairing.Removed), views.Options{App: l.App, Variables: true})
 	return err
 }
 
 // filterOf is what a filter selects in the earlier snapshot of a comparison.
-func (c *call) filterOf(before *snapshot, f filter) (hs.Set, error) {
+func (r *request) filterOf(before *Snapshot, f filter) (hs.Set, error) {
 	// Its warnings are dropped: it is no mistake that a class was not there yet.
-	earlier, err := c.selectQuietly(before, f)
+	earlier, err := r.selectBy(before, f)
 	if err != nil {
-		return hs.Set{}, errors.New("a comparison applies the filter to both snapshots, and in " + before.name + ": " + err.Error())
+		return hs.Set{}, errors.New("a comparison applies the filter to both snapshots, and in " + before.Name + ": " + err.Error())
 	}
-	return earlier, nil
+	return earlier.set, nil
 }
 
-// refuseComparison tells what is known of c.set, whose filter means nothing in the earlier snapshot.
-func (c *call) refuseComparison(before *snapshot) error {
-	refusal := "this filter picks objects of " + c.current.name + ", so it cannot apply to " + before.name
-	pairing, err := match.Pair(c.ctx, before.graph, c.graph(), false)
+// refuseComparison tells what is known of a set whose filter means nothing in the earlier snapshot.
+func (r *request) refuseComparison(before *Snapshot, selected hs.Set) error {
+	refusal := "this filter picks objects of " + r.current.Name + ", so it cannot apply to " + before.Name
+	pairing, err := match.Pair(r.ctx, before.graph(), r.graph(), false)
 	if err != nil {
 		return err
 	}
 	if !pairing.SameRun {
 		return errors.New(refusal + "; clear it, or filter by a class or a condition")
 	}
-	count := func(set hs.Set) string { return words.Number(int64(c.set.Intersect(set).Len())) }
+	count := func(set hs.Set) string { return words.Number(int64(selected.Intersect(set).Len())) }
 	return fmt.Errorf("%s; choose Added objects (%s of them) or Left-over objects (%s)", refusal, count(pairing.Added), count(pairing.Kept))
 }
 
-func (c *call) fillChanges(t *openTable, l Listing, f filter) error {
-	before, err := c.session.find(l.From)
+func (r *request) fillChanges(t *openTable, l Listing, f filter) error {
+	before, err := r.session.find(l.From)
 	if err != nil {
 		return err
 	}
 	if !f.isPortable {
-		return c.refuseComparison(before)
+		return r.refuseComparison(before, t.set)
 	}
-	earlier, err := c.filterOf(before, f)
+	earlier, err := r.filterOf(before, f)
 	if err != nil {
 		return err
 	}
 	options := compare.Options{By: l.View.Grouping(), Order: views.ByBytes, Rows: -1, Depth: -1, KeepObjects: true}
 	if t.expression != "" {
-		options.Only = &[2]hs.Set{earlier, c.set}
+		options.Only = &[2]hs.Set{earlier, t.set}
 	}
-	difference, err := c.diff(before, c.current, options)
+	difference, err := r.session.Diff(before.Name, r.current.Name, options)
 	if err != nil {
 		return err
 	}
 	t.changes = &openChanges{Difference: difference, before: before}
-	t.changes.earlier, err = views.NewOutline(c.ctx, c.readerOf(before), earlier, views.Options{})
+	t.changes.earlier, err = views.NewOutline(r.ctx, before.Reader, earlier, views.Options{})
 	return err
 }
 
@@ -146,7 +146,7 @@ func (changes *openChanges) rowAt(key string) (*compare.Row, error) {
 	return row, nil
 }
 
-func (c *call) changedRows(t *openTable, key string, page report.Page) (*report.Sheet, error) {
+func (r *request) changedRows(t *openTable, key string, page report.Page) (*report.Sheet, error) {
 	changes := t.changes
 	rowKey, which, isList := strings.Cut(key, "/")
 	row, err := changes.rowAt(rowKey)
@@ -154,7 +154,7 @@ func (c *call) changedRows(t *openTable, key string, page report.Page) (*report.
 		return nil, err
 	}
 	if isList {
-		return c.listedObjects(t, row, which, page)
+		return r.listedObjects(t, row, which, page)
 	}
 	sheet := report.NewLevelSheet(changes.Difference, row.Level, key)
 	sheet.CutTo(page)
@@ -164,11 +164,11 @@ func (c *call) changedRows(t *openTable, key string, page report.Page) (*report.
 	if key == "" || page.Number > 0 {
 		return sheet, nil
 	}
-	lists, err := c.listsOf(changes, row)
+	lists, err := r.listsOf(changes, row)
 	for _, list := range slices.Backward(lists) {
-		g := c.graph()
+		g := r.graph()
 		if list.isEarlier {
-			g = changes.before.graph
+			g = changes.before.graph()
 		}
 		sheet.AddList(key+"/"+list.which, list.noun(), g.Total(list.set))
 	}
@@ -176,19 +176,19 @@ func (c *call) changedRows(t *openTable, key string, page report.Page) (*report.
 }
 
 // listsOf sorts the objects of a row by what became of them, and leaves out the empty lists.
-func (c *call) listsOf(changes *openChanges, row *compare.Row) ([]objectList, error) {
+func (r *request) listsOf(changes *openChanges, row *compare.Row) ([]objectList, error) {
 	if changes.listsOf == row {
 		return changes.lists, nil
 	}
-	earlier, err := row.Objects(c.ctx, 0)
+	earlier, err := row.Objects(r.ctx, 0)
 	if err != nil {
 		return nil, err
 	}
-	later, err := row.Objects(c.ctx, 1)
+	later, err := row.Objects(r.ctx, 1)
 	if err != nil {
 		return nil, err
 	}
-	pairing, err := match.Pair(c.ctx, changes.before.graph, c.graph(), false)
+	pairing, err := match.Pair(r.ctx, changes.before.graph(), r.graph(), false)
 	if err != nil {
 		return nil, err
 	}
@@ -205,8 +205,8 @@ func (c *call) listsOf(changes *openChanges, row *compare.Row) ([]objectList, er
 	return changes.lists, nil
 }
 
-func (c *call) listedObjects(t *openTable, row *compare.Row, which string, page report.Page) (*report.Sheet, error) {
-	lists, err := c.listsOf(t.changes, row)
+func (r *request) listedObjects(t *openTable, row *compare.Row, which string, page report.Page) (*report.Sheet, error) {
+	lists, err := r.listsOf(t.changes, row)
 	if err != nil {
 		return nil, err
 	}
@@ -214,29 +214,29 @@ func (c *call) listedObjects(t *openTable, row *compare.Row, which string, page 
 	if i < 0 {
 		return nil, errNoSuchChange
 	}
-	outline, of := t.outline, c.current
+	outline, of := t.outline, r.current
 	if lists[i].isEarlier {
 		outline, of = t.changes.earlier, t.changes.before
 	}
-	objects, err := outline.List(c.ctx, lists[i].set, page.OfOutline())
+	objects, err := outline.List(r.ctx, lists[i].set, page.OfOutline())
 	if err != nil {
 		return nil, err
 	}
 	sheet := report.NewLevelSheet(t.changes.Difference, compare.Level{}, "")
-	sheet.AddObjects(objects, of.name, lists[i].sign)
+	sheet.AddObjects(objects, of.Name, lists[i].sign)
 	return sheet, nil
 }
 
 // tellingList is the objects of a row that are worth explaining: the new ones, if there
 // are any, since the old ones are not the change.
-func (c *call) tellingList(changes *openChanges, key string) (objectList, error) {
+func (r *request) tellingList(changes *openChanges, key string) (objectList, error) {
 	row, err := changes.rowAt(key)
 	if err != nil {
 		return objectList{}, err
 	}
-	lists, err := c.listsOf(changes, row)
+	lists, err := r.listsOf(changes, row)
 	if i := slices.IndexFunc(lists, func(list objectList) bool { return !list.isEarlier }); i >= 0 {
 		return lists[i], nil
 	}
-	return objectList{set: c.graph().NewSet()}, err
+	return objectList{set: r.graph().NewSet()}, err
 }

@@ -1,4 +1,4 @@
-package engine
+package explorer
 
 import (
 	"slices"
@@ -14,25 +14,25 @@ import (
 
 // reportPairs pairs the current snapshot with the one before, the first and the
 // last. Each pair is in the order of loading.
-func (c *call) reportPairs() (pairs [][2]*snapshot) {
-	series := c.comparableSnapshots()
-	current := slices.Index(series, c.current)
+func (r *request) reportPairs() (pairs [][2]*Snapshot) {
+	series := r.comparableSnapshots()
+	current := slices.Index(series, r.current)
 	for _, pair := range slices.Compact([][2]int{{current - 1, current}, {0, current}, {current, len(series) - 1}}) {
 		if pair[0] >= 0 && pair[0] < pair[1] {
-			pairs = append(pairs, [2]*snapshot{series[pair[0]], series[pair[1]]})
+			pairs = append(pairs, [2]*Snapshot{series[pair[0]], series[pair[1]]})
 		}
 	}
 	return pairs
 }
 
-func (c *call) reportChanges(before, after *snapshot) (*report.Changes, error) {
+func (r *request) reportChanges(before, after *Snapshot) (*report.Changes, error) {
 	changes := &report.Changes{}
 	for _, options := range []compare.Options{
 		{By: census.ByClass, Order: views.ByBytes, Rows: -1},
 		{By: compare.ByTree, Order: views.ByBytes, Rows: reportRowsBelowRow / 4, Depth: reportDepth / 4},
 		{By: compare.ByDominators, Order: views.ByRetained, Rows: reportRowsBelowRow / 4, Depth: reportDepth / 4},
 	} {
-		difference, err := c.diff(before, after, options)
+		difference, err := r.session.Diff(before.Name, after.Name, options)
 		if err != nil {
 			return nil, err
 		}
@@ -41,33 +41,33 @@ func (c *call) reportChanges(before, after *snapshot) (*report.Changes, error) {
 	if !changes.Differences[0].SameRun {
 		return changes, nil
 	}
-	pairing, err := match.Pair(c.ctx, before.graph, after.graph, false)
+	pairing, err := match.Pair(r.ctx, before.graph(), after.graph(), false)
 	if err != nil {
 		return nil, err
 	}
-	changes.Added, err = c.reportViews(after, pairing.Added, views.Options{Budget: report.ChangeRows, Selected: true})
+	changes.Added, err = r.reportViews(after, pairing.Added, views.Options{Budget: report.ChangeRows, Selected: true})
 	if err != nil {
 		return nil, err
 	}
-	changes.Whys, err = c.explainTypes(after, pairing.Added, changes.Added.Types.Children)
+	changes.Whys, err = r.explainTypes(after, pairing.Added, changes.Added.Types.Children)
 	if err != nil {
 		return nil, err
 	}
-	changes.KeptBefore, err = c.typesKeptOf(before, pairing)
+	changes.KeptBefore, err = r.typesKeptOf(before, pairing)
 	if err != nil {
 		return nil, err
 	}
-	changes.Kept, err = c.reportTypes(after, pairing.Kept, views.Options{})
+	changes.Kept, err = r.reportTypes(after, pairing.Kept, views.Options{})
 	return changes, err
 }
 
 // typesKeptOf is the types of the objects that are in both snapshots, as they were in the earlier one.
-func (c *call) typesKeptOf(before *snapshot, pairing *match.Pairing) (*views.Node, error) {
-	live, err := reach.Live(c.ctx, before.graph)
+func (r *request) typesKeptOf(before *Snapshot, pairing *match.Pairing) (*views.Node, error) {
+	live, err := reach.Live(r.ctx, before.graph())
 	if err != nil {
 		return nil, err
 	}
-	return c.reportTypes(before, live.Minus(pairing.Removed), views.Options{})
+	return r.reportTypes(before, live.Minus(pairing.Removed), views.Options{})
 }
 
 // A report explains the added objects of the types that retain most, and of the first of the program's own.
@@ -77,8 +77,8 @@ const (
 )
 
 // explainTypes takes the types of a set, the one that retains most first.
-func (c *call) explainTypes(s *snapshot, set hs.Set, types []*views.Node) (map[*views.Node]*report.Why, error) {
-	own, err := views.Types(c.ctx, c.readerOf(s), set, census.ByClass, views.Options{App: true, Mine: true})
+func (r *request) explainTypes(s *Snapshot, set hs.Set, types []*views.Node) (map[*views.Node]*report.Why, error) {
+	own, err := views.Types(r.ctx, s.Reader, set, census.ByClass, views.Options{App: true, Mine: true})
 	if err != nil {
 		return nil, err
 	}
@@ -89,11 +89,11 @@ func (c *call) explainTypes(s *snapshot, set hs.Set, types []*views.Node) (map[*
 		if rank >= explainedTypes && !slices.ContainsFunc(own, func(t views.Type) bool { return t.Key == key }) {
 			continue
 		}
-		objects, err := s.graph.SelectClasses(c.ctx, set, func(class *hs.Class) bool { return census.ByClass.KeyOf(class) == key })
+		objects, err := s.graph().SelectClasses(r.ctx, set, func(class *hs.Class) bool { return census.ByClass.KeyOf(class) == key })
 		if err != nil {
 			return nil, err
 		}
-		whys[node], err = c.explainRow(s, objects, node.Object, "added object")
+		whys[node], err = r.explainRow(s, objects, node.Object, "added object")
 		if err != nil {
 			return nil, err
 		}

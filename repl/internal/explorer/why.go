@@ -1,4 +1,4 @@
-package engine
+package explorer
 
 import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -12,24 +12,26 @@ const (
 	rowSample = 1000
 	rowGroups = 3
 	rowHolds  = 3
+	// objectHolds is for a row of one object.
+	objectHolds = 5
 )
 
 // explainRow is why for the objects of a row. To keep that quick, it groups at most an
 // even sample of them, and explains one of each group. The sample has the row's example,
 // which retains most, since that may be all that matters of a million.
-func (c *call) explainRow(s *snapshot, objects hs.Set, example hs.ObjectID, noun string) (*report.Why, error) {
+func (r *request) explainRow(s *Snapshot, objects hs.Set, example hs.ObjectID, noun string) (*report.Why, error) {
 	count := objects.Len()
 	caption := "Why its " + words.Count(int64(count), noun) + " are alive"
 	options := paths.WhyOptions{Groups: rowGroups, Holds: rowHolds, OneOfEach: true}
 	switch {
 	case count == 1:
 		caption = "Why the " + noun + " is alive"
-		options.Holds = defaultHolds
+		options.Holds = objectHolds
 	case count > rowSample:
 		caption += ", from a sample of " + words.Number(rowSample)
-		objects = spreadSample(s.graph, objects, example, rowSample)
+		objects = spreadSample(s.graph(), objects, example, rowSample)
 	}
-	explanation, err := paths.Why(c.ctx, c.readerOf(s), objects, options)
+	explanation, err := paths.Why(r.ctx, s.Reader, objects, options)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package engine
+package explorer
 
 import (
 	"context"
@@ -19,14 +19,14 @@ var everyRow = views.Page{Rows: math.MaxInt32}
 
 // Rows is a page of the rows below the row with a key or, if that is "", at the top.
 func (x *Explorer) Rows(ctx context.Context, l Listing, key string, page report.Page) (sheet *report.Sheet, err error) {
-	err = x.inTable(ctx, l, false, func(c *call, t *openTable) (err error) {
+	err = x.inTable(ctx, l, false, func(r *request, t *openTable) (err error) {
 		switch {
 		case l.Scope == report.All:
-			sheet, err = c.changedRows(t, key, page)
+			sheet, err = r.changedRows(t, key, page)
 		case key == "":
-			sheet, err = c.topRows(t, l, page)
+			sheet, err = r.topRows(t, l, page)
 		default:
-			sheet, err = c.rowsBelow(t, l, key, page.OfOutline())
+			sheet, err = r.rowsBelow(t, l, key, page.OfOutline())
 		}
 		if err == nil && key == "" {
 			sheet.AddNotes(t.notes...)
@@ -36,8 +36,8 @@ func (x *Explorer) Rows(ctx context.Context, l Listing, key string, page report.
 	return sheet, err
 }
 
-func (c *call) rowsBelow(t *openTable, l Listing, key string, page views.Page) (*report.Sheet, error) {
-	top, err := t.outline.Open(c.ctx, key, page)
+func (r *request) rowsBelow(t *openTable, l Listing, key string, page views.Page) (*report.Sheet, error) {
+	top, err := t.outline.Open(r.ctx, key, page)
 	if err != nil {
 		return nil, err
 	}
@@ -56,14 +56,14 @@ func (t *openTable) sheetOf(l Listing, top *views.Node) *report.Sheet {
 	return sheet
 }
 
-func (c *call) topRows(t *openTable, l Listing, page report.Page) (*report.Sheet, error) {
+func (r *request) topRows(t *openTable, l Listing, page report.Page) (*report.Sheet, error) {
 	// Only the sheet has the figures that compare, so it has to do the sorting.
 	sheetSorts := t.keptBefore != nil && l.View == report.Types
 	wanted := page.OfOutline()
 	if sheetSorts {
 		wanted = everyRow
 	}
-	sheet, err := c.rowsBelow(t, l, topKeys[l.View], wanted)
+	sheet, err := r.rowsBelow(t, l, topKeys[l.View], wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -77,8 +77,8 @@ func (c *call) topRows(t *openTable, l Listing, page report.Page) (*report.Sheet
 	if t.expression == "" {
 		return sheet, nil
 	}
-	g := c.graph()
-	live, err := reach.Live(c.ctx, g)
+	g := r.graph()
+	live, err := reach.Live(r.ctx, g)
 	if err != nil {
 		return nil, err
 	}
@@ -92,8 +92,8 @@ func (c *call) topRows(t *openTable, l Listing, page report.Page) (*report.Sheet
 
 // Find has the rows that lead to an object, from the top down, as the rows of its top.
 func (x *Explorer) Find(ctx context.Context, l Listing, id uint32) (sheet *report.Sheet, err error) {
-	err = x.inTable(ctx, l, false, func(c *call, t *openTable) error {
-		o, err := c.lookUp(id)
+	err = x.inTable(ctx, l, false, func(r *request, t *openTable) error {
+		o, err := r.lookUp(id)
 		if err != nil {
 			return err
 		}
@@ -110,12 +110,12 @@ func (x *Explorer) Find(ctx context.Context, l Listing, id uint32) (sheet *repor
 // ExplainRow is why for the objects that a row stands for, or nil if there are none.
 // example is the id that the row shows.
 func (x *Explorer) ExplainRow(ctx context.Context, l Listing, key string, example uint32) (*report.Why, error) {
-	var explaining *call
+	var explaining *request
 	var objects objectList
-	err := x.inTable(ctx, l, false, func(c *call, t *openTable) (err error) {
-		explaining = c
+	err := x.inTable(ctx, l, false, func(r *request, t *openTable) (err error) {
+		explaining = r
 		if l.Scope == report.All {
-			objects, err = c.tellingList(t.changes, key)
+			objects, err = r.tellingList(t.changes, key)
 			return err
 		}
 		objects.which = string(l.Scope)
@@ -143,8 +143,8 @@ type neighboursFunc func(*views.Outline, context.Context, hs.ObjectID, views.Pag
 
 func (x *Explorer) neighbours(ctx context.Context, at Viewpoint, id uint32, page report.Page, list neighboursFunc) (row *report.Row, err error) {
 	l := Listing{Subset: report.Subset{Snapshot: at.Snapshot}, Version: at.Version, View: report.Dominators}
-	err = x.inTable(ctx, l, true, func(c *call, t *openTable) error {
-		o, err := c.lookUp(id)
+	err = x.inTable(ctx, l, true, func(r *request, t *openTable) error {
+		o, err := r.lookUp(id)
 		if err != nil {
 			return err
 		}
@@ -159,13 +159,13 @@ func (x *Explorer) neighbours(ctx context.Context, at Viewpoint, id uint32, page
 
 // Explain is why for one object.
 func (x *Explorer) Explain(ctx context.Context, at Viewpoint, id uint32) (*report.Why, error) {
-	c, err := x.begin(ctx, at)
+	r, err := x.begin(ctx, at)
 	if err != nil {
 		return nil, err
 	}
-	o, err := c.lookUp(id)
+	o, err := r.lookUp(id)
 	if err != nil {
 		return nil, err
 	}
-	return c.explainRow(c.current, c.graph().NewSet(o), o, "object")
+	return r.explainRow(r.current, r.graph().NewSet(o), o, "object")
 }
