@@ -26,7 +26,10 @@ const (
 	maxStreamedZip = 2 << 30
 )
 
-func isZip(head []byte) bool { return bytes.HasPrefix(head, []byte("PK\x03\x04")) }
+// isZip goes by the mark of the first file or, in an empty archive, of the end.
+func isZip(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("PK\x05\x06"))
+}
 
 func isTar(head []byte) bool {
 	const magicAt = 257

@@ -17,13 +17,6 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
-const byteOrderMark = "\xef\xbb\xbf"
-
-func isJSON(head []byte) bool {
-	head = bytes.TrimLeft(head, byteOrderMark+" \t\r\n")
-	return len(head) > 0 && (head[0] == '{' || head[0] == '[')
-}
-
 // savedScreen is what "Save this screen's data" writes.
 type savedScreen struct {
 	FromDevTools bool   `json:"devToolsSnapshot"`
@@ -76,9 +69,6 @@ var performanceExport = regexp.MustCompile(`"activeScreenId"\s*:\s*"performance"
 var errPerformance = noSnapshot{errors.New("this is DevTools' Performance export, a timeline without a heap; export a snapshot from the Memory tab")}
 
 func readDevTools(ctx context.Context, r *bufio.Reader, name string, options hs.DecodeOptions) ([]Snapshot, error) {
-	if head, _ := r.Peek(len(byteOrderMark)); string(head) == byteOrderMark {
-		_, _ = r.Discard(len(head))
-	}
 	// Such an export can be huge, and its start is enough to turn it down.
 	head, _ := r.Peek(sniffSize)
 	if performanceExport.Match(head) {

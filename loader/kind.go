@@ -24,5 +24,5 @@ func isOneSnapshot(contents io.Reader) bool {
 		defer func() { _ = unpacked.Close() }()
 		head = atomicfile.Head(unpacked, sniffSize)
 	}
-	return !isTar(head) && (bytes.HasPrefix(head, []byte(dart.Magic)) || v8.Recognizes(head))
+	return !isTar(head) && (bytes.HasPrefix(head, []byte(dart.Magic)) || v8.Recognizes(asText(head)))
 }

@@ -18,7 +18,6 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dart"
-	v8 "github.com/heapsh/heapsh/heapsnapshot/v8"
 	"github.com/heapsh/heapsh/loader/internal/sidecar"
 	"github.com/heapsh/heapsh/loader/internal/unpack"
 )
@@ -163,7 +162,6 @@ func (r *reader) read(in input) ([]Snapshot, error) {
 	// Reading on overwrites the buffer.
 	head = bytes.Clone(head)
 	in.Reader = buffered
-	var graph *hs.Graph
 	switch compression := unpack.CompressionOf(head); {
 	// A tar archive starts with a file's name, which could be anything.
 	case isTar(head) && in.archives < maxArchives:
@@ -173,24 +171,15 @@ func (r *reader) read(in input) ([]Snapshot, error) {
 	case compression != nil && in.layers < maxLayers:
 		return r.readCompressed(in, compression)
 	case isDart(head, in):
-		graph, err = r.decodeDart(in)
+		graph, err := r.decodeDart(in)
 		if err != nil {
 			return nil, explainDamage(head, err)
 		}
-	case sidecar.Recognizes(head):
-		return nil, r.keepNotes(in)
-	case v8.Recognizes(head):
-		graph, err = v8.Decode(r.ctx, buffered, r.decodeOptions(in, v8Cost))
-		if err != nil {
-			return nil, err
-		}
+		return []Snapshot{{Name: in.name, Graph: graph}}, nil
 	case isJSON(head):
-		in.exact = false
-		return readDevTools(r.ctx, buffered, in.name, r.decodeOptions(in, dartCost))
-	default:
-		return nil, noSnapshot{foreignError(head)}
+		return r.readJSON(in, head)
 	}
-	return []Snapshot{{Name: in.name, Graph: graph}}, nil
+	return nil, noSnapshot{foreignError(head)}
 }
 
 // isDart also takes a file that ends within the magic, unless it is one among others.

@@ -14,7 +14,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
 	"github.com/heapsh/heapsh/loader"
@@ -81,12 +82,29 @@ func TestDevToolsSavedData(t *testing.T) {
 	assert.Equal(t, []int{small.Len(), large.Len()}, []int{found[0].Graph.Len(), found[1].Graph.Len()})
 }
 
+// utf16 is what Windows PowerShell's > writes.
+var utf16 = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+
+func TestV8SnapshotWithAByteOrderMark(t *testing.T) {
+	plain := heaptest.Read(t, heaptest.Testdata("web", "node.heapsnapshot.zst"))
+	want, err := load(t, "plain", plain)
+	require.NoError(t, err)
+	for _, marking := range []encoding.Encoding{unicode.UTF8BOM, utf16} {
+		marked, err := marking.NewEncoder().Bytes(plain)
+		require.NoError(t, err)
+		got, err := load(t, "marked", marked)
+		require.NoError(t, err)
+		assert.Equal(t, want[0].Graph.Classes(), got[0].Graph.Classes())
+		assert.Equal(t, want[0].Graph.Len(), got[0].Graph.Len())
+	}
+}
+
 func TestBadFilesAreNamedForWhatTheyAre(t *testing.T) {
 	zoo := heaptest.Read(t, heaptest.Testdata("zoo", "dart-3.12.heapsnapshot.gz"))[:200_000]
 	packed := gzipped(t, heaptest.Random(1, 300).Encode())
 	wrongChecksum := bytes.Clone(packed)
 	wrongChecksum[len(packed)-6]++
-	asText, err := charmap.ISO8859_1.NewDecoder().Bytes(zoo)
+	asText, err := utf16.NewEncoder().Bytes(zoo)
 	require.NoError(t, err)
 	for want, data := range map[string][]byte{
 		"the file is empty":                   {},
@@ -95,12 +113,13 @@ func TestBadFilesAreNamedForWhatTheyAre(t *testing.T) {
 		"gzip data is cut short":              packed[:len(packed)/2],
 		"gzip data is damaged":                wrongChecksum,
 		"turned into CRLF":                    bytes.ReplaceAll(zoo, []byte("\n"), []byte("\r\n")),
-		"converted to UTF-8":                  asText,
-		"converted to UTF-16":                 []byte("\xff\xfed\x00a\x00r\x00t\x00h\x00"),
+		"converted to text":                   asText,
+		"packed too many times":               gzipped(t, gzipped(t, gzipped(t, packed))),
 		"Git LFS pointer":                     []byte("version https://git-lfs.github.com/spec/v1\noid sha256:00\n"),
 		"zip archive is cut":                  []byte("PK\x03\x04rest"),
+		"zip archive has no heap snapshot":    append([]byte("PK\x05\x06"), make([]byte, 18)...),
 		"this is text":                        []byte("stats live\n"),
-		`at byte 0 it has "\x00\x01\x1b"`:     {0, 1, 27},
+		`it starts with "\x00\x01\x1b"`:       {0, 1, 27},
 		"Performance export":                  []byte(`{"devToolsSnapshot":true,"activeScreenId":"performance","performance":{"traceBinary":[1,2`),
 		"without a heap snapshot":             savedScreen(),
 		"not a list of base64":                savedScreen(`{"graph":["!"]}`),

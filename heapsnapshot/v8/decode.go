@@ -13,10 +13,8 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/window"
 )
 
-const byteOrderMark = "\xef\xbb\xbf"
-
 // opening matches any of V8's keys in first place, or the header's own further on.
-var opening = regexp.MustCompile(`(?s)^\x{feff}?\s*\{\s*(` +
+var opening = regexp.MustCompile(`(?s)^\s*\{\s*(` +
 	`"snapshot"\s*:\s*\{` +
 	`|"(nodes|edges|locations|samples|scopes|scope_\w+|trace_function_infos|trace_tree)"\s*:\s*\[\s*[\d\]]` +
 	`|"strings"\s*:\s*\[\s*"` +

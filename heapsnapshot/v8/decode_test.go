@@ -61,12 +61,11 @@ func TestSpellingsOfOneSnapshot(t *testing.T) {
 	var indented bytes.Buffer
 	require.NoError(t, json.Indent(&indented, []byte(plain), "", "\t"))
 	for name, text := range map[string]string{
-		"plain":           plain,
-		"other fields":    reordered.String(),
-		"indented":        indented.String(),
-		"CRLF":            strings.ReplaceAll(plain, "\n", "\r\n") + "\r\n",
-		"byte-order mark": "\ufeff" + plain,
-		"escapes":         strings.Replace(plain, "wörld", `\u0077\u00F6rld`, 1),
+		"plain":        plain,
+		"other fields": reordered.String(),
+		"indented":     indented.String(),
+		"CRLF":         strings.ReplaceAll(plain, "\n", "\r\n") + "\r\n",
+		"escapes":      strings.Replace(plain, "wörld", `\u0077\u00F6rld`, 1),
 	} {
 		assert.True(t, v8.Recognizes([]byte(text)), name)
 		g, err := v8.Decode(t.Context(), iotest.OneByteReader(strings.NewReader(text)), hs.DecodeOptions{})

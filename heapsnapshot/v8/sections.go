@@ -32,9 +32,6 @@ func (d *decoder) readFile(ctx context.Context) {
 	locations := &section{key: "locations", name: "the locations", read: d.readLocations, needs: nodes}
 	sections := []*section{header, nodes, edges, locations, {key: "strings", name: "the strings", read: d.readStringTable}}
 
-	if bytes.HasPrefix(d.Rest(), []byte(byteOrderMark)) {
-		d.Pos += len(byteOrderMark)
-	}
 	d.expect('{')
 	for first := true; d.more('}', first); first = false {
 		key := string(d.string(nil))

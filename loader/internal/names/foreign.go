@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
@@ -17,12 +16,8 @@ var foreignFormats = []struct{ magic, verdict string }{
 	{"\x00asm", "this is the WebAssembly module itself; give its source map, which ends in .wasm.map"},
 	{"\x7fELF", "this is a library or a file of --split-debug-info; give the file that --save-obfuscation-map wrote"},
 	{"dartheap", "this is a heap snapshot; " + wanted},
-	{"PK\x03\x04", "this is a zip archive; unpack it and give the map inside"},
-	{"version https://git-lfs", "this is a Git LFS pointer, not the map itself; run git lfs pull"},
 	{"<", "this is HTML or XML; did a download save an error page, or the app's own page?"},
 }
-
-var mapComment = regexp.MustCompile(`(?m)^//[#@] sourceMappingURL=([[:graph:]]{1,200})\s*$`)
 
 // foreignError says what a file is that is not JSON.
 func foreignError(text []byte) error {
@@ -35,11 +30,8 @@ func foreignError(text []byte) error {
 			return errors.New(format.verdict)
 		}
 	}
-	if comment := mapComment.FindSubmatch(text); comment != nil {
-		return fmt.Errorf("this is the compiled JavaScript; give its source map, %s", comment[1])
-	}
 	if bytes.Contains(text, []byte("function dartProgram()")) {
-		return errors.New("this is the compiled JavaScript, and it names no source map; build with --source-maps, and give the .js.map")
+		return errors.New("this is the compiled JavaScript; build with --source-maps, and give the file that ends in .js.map")
 	}
 	quoting := fmt.Errorf("this is no map of names: it starts with %q; %s", start[:min(len(start), 24)], wanted)
 	return words.QuotingFile(quoting, "this is no map of names; "+wanted)

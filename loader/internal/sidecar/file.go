@@ -52,7 +52,7 @@ func (c *Checksum) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-var opening = regexp.MustCompile(`^\x{feff}?\s*\{\s*"heapsh_notes"`)
+var opening = regexp.MustCompile(`^\s*\{\s*"heapsh_notes"`)
 
 // Recognizes reports whether a file that starts with head is a side file.
 func Recognizes(head []byte) bool { return opening.Match(head) }

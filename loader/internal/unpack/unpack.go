@@ -84,7 +84,7 @@ func (u *unpacker) explain(err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		return fmt.Errorf("the %s data is cut short: it unpacks only to byte %d (is it still being written?)", u.name, u.size)
 	}
-	return fmt.Errorf("the %s data is damaged at unpacked byte %d (%v); was it sent in text mode?", u.name, u.size, err) //nolint:errorlint // the cause must not pass for the end of the input
+	return fmt.Errorf("the %s data is damaged at unpacked byte %d (%v)", u.name, u.size, err) //nolint:errorlint // the cause must not pass for the end of the input
 }
 
 func (u *unpacker) Close() error { return u.stream.Close() }
