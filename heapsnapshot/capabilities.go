@@ -36,8 +36,6 @@ type Capabilities struct {
 	// ExportLink is a static in place of a link of owner, if that leads to what a module
 	// exports. The way through the runtime's tables of modules tells a programmer nothing.
 	ExportLink func(owner ObjectID, link Link) (static Link, found bool)
-	// WidgetOf reports whether o is a node of a widget tree, and gives its widget if it still has one.
-	WidgetOf func(o ObjectID) (widget ObjectID, isElement bool)
 
 	// Thread looks up the Thread of a Link. number counts from 1, in the order in which
 	// those that are still running were started. id stays the same for as long as the

@@ -43,6 +43,9 @@ type indexEntry[T any] struct {
 // and the next call starts again.
 func (x *Index[T]) Of(ctx context.Context, g *Graph) (T, error) {
 	g = x.keeper(g)
+	if stored, found := g.indexes.Load(x); found && stored.(*indexEntry[T]).built.Load() {
+		return stored.(*indexEntry[T]).value, nil
+	}
 	stored, _ := g.indexes.LoadOrStore(x, &indexEntry[T]{turn: make(chan struct{}, 1)})
 	entry := stored.(*indexEntry[T])
 	var zero T

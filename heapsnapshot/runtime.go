@@ -18,6 +18,8 @@ type Runtime interface {
 	Title(o ObjectID) string
 	// Values reads what objects hold.
 	Values() Values
+	// Program tells of functions and libraries.
+	Program() Program
 	// Capabilities is what else the runtime offers. A graph asks once.
 	Capabilities() Capabilities
 }

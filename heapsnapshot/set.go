@@ -1,6 +1,7 @@
 package heapsnapshot
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"math/bits"
@@ -182,4 +183,12 @@ func (g *Graph) Total(set Set) Total {
 		bytes.Add(sum)
 	})
 	return Total{Count: int64(set.Len()), Bytes: bytes.Load()}
+}
+
+// Order ranks totals, the largest first: by bytes or, if byCount, by count.
+func (t Total) Order(other Total, byCount bool) int {
+	if t.Count != other.Count && (byCount || t.Bytes == other.Bytes) {
+		return cmp.Compare(other.Count, t.Count)
+	}
+	return cmp.Compare(other.Bytes, t.Bytes)
 }

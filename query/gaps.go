@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
@@ -101,7 +102,7 @@ func (ev *evaluator) suggestField(typed string, fields []string) (string, error)
 	if err != nil {
 		return "", err
 	}
-	if hint := suggestion(nearest(typed, names, 3)); hint != "" {
+	if hint := lex.Suggestion(lex.Nearest(typed, names, 3)); hint != "" {
 		return hint, nil
 	}
 	const mostListed = 8

@@ -108,7 +108,7 @@ func expand(word string, variables map[string]string) (string, *lex.Error) {
 		name := word[at[2]:at[3]]
 		value, isSet := variables[name]
 		if !isSet {
-			return "", lex.Errorf(at[0], "${%s} is not set; pass --set %s=VALUE%s", name, name, Suggest(name, slices.Collect(maps.Keys(variables))))
+			return "", lex.Errorf(at[0], "${%s} is not set; pass --set %s=VALUE%s", name, name, lex.Suggest(name, slices.Collect(maps.Keys(variables))))
 		}
 		if quote := quoteAround(word, at[0]); quote != "" {
 			value = strings.ReplaceAll(value, quote, quote+quote)

@@ -271,8 +271,8 @@ func (m *matcher) nearMisses(p *pattern) string {
 		classFound = classFound || p.matchesOwner(field)
 	}
 	if p.field == nil || !classFound {
-		return fmt.Sprintf("%s matches no class%s", p.Text, suggestion(nearest(p.class.Source, classes, 3)))
+		return fmt.Sprintf("%s matches no class%s", p.Text, lex.Suggestion(lex.Nearest(p.class.Source, classes, 3)))
 	}
 	fields = slices.DeleteFunc(fields, m.hidden.Has)
-	return fmt.Sprintf("%s matches no field%s", p.Text, suggestion(nearest(p.field.Source, fields, 3)))
+	return fmt.Sprintf("%s matches no field%s", p.Text, lex.Suggestion(lex.Nearest(p.field.Source, fields, 3)))
 }

@@ -125,7 +125,7 @@ func (p *parser) unknown(word Word) error {
 	if err := misplacedOption(word); err != nil {
 		return err
 	}
-	hint := Suggest(word.Text, append(OperatorNames(), p.sets...))
+	hint := lex.Suggest(word.Text, append(OperatorNames(), p.sets...))
 	if isNumber.MatchString(word.Text) {
 		hint = "" // It is near to $1, which is not what is meant.
 	}

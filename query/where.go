@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/values"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
@@ -158,7 +159,7 @@ func (ev *evaluator) warnOfMisspelling(t *test, set hs.Set) error {
 	for _, row := range groups.Largest(mostCompared, true) {
 		names = append(names, row.Key)
 	}
-	hint := suggestion(nearest(typed, names, 3))
+	hint := lex.Suggestion(lex.Nearest(typed, names, 3))
 	if hint == "" && len(names) <= mostListed {
 		hint = "; there " + isOrAre(len(names)) + " " + strings.Join(names, ", ")
 	}

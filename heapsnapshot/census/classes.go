@@ -50,14 +50,6 @@ type Row struct {
 	hs.Total
 }
 
-// Order ranks totals, the largest first: by bytes or, if byCount, by count.
-func Order(a, b hs.Total, byCount bool) int {
-	if a.Count != b.Count && (byCount || a.Bytes == b.Bytes) {
-		return cmp.Compare(b.Count, a.Count)
-	}
-	return cmp.Compare(b.Bytes, a.Bytes)
-}
-
 // PerClass totals a set by ClassID.
 func PerClass(ctx context.Context, g *hs.Graph, set hs.Set) ([]hs.Total, error) {
 	partial := make([][]hs.Total, parallel.Workers(g.Len()))
@@ -95,7 +87,7 @@ func Count(ctx context.Context, g *hs.Graph, set hs.Set, by Grouping, byCount bo
 	for key, total := range totals {
 		rows = append(rows, Row{key, total})
 	}
-	slices.SortFunc(rows, func(a, b Row) int { return cmp.Or(Order(a.Total, b.Total, byCount), a.Compare(b.Key)) })
+	slices.SortFunc(rows, func(a, b Row) int { return cmp.Or(a.Total.Order(b.Total, byCount), a.Compare(b.Key)) })
 	return rows, nil
 }
 

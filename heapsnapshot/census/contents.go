@@ -190,7 +190,7 @@ func CountContents(ctx context.Context, g *hs.Graph, set hs.Set, limit int, rank
 		if ranking == MostWaste && a.waste(g) != b.waste(g) {
 			return cmp.Compare(b.waste(g), a.waste(g))
 		}
-		if order := Order(a.total(), b.total(), ranking == MostObjects); order != 0 {
+		if order := a.total().Order(b.total(), ranking == MostObjects); order != 0 {
 			return order
 		}
 		return cmp.Compare(a.first, b.first)

@@ -6,7 +6,9 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/knowledge"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
 )
 
 // Mine is the objects of a set whose class is the program's own, and not a framework's
@@ -34,11 +36,7 @@ func EndedGap(g *hs.Graph) (_ hs.Gap, reason string) { return life.Blindness(g) 
 
 // Pixels estimates the bytes of the decoded images that a set has, which no object's bytes include.
 func Pixels(ctx context.Context, g *hs.Graph, set hs.Set) (bytes int64, err error) {
-	source, ok := g.Runtime().(cause.EstimateSource)
-	if !ok {
-		return 0, nil
-	}
-	estimates, err := source.Estimates(ctx, set)
+	estimates, err := knowledge.Of(g).Estimates(ctx, set)
 	for _, estimate := range estimates {
 		if estimate.Kind == cause.KindImages {
 			bytes += estimate.Bytes
@@ -49,8 +47,8 @@ func Pixels(ctx context.Context, g *hs.Graph, set hs.Set) (bytes int64, err erro
 
 // CanEnd reports whether there is a way to tell that an object of a class has ended.
 func CanEnd(g *hs.Graph, class hs.ClassID) bool {
-	source, ok := g.Runtime().(life.Source)
-	return ok && source.LifeKinds()[class] != nil
+	rule := rules.Of(g).Lifecycles()[class]
+	return rule != nil && rule.CanEnd()
 }
 
 // MaybeMine is the objects of a set that Mine leaves out only on a guess: a profile build

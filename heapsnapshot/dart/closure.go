@@ -2,6 +2,9 @@ package dart
 
 import (
 	"cmp"
+	"context"
+	"maps"
+	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
@@ -115,4 +118,48 @@ func (r *runtime) findVariable(scope hs.ObjectID, shape scopeShape, level int64,
 		}
 	}
 	return "", true
+}
+
+// IdleName implements dartmodel.Layout.
+// Only another closure of the same function has that name, and counts its levels from
+// a context of its own. So it is known only if no two variables have that slot.
+func (r *runtime) IdleName(ctx context.Context, closure, value hs.ObjectID) string {
+	g := r.g
+	index := -1
+	for m := range g.Members(closure) {
+		if m.Idle && m.Ref.Target() == value {
+			index = m.Slot - 1
+		}
+	}
+	function := g.Follow(closure, "function_")
+	outermost := r.outermostFunction(function)
+	names := map[string]bool{}
+	functions, _ := g.SelectClasses(ctx, g.Everything(), func(c *hs.Class) bool { return c == g.Class(function) })
+	for other := range functions.All() {
+		if r.outermostFunction(other) == outermost {
+			for _, name := range r.namesInSlot(other, index) {
+				names[name] = true
+			}
+		}
+	}
+	for _, used := range r.namesInSlot(function, index) {
+		delete(names, used)
+	}
+	if len(names) != 1 {
+		return ""
+	}
+	return slices.Collect(maps.Keys(names))[0]
+}
+
+// namesInSlot lists the variables that a closure's function uses in one slot of any of its contexts.
+func (r *runtime) namesInSlot(function hs.ObjectID, index int) (names []string) {
+	g := r.g
+	scope := r.functionScope(function)
+	shape, known := r.shapeOf(scope)
+	for first := 0; known && first < len(g.Refs(scope)); first += shape.size {
+		if slot, ok := r.integer(g.Target(scope, first+shape.slot)); ok && slot == int64(index) {
+			names = append(names, g.Value(g.Target(scope, first+scopeName)).Text)
+		}
+	}
+	return names
 }

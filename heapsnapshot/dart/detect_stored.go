@@ -6,6 +6,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 )
 
 // StoredDetectors finds ended States and Elements by class, as the first release did.
@@ -34,8 +35,8 @@ func (r *runtime) unmountedElements(h *findings.Heap) error {
 
 func (r *runtime) unmounted(h *findings.Heap, fields []string, isUnmounted func(hs.ObjectID) bool) {
 	g := r.g
-	candidates := h.Instances(func(c *hs.Class) bool {
-		return c.Origin == hs.OriginApp && r.HasFields(c, fields...)
+	candidates := h.InstancesByID(func(c hs.ClassID) bool {
+		return g.Classes()[c].Origin == hs.OriginApp && dartmodel.Of(g).HasFields(c, fields...)
 	})
 	byClass := map[hs.ClassID][]hs.ObjectID{}
 	for o := range candidates.All() {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 )
 
 // spelling is how a function reads. A file without names leaves call empty.
@@ -23,7 +22,7 @@ type functionNames struct {
 	// vm has mixin applications and extension members under the VM's made-up names.
 	// Stored signatures digest those.
 	vm   spelling
-	code cause.Code
+	code hs.Code
 	app  bool
 }
 
@@ -49,7 +48,7 @@ func (r *runtime) functionNames(function hs.ObjectID) *functionNames {
 			own = outer
 		}
 		names.spelling = spell(class, outer, own)
-		names.code = cause.Code{
+		names.code = hs.Code{
 			Title: names.closure, Class: class, Mixin: mixin, Library: r.libraryOf(outermost), IsMethod: isMethod,
 			Member: cmp.Or(strings.TrimPrefix(outer, class+"."), class),
 		}
@@ -159,8 +158,8 @@ func (r *runtime) frameCode(holder hs.ObjectID, slot int) hs.ObjectID {
 	return r.g.Target(holder, in.frames[i].first-1)
 }
 
-// Code implements cause.Source.
-func (r *runtime) Code(o hs.ObjectID) (cause.Code, bool) {
+// Code implements heapsnapshot.Program.
+func (r *runtime) Code(o hs.ObjectID) (hs.Code, bool) {
 	switch r.role(o) {
 	case roleClosure:
 		code := r.closureNames(o).code
@@ -171,11 +170,11 @@ func (r *runtime) Code(o hs.ObjectID) (cause.Code, bool) {
 		code.IsMethod = false
 		return code, code.Member != ""
 	default:
-		return cause.Code{}, false
+		return hs.Code{}, false
 	}
 }
 
-// RootLibrary implements cause.Source.
+// RootLibrary implements heapsnapshot.Program.
 func (r *runtime) RootLibrary(holder hs.ObjectID, slot int) string {
 	if r.isolates[holder] != nil && slot < len(r.staticFields) {
 		return r.libraryOf(r.staticFields[slot])

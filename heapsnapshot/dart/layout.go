@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 )
 
 // role is what a class of the VM or the SDK does. It is found once per class, so
@@ -150,7 +151,7 @@ func classify(class *hs.Class, fields []hs.Field) layout {
 		if l.role != roleNone {
 			l.kind = hs.KindBytes
 		}
-	case isSDK(class.Library):
+	case dartmodel.IsSDK(class.Library):
 		class.Origin = hs.OriginSDK
 		if slices.Contains(typeClasses, class.Name) {
 			class.Origin = hs.OriginMetadata
@@ -186,14 +187,12 @@ func classify(class *hs.Class, fields []hs.Field) layout {
 	return l
 }
 
-func isSDK(library string) bool { return strings.HasPrefix(library, "dart:") }
-
 // packageOf takes the folder of a plain file for its package.
 func packageOf(library string) string {
 	switch {
 	case library == "":
 		return "(runtime)"
-	case isSDK(library):
+	case dartmodel.IsSDK(library):
 		return "dart:"
 	case strings.HasPrefix(library, "package:"):
 		name, _, _ := strings.Cut(library, "/")

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 )
 
 // Title implements heapsnapshot.Runtime.
@@ -78,5 +79,5 @@ func (r *runtime) declarer(member hs.ObjectID) (class string, app bool) {
 	if class == "::" {
 		class = ""
 	}
-	return class, !isSDK(g.Value(g.Follow(owner, "library_")).Text)
+	return class, !dartmodel.IsSDK(g.Value(g.Follow(owner, "library_")).Text)
 }

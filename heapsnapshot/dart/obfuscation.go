@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 )
 
 // renamedClasses are in every Dart program, and obfuscation renames them. Each has its library.
@@ -20,7 +21,7 @@ const leastSDKClasses = 50
 func isObfuscated(classes []declaredClass) bool {
 	fromSDK := 0
 	for _, class := range classes {
-		if !isSDK(class.Library) {
+		if !dartmodel.IsSDK(class.Library) {
 			continue
 		}
 		if renamedClasses[class.Name] != "" {
@@ -86,10 +87,10 @@ func (o originals) conflict(classes []declaredClass) string {
 		switch {
 		case !isURI(library):
 			return fmt.Sprintf("it has no URI for the library %s", class.Library)
-		case isSDK(library) && library != class.Library:
+		case dartmodel.IsSDK(library) && library != class.Library:
 			// The SDK's libraries keep their URIs. Only their files, which follow the program's, are renamed.
 			return fmt.Sprintf("it would make %s of the library %s", library, class.Library)
-		case isURI(name), home != "" && isSDK(library) && library != home:
+		case isURI(name), home != "" && dartmodel.IsSDK(library) && library != home:
 			return fmt.Sprintf("it would call a class of %s %s", library, name)
 		case strings.HasPrefix(library, flutterSources) && flutterHomes[name] != "" && library != flutterSources+flutterHomes[name]:
 			return fmt.Sprintf("it would put %s into %s", name, library)

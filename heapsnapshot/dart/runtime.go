@@ -4,8 +4,6 @@ import (
 	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/dart/internal/flutter"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/sites"
 )
 
@@ -29,12 +27,12 @@ type runtime struct {
 	staticFields []hs.ObjectID
 	// misnamed holds, by slot, the doubtful names that the file gave to static fields.
 	misnamed map[int]hs.Field
+	// classObjects is the VM's descriptions of classes.
+	classObjects []hs.ObjectID
 	// hierarchy is read on first use. It is nil if the file has none.
 	hierarchy func() *hierarchy
-	// packages, lifeKinds and framework are worked out on first use too.
-	packages  func() *packages
-	lifeKinds func() []*life.Kind
-	framework func() *flutter.Heap
+	// packages is worked out on first use too.
+	packages func() *packages
 	// functions maps a Function to its *functionNames.
 	functions *sync.Map
 	// spelledTypes maps a typeUse to its spelling.
@@ -57,11 +55,9 @@ func newRuntime(g *hs.Graph, info *hs.Info, d *decoder) *runtime {
 	}
 	r.readIsolates(info, d)
 	r.detectFeatures(info)
-	classObjects := d.classObjects
-	r.hierarchy = sync.OnceValue(func() *hierarchy { return r.readHierarchy(classObjects) })
-	r.packages = sync.OnceValue(func() *packages { return r.readPackages(classObjects) })
-	r.lifeKinds = sync.OnceValue(r.findLifeKinds)
-	r.framework = sync.OnceValue(func() *flutter.Heap { return flutter.New(g, r) })
+	r.classObjects = d.classObjects
+	r.hierarchy = sync.OnceValue(func() *hierarchy { return r.readHierarchy(r.classObjects) })
+	r.packages = sync.OnceValue(func() *packages { return r.readPackages(r.classObjects) })
 	return r
 }
 

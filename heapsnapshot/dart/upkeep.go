@@ -75,7 +75,7 @@ func (r *runtime) findShortTimers(timers []hs.ObjectID, short hs.Set) {
 			continue
 		}
 		now = max(now, due-duration)
-		if !r.IsTrue(timer, "_repeating") && !r.isNull(r.g.Follow(timer, "_callback")) {
+		if r.g.Value(r.g.Follow(timer, "_repeating")).Int == 0 && !r.isNull(r.g.Follow(timer, "_callback")) {
 			dueAt[timer] = due
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
@@ -109,7 +108,7 @@ func (c *contents) largest() []named {
 	for _, row := range byTitle.Groups {
 		rows = append(rows, *row)
 	}
-	slices.SortStableFunc(rows, func(a, b named) int { return census.Order(a.Total, b.Total, false) })
+	slices.SortStableFunc(rows, func(a, b named) int { return a.Total.Order(b.Total, false) })
 	return rows
 }
 

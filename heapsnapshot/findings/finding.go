@@ -1,5 +1,5 @@
-// Package findings looks through a heap for known kinds of waste. It has the
-// detectors that suit any runtime, and a runtime adds its own by being a Source.
+// Package findings looks through a heap for known kinds of waste. The detectors in
+// dart*.go and javascript.go are for one language, and the others suit any heap.
 package findings
 
 import (
@@ -92,11 +92,6 @@ type Detector struct {
 	// worksApart says that Find can run beside other detectors. It then must not ask for
 	// any route or trace, other than in the describe of a draft.
 	worksApart bool
-}
-
-// Source is a heapsnapshot.Runtime that has detectors of its own.
-type Source interface {
-	Detectors() []Detector
 }
 
 // The least waste that makes a finding: by default, and at the lowest.

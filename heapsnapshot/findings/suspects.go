@@ -10,6 +10,8 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/jsmodel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
@@ -41,8 +43,11 @@ func detectors(g *hs.Graph) []Detector {
 	all := []Detector{
 		{Kind: "bytes-as-json", NeedsValues: true, Encodes: true, Find: bytesAsJSON},
 	}
-	if source, ok := g.Runtime().(Source); ok {
-		all = append(all, source.Detectors()...)
+	if dart := dartmodel.Of(g); dart != nil {
+		all = append(all, dartDetectors{dart}.list()...)
+	}
+	if js := jsmodel.Of(g); js != nil {
+		all = append(all, jsDetectors{js, g}.list()...)
 	}
 	return append(all,
 		Detector{Kind: kindDuplicates, NeedsValues: true, Find: duplicateStrings},

@@ -7,6 +7,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holds"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/knowledge"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
@@ -56,7 +57,7 @@ func (e *explainer) canClear(step Source) bool {
 	case holds.IsFixed(step.Link), !kind.IsVisible(), kind == hs.LinkPhrase:
 		return false
 	case kind == hs.LinkField:
-		return cause.SourceOf(e.Graph).Plumbing(e.Graph.ClassID(step.Owner)) != cause.Wrapper
+		return knowledge.Of(e.Graph).Plumbing(e.Graph.ClassID(step.Owner)) != cause.Wrapper
 	}
 	return e.Graph.Class(step.Owner).Origin != hs.OriginMetadata
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
 )
@@ -48,7 +47,7 @@ func Retainers(ctx context.Context, r Reader, set hs.Set, options RetainerOption
 		return nil, 0, err
 	}
 	slices.SortFunc(groups, func(a, b *route.Group) int {
-		return cmp.Or(census.Order(a.Total, b.Total, options.ByCount), cmp.Compare(a.Objects[0], b.Objects[0]))
+		return cmp.Or(a.Total.Order(b.Total, options.ByCount), cmp.Compare(a.Objects[0], b.Objects[0]))
 	})
 	paths = []Retained{}
 	merger := &pathMerger{Reader: r, routes: routes, seen: r.Graph.NewSet()}

@@ -6,6 +6,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/knowledge"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
@@ -16,12 +17,12 @@ const inWidgetTree = 0
 // markWidgetTree makes the steps between Elements alike, whatever their classes and
 // fields, so that they fold into one run. An Element may keep its children in a list.
 func (s *speller) markWidgetTree(steps []visibleStep, likeness []uint32) {
-	widgetOf := s.Graph.Capabilities().WidgetOf
-	if widgetOf == nil || s.Raw {
+	known := knowledge.Of(s.Graph)
+	if !known.HasWidgets() || s.Raw {
 		return
 	}
 	isElement := func(o hs.ObjectID) bool {
-		_, is := widgetOf(o)
+		_, is := known.WidgetOf(o)
 		return is
 	}
 	target := func(i int) hs.ObjectID { return s.chain.Target(int(steps[i].index)) }
@@ -51,12 +52,12 @@ func (s *speller) markWidgetTree(steps []visibleStep, likeness []uint32) {
 
 // widgetStep spells a run of Elements as the program's widgets along it.
 func (s *speller) widgetStep(run []visibleStep) Step {
-	widgetOf := s.Graph.Capabilities().WidgetOf
+	known := knowledge.Of(s.Graph)
 	authors := author.Of(s.Graph, s.Packages)
 	var names []string
 	var elements int64
 	for _, step := range run {
-		widget, isElement := widgetOf(s.chain.Target(int(step.index)))
+		widget, isElement := known.WidgetOf(s.chain.Target(int(step.index)))
 		if isElement {
 			elements++
 		}

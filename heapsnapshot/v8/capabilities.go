@@ -5,6 +5,9 @@ import hs "github.com/heapsh/heapsh/heapsnapshot"
 // Values implements heapsnapshot.Runtime.
 func (r *runtime) Values() hs.Values { return r }
 
+// Program implements heapsnapshot.Runtime.
+func (r *runtime) Program() hs.Program { return r }
+
 // Capabilities implements heapsnapshot.Runtime.
 func (r *runtime) Capabilities() hs.Capabilities {
 	return hs.Capabilities{

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 )
 
 // role is how an object reads. It starts as that of its class, but V8's internal
@@ -93,8 +92,6 @@ type runtime struct {
 	// ownFunctions come from the program's scripts, and engineFunctions from V8 or its host.
 	ownFunctions, engineFunctions hs.Set
 	detached                      hs.Set
-	// lifeKinds is worked out on first use.
-	lifeKinds func() []*life.Kind
 	// keys has the string behind each property of a dictionary.
 	keys map[hs.FieldID]hs.ObjectID
 	// suspendedIn names the function of each generator.

@@ -7,9 +7,13 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
 
-// wasmView reads a typed list of dart2wasm, which unlike a typed array of JavaScript has its
-// length in a field. It returns the list's array, and how many bytes of that it shows.
-func (r *runtime) wasmView(o hs.ObjectID) (array hs.ObjectID, shownBytes int64, ok bool) {
+// MayBeWasmView implements jsmodel.Source.
+func (r *runtime) MayBeWasmView(class *hs.Class) bool {
+	return class.Library == wasmLibrary && strings.HasSuffix(class.Name, "List")
+}
+
+// WasmView implements jsmodel.Source. Unlike a typed array of JavaScript, such a list has its length in a field.
+func (r *runtime) WasmView(o hs.ObjectID) (array hs.ObjectID, shownBytes int64, ok bool) {
 	class := r.g.Class(o)
 	element := wasmTypedList.FindStringSubmatch(strings.TrimPrefix(class.Name, "_"))
 	if class.Library != wasmLibrary || element == nil {

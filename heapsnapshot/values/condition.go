@@ -23,7 +23,11 @@ type Condition struct {
 	start   string
 }
 
-const matches = "~"
+// The comparators that only a condition has.
+const (
+	matches = "~"
+	hasBits = "&"
+)
 
 // literal is the right side of a condition. A bare word has several readings, and
 // the value that it meets chooses: 7 equals a number, and also the string "7".
@@ -67,6 +71,8 @@ func ParseCondition(word string, start int, next string) (c Condition, err error
 		return c, lex.Errorf(offset+lex.QuoteEnd(text, 0), "the condition is complete here; part two conditions with a blank, and all must hold")
 	case c.Comparator == matches:
 		return c, c.parsePattern(text, offset)
+	case c.Comparator == hasBits:
+		return c, c.parseMask(text, offset)
 	case c.Term.Attribute.IsNumber():
 		return c, c.parseBound(text, offset)
 	}
@@ -74,10 +80,10 @@ func ParseCondition(word string, start int, next string) (c Condition, err error
 }
 
 // slip matches what may have been meant for a comparator.
-var slip = regexp.MustCompile(`^[=!<>~≤≥≠]+`)
+var slip = regexp.MustCompile(`^[=!<>~&≤≥≠]+`)
 
 func readComparator(word string, start, at int, next string) (string, error) {
-	all := append(slices.Clone(Comparators), matches)
+	all := append(slices.Clone(Comparators), matches, hasBits)
 	typed := slip.FindString(word[at:])
 	switch {
 	case slices.Contains(all, typed):
@@ -108,6 +114,15 @@ func (c *Condition) parsePattern(text string, offset int) (err error) {
 			c.start = string(first.Rune)
 		}
 	}
+	return nil
+}
+
+func (c *Condition) parseMask(text string, offset int) error {
+	mask, isNumber := readNumber(text)
+	if !isNumber || mask.Kind != Int || mask.Int <= 0 {
+		return lex.Errorf(offset, "& tests whether any of some bits is set, and needs them as a number, such as &4 or &0x18")
+	}
+	c.literal = literal{offset: offset, number: mask}
 	return nil
 }
 
@@ -162,6 +177,9 @@ func (c *Condition) TestsID() bool {
 	endsInID := len(steps) > 0 && steps[len(steps)-1].Name == string(ID)
 	return endsInID || c.Term.Attribute == ID || c.literal.constant.Kind == Reference
 }
+
+// NamesObject reports whether the literal is an object, as in .owner==@12.
+func (c *Condition) NamesObject() bool { return c.literal.constant.Kind == Reference }
 
 // Wanted completes "the value is …" for one that cannot be compared with the literal.
 func (c *Condition) Wanted() string {

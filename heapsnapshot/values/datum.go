@@ -10,7 +10,6 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/digest"
-	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
 // Kind says which fields of a Datum are set.
@@ -139,7 +138,7 @@ func (d Datum) Spell(g *hs.Graph) string {
 	case Prefix:
 		return d.Text + "…"
 	case Reference:
-		return paths.Reader{Graph: g}.Title(d.Object) + " @" + strconv.FormatUint(uint64(g.PublicID(d.Object)), 10)
+		return g.Runtime().Title(d.Object) + " @" + strconv.FormatUint(uint64(g.PublicID(d.Object)), 10)
 	default:
 		return d.Text
 	}

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
 )
@@ -139,7 +138,7 @@ func (all *Groups) Row(index int) Row {
 func (all *Groups) Largest(limit int, byCount bool) []Row {
 	best := top.New(limit, func(a, b int) int {
 		x, y := all.groups[a], all.groups[b]
-		return cmp.Or(census.Order(x.total(), y.total(), byCount), cmp.Compare(x.first, y.first))
+		return cmp.Or(x.total().Order(y.total(), byCount), cmp.Compare(x.first, y.first))
 	})
 	for index := range all.groups {
 		best.Offer(index)

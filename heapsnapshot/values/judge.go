@@ -83,6 +83,10 @@ func (c *Condition) judge(d Datum) Verdict {
 		return Untold
 	case d.Kind == Null:
 		return verdictOf(c.Comparator == "!=")
+	case c.Comparator == hasBits && d.Kind != Int:
+		return Unlike
+	case c.Comparator == hasBits:
+		return verdictOf(d.Int&c.literal.number.Int != 0)
 	case d.Kind.IsNumber() && c.literal.number.Kind != Missing:
 		return c.judgeNumber(d)
 	case !d.Kind.IsText():

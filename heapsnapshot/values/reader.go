@@ -31,7 +31,7 @@ const sharedIsolate = "shared"
 
 // NewReader binds a term to a graph. It builds the dominator tree if the term needs it.
 func NewReader(ctx context.Context, g *hs.Graph, term Term) (*Reader, error) {
-	r := &Reader{g: g, source: g.Runtime().Values(), attribute: term.attribute(), redact: term.Redact}
+	r := &Reader{g: g, source: g.Runtime().Values(), attribute: term.Reads(), redact: term.Redact}
 	for _, step := range term.Steps {
 		r.steps = append(r.steps, r.bind(step))
 	}

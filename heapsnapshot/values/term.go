@@ -47,9 +47,9 @@ type Step struct {
 	Key  Datum
 }
 
-// attribute is what the term reads if it has no steps, or if the last of them
+// Reads is what the term reads if it has no steps, or if the last of them
 // names no field of its object. It is "" if there is no such attribute.
-func (t Term) attribute() Attribute {
+func (t Term) Reads() Attribute {
 	if len(t.Steps) == 0 {
 		return t.Attribute
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
 )
 
 // Author is who wrote some code. A greater one is closer to the user.
@@ -23,16 +24,11 @@ const (
 	Own
 )
 
-// Source is a heapsnapshot.Runtime that knows where its libraries come from.
-type Source interface {
-	// GuessAuthor also names the library's package as a user would. That is "" for
-	// a loose file.
-	GuessAuthor(library string) (_ Author, packageName string)
-}
-
 // Table has the authors of one heap. It is safe for concurrent use.
 type Table struct {
-	g *hs.Graph
+	g       *hs.Graph
+	program hs.Program
+	rules   *rules.Heap
 	// named is the packages that the user has declared their own, if any.
 	named   []string
 	byClass []Author
@@ -49,7 +45,7 @@ func Of(g *hs.Graph, packages string) *Table {
 	if known, ok := tables.Load(packages); ok {
 		return known.(*Table)
 	}
-	t := &Table{g: g, byClass: make([]Author, len(g.Classes()))}
+	t := &Table{g: g, program: g.Runtime().Program(), rules: rules.Of(g), byClass: make([]Author, len(g.Classes()))}
 	for name := range strings.SplitSeq(packages, ",") {
 		// People paste a package as it stands in an import.
 		name = strings.Trim(strings.TrimPrefix(strings.TrimSpace(name), "package:"), "/")
@@ -78,11 +74,18 @@ func (t *Table) OfLibrary(library string) Author {
 	return min(guess, Dependency)
 }
 
-func (t *Table) guess(library string) (Author, string) {
-	if source, ok := t.g.Runtime().(Source); ok {
-		return source.GuessAuthor(library)
+// guess also names the library's package, which is "" for a loose file.
+func (t *Table) guess(uri string) (_ Author, packageName string) {
+	switch library := t.program.Library(uri); {
+	case library.IsSDK:
+		return SDK, ""
+	case t.rules.IsFramework(library.Package):
+		return Framework, library.Package
+	case library.IsDependency:
+		return Dependency, library.Package
+	default:
+		return Own, library.Package
 	}
-	return Own, ""
 }
 
 // OfClass is the author of a class.

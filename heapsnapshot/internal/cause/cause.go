@@ -1,54 +1,15 @@
-// Package cause is how a runtime helps to name a mistake. Shared code finds the
-// reference at which a leak is held. The runtime says which objects are only its
-// plumbing, and what a path through that plumbing means, such as a timer that was
-// never cancelled.
+// Package cause has what passes between a leak trace and package knowledge. The trace finds the
+// reference at which a leak is held, and shows the path as a Case. The answer is a Cause, such as a
+// timer that was never cancelled.
 package cause
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 )
-
-// Source is a heapsnapshot.Runtime that can explain its plumbing.
-type Source interface {
-	// Code describes the function of a closure or of a suspended call.
-	Code(o hs.ObjectID) (Code, bool)
-	// RootLibrary is the library that declares a static or a local, or "".
-	RootLibrary(holder hs.ObjectID, slot int) string
-	// Plumbing says what a class is to the programmer.
-	Plumbing(class hs.ClassID) Plumbing
-	// DebugFields is the fields that exist only for a debug build's bookkeeping.
-	DebugFields() map[hs.FieldID]bool
-	// Recognize names the cause of a case, if it is one that the runtime knows.
-	Recognize(c *Case) (Cause, bool)
-}
-
-// SourceOf is the runtime of a heap, or a stand-in that knows only collections if that explains nothing.
-func SourceOf(g *hs.Graph) Source {
-	if source, ok := g.Runtime().(Source); ok {
-		return source
-	}
-	return plainSource{g}
-}
-
-type plainSource struct{ g *hs.Graph }
-
-func (plainSource) Code(hs.ObjectID) (Code, bool)       { return Code{}, false }
-func (plainSource) RootLibrary(hs.ObjectID, int) string { return "" }
-func (plainSource) DebugFields() map[hs.FieldID]bool    { return nil }
-func (plainSource) Recognize(*Case) (Cause, bool)       { return Cause{}, false }
-
-func (s plainSource) Plumbing(class hs.ClassID) Plumbing {
-	if s.g.Classes()[class].Origin == hs.OriginApp {
-		return NoPlumbing
-	}
-	return Wrapper
-}
 
 // Plumbing is how an object counts when a path is searched for the reference to undo.
 type Plumbing uint8
@@ -64,35 +25,7 @@ const (
 )
 
 // Code is a function.
-type Code struct {
-	// Title is like "closure in Page.initState()".
-	Title string
-	// Class declares it, and is "" at the top level. Member is the named function
-	// that it is or lies in.
-	Class, Member string
-	Library       string
-	// Mixin is where Class has the function from, if it does not declare it itself.
-	Mixin string
-	// IsMethod says that the closure is Member itself, so that it can be named again
-	// to remove it.
-	IsMethod bool
-}
-
-// Function is like "Page.initState()".
-func (c Code) Function() string {
-	if c.Class == "" || c.Class == c.Member {
-		return c.Member + "()"
-	}
-	return c.Class + "." + c.Member + "()"
-}
-
-// Declarer is the function's mixin or class or, at the top level, the function. It is "" if that has no name.
-func (c Code) Declarer() string {
-	if c.Class != "" || c.Member == "" {
-		return cmp.Or(c.Mixin, c.Class)
-	}
-	return c.Function()
-}
+type Code = hs.Code
 
 // Step is a reference that the programmer knows of.
 type Step struct {
@@ -110,6 +43,8 @@ type Case struct {
 	Holder  string
 	// Callback is the program's function that the steps pass, if any.
 	Callback *Code
+	// Kept is the program's object that the steps lead to, or None.
+	Kept hs.ObjectID
 	// Ended is the kind of the ended object that the steps lead to, if they do.
 	Ended *life.Kind
 	// When says where to undo it, such as "in PageState.dispose()".
@@ -188,25 +123,6 @@ func (c *Case) NamedHolder() string {
 	return c.Holder
 }
 
-// ViewSource is a runtime with objects that show a part of another's storage.
-type ViewSource interface {
-	// CopyAdvice says how to let go of what o pins. It is "" unless o is a view
-	// that may show only a small part of that.
-	CopyAdvice(o hs.ObjectID) string
-}
-
-// StackSource is a runtime with objects that remember where they were made.
-type StackSource interface {
-	// CreationStack is innermost first, and empty for most objects.
-	CreationStack(o hs.ObjectID) []Code
-}
-
-// PileSource is a runtime whose framework keeps whole subtrees needed until it is
-// told to drop them, so that no object in them ever ends.
-type PileSource interface {
-	Piles(lives life.Sets, authors *author.Table) []Pile
-}
-
 // Pile is copies of one thing, such as a page, that were added and never removed.
 type Pile struct {
 	Kind string
@@ -226,11 +142,6 @@ type Pile struct {
 	IsTelling, IsNotable bool
 	Message              string
 	Cause
-}
-
-// EstimateSource is a runtime whose objects can own memory that a snapshot does not count.
-type EstimateSource interface {
-	Estimates(ctx context.Context, program hs.Set) ([]Estimate, error)
 }
 
 // Estimate is one piece of memory outside the snapshot's figures.

@@ -6,7 +6,6 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
@@ -62,7 +61,7 @@ func (f *finder) newOrder(root route.Hop, ofClasses author.Author) order {
 		return order{rank: rank, author: ofClasses, fromSDKStatic: rank == route.RankStatic}
 	}
 	ofRoot := author.Own
-	if library := cause.SourceOf(f.g).RootLibrary(root.Holder, int(root.Slot)); library != "" {
+	if library := f.g.Runtime().Program().RootLibrary(root.Holder, int(root.Slot)); library != "" {
 		ofRoot = f.authors.OfLibrary(library)
 	}
 	// The forest ranks the roots of every package as the program's, whatever they lead through.

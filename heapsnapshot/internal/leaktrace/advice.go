@@ -6,7 +6,6 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 )
 
@@ -80,12 +79,11 @@ func (tr *Trace) chainAdvice() string {
 // PinAdvice finds a view on the path from top down to o that pins far more than it
 // shows. It is None and "" if there is none.
 func (t *Tracer) PinAdvice(top, o hs.ObjectID) (view hs.ObjectID, advice string) {
-	source, ok := t.g.Runtime().(cause.ViewSource)
-	if !ok || o == top {
+	if o == top {
 		return hs.None, ""
 	}
 	view = t.Routes.Above(o)
-	if advice = source.CopyAdvice(view); advice == "" {
+	if advice = t.source.CopyAdvice(view); advice == "" {
 		return hs.None, ""
 	}
 	return view, advice

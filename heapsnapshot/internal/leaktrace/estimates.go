@@ -25,11 +25,7 @@ type Unowned struct {
 // Estimate charges each piece of memory outside the snapshot to one holder. What only
 // mistakes keep goes into their EstimatedBytes, and the rest is returned. Call it once.
 func (t *Tracer) Estimate(ctx context.Context) ([]*Unowned, error) {
-	source, ok := t.g.Runtime().(cause.EstimateSource)
-	if !ok {
-		return nil, nil
-	}
-	estimates, err := source.Estimates(ctx, t.program)
+	estimates, err := t.source.Estimates(ctx, t.program)
 	if err != nil {
 		return nil, err
 	}
@@ -98,13 +94,9 @@ func (u *Unowned) IsSetApart(trace *Trace) bool {
 // MadeIn is like " made in Gallery.share()" if one function of the program is known to
 // have made all of some objects, and else "".
 func (t *Tracer) MadeIn(objects []hs.ObjectID) string {
-	source, ok := t.g.Runtime().(cause.StackSource)
-	if !ok {
-		return ""
-	}
 	var maker string
 	for _, o := range objects {
-		stack := source.CreationStack(o)
+		stack := t.source.CreationStack(o)
 		i := slices.IndexFunc(stack, func(code cause.Code) bool { return t.authors.OfLibrary(code.Library) == author.Own })
 		if i < 0 || maker != "" && maker != stack[i].Function() {
 			return ""

@@ -9,6 +9,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/knowledge"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/upkeep"
@@ -19,12 +20,12 @@ import (
 type layout struct {
 	g       *hs.Graph
 	authors *author.Table
-	source  cause.Source
+	source  *knowledge.Heap
 	lives   life.Sets
 	piles   []cause.Pile
 	upkeep  upkeep.Sets
-	// debugFields is empty in most heaps.
-	debugFields map[hs.FieldID]bool
+	// setsAside says that some fields are debug-only or effects, which in most heaps none is.
+	setsAside bool
 
 	// over is the objects that have ended, or are detached.
 	over hs.Set
@@ -58,14 +59,14 @@ func layoutOf(ctx context.Context, g *hs.Graph, packages string) (*layout, error
 }
 
 func newLayout(ctx context.Context, g *hs.Graph, packages string) (l *layout, err error) {
-	l = &layout{g: g, authors: author.Of(g, packages), source: cause.SourceOf(g)}
+	l = &layout{g: g, authors: author.Of(g, packages), source: knowledge.Of(g)}
 	if l.lives, err = life.SetsOf(ctx, g); err != nil {
 		return nil, err
 	}
 	if l.upkeep, err = upkeep.Of(ctx, g); err != nil {
 		return nil, err
 	}
-	l.debugFields = l.source.DebugFields()
+	l.setsAside = l.source.SetsAnyAside()
 	l.findUnwanted()
 	s, err := l.search(ctx, nil)
 	if err != nil {
@@ -94,9 +95,7 @@ func (l *layout) findUnwanted() {
 			l.unwanted.Add(o)
 		}
 	}
-	if source, ok := l.g.Runtime().(cause.PileSource); ok && l.lives.Needed.First() != hs.None {
-		l.piles = source.Piles(l.lives, l.authors)
-	}
+	l.piles = l.source.Piles(l.lives, l.authors)
 	for _, pile := range l.piles {
 		set := l.doubtful
 		if pile.IsTelling {
@@ -129,7 +128,7 @@ func (l *layout) search(ctx context.Context, anchors *hs.Set) (*stages, error) {
 	}
 	s := &stages{layout: l, Search: search, ownFirst: l.lives.Needed.First() != hs.None}
 	s.timersLast = l.unwanted.First() != hs.None && l.upkeep.ShortTimers.First() != hs.None
-	if s.ownFirst || len(l.debugFields) > 0 || l.unwanted.First() != hs.None {
+	if s.ownFirst || l.setsAside || l.unwanted.First() != hs.None {
 		s.PutOff(s.putOff)
 	}
 	var ownAnchors, otherAnchors []hs.ObjectID
@@ -251,7 +250,7 @@ func (l *layout) isWithinFramework(h route.Hop) bool {
 }
 
 func (l *layout) isDebugOnly(h route.Hop) bool {
-	return len(l.debugFields) > 0 && !h.IsFromKey() && l.debugFields[l.g.FieldID(h.Holder, int(h.Slot))]
+	return l.setsAside && !h.IsFromKey() && l.source.SetAside(h.Holder, int(h.Slot)) != nil
 }
 
 // byAuthor sorts roots that are not the SDK's.

@@ -214,7 +214,7 @@ func (t *Tracer) describeEnded(m *Mistake) {
 	}
 	ending := kind.Verb
 	if slices.ContainsFunc(m.Objects, t.lives.Detached.Has) {
-		ending = "detached"
+		ending = kind.DetachedVerb
 	}
 	m.Message = t.nameEnded(m.Objects, kind) + verb + ending + rest
 	if m.ownEnded != hs.None && !slices.Contains(m.Objects, m.ownEnded) {

@@ -123,7 +123,7 @@ func (tr *Trace) asCase(further []step, ended *life.Kind) *cause.Case {
 	for first > 0 && t.authorOfStep(tr.steps[first]) < author.Dependency {
 		first--
 	}
-	c := &cause.Case{Culprit: tr.culprit - first, Holder: tr.Holder, Callback: tr.Callback, Ended: ended, When: tr.when}
+	c := &cause.Case{Culprit: tr.culprit - first, Holder: tr.Holder, Callback: tr.Callback, Kept: tr.Kept, Ended: ended, When: tr.when}
 	c.Nesting = func(test func(hs.ObjectID) bool) int { return t.nesting(tr.CulpritTarget(), test) }
 	for _, s := range slices.Concat(tr.steps[first:], further) {
 		c.Steps = append(c.Steps, s.Step)

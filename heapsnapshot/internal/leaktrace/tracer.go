@@ -13,6 +13,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/knowledge"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
@@ -71,12 +72,7 @@ func (t *Tracer) InDoubt() hs.Set { return t.inDoubt }
 func (t *Tracer) Needed() hs.Set { return t.lives.Needed }
 
 // ChecksByName lists the kinds of finding that rest on the names of classes and fields.
-func ChecksByName(g *hs.Graph) []string {
-	if source, ok := g.Runtime().(interface{ ChecksByName() []string }); ok {
-		return source.ChecksByName()
-	}
-	return nil
-}
+func ChecksByName(g *hs.Graph) []string { return knowledge.Of(g).ChecksByName() }
 
 // AuthorOf is the author of o's class or, if it is a closure or a suspended call, of its function.
 func (t *Tracer) AuthorOf(o hs.ObjectID) author.Author {

@@ -8,6 +8,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
 )
 
 // State is what is known of an object's life.
@@ -55,31 +56,47 @@ type Kind struct {
 	Reruns string
 	// IsTreeNode says that such objects form the tree that all needed ones hang from.
 	IsTreeNode bool
-	// IsDetached, if set, reports whether an object of unknown state has been cut off from
-	// all that is needed. That is no proof that it has ended, but it is a lead.
-	IsDetached func(o hs.ObjectID) bool
-	// StateOf judges one object of the kind.
-	StateOf func(o hs.ObjectID) State
+	// DetachedVerb stands in for Verb where an object is only among Sets.Detached.
+	DetachedVerb string
 }
 
-// Source is a heapsnapshot.Runtime whose objects can have a life.
-type Source interface {
-	// LifeKinds is by ClassID. It is nil for the classes that have none.
-	LifeKinds() []*Kind
+var weights = map[rules.Report]Weight{rules.Never: Minor, rules.IfLarge: Major, rules.Always: Grave}
+
+var kindsIndex = hs.NewSharedIndex(func(_ context.Context, g *hs.Graph) ([]*Kind, error) {
+	lifecycles := rules.Of(g).Lifecycles()
+	kinds := make([]*Kind, len(lifecycles))
+	byRule := map[*rules.Rule]*Kind{nil: nil}
+	for class, rule := range lifecycles {
+		if _, known := byRule[rule]; !known {
+			byRule[rule] = &Kind{
+				Rule: rule.ID, Finding: rule.Finding, Noun: rule.Noun, Verb: rule.Verb, DetachedVerb: rule.AbandonedVerb, Weight: weights[rule.Report],
+				Cleanup: rule.EndsWith, Ending: rule.Ending, Burden: rule.Note, Reruns: rule.Reruns, IsFaceless: rule.GoesByNoun, IsTreeNode: rule.IsTreeNode,
+			}
+		}
+		kinds[class] = byRule[rule]
+	}
+	return kinds, nil
+})
+
+// Kinds has the kind of each class, or nil.
+func Kinds(g *hs.Graph) []*Kind {
+	// Without a context that can end, the index cannot fail.
+	kinds, _ := kindsIndex.Of(context.Background(), g)
+	return kinds
 }
 
 // KindOf is the kind of o, or nil.
-func KindOf(g *hs.Graph, o hs.ObjectID) *Kind {
-	if source, ok := g.Runtime().(Source); ok {
-		return source.LifeKinds()[g.ClassID(o)]
-	}
-	return nil
-}
+func KindOf(g *hs.Graph, o hs.ObjectID) *Kind { return Kinds(g)[g.ClassID(o)] }
 
 // StateOf judges one object.
-func StateOf(g *hs.Graph, o hs.ObjectID) State {
-	if kind := KindOf(g, o); kind != nil {
-		return kind.StateOf(o)
+func StateOf(g *hs.Graph, o hs.ObjectID) State { return stateBy(rules.Of(g), o) }
+
+func stateBy(bound *rules.Heap, o hs.ObjectID) State {
+	switch {
+	case bound.Ended(o) == rules.True:
+		return Ended
+	case bound.Needed(o) == rules.True:
+		return Needed
 	}
 	return Unknown
 }
@@ -87,7 +104,7 @@ func StateOf(g *hs.Graph, o hs.ObjectID) State {
 // Sets is the live objects whose state is known.
 type Sets struct {
 	Needed, Ended hs.Set
-	// Detached is those that may have ended: see Kind.IsDetached.
+	// Detached is those that a rule calls abandoned. That is no proof that they have ended, but it is a lead.
 	Detached hs.Set
 }
 
@@ -98,15 +115,11 @@ func SetsOf(ctx context.Context, g *hs.Graph) (Sets, error) { return setsIndex.O
 
 func findSets(ctx context.Context, g *hs.Graph) (Sets, error) {
 	sets := Sets{Needed: g.NewSet(), Ended: g.NewSet(), Detached: g.NewSet()}
-	source, ok := g.Runtime().(Source)
-	if !ok {
-		return sets, nil
-	}
 	live, err := reach.Live(ctx, g)
 	if err != nil {
 		return Sets{}, err
 	}
-	kinds := source.LifeKinds()
+	bound, kinds := rules.Of(g), Kinds(g)
 	hasKind := make([]bool, len(kinds))
 	for class, kind := range kinds {
 		hasKind[class] = kind != nil
@@ -116,14 +129,13 @@ func findSets(ctx context.Context, g *hs.Graph) (Sets, error) {
 		return Sets{}, err
 	}
 	for o := range candidates.All() {
-		kind := kinds[g.ClassID(o)]
-		switch kind.StateOf(o) {
+		switch stateBy(bound, o) {
 		case Needed:
 			sets.Needed.Add(o)
 		case Ended:
 			sets.Ended.Add(o)
 		default:
-			if kind.IsDetached != nil && kind.IsDetached(o) {
+			if bound.Abandoned(o) == rules.True {
 				sets.Detached.Add(o)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/heapsh/heapsh/heapsnapshot/dart"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
 	"github.com/heapsh/heapsh/loader/vmservice"
 )
 
@@ -126,7 +127,7 @@ func (d *Describer) unknownLibraries(ctx context.Context, isolate vmservice.Isol
 	return append(located, others...)
 }
 
-func (d *Describer) isOwn(uri string) bool { return dart.IsOwnSource(uri, d.files.path(uri)) }
+func (d *Describer) isOwn(uri string) bool { return rules.IsOwnSource(uri, d.files.path(uri)) }
 
 func (d *Describer) learnLibraries(ctx context.Context, isolate vmservice.Isolate, libraries []string) {
 	if len(libraries) == 0 {

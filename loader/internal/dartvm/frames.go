@@ -10,7 +10,7 @@ import (
 	"sync"
 	"unicode/utf16"
 
-	"github.com/heapsh/heapsh/heapsnapshot/dart"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/loader/internal/target"
 	"github.com/heapsh/heapsh/loader/vmservice"
@@ -130,7 +130,7 @@ func declaredFrame(caller *sampledFunction, called callee) target.Frame {
 	if called.spelled == discardedCode {
 		frame.Calls = discardedCode
 	}
-	frame.Own = frame.File != "" && dart.IsOwnSource(frame.Library, frame.File)
+	frame.Own = frame.File != "" && rules.IsOwnSource(frame.Library, frame.File)
 	return frame
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/chromedp/cdproto/runtime"
 
-	"github.com/heapsh/heapsh/heapsnapshot/dart"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
 	"github.com/heapsh/heapsh/loader/internal/names"
 	"github.com/heapsh/heapsh/loader/internal/target"
 )
@@ -125,7 +125,7 @@ func isOwn(location string) bool {
 		}
 	}
 	location = strings.ReplaceAll(location, `\`, "/")
-	return location != "" && !strings.Contains("/"+location, "/node_modules/") && dart.IsOwnSource("", "/"+location) && dart.IsOwnSource("", location)
+	return location != "" && !strings.Contains("/"+location, "/node_modules/") && rules.IsOwnSource("", "/"+location) && rules.IsOwnSource("", location)
 }
 
 // locate moves a frame from its function's first line to the call, and from there to the source.

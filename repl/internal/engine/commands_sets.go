@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/heapsh/heapsh/query"
+	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
@@ -61,7 +61,7 @@ func runClear(c *call) (result.Result, error) {
 				names = append(names, word.Text)
 			} else {
 				// Not an error, because the Dart SDK's tool lets it pass.
-				c.warn("there is no set named " + word.Text + query.Suggest(word.Text, known))
+				c.warn("there is no set named " + word.Text + lex.Suggest(word.Text, known))
 			}
 		}
 	}

@@ -115,5 +115,5 @@ func runHelp(c *call) (result.Result, error) {
 			return &result.Help{Topics: []result.Topic{topic}}, nil
 		}
 	}
-	return nil, lex.Errorf(word.Offset, "there is no help on %q%s", word.Text, query.Suggest(word.Text, topicNames()))
+	return nil, lex.Errorf(word.Offset, "there is no help on %q%s", word.Text, lex.Suggest(word.Text, topicNames()))
 }

@@ -91,7 +91,7 @@ func (c *call) checkFirstWord(name string, sets []string) error {
 	if isSet || name == "" || name[0] == '@' || query.LookupOperator(name) != nil {
 		return nil
 	}
-	hint := query.Suggest(name, slices.Concat(table.names, query.OperatorNames(), sets))
+	hint := lex.Suggest(name, slices.Concat(table.names, query.OperatorNames(), sets))
 	if hint == "" && className.MatchString(name) {
 		hint = "; to see what holds the objects of a class, write: why filter live " + name
 	}

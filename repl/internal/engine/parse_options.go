@@ -142,7 +142,7 @@ func (cmd *command) optionNamed(name string) anyOption {
 func (c *call) unknownOption(word query.Word) error {
 	names := c.command.optionNames()
 	name, _, _ := strings.Cut(word.Text, "=")
-	hint := query.Suggest(name, names)
+	hint := lex.Suggest(name, names)
 	if name == "--help" || name == "-h" {
 		hint = "; write: help " + c.command.name
 	}

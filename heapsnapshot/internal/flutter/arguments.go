@@ -7,6 +7,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 )
 
 // Arguments are compared by content as far as this, and by identity beyond it.
@@ -23,8 +24,8 @@ var incidental = []string{"key", "_location"}
 // the snapshot lacks a value, as that of a profile build lacks unboxed numbers.
 func (t *tree) argumentsOf(pushed pushedRoute) (_ string, isKnown bool) {
 	s := &spelling{tree: t, budget: mostArguments, isKnown: true}
-	s.WriteString(t.text(pushed.route, "_settings", "name"))
-	s.value(t.get(pushed.route, "_settings", "arguments"), 0)
+	s.WriteString(t.Text(pushed.route, "_settings", "name"))
+	s.value(t.Get(pushed.route, "_settings", "arguments"), 0)
 	s.members(pushed.page, 0)
 	if builder := t.builder(pushed.route); builder != pushed.page && t.authorOfCode(builder) == author.Own {
 		s.members(builder, 0)
@@ -45,9 +46,9 @@ func (s *spelling) value(o hs.ObjectID, depth int) {
 	value := s.g.Value(o)
 	_, isCode := s.Code(o)
 	switch {
-	case o == hs.None || s.IsNull(o):
+	case o == hs.None || s.Is(o, dartmodel.Null):
 		s.WriteString(" null")
-	case isCode || s.rows[s.g.ClassID(o)] != nil:
+	case isCode || s.lifecycleOf(s.g.ClassID(o)) != "" && s.g.Class(o).Origin == hs.OriginApp:
 		// Callbacks, contexts and controllers are made anew for each push, and identify nothing.
 		s.WriteString(" " + s.g.Runtime().Title(o))
 	case value.Type != hs.ValueNone && !value.Truncated && !s.g.Class(o).Kind.IsCollection() && s.g.Class(o).Kind != hs.KindBytes:

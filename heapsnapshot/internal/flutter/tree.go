@@ -23,13 +23,13 @@ func (h *Heap) readTree(lives life.Sets, authors *author.Table) *tree {
 	for o := range lives.Needed.All() {
 		switch {
 		case h.is(o, element):
-			parent := h.get(o, "_parent")
+			parent := h.Get(o, "_parent")
 			t.children[parent] = append(t.children[parent], o)
-			if entry := h.get(o, "_widget", "entry"); h.is(entry, overlayEntry) {
+			if entry := h.Get(o, "_widget", "entry"); h.is(entry, overlayEntry) {
 				t.topOf[entry] = o
 			}
 		case !h.is(o, state) || authors.OfObject(o) == author.Own:
-		case h.get(o, "_history") != hs.None && h.get(o, "_overlayKey") != hs.None:
+		case h.Get(o, "_history") != hs.None && h.Get(o, "_overlayKey") != hs.None:
 			t.navigators = append(t.navigators, o)
 		case h.g.Class(o).Name == "OverlayState":
 			t.overlays = append(t.overlays, o)
@@ -66,13 +66,13 @@ func (t *tree) attachedTo(elements []hs.ObjectID) []hs.ObjectID {
 	}
 	for _, o := range elements {
 		add(o)
-		add(t.get(o, "_renderObject"))
-		state := t.get(o, "_state")
+		add(t.Get(o, "_renderObject"))
+		state := t.Get(o, "_state")
 		add(state)
 		// The focus tree holds a Focus widget's node until that is unmounted. Only the
 		// framework's own nodes count: the program may well keep one of its own.
 		for _, field := range []string{"_internalNode", "_focusNode", "focusScopeNode"} {
-			if node := t.get(state, field); t.authors.OfObject(state) == author.Framework && t.get(node, "_attachment") != hs.None {
+			if node := t.Get(state, field); t.authors.OfObject(state) == author.Framework && t.Get(node, "_attachment") != hs.None {
 				add(node)
 			}
 		}
@@ -85,7 +85,7 @@ func (t *tree) attachedTo(elements []hs.ObjectID) []hs.ObjectID {
 func (t *tree) page(elements []hs.ObjectID) hs.ObjectID {
 	page := hs.None
 	for _, o := range elements {
-		widget := t.get(o, "_widget")
+		widget := t.Get(o, "_widget")
 		if t.authors.OfObject(widget) != author.Own {
 			continue
 		}

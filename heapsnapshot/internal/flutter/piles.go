@@ -20,7 +20,7 @@ const (
 	fewestCopies      = 4
 )
 
-// Piles is cause.PileSource.Piles: routes that were never popped, and overlay entries
+// Piles finds routes that were never popped, and overlay entries
 // that were never removed.
 func (h *Heap) Piles(lives life.Sets, authors *author.Table) []cause.Pile {
 	t := h.readTree(lives, authors)
@@ -37,15 +37,15 @@ func (h *Heap) Piles(lives life.Sets, authors *author.Table) []cause.Pile {
 		piles = append(piles, t.routePiles(history, routes)...)
 	}
 	for _, overlay := range t.overlays {
-		piles = append(piles, t.overlayPiles(h.get(overlay, "_entries"), ofRoutes)...)
+		piles = append(piles, t.overlayPiles(h.Get(overlay, "_entries"), ofRoutes)...)
 	}
 	return piles
 }
 
 // history is a Navigator's list of entries. Newer versions wrap it in a notifier.
 func (t *tree) history(navigator hs.ObjectID) hs.ObjectID {
-	history := t.get(navigator, "_history")
-	if inner := t.get(history, "_value"); inner != hs.None {
+	history := t.Get(navigator, "_history")
+	if inner := t.Get(history, "_value"); inner != hs.None {
 		return inner
 	}
 	return history
@@ -59,9 +59,9 @@ type pushedRoute struct {
 }
 
 func (t *tree) readRoutes(history hs.ObjectID) (routes []pushedRoute) {
-	for _, entry := range t.elements(history) {
-		pushed := pushedRoute{entry: entry, route: t.get(entry, "route")}
-		pushed.overlayEntries = t.elements(t.get(pushed.route, "_overlayEntries"))
+	for _, entry := range t.Elements(history) {
+		pushed := pushedRoute{entry: entry, route: t.Get(entry, "route")}
+		pushed.overlayEntries = t.Elements(t.Get(pushed.route, "_overlayEntries"))
 		for _, overlayEntry := range pushed.overlayEntries {
 			pushed.elements = append(pushed.elements, t.shownBy(overlayEntry)...)
 		}
@@ -80,15 +80,15 @@ func (t *tree) builder(o hs.ObjectID) hs.ObjectID {
 	outer := hs.None
 	for _, field := range []string{"builder", "pageBuilder", "_pageBuilder"} {
 		if outer == hs.None {
-			outer = t.get(o, field)
+			outer = t.Get(o, field)
 		}
 	}
 	if t.authorOfCode(outer) == author.Own {
 		return outer
 	}
-	for m := range t.g.Members(outer) {
-		if m.Kind == hs.LinkCaptured && t.authorOfCode(m.Ref.Target()) == author.Own {
-			return m.Ref.Target()
+	for _, inner := range t.Captured(outer) {
+		if t.authorOfCode(inner) == author.Own {
+			return inner
 		}
 	}
 	return outer
@@ -106,7 +106,7 @@ func (t *tree) routePiles(history hs.ObjectID, routes []pushedRoute) (piles []ca
 	var byPage bulk.Grouping[string, []pushedRoute]
 	for _, pushed := range routes {
 		// A route that is on its way out is no longer idle.
-		phase := t.text(pushed.entry, "currentState", "_name")
+		phase := t.Text(pushed.entry, "currentState", "_name")
 		if pushed.page != hs.None && (phase == "idle" || phase == "pushing" || phase == "") {
 			copies, _ := byPage.At(t.g.Runtime().Title(pushed.page))
 			*copies = append(*copies, pushed)
@@ -170,7 +170,7 @@ func (t *tree) mostEqual(copies []pushedRoute) (most int) {
 // framework removes its own, such as those of routes and tooltips.
 func (t *tree) overlayPiles(list hs.ObjectID, ofRoutes map[hs.ObjectID]bool) (piles []cause.Pile) {
 	var byBuilder bulk.Grouping[string, []hs.ObjectID]
-	for _, entry := range t.elements(list) {
+	for _, entry := range t.Elements(list) {
 		if builder := t.builder(entry); !ofRoutes[entry] && t.authorOfCode(builder) >= author.Dependency {
 			entries, _ := byBuilder.At(t.g.Runtime().Title(builder))
 			*entries = append(*entries, entry)
@@ -208,11 +208,7 @@ func (t *tree) overlayPile(list hs.ObjectID, entries []hs.ObjectID) cause.Pile {
 }
 
 func (t *tree) capturesEnded(closure hs.ObjectID) bool {
-	for m := range t.g.Members(closure) {
-		held := m.Ref.Target()
-		if m.Kind == hs.LinkCaptured && t.lives.Ended.Has(held) && (t.is(held, state) || t.is(held, element)) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(t.Captured(closure), func(held hs.ObjectID) bool {
+		return t.lives.Ended.Has(held) && (t.is(held, state) || t.is(held, element))
+	})
 }

@@ -1,4 +1,4 @@
-package query
+package lex
 
 import (
 	"cmp"
@@ -12,8 +12,8 @@ import (
 // longestTypo keeps a pasted megabyte from being compared with every class.
 const longestTypo = 200
 
-// nearest lists up to n candidates that word may be a slip for, the closest first.
-func nearest(word string, candidates []string, n int) []string {
+// Nearest lists up to n candidates that word may be a slip for, the closest first.
+func Nearest(word string, candidates []string, n int) []string {
 	if len(word) > longestTypo {
 		return nil
 	}
@@ -43,10 +43,11 @@ func nearest(word string, candidates []string, n int) []string {
 
 // Suggest is like "; did you mean retainers?", or "" if nothing is near.
 func Suggest(word string, candidates []string) string {
-	return suggestion(nearest(word, candidates, 1))
+	return Suggestion(Nearest(word, candidates, 1))
 }
 
-func suggestion(near []string) string {
+// Suggestion is like "; did you mean a or b?", or "" for no names.
+func Suggestion(near []string) string {
 	if len(near) == 0 {
 		return ""
 	}

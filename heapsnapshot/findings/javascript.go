@@ -1,4 +1,4 @@
-package v8
+package findings
 
 import (
 	"fmt"
@@ -6,45 +6,51 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/findings"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/jsmodel"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
-// Detectors implements findings.Source.
-func (r *runtime) Detectors() []findings.Detector {
-	return []findings.Detector{
-		{Kind: "detached-dom", Find: r.detachedTrees},
-		{Kind: "pinned-string", Find: r.pinnedStrings},
-		{Kind: "unflattened-rope", Find: r.unflattenedRopes},
-		{Kind: "pinned-buffer", Find: r.pinnedBuffers},
+// jsDetectors finds the waste that is particular to JavaScript and the DOM.
+type jsDetectors struct {
+	jsmodel.Source
+	g *hs.Graph
+}
+
+func (d jsDetectors) list() []Detector {
+	return []Detector{
+		{Kind: "detached-dom", Find: d.detachedTrees},
+		{Kind: "pinned-string", Find: d.pinnedStrings},
+		{Kind: "unflattened-rope", Find: d.unflattenedRopes},
+		{Kind: "pinned-buffer", Find: d.pinnedBuffers},
 	}
 }
 
 // withRole is the program's objects that have a role.
-func (r *runtime) withRole(h *findings.Heap, wanted role) hs.Set {
-	set, _ := r.g.Select(h.Ctx, h.Program, func(o hs.ObjectID) bool { return r.roles[o] == wanted })
+func (d jsDetectors) withRole(h *Heap, wanted jsmodel.Role) hs.Set {
+	set, _ := d.g.Select(h.Ctx, h.Program, func(o hs.ObjectID) bool { return d.JavaScriptRole(o) == wanted })
 	return set
 }
 
 const shownAttributes = 60
 
 // detachedTrees groups detached nodes by the node at which their paths enter the tree.
-func (r *runtime) detachedTrees(h *findings.Heap) error {
-	nodes := r.detached.Intersect(h.Program)
+func (d jsDetectors) detachedTrees(h *Heap) error {
+	detached := d.DetachedNodes()
+	nodes := detached.Intersect(h.Program)
 	entryOf := map[hs.ObjectID]hs.ObjectID{}
 	trees := map[hs.ObjectID][]hs.ObjectID{}
-	entries := r.g.NewSet()
+	entries := d.g.NewSet()
 	for node := range nodes.All() {
 		var climbed []hs.ObjectID
 		entry := node
-		for at := node; r.detached.Has(at) || r.roles[at] == roleNative || r.roles[at] == roleNativeStore; at = h.Forest().Parent(at) {
+		for at := node; detached.Has(at) || d.JavaScriptRole(at) == jsmodel.Native; at = h.Forest().Parent(at) {
 			if known, ok := entryOf[at]; ok {
 				entry = known
 				break
 			}
 			climbed = append(climbed, at)
-			if r.detached.Has(at) {
+			if detached.Has(at) {
 				entry = at
 			}
 		}
@@ -63,8 +69,8 @@ func (r *runtime) detachedTrees(h *findings.Heap) error {
 		for _, entry := range c.Objects {
 			size += int64(len(trees[entry]))
 		}
-		name := strings.TrimPrefix(r.g.Class(c.Worst).Name, detachedPrefix)
-		if attributes := r.g.Value(c.Worst).Text; attributes != "" && !h.Redact {
+		name := d.NodeName(c.Worst)
+		if attributes := d.g.Value(c.Worst).Text; attributes != "" && !h.Redact {
 			name = strings.TrimSuffix(name, ">") + " " + words.Clip(attributes, shownAttributes) + ">"
 		}
 		h.Report(c, fmt.Sprintf("%s with %s, held at %s", words.Count(c.Count(), "detached DOM tree"), words.Count(size, "node"), name),
@@ -73,25 +79,22 @@ func (r *runtime) detachedTrees(h *findings.Heap) error {
 	return nil
 }
 
-// leastSlack is what one object must waste to count.
-const leastSlack = 1024
-
 // pinnedStrings finds strings that only slices hold, which show at most half of them.
-func (r *runtime) pinnedStrings(h *findings.Heap) error {
-	g := r.g
-	views := r.withRole(h, roleSlice)
+func (d jsDetectors) pinnedStrings(h *Heap) error {
+	g := d.g
+	views := d.withRole(h, jsmodel.Slice)
 	shown := map[hs.ObjectID]int64{}
 	pinned := g.NewSet()
 	unknown := g.NewSet()
 	for slice := range views.All() {
-		parent := r.internal(slice, "parent")
+		parent, isMeasured := d.SliceOf(slice)
 		shown[parent] += g.Value(slice).Int
-		if r.unmeasured.Has(slice) {
+		if !isMeasured {
 			unknown.Add(parent)
 		}
 	}
 	for parent, length := range shown {
-		if r.roles[parent] == roleString && length <= g.Value(parent).Int/2 && h.Tree.Retained(parent) >= leastSlack {
+		if d.JavaScriptRole(parent) == jsmodel.FlatString && length <= g.Value(parent).Int/2 && h.Tree.Retained(parent) >= leastSlack {
 			pinned.Add(parent)
 		}
 	}
@@ -105,10 +108,10 @@ func (r *runtime) pinnedStrings(h *findings.Heap) error {
 	// V8's own tables do not count: it keeps the last input of a regular expression, for one.
 	wanted, err := reach.Follow(h.Ctx, g, live, func(holder hs.ObjectID, slot int, target hs.ObjectID) bool {
 		switch {
-		case !pinned.Has(target) || !g.Refs(holder)[slot].IsStrong() || r.roles[holder] == roleSlice:
+		case !pinned.Has(target) || !g.Refs(holder)[slot].IsStrong() || d.JavaScriptRole(holder) == jsmodel.Slice:
 			return false
-		case r.IsPart(hs.Root, holder):
-			return r.Link(hs.Root, holder, slot).Kind < hs.LinkTable
+		case g.Runtime().IsPart(hs.Root, holder):
+			return g.Runtime().Link(hs.Root, holder, slot).Kind < hs.LinkTable
 		}
 		return h.Program.Has(holder) || g.Class(holder).Origin == hs.OriginMetadata
 	})
@@ -128,11 +131,10 @@ func (r *runtime) pinnedStrings(h *findings.Heap) error {
 }
 
 // unflattenedRopes finds ropes that take much memory, or will once they are read.
-func (r *runtime) unflattenedRopes(h *findings.Heap) error {
-	g := r.g
-	for _, c := range h.Clusters(r.withRole(h, roleRope).All(), func(rope hs.ObjectID) int64 {
-		value := g.Value(rope)
-		if bytes := max(h.Tree.Retained(rope), value.Int); value.Type == hs.ValueString && bytes >= h.MinBytes && !r.isFlattened(rope) && h.Owner(rope) == rope {
+func (d jsDetectors) unflattenedRopes(h *Heap) error {
+	g := d.g
+	for _, c := range h.Clusters(g.Capabilities().Ropes.InPieces(h.Program).All(), func(rope hs.ObjectID) int64 {
+		if bytes := max(h.Tree.Retained(rope), g.Value(rope).Int); bytes >= h.MinBytes && h.Owner(rope) == rope {
 			return bytes
 		}
 		return 0
@@ -146,18 +148,18 @@ func (r *runtime) unflattenedRopes(h *findings.Heap) error {
 
 // pinnedBuffers finds the arrays of dart2wasm that only views hold, which show at most half of
 // them. For JavaScript it cannot run, which matters only if there is a view that could pin enough.
-func (r *runtime) pinnedBuffers(h *findings.Heap) error {
-	for view := range r.withRole(h, roleView).All() {
-		if length, _ := r.Length(r.internal(view, "buffer")); length >= h.MinBytes {
+func (d jsDetectors) pinnedBuffers(h *Heap) error {
+	for view := range d.withRole(h, jsmodel.TypedArray).All() {
+		if d.BufferLength(view) >= h.MinBytes {
 			h.Skip("V8 does not record how much of its buffer a typed array shows")
 			break
 		}
 	}
-	g := r.g
-	views := h.Instances(func(c *hs.Class) bool { return c.Library == wasmLibrary && strings.HasSuffix(c.Name, "List") })
+	g := d.g
+	views := h.Instances(d.MayBeWasmView)
 	shown := map[hs.ObjectID]int64{}
 	for view := range views.All() {
-		if array, bytes, ok := r.wasmView(view); ok {
+		if array, bytes, ok := d.WasmView(view); ok {
 			shown[array] += bytes
 		} else {
 			views.Remove(view)

@@ -1,0 +1,97 @@
+package findings
+
+import (
+	"maps"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
+)
+
+// leastPile is how many of a kind make a pile.
+const leastPile = 20
+
+// reportPiles groups objects by their function and their culprit, and reports the
+// groups that are many and retain enough.
+func reportPiles(h *Heap, objects hs.Set, function func(hs.ObjectID) hs.ObjectID, noun string) {
+	byFunction := map[hs.ObjectID][]hs.ObjectID{}
+	for o := range objects.All() {
+		key := function(o)
+		byFunction[key] = append(byFunction[key], o)
+	}
+	asPile := func(group []hs.ObjectID) (c *Cluster, isPile bool) {
+		if len(group) < leastPile {
+			return nil, false
+		}
+		c = h.Retaining(group)
+		return c, c.Bytes >= h.MinBytes
+	}
+	for _, key := range slices.Sorted(maps.Keys(byFunction)) {
+		if _, isPile := asPile(byFunction[key]); !isPile {
+			continue
+		}
+		for _, group := range h.ByCulprit(byFunction[key]) {
+			if c, isPile := asPile(group); isPile {
+				h.ReportPile(c, c.Worst, c.Count(), noun)
+			}
+		}
+	}
+}
+
+// callbackPiles reports piles of things that each have a closure.
+func (d dartDetectors) callbackPiles(h *Heap, objects hs.Set, callback func(hs.ObjectID) hs.ObjectID, noun string) {
+	reportPiles(h, objects, func(o hs.ObjectID) hs.ObjectID { return d.FunctionOf(callback(o)) }, noun)
+}
+
+func (d dartDetectors) listenerPiles(h *Heap) error {
+	listeners := d.Graph.NewSet()
+	for array := range d.withRole(h, dartmodel.Array).All() {
+		if len(d.Layout.Slots(array)) < leastPile {
+			continue
+		}
+		var closures []hs.ObjectID
+		for _, ref := range d.Layout.Slots(array) {
+			if d.Is(ref.Target(), dartmodel.Closure) {
+				closures = append(closures, ref.Target())
+			}
+		}
+		if len(closures) >= leastPile {
+			for _, closure := range closures {
+				listeners.Add(closure)
+			}
+		}
+	}
+	d.callbackPiles(h, listeners, func(o hs.ObjectID) hs.ObjectID { return o }, "listener")
+	return nil
+}
+
+func (d dartDetectors) subscriptionPiles(h *Heap) error {
+	d.callbackPiles(h, d.withRole(h, dartmodel.Subscription), d.OnData, "stream subscription")
+	return nil
+}
+
+func (d dartDetectors) timerPiles(h *Heap) error {
+	d.callbackPiles(h, d.withRole(h, dartmodel.Timer), d.TimerCallback, "timer")
+	return nil
+}
+
+func (d dartDetectors) suspendedCalls(h *Heap) error {
+	if reason := d.Omissions().SuspendedCalls; reason != "" {
+		h.Skip(reason)
+	}
+	suspended, err := d.Graph.Select(h.Ctx, d.withRole(h, dartmodel.SuspendedCall), d.IsSuspended)
+	reportPiles(h, suspended, d.FunctionOf, "suspended call")
+	return err
+}
+
+func (d dartDetectors) bufferedEvents(h *Heap) error {
+	for _, c := range h.Clusters(d.withRole(h, dartmodel.EventQueue).All(), h.Tree.Retained) {
+		var events int64
+		for _, queue := range c.Objects {
+			// The count is bounded in case the list is a cycle.
+			events += d.CountEvents(queue, int64(d.Graph.Len())-events)
+		}
+		h.ReportPile(c, c.Worst, events, "buffered event")
+	}
+	return nil
+}

@@ -1,0 +1,46 @@
+package knowledge
+
+import (
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
+)
+
+func (d dartCauses) unreadMessages(c *cause.Case) (cause.Cause, bool) {
+	if d.Layout == nil {
+		return cause.Cause{}, false
+	}
+	step := c.Steps[c.Culprit]
+	isolate, isMessage := d.Layout.MessageFor(step.Link, step.Target)
+	return cause.Cause{
+		ID: "messages", Culprit: "the message queue of " + isolate, Noun: "unread message",
+		Fix: "The isolate gets messages faster than it reads them. Have it answer each, and send the next only then, or drop what is out of date.",
+	}, isMessage
+}
+
+func (d dartCauses) openPort(c *cause.Case) (cause.Cause, bool) {
+	return openPort(c), startsAtSDKRoot(c)
+}
+
+func openPort(c *cause.Case) cause.Cause {
+	return cause.Cause{
+		ID: "port", Culprit: "an open ReceivePort", Noun: "open ReceivePort",
+		Fix: "Close the ReceivePort " + c.When + ". The VM holds an open one, and with it its listener.",
+	}
+}
+
+// httpClient finds the connections that an HttpClient keeps for reuse. Their timers
+// and ports are nothing that the program could cancel or close.
+func (d dartCauses) httpClient(c *cause.Case) (cause.Cause, bool) {
+	const connection = "_HttpClientConnection"
+	code, _ := d.Code(d.TimerCallback(d.findSDKClass(c, "_Timer")))
+	isIdle := dartmodel.IsSDK(code.Library) && code.Class == connection
+	// An ended object behind a connection that is not idle waits for a response.
+	if !startsAtSDKRoot(c) || !isIdle && (c.Ended != nil || d.findSDKClass(c, connection) == hs.None) {
+		return cause.Cause{}, false
+	}
+	return cause.Cause{
+		ID: "http client", Culprit: "an HttpClient that is not closed", Noun: "open HTTP connection",
+		Fix: "An HttpClient keeps its connections open for reuse. Share one client, or call close() on each once its requests are done.",
+	}, true
+}

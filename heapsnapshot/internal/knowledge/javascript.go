@@ -1,0 +1,57 @@
+package knowledge
+
+import (
+	"slices"
+	"strings"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/jsmodel"
+)
+
+// jsCauses has the recognisers for JavaScript that are too much for a rule.
+type jsCauses struct {
+	jsmodel.Source
+	g *hs.Graph
+}
+
+// layout finds what the browser keeps to draw an element, which grows along with its children.
+func (j jsCauses) layout(c *cause.Case) (cause.Cause, bool) {
+	for _, s := range slices.Backward(c.Suspect()) {
+		if !strings.HasPrefix(j.g.Class(s.Target).Name, "blink::") {
+			break
+		}
+		if element := j.g.Class(s.Owner).Name; j.JavaScriptRole(s.Owner) == jsmodel.Node && strings.HasPrefix(element, "<") {
+			return cause.Cause{Fix: "The browser keeps this for what is in the " + element + ". Remove the child nodes that are done with."}, true
+		}
+	}
+	return cause.Cause{}, false
+}
+
+// reaction finds what waits for a promise that has not settled.
+func (j jsCauses) reaction(c *cause.Case) (cause.Cause, bool) {
+	steps := c.Suspect()
+	i := slices.IndexFunc(steps, func(s cause.Step) bool {
+		isAwaited, _ := j.Reaction(s.Owner)
+		return isAwaited
+	})
+	if i < 0 {
+		return cause.Cause{}, false
+	}
+	if c.Nesting(func(o hs.ObjectID) bool { return j.JavaScriptRole(o) == jsmodel.Promise }) >= cause.DeepNesting {
+		return c.Chain("Promise", steps[i].Owner), true
+	}
+	found := cause.Cause{Culprit: "the reactions of the Promise in " + c.Holder}
+	if c.NamedHolder() == "" {
+		found = cause.Cause{ID: "promise", Culprit: "the reactions of a Promise"}
+	}
+	found.Noun = "callback"
+	found.Remark = "waiting for a Promise that has not settled"
+	found.Fix = "A callback cannot be taken off a Promise. Settle it " + c.When + ", or use a listener that can be removed, such as an AbortSignal's."
+	if _, resolvesAnother := j.Reaction(steps[i].Owner); resolvesAnother {
+		found.Remark = "that Promise.race or a resolve() added to a Promise that has not settled"
+		found.Fix = "Promise.race never takes its callbacks off the promises that lose. Race against a promise of each call's own, " +
+			"which the long-lived side settles through a listener that you remove afterwards."
+	}
+	return found, true
+}

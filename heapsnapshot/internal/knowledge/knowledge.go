@@ -1,0 +1,146 @@
+// Package knowledge answers what a leak trace asks about a heap: what is only plumbing, and what
+// a path through it means. Most answers come from the rules. The files dart_*.go and javascript.go
+// have the recognisers that are too much for a rule, and package flutter has the widget tree.
+package knowledge
+
+import (
+	"context"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/flutter"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/jsmodel"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
+)
+
+// Heap is what is known of one graph. It is safe for concurrent use.
+type Heap struct {
+	hs.Program
+	g     *hs.Graph
+	rules *rules.Heap
+	// dart and flutter are nil unless the heap has Dart's objects, and js unless it has JavaScript's.
+	dart    *dartmodel.Heap
+	flutter *flutter.Heap
+	js      jsmodel.Source
+	// recognizers is by the name under which a rule's code calls them.
+	recognizers map[string]recognizer
+}
+
+type recognizer func(*cause.Case) (cause.Cause, bool)
+
+var index = hs.NewIndex(func(_ context.Context, g *hs.Graph) (*Heap, error) {
+	h := &Heap{Program: g.Runtime().Program(), g: g, rules: rules.Of(g), dart: dartmodel.Of(g), js: jsmodel.Of(g)}
+	if h.dart != nil {
+		h.flutter = flutter.New(h.dart)
+	}
+	// A file's language keeps its rules from heaps without the model.
+	dart, js := dartCauses{h.dart}, jsCauses{h.js, g}
+	h.recognizers = map[string]recognizer{
+		"finalizer-token": dart.finalizerToken, "nested-zones": dart.nestedZones, "unread-messages": dart.unreadMessages,
+		"queued-events": dart.queuedEvents, "http-connection": dart.httpClient, "subscription": dart.subscription,
+		"future-callback": dart.waitingCallback, "open-port": dart.openPort,
+		"promise-callback": js.reaction, "browser-layout": js.layout,
+	}
+	return h, nil
+})
+
+// Of is what is known of a graph.
+func Of(g *hs.Graph) *Heap {
+	// Without a context that can end, the index cannot fail.
+	h, _ := index.Of(context.Background(), g)
+	return h
+}
+
+// Plumbing says what a class is to the programmer.
+func (h *Heap) Plumbing(id hs.ClassID) cause.Plumbing {
+	switch class := &h.g.Classes()[id]; {
+	case class.Origin == hs.OriginApp && !class.Kind.IsCollection() && !h.rules.IsPlumbing(id):
+		return cause.NoPlumbing
+	case h.dart != nil && h.dart.RoleOf(id) == dartmodel.Record, h.js != nil && class.Name == "Object":
+		return cause.Anonymous
+	}
+	return cause.Wrapper
+}
+
+// SetsAnyAside reports whether SetAside can be anything but nil.
+func (h *Heap) SetsAnyAside() bool { return h.rules.SetsAnyAside() }
+
+// SetAside is the rule by which a reference is debug-only or an effect, or nil.
+func (h *Heap) SetAside(holder hs.ObjectID, slot int) *rules.Rule {
+	return h.rules.SetAside(holder, slot)
+}
+
+// Piles finds the subtrees that a framework keeps needed until it is told to drop them, so that
+// no object in them ever ends.
+func (h *Heap) Piles(lives life.Sets, authors *author.Table) []cause.Pile {
+	if h.flutter == nil || lives.Needed.First() == hs.None {
+		return nil
+	}
+	return h.flutter.Piles(lives, authors)
+}
+
+// HasWidgets reports whether WidgetOf can succeed.
+func (h *Heap) HasWidgets() bool { return h.flutter != nil }
+
+// WidgetOf reports whether o is a node of a widget tree, and gives its widget if it still has one.
+func (h *Heap) WidgetOf(o hs.ObjectID) (widget hs.ObjectID, isElement bool) {
+	if h.flutter == nil {
+		return hs.None, false
+	}
+	return h.flutter.WidgetOf(o)
+}
+
+// CreationStack is where an object was made, innermost first. Few objects remember that.
+func (h *Heap) CreationStack(o hs.ObjectID) []hs.Code {
+	if h.flutter == nil {
+		return nil
+	}
+	return h.flutter.CreationStack(o)
+}
+
+// Estimates lists the memory that some objects own and that the snapshot does not count.
+func (h *Heap) Estimates(ctx context.Context, among hs.Set) ([]cause.Estimate, error) {
+	if h.dart == nil {
+		return nil, nil
+	}
+	estimates, err := h.flutter.Pixels(ctx, among)
+	if err != nil || h.dart.Layout == nil {
+		return estimates, err
+	}
+	err = h.dart.Layout.NativeMemory(ctx, among, func(o hs.ObjectID, bytes int64) {
+		if among.Has(o) && bytes > 0 {
+			estimates = append(estimates, cause.Estimate{Kind: cause.KindNative, Handles: []hs.ObjectID{o}, Bytes: bytes})
+		}
+	})
+	return estimates, err
+}
+
+// CopyAdvice says how to let go of what o pins. It is "" unless o is a view that may show only a small part of that.
+func (h *Heap) CopyAdvice(o hs.ObjectID) string {
+	g := h.g
+	if h.dart != nil && h.dart.Layout != nil && h.dart.Is(o, dartmodel.View) && h.dart.Omissions().Integers == "" {
+		if buffer, shown := h.dart.Layout.View(o); shown <= g.Bytes(buffer)/2 {
+			return "A view keeps its whole buffer. Copy the bytes out with sublist."
+		}
+	}
+	if h.js != nil && h.js.JavaScriptRole(o) == jsmodel.Slice {
+		if whole, isMeasured := h.js.SliceOf(o); !isMeasured || g.Value(o).Int <= g.Value(whole).Int/2 {
+			return "A slice keeps the whole string that it was cut from. Copy what you keep, as structuredClone does."
+		}
+	}
+	return ""
+}
+
+// ChecksByName lists the kinds of finding that rest on the names of classes and fields.
+func (h *Heap) ChecksByName() []string {
+	if h.dart == nil {
+		return nil
+	}
+	return []string{
+		"unmounted-state", "unmounted-element", "disposed-object", "route-pile", "overlay-pile", cause.KindImages,
+		"string-buffer", "buffered-events", "subscription-pile", "timer-pile",
+	}
+}

@@ -1,0 +1,119 @@
+package knowledge
+
+// This file tries the registrations among the rules on a path.
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
+)
+
+// Recognize names the cause of a case by the first rule that fits, if any does.
+func (h *Heap) Recognize(c *cause.Case) (cause.Cause, bool) {
+	for _, rule := range h.rules.Rules() {
+		if rule.Kind != rules.KindRegistration {
+			continue
+		}
+		matched, fits := h.match(rule, c)
+		var found cause.Cause
+		switch {
+		case !fits:
+		case rule.Code != "":
+			found, fits = h.recognizers[rule.Code](c)
+		default:
+			found = h.word(rule, c, matched)
+		}
+		if fits {
+			found.Rule = rule.ID
+			return found, true
+		}
+	}
+	return cause.Cause{}, false
+}
+
+// match also gives the object that the rule's placeholders are about: that of its first
+// pattern under through or else under, and without one the culprit's owner.
+func (h *Heap) match(rule *rules.Rule, c *cause.Case) (matched hs.ObjectID, fits bool) {
+	culprit := c.Steps[c.Culprit]
+	if !h.rules.FitsCulprit(rule, culprit.Owner, culprit.Link) || rule.Kept != nil && !h.rules.Fits(rule.Kept, c.Kept) {
+		return hs.None, false
+	}
+	for i, pattern := range slices.Concat(rule.Through, rule.Under) {
+		steps := c.Steps
+		if i < len(rule.Through) {
+			steps = c.Suspect()
+		}
+		o := h.find(pattern, steps)
+		if o == hs.None {
+			return hs.None, false
+		}
+		matched = cmp.Or(matched, o)
+	}
+	isPassed := func(pattern *rules.Pattern) bool { return h.find(pattern, c.Suspect()) != hs.None }
+	return cmp.Or(matched, culprit.Owner), !slices.ContainsFunc(rule.NotThrough, isPassed)
+}
+
+func (h *Heap) find(pattern *rules.Pattern, steps []cause.Step) hs.ObjectID {
+	for _, s := range steps {
+		if o := h.rules.MatchStep(pattern, s.Owner, s.Link, s.Target); o != hs.None {
+			return o
+		}
+	}
+	return hs.None
+}
+
+func (h *Heap) word(rule *rules.Rule, c *cause.Case, matched hs.ObjectID) cause.Cause {
+	title := h.g.Runtime().Title
+	blanks := rules.Blanks{When: c.When, Maker: c.Maker(), Holder: c.Holder, Callback: "…", Kept: "object", Class: title(matched), Object: matched}
+	if c.Callback != nil && c.Callback.IsMethod {
+		blanks.Callback = c.Callback.Member
+	}
+	if c.Kept != hs.None {
+		blanks.Kept = title(c.Kept)
+	}
+	if code, isCode := h.Code(matched); isCode {
+		blanks.Class = code.Class
+		blanks.Method = code.Member
+	}
+	fill := func(t rules.Template) string { return h.rules.Fill(t, blanks, title) }
+	name := &rule.Name
+	if rule.WithoutHolder != nil && c.NamedHolder() == "" {
+		name = rule.WithoutHolder
+	}
+	found := cause.Cause{ID: name.Identity, Culprit: fill(name.Culprit), Noun: rule.Noun, Remark: fill(rule.Remark), Fix: fill(rule.Fix)}
+	if rule.Undo.IsEmpty() {
+		return found
+	}
+	switch call, adder := fill(rule.Undo), h.adderOf(c); {
+	case adder != "":
+		found.Remark = "of " + adder + " objects"
+		found.Fix = "Each " + adder + " adds one. Make it once and not in build(), and dispose it when it is done with."
+	case !rule.Undo.NamesCallback() || c.Callback != nil && c.Callback.IsMethod:
+		found.Fix = fmt.Sprintf("Call %s %s.", call, c.When)
+	case c.Callback == nil:
+		found.Fix = fmt.Sprintf("Dispose what added each %s, or call %s, %s.", cmp.Or(rule.Noun, "one"), call, c.When)
+	default:
+		// An equal closure that is written out again would remove nothing.
+		found.Fix = fmt.Sprintf("Keep the closure that %s adds in a field, and call %s with it %s.", c.Maker(), call, c.When)
+	}
+	return found
+}
+
+// adderOf is the class of Flutter whose method is registered, if no callback of the program is.
+func (h *Heap) adderOf(c *cause.Case) string {
+	if h.dart == nil || c.Callback != nil || c.Ended != nil {
+		return ""
+	}
+	tearOff := c.Find(func(o hs.ObjectID) bool { return h.dart.Receiver(o) != hs.None })
+	code, _ := h.Code(tearOff)
+	// A State of the framework's is nothing that the program makes or disposes.
+	if !code.IsMethod || h.Library(code.Library).IsSDK || life.KindOf(h.g, h.dart.Receiver(tearOff)) != nil {
+		return ""
+	}
+	return code.Class
+}

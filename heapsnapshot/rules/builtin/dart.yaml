@@ -1,0 +1,127 @@
+# Dart's SDK. The order of the registrations matters where plumbing is nested: the subscription
+# to a Stream.periodic is what a program can cancel, not its timer.
+version: 1
+language: dart
+rules:
+  # The bits of its _state: 8 is cancelled.
+  - id: stream-subscription
+    class: {from: sdk, fields: [_cancelFuture]}
+    ended: ._state&8
+    noun: StreamSubscription
+    verb: cancelled
+    report: never
+
+  # 1 is subscribed, 2 cancelled and 4 closed. One that is closed still delivers what it has to its listener.
+  - id: stream-controller
+    class: {from: sdk, fields: [_varData]}
+    ended: ._state&6 not ._state&1
+    noun: StreamController
+    verb: closed or cancelled
+    report: never
+
+  - id: broadcast-controller
+    class: {from: sdk, fields: [_firstSubscription]}
+    ended: ._state&4 ._firstSubscription==null
+    noun: StreamController
+    verb: closed
+    report: never
+
+  # The SDK keeps one timer that never ran as a sentinel, with a negative id.
+  - id: timer
+    class: {from: sdk, fields: [_wakeupTime]}
+    ended:
+      - ._callback==null ._id>=0
+      - ._callback==null unknown(._id)
+    noun: Timer
+    verb: finished or cancelled
+    report: never
+
+  # 24 is a Future's bits for a result.
+  - id: io-sink
+    class: {from: sdk, fields: [_controllerInstance]}
+    ended: ._isClosed==true ._doneCompleter.future._state&24
+    noun: IOSink
+    verb: closed
+    report: never
+
+  - id: random-access-file
+    class: {from: sdk, fields: [_asyncDispatched]}
+    ended: .closed==true
+    noun: RandomAccessFile
+    verb: closed
+    report: never
+
+  - id: http-client
+    class: {from: sdk, fields: [_connectionTargets]}
+    ended: ._closing==true
+    noun: HttpClient
+    verb: closed
+    report: never
+
+  # A Finalizer whose token leads to the object that it watches.
+  - id: finalizer-token
+    through: {from: sdk, name: FinalizerEntry}
+    code: finalizer-token
+
+  # Zones of which each was forked from the one before.
+  - id: nested-zones
+    through: {from: sdk, name: _CustomZone}
+    code: nested-zones
+
+  # Messages that wait for an isolate.
+  - id: unread-messages
+    code: unread-messages
+
+  # Events that a stream has not delivered.
+  - id: queued-events
+    through: {from: sdk, name: [_PendingEvents, _StreamImplEvents]}
+    code: queued-events
+
+  # The connections that an HttpClient keeps for reuse.
+  - id: http-connection
+    code: http-connection
+
+  - id: open-subscription
+    through: {from: sdk, fields: [_cancelFuture]}
+    code: subscription
+
+  - id: periodic-timer
+    through: {from: sdk, name: _Timer, if: ._callback!=null ._repeating==true}
+    identity: periodic timer
+    culprit: a periodic Timer
+    noun: periodic Timer
+    fix: Keep the Timer that {maker} starts, and cancel it {when}. A periodic one never ends by itself.
+
+  - id: future-delayed
+    through:
+      - {from: sdk, function: Future.delayed}
+      - {from: sdk, name: _Timer, if: ._callback!=null}
+    identity: delay
+    culprit: the Timer of a Future.delayed
+    noun: pending call
+    remark: of Future.delayed
+    fix: A Future.delayed cannot be cancelled, and holds on until it is due. Use a Timer in {maker}, and cancel it {when}.
+
+  - id: future-timeout
+    through:
+      - {from: sdk, function: _Future.timeout}
+      - {from: sdk, name: _Timer, if: ._callback!=null}
+    identity: timeout
+    culprit: the Timer of a Future.timeout
+    noun: pending timeout
+    fix: A timeout holds on until it is due or its future completes. Complete that future {when}, or make the limit shorter.
+
+  - id: pending-timer
+    through: {from: sdk, name: _Timer, if: ._callback!=null}
+    identity: timer
+    culprit: a pending Timer
+    noun: pending Timer
+    fix: Keep the Timer that {maker} starts, and cancel it {when}. It holds on until it is due.
+
+  # What waits for a Future that has not completed.
+  - id: future-callback
+    code: future-callback
+
+  - id: open-port
+    through: {from: sdk, name: [_RawReceivePort, _RawReceivePortImpl]}
+    code: open-port

@@ -1,0 +1,85 @@
+# What Node and the browser offer to JavaScript.
+version: 1
+language: javascript
+rules:
+  # They make no finding here, because the detector detached-dom knows how they hang together.
+  - id: detached-node
+    class:
+      from: sdk
+      name:
+        - Detached <*>
+        - Detached HTML*Element
+        - Detached SVG*Element
+        - Detached *Document
+        - Detached DocumentFragment
+        - Detached DocumentType
+        - Detached ShadowRoot
+        - Detached Text
+        - Detached Comment
+    ended: always
+    noun: DOM node
+    verb: detached
+    report: never
+
+  - id: writable-stream
+    through: {from: sdk, name: WritableState}
+    culprit: the Writable stream in {holder}
+    without-holder: {identity: writable, culprit: a Writable stream}
+    noun: write
+    remark: queued in a Writable stream
+    fix: When write() returns false, wait for the 'drain' event before you write again, or use stream.pipeline.
+
+  - id: readable-stream
+    through: {from: sdk, name: ReadableState}
+    culprit: the Readable stream in {holder}
+    without-holder: {identity: readable, culprit: a Readable stream}
+    noun: chunk
+    remark: buffered in a Readable stream
+    fix: Read or resume the stream, and stop calling push() or write() once it returns false.
+
+  - id: js-timer
+    through: {from: sdk, name: [Timeout, DOMTimer, "blink::DOMTimer"]}
+    not-through: {from: sdk, name: Timeout, if: ._destroyed==true}
+    identity: timer
+    culprit: a timer of setInterval or setTimeout
+    noun: timer
+    fix: Keep what setInterval or setTimeout returns, and pass it to clearInterval or clearTimeout {when}.
+
+  - id: emitter-listener
+    through:
+      - field: _events
+      - function: "*"
+    noun: listener
+    fix: Keep the listener that you pass to on(), and pass it to off() {when}.
+
+  - id: abort-listener
+    through:
+      - {from: sdk, name: [AbortController, AbortSignal]}
+      - {from: sdk, name: [Listener, EventListener, V8EventListener]}
+    culprit: the listeners of the signal in {holder}
+    without-holder: {culprit: the listeners of a signal}
+    noun: event listener
+    fix: Keep the listener that you pass to addEventListener, and pass it to removeEventListener {when}. With once, it goes only if the signal aborts.
+
+  - id: event-listener
+    through: {from: sdk, name: [Listener, EventListener, V8EventListener]}
+    noun: event listener
+    fix: Keep the listener that you pass to addEventListener, and pass it to removeEventListener {when}.
+
+  # What waits for a promise that has not settled.
+  - id: promise-callback
+    code: promise-callback
+
+  # Unlike the other performance entries, these have no limit.
+  - id: browser-user-timing
+    through: {from: sdk, name: "blink::UserTiming"}
+    fix: Marks and measures stay until they are cleared. Call performance.clearMarks() and clearMeasures() once they are read.
+
+  - id: node-user-timing
+    under: {field: [markEntryBuffer, measureEntryBuffer]}
+    fix: Marks and measures stay until they are cleared. Call performance.clearMarks() and clearMeasures() once they are read.
+
+  # What the browser keeps to draw an element, which grows along with its children.
+  - id: browser-layout
+    through: {from: sdk, name: "blink::*"}
+    code: browser-layout

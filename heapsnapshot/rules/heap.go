@@ -1,0 +1,231 @@
+package rules
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/jsmodel"
+)
+
+// Heap is a Set that is bound to the classes of one graph. It is safe for concurrent use.
+type Heap struct {
+	Set *Set
+
+	g       *hs.Graph
+	program hs.Program
+	// dart is nil unless the heap has Dart's objects.
+	dart *dartmodel.Heap
+	// rules is those of the Set that are for the heap's language.
+	rules []*Rule
+
+	// The rest is worked out on first use. The slices are by class.
+	frameworks           func() map[string]*Rule
+	lifecycles, plumbing func() []*Rule
+	setAside             func() map[hs.FieldID][]*Rule
+	samples              func() [][]hs.ObjectID
+	// tests maps a *test to its *values.Test, and subtypes a name to a set of classes.
+	tests, subtypes sync.Map
+}
+
+// The rules must not depend on redaction, so a graph shares them with its redacted twin.
+var (
+	givenIndex = hs.NewSharedIndex(func(context.Context, *hs.Graph) (*atomic.Pointer[Set], error) { return &atomic.Pointer[Set]{}, nil })
+	heapIndex  = hs.NewSharedIndex(func(ctx context.Context, g *hs.Graph) (*Heap, error) {
+		given, err := givenIndex.Of(ctx, g)
+		return bind(g, cmp.Or(given.Load(), BuiltIn())), err
+	})
+)
+
+// Use has all analyses of a graph go by a set. It must come before the first of them.
+// A graph that is given none has the built-in rules.
+func Use(g *hs.Graph, set *Set) {
+	// Without a context that can end, these indexes cannot fail.
+	given, _ := givenIndex.Of(context.Background(), g)
+	given.Store(set)
+}
+
+// Of is the rules of a graph.
+func Of(g *hs.Graph) *Heap {
+	h, _ := heapIndex.Of(context.Background(), g)
+	return h
+}
+
+func bind(g *hs.Graph, set *Set) *Heap {
+	h := &Heap{Set: set, g: g, program: g.Runtime().Program(), dart: dartmodel.Of(g)}
+	for _, rule := range set.rules {
+		if rule.language == "" || rule.language == dart && h.dart != nil || rule.language == javaScript && jsmodel.Of(g) != nil {
+			h.rules = append(h.rules, rule)
+		}
+	}
+	h.frameworks = sync.OnceValue(h.findFrameworks)
+	h.lifecycles = sync.OnceValue(func() []*Rule {
+		return h.firstByClass(func(r *Rule) *Pattern {
+			if r.Kind != KindLifecycle {
+				return nil
+			}
+			return r.class
+		})
+	})
+	h.plumbing = sync.OnceValue(func() []*Rule { return h.firstByClass(func(r *Rule) *Pattern { return r.plumbing }) })
+	h.setAside = sync.OnceValue(h.findSetAside)
+	h.samples = sync.OnceValue(h.findSamples)
+	return h
+}
+
+// Rules lists those that are for the heap's language, in their order.
+func (h *Heap) Rules() []*Rule { return h.rules }
+
+// firstByClass finds for each class the first rule whose pattern it fits.
+func (h *Heap) firstByClass(patternOf func(*Rule) *Pattern) []*Rule {
+	first := make([]*Rule, len(h.g.Classes()))
+	for _, rule := range h.rules {
+		p := patternOf(rule)
+		if p == nil {
+			continue
+		}
+		for class := range first {
+			if first[class] == nil && h.fitsClass(p, hs.ClassID(class)) {
+				first[class] = rule
+			}
+		}
+	}
+	return first
+}
+
+// Lifecycles has the lifecycle of each class, or nil.
+func (h *Heap) Lifecycles() []*Rule { return h.lifecycles() }
+
+// Ended tells whether o's life is over.
+func (h *Heap) Ended(o hs.ObjectID) Truth {
+	return h.lifeTruth(o, 0, func(l *Rule) condition { return l.ended })
+}
+
+// Needed tells whether o is known to be in use.
+func (h *Heap) Needed(o hs.ObjectID) Truth {
+	return h.lifeTruth(o, 0, func(l *Rule) condition { return l.needed })
+}
+
+// Abandoned tells whether o looks like one that nobody will end any more.
+func (h *Heap) Abandoned(o hs.ObjectID) Truth {
+	return h.lifeTruth(o, 0, func(l *Rule) condition { return l.abandoned })
+}
+
+// CanEnd reports whether the rule can prove that a life is over.
+func (r *Rule) CanEnd() bool { return r.ended != nil }
+
+func (h *Heap) lifeTruth(o hs.ObjectID, depth int, conditionOf func(*Rule) condition) Truth {
+	rule := h.lifecycles()[h.g.ClassID(o)]
+	if rule == nil {
+		return False
+	}
+	truth := h.evaluate(conditionOf(rule), o, depth)
+	if truth != False && rule.class.test != nil {
+		truth = min(truth, h.evaluate(rule.class.test, o, depth))
+	}
+	return truth
+}
+
+// IsPlumbing reports whether a rule says that a class only passes a hold on.
+func (h *Heap) IsPlumbing(class hs.ClassID) bool { return h.plumbing()[class] != nil }
+
+// IsFramework reports whether a package counts as a framework.
+func (h *Heap) IsFramework(packageName string) bool { return h.frameworks()[packageName] != nil }
+
+func (h *Heap) findFrameworks() map[string]*Rule {
+	frameworks := map[string]*Rule{}
+	for _, rule := range slices.Backward(h.rules) {
+		for _, name := range rule.framework {
+			frameworks[name] = rule
+		}
+		if rule.frameworkOf == nil {
+			continue
+		}
+		mark := func(class, library string) {
+			if rule.frameworkOf.name.match(class) && rule.frameworkOf.library.matchStart(library) {
+				frameworks[h.program.Library(library).Package] = rule
+			}
+		}
+		for _, class := range h.g.Classes() {
+			mark(class.Name, class.Library)
+		}
+		if h.dart != nil {
+			for class, library := range h.dart.DeclaredClasses() {
+				mark(class, library)
+			}
+		}
+	}
+	delete(frameworks, "")
+	return frameworks
+}
+
+// SetsAnyAside reports whether SetAside can be anything but nil.
+func (h *Heap) SetsAnyAside() bool { return len(h.setAside()) > 0 }
+
+// SetAside is the rule by which a reference is debug-only or an effect, or nil.
+func (h *Heap) SetAside(holder hs.ObjectID, slot int) *Rule {
+	for _, rule := range h.setAside()[h.g.FieldID(holder, slot)] {
+		// A class with fixed fields has ids of its own for them, so it is known to fit.
+		isKnownToFit := rule.class == nil || rule.class.test == nil && !h.g.FieldsVary()
+		if isKnownToFit || h.g.Class(holder).Origin == hs.OriginRuntime || h.Fits(rule.class, holder) {
+			return rule
+		}
+	}
+	return nil
+}
+
+func (h *Heap) findSetAside() map[hs.FieldID][]*Rule {
+	g := h.g
+	byField := map[hs.FieldID][]*Rule{}
+	for _, rule := range h.rules {
+		if rule.Kind != KindDebugOnly && rule.Kind != KindEffect {
+			continue
+		}
+		add := func(id hs.FieldID, name string) {
+			if id != 0 && rule.fields.matchField(name) {
+				byField[id] = append(byField[id], rule)
+			}
+		}
+		for id, class := range g.Classes() {
+			switch {
+			case class.Origin == hs.OriginRuntime && rule.fields.haveStatic():
+				for _, field := range class.Fields {
+					add(field, staticName(g.Field(field).Declarer, g.Field(field).Name))
+				}
+			case len(class.Fields) > 0 && rule.class != nil && h.fitsClass(rule.class, hs.ClassID(id)):
+				for _, field := range class.Fields {
+					add(field, g.Field(field).Name)
+				}
+			}
+		}
+		if g.FieldsVary() {
+			for id, field := range g.Fields() {
+				add(hs.FieldID(id), field.Name)
+			}
+		}
+	}
+	return byField
+}
+
+// IsOwnSource guesses whether Dart code is the program's own, from its library's URI and from
+// where its file lies. Either may be "". It is for code that no snapshot describes.
+func IsOwnSource(library, location string) bool {
+	location = filepath.ToSlash(location)
+	if dartmodel.IsSDK(library) || strings.HasPrefix(location, "org-dartlang-sdk:") || dartmodel.IsDownloaded(location) {
+		return false
+	}
+	for _, rule := range BuiltIn().rules {
+		for _, name := range rule.framework {
+			if name == dartmodel.PackageOf(library) || strings.Contains(location, "/packages/"+name+"/lib/") {
+				return false
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,303 @@
+package rules
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// File is the contents of one file of rules.
+type File struct {
+	rules    []*Rule
+	disabled []disabled
+}
+
+// disabled is an entry of a file's disable.
+type disabled struct {
+	Place
+	name string
+}
+
+// Parse reads a file of rules. name stands for it in messages. A fault is an *Error.
+func Parse(name string, text []byte) (*File, error) {
+	return (&reader{file: name}).parse(text)
+}
+
+func (r *reader) parse(text []byte) (*File, error) {
+	file := &File{}
+	if document := r.document(text); document != nil {
+		r.checkVersion(document)
+		r.readFile(document, file)
+	} else {
+		r.failf(0, "the file is empty; one of rules starts with version: %d", Version)
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	return file, nil
+}
+
+// checkVersion goes first, since a later version has keys that would else be blamed.
+func (r *reader) checkVersion(document *yaml.Node) {
+	i := slices.IndexFunc(document.Content, func(n *yaml.Node) bool { return n.Value == "version" })
+	if document.Kind != yaml.MappingNode || i%2 != 0 {
+		r.failf(document.Line, "a file of rules starts with version: %d, and has them in a list under rules:", Version)
+		return
+	}
+	if version := document.Content[i+1]; version.Value != strconv.Itoa(Version) {
+		r.failf(version.Line, "this heapsh reads version %d of the format, and not %q", Version, version.Value)
+	}
+}
+
+func (r *reader) readFile(document *yaml.Node, file *File) {
+	var language string
+	r.mapping(document, "a file of rules", keys{
+		"version":  func(*yaml.Node) {},
+		"language": func(n *yaml.Node) { language = r.oneOf(n, dart, javaScript) },
+		"disable": func(n *yaml.Node) {
+			for _, item := range r.list(n) {
+				file.disabled = append(file.disabled, disabled{Place{r.file, item.Line}, r.text(item)})
+			}
+		},
+		"rules": func(n *yaml.Node) {
+			if n.Kind == yaml.SequenceNode && len(n.Content) == 0 {
+				return
+			}
+			for _, item := range r.list(n) {
+				file.rules = append(file.rules, r.rule(item))
+			}
+		},
+	})
+	for _, rule := range file.rules {
+		rule.language = language
+	}
+}
+
+// kindKeys says which keys go together. A rule is of the first kind of which it has a defining key.
+var kindKeys = []struct {
+	kind             Kind
+	defining, others []string
+}{
+	{KindLifecycle, []string{"ended", "needed", "abandoned"},
+		[]string{"class", "noun", "verb", "abandoned-verb", "finding", "report", "ends-with", "ending", "reruns", "note", "goes-by-noun", "tree-node"}},
+	{KindRegistration, []string{"field", "through", "under", "kept", "code"},
+		[]string{"class", "not-through", "plumbing", "noun", "remark", "identity", "culprit", "without-holder", "undo", "fix"}},
+	{KindPlumbing, []string{"plumbing"}, nil},
+	{KindDebugOnly, []string{"debug-only"}, []string{"class"}},
+	{KindEffect, []string{"effect"}, []string{"class"}},
+	{KindFramework, []string{"framework", "framework-of"}, nil},
+}
+
+var (
+	idForm = regexp.MustCompile(`^[\p{L}\p{N}][\p{L}\p{N}_./-]*$`)
+	// findingForm is what a signature can start with.
+	findingForm = regexp.MustCompile(`^[a-z]+(-[a-z]+)*$`)
+)
+
+func (r *reader) rule(n *yaml.Node) *Rule {
+	rule := &Rule{Place: Place{r.file, n.Line}, IsBuiltIn: r.isBuiltIn, source: n}
+	found := r.mapping(n, "a rule", r.keysOf(rule))
+	if rule.ID == "" {
+		r.failf(n.Line, "this rule has no id")
+	}
+	r.chooseKind(rule, found)
+	if r.err == nil {
+		r.complete(rule)
+	}
+	return rule
+}
+
+func (r *reader) keysOf(rule *Rule) keys {
+	text := func(to *string) func(*yaml.Node) { return func(n *yaml.Node) { *to = r.text(n) } }
+	template := func(to *Template) func(*yaml.Node) { return func(n *yaml.Node) { *to = r.template(n) } }
+	fields := func(n *yaml.Node) { rule.fields = r.fieldNames(n) }
+	known := keys{
+		"id":    func(n *yaml.Node) { rule.ID = r.word(n, idForm, "letters, digits and hyphens") },
+		"class": func(n *yaml.Node) { rule.class = r.pattern(n, ofObject) },
+		"noun":  text(&rule.Noun),
+
+		"ended":          func(n *yaml.Node) { rule.ended = r.condition(n) },
+		"needed":         func(n *yaml.Node) { rule.needed = r.condition(n) },
+		"abandoned":      func(n *yaml.Node) { rule.abandoned = r.condition(n) },
+		"verb":           text(&rule.Verb),
+		"abandoned-verb": text(&rule.AbandonedVerb),
+		"finding":        func(n *yaml.Node) { rule.Finding = r.word(n, findingForm, "small letters and hyphens") },
+		"report":         func(n *yaml.Node) { rule.Report = Report(r.oneOf(n, string(Always), string(IfLarge), string(Never))) },
+		"ends-with":      text(&rule.EndsWith),
+		"ending":         text(&rule.Ending),
+		"reruns":         text(&rule.Reruns),
+		"note":           text(&rule.Note),
+		"goes-by-noun":   func(n *yaml.Node) { rule.GoesByNoun = r.boolean(n) },
+		"tree-node":      func(n *yaml.Node) { rule.IsTreeNode = r.boolean(n) },
+
+		"field":       fields,
+		"through":     func(n *yaml.Node) { rule.Through = r.steps(n) },
+		"not-through": func(n *yaml.Node) { rule.NotThrough = r.steps(n) },
+		"under":       func(n *yaml.Node) { rule.Under = r.steps(n) },
+		"kept":        func(n *yaml.Node) { rule.Kept = r.pattern(n, ofObject) },
+		"remark":      template(&rule.Remark),
+		"identity":    text(&rule.Identity),
+		"culprit":     template(&rule.Culprit),
+		"undo":        template(&rule.Undo),
+		"fix":         template(&rule.Fix),
+		"without-holder": func(n *yaml.Node) {
+			rule.WithoutHolder = &Name{}
+			r.mapping(n, "without-holder", keys{"identity": text(&rule.WithoutHolder.Identity), "culprit": template(&rule.WithoutHolder.Culprit)})
+		},
+
+		"plumbing":   func(n *yaml.Node) { rule.plumbing = r.pattern(n, ofClass) },
+		"debug-only": fields,
+		"effect":     fields,
+		"framework":  func(n *yaml.Node) { rule.framework = r.names(n) },
+		"framework-of": func(n *yaml.Node) {
+			mark := &Pattern{name: globs{"*"}, library: globs{"*"}}
+			r.mapping(n, "framework-of", keys{
+				"name":    func(n *yaml.Node) { mark.name = r.names(n) },
+				"library": func(n *yaml.Node) { mark.library = r.names(n) },
+			})
+			rule.frameworkOf = mark
+		},
+	}
+	if r.isBuiltIn {
+		known["code"] = text(&rule.Code)
+	}
+	return known
+}
+
+func (r *reader) word(n *yaml.Node, form *regexp.Regexp, characters string) string {
+	text := r.text(n)
+	if !form.MatchString(text) {
+		r.failf(n.Line, "%q must be one word of %s", text, characters)
+	}
+	return text
+}
+
+func (r *reader) chooseKind(rule *Rule, found []*yaml.Node) {
+	for _, row := range kindKeys {
+		defining := slices.IndexFunc(found, func(key *yaml.Node) bool { return slices.Contains(row.defining, key.Value) })
+		if defining < 0 {
+			continue
+		}
+		rule.Kind = row.kind
+		for _, key := range found {
+			if key.Value != "id" && !slices.Contains(row.defining, key.Value) && !slices.Contains(row.others, key.Value) {
+				r.failf(key.Line, "%s does not go with %s, which makes this a %s rule; write two rules", key.Value, found[defining].Value, row.kind)
+			}
+		}
+		return
+	}
+	r.failf(rule.Line, "the rule %s says nothing; give it ended, field, through, plumbing, effect, debug-only or framework", rule.ID)
+}
+
+// complete fills in the defaults, and refuses a rule that could have no effect.
+func (r *reader) complete(rule *Rule) {
+	switch rule.Kind {
+	case KindLifecycle:
+		if rule.class == nil || !rule.class.tellsClass() {
+			r.failf(rule.Line, "the lifecycle %s needs a class, with a name, a library, fields or what it extends", rule.ID)
+			return
+		}
+		rule.Noun = cmp.Or(rule.Noun, rule.class.plainName(), "object")
+		rule.Verb = cmp.Or(rule.Verb, "disposed")
+		rule.AbandonedVerb = cmp.Or(rule.AbandonedVerb, "never "+rule.Verb)
+		rule.Finding = cmp.Or(rule.Finding, "disposed-object")
+		rule.Report = cmp.Or(rule.Report, Always)
+	case KindRegistration:
+		switch {
+		case rule.Code == "" && rule.Undo.IsEmpty() == rule.Fix.IsEmpty():
+			r.failf(rule.Line, "the registration %s needs either undo, the call that takes it back, or fix, the whole advice", rule.ID)
+		case rule.Identity != "" && rule.Culprit.IsEmpty():
+			r.failf(rule.Line, "the registration %s has an identity, and so needs a culprit", rule.ID)
+		}
+	case KindDebugOnly, KindEffect:
+		isStatic := func(field string) bool { return strings.HasPrefix(field, staticPrefix) }
+		if rule.class == nil && slices.ContainsFunc(rule.fields, func(field string) bool { return !isStatic(field) }) {
+			r.failf(rule.Line, "the rule %s needs the class that has these fields", rule.ID)
+		}
+	case KindFramework:
+		for i, name := range rule.framework {
+			// People paste a package as it stands in an import.
+			rule.framework[i] = strings.Trim(strings.TrimPrefix(name, "package:"), "/")
+		}
+	case KindPlumbing:
+	}
+}
+
+// fieldNames takes a field also as a condition spells it, with a point in front.
+func (r *reader) fieldNames(n *yaml.Node) []string {
+	names := r.names(n)
+	for i, name := range names {
+		names[i] = strings.TrimPrefix(name, ".")
+		if strings.Contains(names[i], ".") && !strings.HasPrefix(name, staticPrefix) {
+			r.failf(n.Line, "%s is more than a field's name; its class goes under class, and a static is written as: static Class.name", name)
+		}
+	}
+	return names
+}
+
+// scope is how much a pattern gets to see, and so which keys it can have.
+type scope int
+
+const (
+	ofClass scope = iota
+	ofObject
+	ofStep
+)
+
+func (r *reader) steps(n *yaml.Node) (patterns []*Pattern) {
+	for _, item := range r.list(n) {
+		patterns = append(patterns, r.pattern(item, ofStep))
+	}
+	return patterns
+}
+
+// pattern reads a mapping, or just the names of classes.
+func (r *reader) pattern(n *yaml.Node, sees scope) *Pattern {
+	p := &Pattern{}
+	if n = r.resolve(n); n == nil {
+		return p
+	}
+	if n.Kind != yaml.MappingNode {
+		p.name = r.names(n)
+		return p
+	}
+	known := keys{
+		"name":    func(n *yaml.Node) { p.name = r.names(n) },
+		"library": func(n *yaml.Node) { p.library = r.names(n) },
+		"extends": func(n *yaml.Node) { p.extends = r.names(n) },
+		"fields":  func(n *yaml.Node) { p.fields = r.fieldNames(n) },
+		"from":    func(n *yaml.Node) { p.from = r.oneOf(n, fromSDK, fromFramework) },
+	}
+	if sees >= ofObject {
+		known["if"] = func(n *yaml.Node) { p.test = r.condition(n) }
+	}
+	if sees >= ofStep {
+		known["field"] = func(n *yaml.Node) { p.field = r.fieldNames(n) }
+		known["function"] = func(n *yaml.Node) {
+			for _, name := range r.names(n) {
+				p.function = append(p.function, strings.TrimSuffix(name, "()"))
+			}
+		}
+	}
+	if len(r.mapping(n, "this pattern", known)) == 0 {
+		r.failf(n.Line, "this pattern is empty")
+	}
+	return p
+}
+
+func (p *Pattern) tellsClass() bool {
+	return len(p.name)+len(p.library)+len(p.extends)+len(p.fields) > 0
+}
+
+// plainName is the one class that the pattern names, or "".
+func (p *Pattern) plainName() string {
+	names := slices.Concat(p.extends, p.name)
+	if len(names) != 1 || strings.Contains(names[0], "*") {
+		return ""
+	}
+	return names[0]
+}

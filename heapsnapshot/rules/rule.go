@@ -1,0 +1,136 @@
+// Package rules is what heapsh knows of classes, as data: how to tell that an object's life is
+// over, what undoes a registration, what is only plumbing, and which packages are a framework.
+// The built-in rules are the files in builtin, and are read like a user's. docs/rules.md is the manual.
+//
+// Parse and Load make rules of text, Use gives them to a graph, and Of binds them to its classes.
+package rules
+
+import (
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Version is that of the format. A file states it, and one of a later version is refused.
+const Version = 1
+
+// Kind is what a rule tells.
+type Kind string
+
+// The kinds of rule.
+const (
+	KindLifecycle    Kind = "lifecycle"
+	KindRegistration Kind = "registration"
+	KindPlumbing     Kind = "plumbing"
+	KindDebugOnly    Kind = "debug-only"
+	KindEffect       Kind = "effect"
+	KindFramework    Kind = "framework"
+)
+
+// The languages that a file can be limited to.
+const (
+	dart       = "dart"
+	javaScript = "javascript"
+)
+
+// Place is a line of a file. Line is 0 if the whole file is meant.
+type Place struct {
+	File string
+	Line int
+}
+
+func (p Place) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return p.File + ":" + strconv.Itoa(p.Line)
+}
+
+// Rule is one entry of a file. Its Kind says which of the other fields are set.
+type Rule struct {
+	ID   string
+	Kind Kind
+	Place
+	IsBuiltIn bool
+
+	// Noun is what a programmer calls one of the objects, or of the things that are registered.
+	Noun string
+	Lifecycle
+	Registration
+
+	// language is "" if the rule is for any heap.
+	language string
+	class    *Pattern
+	// fields is the registry of a registration, or what is debug-only or an effect.
+	fields   globs
+	plumbing *Pattern
+	// framework names packages, and frameworkOf gives a class by which to know one.
+	framework   []string
+	frameworkOf *Pattern
+	source      *yaml.Node
+}
+
+// Report says when ended objects that are still alive make a finding.
+type Report string
+
+// The values of Report.
+const (
+	Always  Report = "always"
+	IfLarge Report = "if-large"
+	Never   Report = "never"
+)
+
+// Lifecycle says how to tell that an object's life is over, and how to speak of that.
+// The fields are the keys of the manual.
+type Lifecycle struct {
+	Verb, AbandonedVerb            string
+	Finding                        string
+	Report                         Report
+	EndsWith, Ending, Reruns, Note string
+	GoesByNoun, IsTreeNode         bool
+
+	ended, needed, abandoned condition
+}
+
+// Registration says by what path to know a hold, and how to undo it. The fields are the keys of the manual.
+type Registration struct {
+	Through, NotThrough, Under []*Pattern
+	Kept                       *Pattern
+	// Code names a recogniser in Go, which has the last word and does the wording.
+	Code string
+
+	Name
+	// WithoutHolder stands in for Name where the program has no name for the holder. It may be nil.
+	WithoutHolder     *Name
+	Remark, Undo, Fix Template
+}
+
+// Name is what a registration is called.
+type Name struct {
+	// Identity stands for the culprit in signatures. It is "" if that is a field.
+	Identity string
+	Culprit  Template
+}
+
+// Pattern picks objects. All that is set must fit, and of a list any entry.
+type Pattern struct {
+	name, library, function globs
+	extends                 []string
+	// fields is the exception: a class must have them all.
+	fields []string
+	from   string
+	// field is the reference by which a path leaves the object.
+	field globs
+	test  condition
+}
+
+// The values of Pattern.from.
+const (
+	fromSDK       = "sdk"
+	fromFramework = "framework"
+)
+
+// YAML is the rule as a file would have it, with its comments.
+func (r *Rule) YAML() string {
+	return spellNode(&yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{r.source}})
+}
