@@ -7,7 +7,6 @@ package dominator
 import (
 	"context"
 	"iter"
-	"slices"
 	"sort"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -94,7 +93,7 @@ func (t *Tree) Dominates(a, o hs.ObjectID) bool {
 	return from <= int(t.position[o]) && int(t.position[o]) < to
 }
 
-// Children yields the objects whose owner is o.
+// Children yields the objects whose immediate dominator is o.
 func (t *Tree) Children(o hs.ObjectID) iter.Seq[hs.ObjectID] {
 	return func(yield func(hs.ObjectID) bool) {
 		from, to := t.Span(o)
@@ -106,9 +105,9 @@ func (t *Tree) Children(o hs.ObjectID) iter.Seq[hs.ObjectID] {
 
 // Outermost yields the live objects of set that no other object of it dominates,
 // in the order of their positions.
-func (t *Tree) Outermost(g *hs.Graph, set hs.Set) iter.Seq[hs.ObjectID] {
+func (t *Tree) Outermost(set hs.Set) iter.Seq[hs.ObjectID] {
 	return func(yield func(hs.ObjectID) bool) {
-		for from := range t.OutermostSpans(g, set) {
+		for from := range t.OutermostSpans(set) {
 			if !yield(hs.ObjectID(t.object[from])) {
 				return
 			}
@@ -117,18 +116,17 @@ func (t *Tree) Outermost(g *hs.Graph, set hs.Set) iter.Seq[hs.ObjectID] {
 }
 
 // OutermostSpans yields the Span of each object of Outermost.
-func (t *Tree) OutermostSpans(g *hs.Graph, set hs.Set) iter.Seq2[int, int] {
+func (t *Tree) OutermostSpans(set hs.Set) iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
-		// A set of positions sorts them for free.
-		positions := g.NewSet()
+		positions := t.NewPositions()
 		for o := range set.All() {
-			positions.Add(hs.ObjectID(t.position[o]))
+			positions.Add(int(t.position[o]))
 		}
 		covered := 1 // Garbage has position 0.
-		for position := range positions.All() {
-			if int(position) >= covered {
-				_, covered = t.At(int(position))
-				if !yield(int(position), covered) {
+		for position := range positions.ascending() {
+			if position >= covered {
+				_, covered = t.At(position)
+				if !yield(position, covered) {
 					return
 				}
 			}
@@ -142,10 +140,10 @@ func (t *Tree) Shares(objects []hs.ObjectID) iter.Seq2[hs.ObjectID, int64] {
 	return func(yield func(hs.ObjectID, int64) bool) {
 		covered := 0
 		for position := range t.positionsOf(objects) {
-			o, end := t.At(int(position))
+			o, end := t.At(position)
 			var share int64
-			if int(position) >= covered {
-				share = t.Bytes(int(position), end)
+			if position >= covered {
+				share = t.Bytes(position, end)
 				covered = end
 			}
 			if o != hs.None && !yield(o, share) {
@@ -160,32 +158,12 @@ func (t *Tree) Spans(objects []hs.ObjectID) iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
 		covered := 1
 		for position := range t.positionsOf(objects) {
-			if int(position) >= covered {
+			if position >= covered {
 				covered = int(t.end[position])
-				if !yield(int(position), covered) {
+				if !yield(position, covered) {
 					return
 				}
 			}
 		}
 	}
-}
-
-// positionsOf yields the positions of some objects in ascending order.
-func (t *Tree) positionsOf(objects []hs.ObjectID) iter.Seq[hs.ObjectID] {
-	// A set sorts many for free, unless some are there twice.
-	if len(objects) > t.g.Len()/1024 {
-		set := t.g.NewSet()
-		for _, o := range objects {
-			set.Add(hs.ObjectID(t.position[o]))
-		}
-		if set.Len() == len(objects) {
-			return set.All()
-		}
-	}
-	positions := make([]hs.ObjectID, len(objects))
-	for i, o := range objects {
-		positions[i] = hs.ObjectID(t.position[o])
-	}
-	slices.Sort(positions)
-	return slices.Values(positions)
 }

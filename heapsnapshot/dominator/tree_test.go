@@ -61,5 +61,5 @@ func TestACancelledBuildCanBeRepeated(t *testing.T) {
 	tree, err := dominator.Of(t.Context(), g)
 	require.NoError(t, err)
 	require.Equal(t, heap.Bytes(heap.Live(nil)), tree.Retained(hs.Root))
-	require.Equal(t, []hs.ObjectID{hs.Root}, slices.Collect(tree.Outermost(g, g.Everything())))
+	require.Equal(t, []hs.ObjectID{hs.Root}, slices.Collect(tree.Outermost(g.Everything())))
 }

@@ -92,7 +92,7 @@ func (h *Heap) locate(d *draft) {
 // retainedBy yields all that some objects retain, each once.
 func (h *Heap) retainedBy(objects []hs.ObjectID) iter.Seq[hs.ObjectID] {
 	return func(yield func(hs.ObjectID) bool) {
-		for top := range h.Tree.Outermost(h.Graph, h.Graph.NewSet(objects...)) {
+		for top := range h.Tree.Outermost(h.Graph.NewSet(objects...)) {
 			from, to := h.Tree.Span(top)
 			for position := from; position < to; position++ {
 				if o, _ := h.Tree.At(position); !yield(o) {

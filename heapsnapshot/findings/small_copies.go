@@ -33,7 +33,7 @@ func duplicateObjects(h *Heap) error {
 		return err
 	}
 	var classes bulk.Grouping[hs.ClassID, Cluster]
-	for o := range h.Tree.Outermost(g, copies) {
+	for o := range h.Tree.Outermost(copies) {
 		c, _ := classes.At(g.ClassID(o))
 		c.Add(o, h.Tree.Retained(o))
 	}
@@ -56,7 +56,7 @@ func (h *Heap) copiesAmong(set hs.Set) (hs.Set, error) {
 		return small, err
 	}
 	owned := g.NewSet()
-	for o := range h.Tree.Outermost(g, small) {
+	for o := range h.Tree.Outermost(small) {
 		for position, end := h.Tree.Span(o); position < end; position++ {
 			below, _ := h.Tree.At(position)
 			owned.Add(below)

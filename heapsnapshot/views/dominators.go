@@ -124,7 +124,7 @@ func (v *view) groupDominators(ctx context.Context, set hs.Set) (_ *dominators, 
 func (v *view) runsOf(set hs.Set) iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
 		var from, to int
-		for start, end := range v.tree.OutermostSpans(v.Graph, set) {
+		for start, end := range v.tree.OutermostSpans(set) {
 			if start > to {
 				if from < to && !yield(from, to) {
 					return

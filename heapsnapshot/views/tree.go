@@ -108,7 +108,7 @@ func (v *view) rootHeadings(ctx context.Context, all iter.Seq[neighbour]) ([]roo
 		for _, n := range held {
 			targets.Add(n.object)
 		}
-		for o := range v.tree.Outermost(g, targets) {
+		for o := range v.tree.Outermost(targets) {
 			node.Retained += v.tree.Retained(o)
 		}
 		if v.Selected {

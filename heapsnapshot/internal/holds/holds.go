@@ -166,7 +166,7 @@ func (p Prepared) newFinder(ctx context.Context, r route.LinkReader, authors *au
 		targets: targets,
 	}
 	if tree != nil {
-		f.outermost = slices.Collect(tree.Outermost(g, targets))
+		f.outermost = slices.Collect(tree.Outermost(targets))
 	} else {
 		f.outermost = []hs.ObjectID{targets.First()}
 		f.left = allowedEffort(g.Len())

@@ -86,8 +86,8 @@ func (f *finder) isRoot(h route.Hop) bool {
 	return owner == hs.Root || link.Kind == hs.LinkStatic
 }
 
-// step is what the references of one hold share.
-type step struct {
+// holdKey is what the references of one hold share.
+type holdKey struct {
 	owner route.ID
 	link  route.Key
 	// table tells the entries of two Expandos apart.
@@ -103,7 +103,7 @@ func (f *finder) groupByStep(hops []route.Hop, byDetour bool) [][]route.Hop {
 		return [][]route.Hop{hops}
 	}
 	locals := f.lastingLocals(hops)
-	var table bulk.Grouping[step, []route.Hop]
+	var table bulk.Grouping[holdKey, []route.Hop]
 	for _, h := range hops {
 		owner, link := f.linkOf(h)
 		named := h
@@ -111,7 +111,7 @@ func (f *finder) groupByStep(hops []route.Hop, byDetour bool) [][]route.Hop {
 			named = locals[local{link.Thread, h.Target}]
 			_, link = f.linkOf(named)
 		}
-		key := step{owner: f.routes.Of(owner), link: f.routes.KeyOfLink(owner, link)}
+		key := holdKey{owner: f.routes.Of(owner), link: f.routes.KeyOfLink(owner, link)}
 		key.detour = byDetour && !f.detours.isClear(h.Holder)
 		if h.IsFromKey() {
 			key.table = f.routes.Of(f.forest.Entry(h).Holder)

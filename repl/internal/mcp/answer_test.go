@@ -64,6 +64,9 @@ func TestNoLimitHasALimit(t *testing.T) {
 }
 
 func TestAnswersStaySmallOnRealHeaps(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs every command on large heaps")
+	}
 	for _, path := range []string{heaptest.Testdata("shop", "shop.heapsnapshot.zst"), heaptest.Testdata("web", "node.heapsnapshot.zst")} {
 		c := connect(t, engine.Settings{}, Options{})
 		c.call("load", `{"source":`+string(quote(path))+`}`)

@@ -45,6 +45,9 @@ func plantDartHeaps(t *testing.T) {
 }
 
 func plantNodeHeaps(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs Node")
+	}
 	output, err := exec.CommandContext(t.Context(), heaptest.Tool(t, "node"), "-e", `
 		const secret = (what) => ["SEC", "RET", what].join("");
 		class Download {
