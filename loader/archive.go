@@ -14,6 +14,7 @@ import (
 	"github.com/maruel/natural"
 
 	"github.com/heapsh/heapsh/heapsnapshot/words"
+	"github.com/heapsh/heapsh/loader/internal/unpack"
 )
 
 const (
@@ -119,7 +120,7 @@ func (a *archive) addZipped(file *zip.File, archiveSize int64) error {
 		return a.damaged(err)
 	}
 	defer func() { _ = data.Close() }()
-	size := int64(min(file.UncompressedSize64, MaxDecompressed))
+	size := int64(min(file.UncompressedSize64, unpack.MaxBytes))
 	return a.add(file.Name, &limitedUnpacking{Reader: data, load: a.reader}, size, archiveSize*compressionRatio)
 }
 
@@ -216,8 +217,8 @@ func (l *limitedUnpacking) Read(b []byte) (int, error) {
 	if err := l.load.ctx.Err(); err != nil {
 		return 0, err
 	}
-	if l.load.unpacked > MaxDecompressed {
-		return 0, fmt.Errorf("it unpacks to more than the limit of %s", words.Bytes(MaxDecompressed))
+	if l.load.unpacked > unpack.MaxBytes {
+		return 0, fmt.Errorf("it unpacks to more than the limit of %s", words.Bytes(unpack.MaxBytes))
 	}
 	n, err := l.Reader.Read(b)
 	l.load.unpacked += int64(n)

@@ -121,9 +121,6 @@ const maxLayers = 3
 // compressionRatio is a generous guess. Past it, the columns have to grow and copy.
 const compressionRatio = 16
 
-// MaxDecompressed is the most that a compressed file may unpack to.
-const MaxDecompressed = unpack.MaxBytes
-
 // input is a file, or what lies inside one.
 type input struct {
 	io.Reader

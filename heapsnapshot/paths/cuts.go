@@ -86,7 +86,7 @@ func (e *explainer) nameSharedStep(found *holds.Answer, spelled []Hold, i int) s
 // another reference of the path, it adds the step's number and its holder.
 func (e *explainer) nameCut(steps Path, i int, found *holds.Hold) string {
 	if !e.isAmbiguous(steps, i, found) {
-		return steps.Name(i)
+		return steps.nameOf(i)
 	}
 	return placeOf(steps, i) + " (" + e.lastReference(steps, i, found) + e.ofHolder(steps[i], found) + ")"
 }
@@ -102,7 +102,7 @@ func placeOf(steps Path, i int) string {
 // lastReference names a step or, if it is a run, its last reference.
 func (e *explainer) lastReference(steps Path, i int, found *holds.Hold) string {
 	if !isRun(steps[i]) {
-		return steps.Name(i)
+		return steps.nameOf(i)
 	}
 	source := steps[i].Source()
 	return e.Label(source.Owner, source.Link, found.Many[source.Last])
@@ -134,7 +134,7 @@ func (e *explainer) isAmbiguous(steps Path, i int, found *holds.Hold) bool {
 	readsAlike := func(h route.Hop) bool { return e.outlineOf(h) == own }
 	for j, other := range steps {
 		hops := found.Hops[other.Source().First : other.Source().Last+1]
-		if j != i && steps.Name(j) == steps.Name(i) || isRun(other) && slices.ContainsFunc(hops, readsAlike) {
+		if j != i && steps.nameOf(j) == steps.nameOf(i) || isRun(other) && slices.ContainsFunc(hops, readsAlike) {
 			return true
 		}
 	}

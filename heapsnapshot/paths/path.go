@@ -104,8 +104,8 @@ func (p Path) WithMarks() Path {
 	return marked
 }
 
-// Name spells one step so that it can be understood alone: "[3]" needs its list.
-func (p Path) Name(i int) string {
+// nameOf spells one step so that it can be understood alone: "[3]" needs its list.
+func (p Path) nameOf(i int) string {
 	if i > 0 && p[i].isSubscript() {
 		return p[i].Text + " of the " + p[i-1].Title
 	}

@@ -7,6 +7,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/holds"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
@@ -119,7 +120,7 @@ func (e *explainer) mergeFamilies(set hs.Set, groups []*route.Group) []*route.Gr
 	for i, group := range groups {
 		byRoute[e.routes.Of(group.Largest)] = i
 	}
-	families := route.NewFamilies(len(groups))
+	families := bulk.NewUnionFind(len(groups))
 	for i, group := range groups {
 		example := group.Largest
 		if !route.Connects(g.Class(example)) {
@@ -132,7 +133,7 @@ func (e *explainer) mergeFamilies(set hs.Set, groups []*route.Group) []*route.Gr
 			}
 			other := groups[j].Largest
 			if g.ClassID(other) == g.ClassID(example) && e.forest.IsLive(other) == e.forest.IsLive(example) {
-				families.Join(i, j)
+				families.Union(i, j)
 			}
 		}
 		own := e.routes.Of(example)
@@ -152,7 +153,7 @@ func (e *explainer) mergeFamilies(set hs.Set, groups []*route.Group) []*route.Gr
 	}
 	var merged []*route.Group
 	for i, group := range groups {
-		if head := families.Head(i); head == i {
+		if head := families.Find(i); head == i {
 			merged = append(merged, group)
 		} else {
 			groups[head].Merge(group)

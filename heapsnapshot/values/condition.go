@@ -79,12 +79,12 @@ func ParseCondition(word string, start int, next string) (c Condition, err error
 	return c, c.parseLiteral(text, offset)
 }
 
-// slip matches what may have been meant for a comparator.
-var slip = regexp.MustCompile(`^[=!<>~&≤≥≠]+`)
+// comparatorLike matches what may have been meant for a comparator.
+var comparatorLike = regexp.MustCompile(`^[=!<>~&≤≥≠]+`)
 
 func readComparator(word string, start, at int, next string) (string, error) {
 	all := append(slices.Clone(Comparators), matches, hasBits)
-	typed := slip.FindString(word[at:])
+	typed := comparatorLike.FindString(word[at:])
 	switch {
 	case slices.Contains(all, typed):
 		return typed, nil
@@ -94,7 +94,7 @@ func readComparator(word string, start, at int, next string) (string, error) {
 		return "==", nil // as in class==<div>
 	case typed != "":
 		return "", lex.Errorf(start+at, "%s is no comparison, as %s are", typed, strings.Join(all, " "))
-	case at == len(word) && slip.MatchString(next):
+	case at == len(word) && comparatorLike.MatchString(next):
 		return "", lex.Errorf(start+at, "write a condition without blanks, such as %s>=1000", word)
 	}
 	return "", lex.Errorf(start+at, "a comparison is missing after %s, such as %[1]s>=1000 or %[1]s==0", word[:at])

@@ -87,7 +87,7 @@ type Node struct {
 	Omitted  *Omitted `json:"omitted,omitempty"`
 	// IsValue says that it is a number, a boolean or null, which only Options.Values shows.
 	IsValue bool `json:"-"`
-	// IsWanted marks the rows on the way to an object of Outline.AddWays.
+	// IsWanted marks the rows on the way to an object of Outline.AddPaths.
 	IsWanted bool `json:"-"`
 	// Key names the row of an Outline, and Opens says that there may be rows below it.
 	Key   string `json:"-"`

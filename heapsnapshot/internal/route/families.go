@@ -22,30 +22,3 @@ func Chains(class *hs.Class, byDirectField bool) bool {
 // direction get one explanation. That is the widest rule, so it is only for the
 // program's own classes.
 func Connects(class *hs.Class) bool { return class.Origin == hs.OriginApp }
-
-// Families joins the numbers from 0 up into families (a union-find structure).
-type Families []int
-
-// NewFamilies starts with n families of one.
-func NewFamilies(n int) Families {
-	families := make(Families, n)
-	for i := range families {
-		families[i] = i
-	}
-	return families
-}
-
-// Head is the lowest member of i's family.
-func (f Families) Head(i int) int {
-	for f[i] != i {
-		f[i] = f[f[i]]
-		i = f[i]
-	}
-	return i
-}
-
-// Join makes one family of those of i and j.
-func (f Families) Join(i, j int) {
-	a, b := f.Head(i), f.Head(j)
-	f[max(a, b)] = min(a, b)
-}

@@ -31,8 +31,8 @@ type Key struct {
 
 func (k Key) isNamed() bool { return k.name != "" || k.scope != "" }
 
-// KeyOf is the key of a link to an object of a class.
-func KeyOf(link hs.Link, class hs.ClassID) Key {
+// plainKey is the key of a link to an object of a class.
+func plainKey(link hs.Link, class hs.ClassID) Key {
 	return Key{kind: link.Kind, class: uint32(class), name: link.Name, scope: link.Scope}
 }
 
@@ -187,7 +187,7 @@ func (s *Routes) keyOf(from ID, link hs.Link, target hs.ObjectID) Key {
 	if s.exact != nil {
 		return s.exact.keyOf(&s.routes[from].key, link, s.exact.titleOf(target))
 	}
-	return KeyOf(link, s.classes[s.graph.ClassID(target)])
+	return plainKey(link, s.classes[s.graph.ClassID(target)])
 }
 
 // Owner is the object that o is a part of on its path, or o itself.

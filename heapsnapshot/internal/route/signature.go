@@ -40,5 +40,5 @@ func (s *Routes) signedKey(id ID) Key {
 		return route.key
 	}
 	link := s.forest.Link(s.graph.SignedRuntime(), s.knownOwner(hop.Holder), hop)
-	return KeyOf(link, hs.ClassID(route.key.class))
+	return plainKey(link, hs.ClassID(route.key.class))
 }

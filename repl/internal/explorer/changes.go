@@ -227,9 +227,9 @@ func (r *request) listedObjects(t *openTable, row *compare.Row, which string, pa
 	return sheet, nil
 }
 
-// tellingList is the objects of a row that are worth explaining: the new ones, if there
+// objectsToExplain is the objects of a row that are worth explaining: the new ones, if there
 // are any, since the old ones are not the change.
-func (r *request) tellingList(changes *openChanges, key string) (objectList, error) {
+func (r *request) objectsToExplain(changes *openChanges, key string) (objectList, error) {
 	row, err := changes.rowAt(key)
 	if err != nil {
 		return objectList{}, err

@@ -99,7 +99,7 @@ func (r *request) layOut(gathered *gatheredViews, contents *report.Contents) (*r
 	layout := &report.Layout{Own: gathered.own}
 	named := r.namedObjects(gathered, contents)
 	for i, app := range []bool{false, true} {
-		if err := r.addWays(gathered.whole[i], gathered.live, app, named); err != nil {
+		if err := r.addPaths(gathered.whole[i], gathered.live, app, named); err != nil {
 			return nil, nil, err
 		}
 		layout.AddViews(report.Subset{Snapshot: r.current.Name, App: app}, gathered.whole[i])

@@ -97,11 +97,11 @@ func (x *Explorer) Find(ctx context.Context, l Listing, id uint32) (sheet *repor
 		if err != nil {
 			return err
 		}
-		way := &views.Node{}
+		path := &views.Node{}
 		if l.Scope != report.All {
-			way.Children, err = t.outline.Find(ctx, topKeys[l.View], o)
+			path.Children, err = t.outline.Find(ctx, topKeys[l.View], o)
 		}
-		sheet = t.sheetOf(l, way)
+		sheet = t.sheetOf(l, path)
 		return err
 	})
 	return sheet, err
@@ -115,7 +115,7 @@ func (x *Explorer) ExplainRow(ctx context.Context, l Listing, key string, exampl
 	err := x.inTable(ctx, l, false, func(r *request, t *openTable) (err error) {
 		explaining = r
 		if l.Scope == report.All {
-			objects, err = r.tellingList(t.changes, key)
+			objects, err = r.objectsToExplain(t.changes, key)
 			return err
 		}
 		objects.which = string(l.Scope)

@@ -8,8 +8,8 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/views"
 )
 
-// PageRows is how many rows a server sends at a time.
-const PageRows = 100
+// pageRows is how many rows a server sends at a time.
+const pageRows = 100
 
 // Page is some of the rows below one row.
 type Page struct {
@@ -23,7 +23,7 @@ type Page struct {
 
 // OfOutline is the same page in the terms of an outline.
 func (p Page) OfOutline() views.Page {
-	return views.Page{Offset: p.Number * PageRows, Rows: PageRows, Order: p.SortBy.order(), Reverse: p.Reverse}
+	return views.Page{Offset: p.Number * pageRows, Rows: pageRows, Order: p.SortBy.order(), Reverse: p.Reverse}
 }
 
 func (c Column) order() views.Order {
@@ -55,8 +55,8 @@ func (s *Sheet) CutTo(page Page) {
 		}
 		return cmp.Compare(size(b), size(a))
 	})
-	from := min(len(rows), page.Number*PageRows)
-	to := min(len(rows), from+PageRows)
+	from := min(len(rows), page.Number*pageRows)
+	to := min(len(rows), from+pageRows)
 	s.Top.Rows = rows[from:to]
 	s.Top.Pruned += len(rows) - to
 }

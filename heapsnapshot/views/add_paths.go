@@ -7,16 +7,16 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
 
-// AddWays adds the rows that lead to some objects to a tree that limits have cut, and marks
+// AddPaths adds the rows that lead to some objects to a tree that limits have cut, and marks
 // those and the ones that it had as IsWanted. top is the Dominators or the Tree, as view
 // says, of the outline's own set and options. It stops once it has added about budget rows.
-func (l *Outline) AddWays(ctx context.Context, view string, top *Node, objects []hs.ObjectID, budget int) error {
+func (l *Outline) AddPaths(ctx context.Context, view string, top *Node, objects []hs.ObjectID, budget int) error {
 	w := &walker{view: l.view, neighbours: l.view.below, expanded: l.view.Graph.NewSet()}
 	for _, o := range objects {
 		if budget <= 0 {
 			break
 		}
-		if l.view.hides(o) || markWay(top, o) {
+		if l.view.hides(o) || markPath(top, o) {
 			continue
 		}
 		way, err := l.Find(ctx, view, o)
@@ -44,10 +44,10 @@ func (l *Outline) AddWays(ctx context.Context, view string, top *Node, objects [
 	return ctx.Err()
 }
 
-// markWay reports whether o has a row at or below node already.
-func markWay(node *Node, o hs.ObjectID) bool {
+// markPath reports whether o has a row at or below node already.
+func markPath(node *Node, o hs.ObjectID) bool {
 	isItsRow := node.Object == o && node.Mark != MarkSeen && node.Mark != MarkCycle || node.Has(o)
-	if !isItsRow && !slices.ContainsFunc(node.Children, func(child *Node) bool { return markWay(child, o) }) {
+	if !isItsRow && !slices.ContainsFunc(node.Children, func(child *Node) bool { return markPath(child, o) }) {
 		return false
 	}
 	node.IsWanted = true

@@ -10,12 +10,12 @@ import (
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
-// What leaks is often too small for a row of its own. So a report keeps the ways to
+// What leaks is often too small for a row of its own. So a report keeps the paths to
 // the objects that it names, within these limits.
 const (
 	namedEachFinding = 4
 	mostNamed        = 200
-	reportWayRows    = 1500
+	reportPathRows   = 1500
 )
 
 func (r *request) addOwnClasses(own map[census.Key]bool, s *Snapshot) error {
@@ -65,13 +65,13 @@ func (r *request) namedObjects(gathered *gatheredViews, contents *report.Content
 	return named
 }
 
-func (r *request) addWays(whole report.Views, live hs.Set, app bool, named []hs.ObjectID) error {
+func (r *request) addPaths(whole report.Views, live hs.Set, app bool, named []hs.ObjectID) error {
 	outline, err := views.NewOutline(r.ctx, r.current.Reader, live, views.Options{App: app, Variables: true})
 	if err != nil {
 		return err
 	}
-	if err := outline.AddWays(r.ctx, views.DominatorsKey, whole.Dominators, named, reportWayRows); err != nil {
+	if err := outline.AddPaths(r.ctx, views.DominatorsKey, whole.Dominators, named, reportPathRows); err != nil {
 		return err
 	}
-	return outline.AddWays(r.ctx, views.TreeKey, whole.Tree, named, reportWayRows)
+	return outline.AddPaths(r.ctx, views.TreeKey, whole.Tree, named, reportPathRows)
 }
