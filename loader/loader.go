@@ -18,6 +18,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dart"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
 	"github.com/heapsh/heapsh/loader/internal/sidecar"
 	"github.com/heapsh/heapsh/loader/internal/unpack"
 )
@@ -40,6 +41,8 @@ type Options struct {
 	Force bool
 	// Names, if set, restores the names of a release build. Warn hears if it does not fit.
 	Names *Names
+	// Rules, if set, is what the analyses of the snapshots go by, in place of the built-in ones.
+	Rules *rules.Set
 }
 
 // Load reads the snapshots in a file. There is at least one, and only archives and
@@ -103,6 +106,7 @@ func (r *reader) readAll(stream io.Reader, name string, size int64) ([]Snapshot,
 	}
 	for _, snapshot := range snapshots {
 		options.guardMemory(snapshot.Graph)
+		rules.Use(snapshot.Graph, options.Rules)
 		r.checkNames(snapshot.Graph)
 	}
 	obfuscated := slices.ContainsFunc(snapshots, func(s Snapshot) bool { return s.Graph.Info().Obfuscated })

@@ -10,6 +10,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
 )
 
 const noStack = "this snapshot has no stack frames, so objects that only a local holds look dead"
@@ -141,6 +142,13 @@ func PackageWarning(g *hs.Graph, packages string) string {
 func ended(ev *evaluator, _ *Expr, _ []hs.Set) (hs.Set, error) {
 	if gap, reason := census.EndedGap(ev.Graph); gap != "" {
 		ev.miss(gap, reason+", so ended cannot tell whose life is over")
+	}
+	doubts, err := rules.Doubts(ev.ctx, ev.Graph)
+	if err != nil {
+		return hs.Set{}, err
+	}
+	for _, doubt := range doubts {
+		ev.miss(doubt.Gap, doubt.Message)
 	}
 	return census.Ended(ev.ctx, ev.Graph)
 }

@@ -52,6 +52,7 @@ func (line *commandLine) flags() *pflag.FlagSet {
 	flags.Func("format", "write results in this `FORMAT`: text, json or csv", line.setFormat)
 	flags.StringSliceVar(&line.config.Packages, "package", nil, "count the package `NAME` as your own code, and no other; may be repeated")
 	flags.StringVar(&line.config.Names, "names", "", "restore a release build's names from this `FILE`, a source map or an obfuscation map")
+	flags.StringArrayVar(&line.config.Rules, "rules", nil, "read more rules from this `FILE`, besides ./heapsh.yaml; may be repeated")
 	flags.BoolVar(&line.config.KeepGoing, "keep-going", false, "go on after an error; the exit status is still 2")
 	flags.BoolVar(&line.config.Strict, "strict", false, "make an error of a warning, and of a check that could not run")
 	flags.BoolVar(&line.config.Redact, "redact", false, "leave the contents of strings, the keys of maps, and numbers out of all answers")

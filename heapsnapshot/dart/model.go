@@ -31,6 +31,14 @@ func (r *runtime) HasField(class hs.ClassID, name string) bool {
 	return slices.ContainsFunc(r.g.Classes()[class].Fields, func(id hs.FieldID) bool { return fields[id].Name == name })
 }
 
+// Inherits implements dartmodel.Source. A subclass has the fields of its base first, and in their order.
+func (r *runtime) Inherits(class, base hs.ClassID) bool {
+	g := r.g
+	own, inherited := g.Classes()[class].Fields, g.Classes()[base].Fields
+	isSame := func(a, b hs.FieldID) bool { return g.Field(a).Name == g.Field(b).Name }
+	return len(own) >= len(inherited) && slices.EqualFunc(own[:len(inherited)], inherited, isSame)
+}
+
 // FunctionOf implements dartmodel.Source.
 func (r *runtime) FunctionOf(o hs.ObjectID) hs.ObjectID {
 	if r.role(o) == roleSuspendState {

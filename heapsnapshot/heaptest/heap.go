@@ -135,6 +135,12 @@ func (h *Heap) addStatic(name string) int {
 	return len(class.fields) - 1
 }
 
+// Handle has native code hold o.
+func (h *Heap) Handle(o hs.ObjectID) {
+	root := h.objects[hs.Root]
+	root.refs = append(root.refs, h.Name(h.Raw("Root slice", "", 0, nil, o), "api state"))
+}
+
 // Identify gives o an identity hash, and returns o.
 func (h *Heap) Identify(o hs.ObjectID, hash uint32) hs.ObjectID {
 	h.objects[o].hash = hash

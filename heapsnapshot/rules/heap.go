@@ -16,8 +16,6 @@ import (
 
 // Heap is a Set that is bound to the classes of one graph. It is safe for concurrent use.
 type Heap struct {
-	Set *Set
-
 	g       *hs.Graph
 	program hs.Program
 	// dart is nil unless the heap has Dart's objects.
@@ -30,8 +28,9 @@ type Heap struct {
 	lifecycles, plumbing func() []*Rule
 	setAside             func() map[hs.FieldID][]*Rule
 	samples              func() [][]hs.ObjectID
-	// tests maps a *test to its *values.Test, and subtypes a name to a set of classes.
-	tests, subtypes sync.Map
+	// tests maps a *test to its *values.Test, subtypes a name to a set of classes, and bases
+	// a *Pattern to the classes that declare its fields.
+	tests, subtypes, bases sync.Map
 }
 
 // The rules must not depend on redaction, so a graph shares them with its redacted twin.
@@ -44,7 +43,7 @@ var (
 )
 
 // Use has all analyses of a graph go by a set. It must come before the first of them.
-// A graph that is given none has the built-in rules.
+// A graph that is given none, or nil, has the built-in rules.
 func Use(g *hs.Graph, set *Set) {
 	// Without a context that can end, these indexes cannot fail.
 	given, _ := givenIndex.Of(context.Background(), g)
@@ -58,7 +57,7 @@ func Of(g *hs.Graph) *Heap {
 }
 
 func bind(g *hs.Graph, set *Set) *Heap {
-	h := &Heap{Set: set, g: g, program: g.Runtime().Program(), dart: dartmodel.Of(g)}
+	h := &Heap{g: g, program: g.Runtime().Program(), dart: dartmodel.Of(g)}
 	for _, rule := range set.rules {
 		if rule.language == "" || rule.language == dart && h.dart != nil || rule.language == javaScript && jsmodel.Of(g) != nil {
 			h.rules = append(h.rules, rule)
@@ -81,6 +80,9 @@ func bind(g *hs.Graph, set *Set) *Heap {
 
 // Rules lists those that are for the heap's language, in their order.
 func (h *Heap) Rules() []*Rule { return h.rules }
+
+// Applies reports whether a rule is among Rules.
+func (h *Heap) Applies(r *Rule) bool { return slices.Contains(h.rules, r) }
 
 // firstByClass finds for each class the first rule whose pattern it fits.
 func (h *Heap) firstByClass(patternOf func(*Rule) *Pattern) []*Rule {

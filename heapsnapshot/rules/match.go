@@ -21,7 +21,25 @@ func (h *Heap) fitsClass(p *Pattern, id hs.ClassID) bool {
 	case len(p.extends) > 0 && !slices.ContainsFunc(p.extends, func(name string) bool { return h.extends(id, name) }):
 		return false
 	}
-	return h.hasFields(id, p.fields) && (len(p.function) > 0 || h.fitsLibrary(p, class.Library))
+	return h.hasFields(id, p.fields) && (len(p.function) > 0 || h.fitsLibrary(p, class.Library) || h.inheritsFields(p, id))
+}
+
+// inheritsFields reports whether a class has a pattern's fields from a class of the pattern's library.
+func (h *Heap) inheritsFields(p *Pattern, class hs.ClassID) bool {
+	if h.dart == nil || len(p.fields) == 0 || len(p.library) == 0 {
+		return false
+	}
+	known, ok := h.bases.Load(p)
+	if !ok {
+		var bases []hs.ClassID
+		for id, base := range h.g.Classes() {
+			if h.fitsLibrary(p, base.Library) && h.dart.HasFields(hs.ClassID(id), p.fields...) {
+				bases = append(bases, hs.ClassID(id))
+			}
+		}
+		known, _ = h.bases.LoadOrStore(p, bases)
+	}
+	return slices.ContainsFunc(known.([]hs.ClassID), func(base hs.ClassID) bool { return h.dart.Inherits(class, base) })
 }
 
 func (h *Heap) fitsLibrary(p *Pattern, library string) bool {

@@ -8,10 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/heapsh/heapsh/heapsnapshot/lex"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 // Set is rules in the order in which they are tried. It never changes.
@@ -34,6 +34,11 @@ func (s *Set) IDs() (ids []string) {
 		ids = append(ids, r.ID)
 	}
 	return ids
+}
+
+// Equal reports whether two sets have the same rules in the same order.
+func (s *Set) Equal(other *Set) bool {
+	return slices.EqualFunc(s.rules, other.rules, func(a, b *Rule) bool { return a == b || a.language == b.language && a.YAML() == b.YAML() })
 }
 
 //go:embed builtin/*.yaml
@@ -116,15 +121,24 @@ func Load(paths ...string) (*Set, error) {
 			err = pathError.Err
 		}
 		if err != nil {
-			return nil, &Error{Place{File: path}, strings.TrimSuffix(err.Error(), ".")}
+			return nil, &Error{Place{File: path}, err.Error()}
 		}
 		file, err := Parse(path, text)
 		if err != nil {
-			return nil, err
+			return nil, quoting(err)
 		}
 		files = append(files, file)
 	}
-	return New(files...)
+	set, err := New(files...)
+	return set, quoting(err)
+}
+
+// quoting marks a fault, since the file can be any that someone has named.
+func quoting(err error) error {
+	if fault, ok := errors.AsType[*Error](err); ok {
+		return words.QuotingFile(err, fault.Place.String()+": these are no valid rules; heapsh --rules FILE -c rules says why")
+	}
+	return err
 }
 
 func readFile(path string) ([]byte, error) {

@@ -15,11 +15,46 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
-// Matches is the live objects that a rule is about: those of a lifecycle, those that have a
+// Survey is what a rule makes of a heap.
+type Survey struct {
+	// Matches counts the live objects that it is about. It is nil for a rule that only code can match.
+	Matches *int64 `json:"matches,omitempty"`
+	// Ended counts those of them whose life is over. It is nil for a rule that does not tell.
+	Ended *int64 `json:"ended,omitempty"`
+	// Problems each go on from the rule's name, as in "matches nothing".
+	Problems []string `json:"problems,omitempty"`
+}
+
+// Survey tries a rule on the heap.
+func (h *Heap) Survey(ctx context.Context, r *Rule) (s Survey, err error) {
+	matches, isCountable, err := h.matches(ctx, r)
+	if err != nil || !isCountable {
+		return s, err
+	}
+	s.Matches = new(int64(matches.Len()))
+	if *s.Matches == 0 {
+		s.Problems = []string{strings.TrimSuffix("matches nothing: "+h.whyNothing(r), ": ")}
+	}
+	if !r.CanEnd() {
+		return s, nil
+	}
+	ended, err := h.g.Select(ctx, matches, func(o hs.ObjectID) bool { return h.Ended(o) == True })
+	if err != nil {
+		return s, err
+	}
+	s.Ended = new(int64(ended.Len()))
+	doubts, err := h.doubtsOf(ctx, r)
+	for _, doubt := range doubts {
+		s.Problems = append(s.Problems, doubt.Message)
+	}
+	return s, err
+}
+
+// matches is the live objects that a rule is about: those of a lifecycle, those that have a
 // registry or lie on a registration's path, and so on. isCountable is false for a rule that only code can match.
-func (h *Heap) Matches(ctx context.Context, r *Rule) (_ hs.Set, isCountable bool, err error) {
+func (h *Heap) matches(ctx context.Context, r *Rule) (_ hs.Set, isCountable bool, err error) {
 	g := h.g
-	if !slices.Contains(h.rules, r) {
+	if !h.Applies(r) {
 		return g.NewSet(), true, nil
 	}
 	var p Pattern
@@ -100,15 +135,30 @@ type Doubt struct {
 
 var doubtsIndex = hs.NewSharedIndex(func(ctx context.Context, g *hs.Graph) (all []Doubt, err error) {
 	h := Of(g)
+	var files []string
+	fitsAnyClass := map[string]bool{}
 	for _, rule := range h.rules {
-		if rule.IsBuiltIn {
+		if rule.IsBuiltIn || !rule.CanEnd() {
 			continue
 		}
-		doubts, err := h.DoubtsOf(ctx, rule)
+		doubts, err := h.doubtsOf(ctx, rule)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, doubts...)
+		for _, doubt := range doubts {
+			all = append(all, Doubt{doubt.Gap, fmt.Sprintf("the rule %s (%s) %s", rule.ID, rule.Place, doubt.Message)})
+		}
+		if !slices.Contains(files, rule.File) {
+			files = append(files, rule.File)
+		}
+		fitsAnyClass[rule.File] = fitsAnyClass[rule.File] || len(doubts) > 0 || slices.Contains(h.lifecycles(), rule)
+	}
+	// An app need not have each class of a file, but it has some. A heap of JavaScript lists
+	// only the classes that have objects, and none of those may be left.
+	for _, file := range files {
+		if !fitsAnyClass[file] && !g.FieldsVary() {
+			all = append(all, Doubt{hs.GapUnknownName, "no lifecycle of " + file + " fits a class of this snapshot; the command rules says more"})
+		}
 	}
 	return all, nil
 })
@@ -116,20 +166,20 @@ var doubtsIndex = hs.NewSharedIndex(func(ctx context.Context, g *hs.Graph) (all 
 // Doubts lists why the user's lifecycles can miss ended objects of a heap. A check must not pass on them.
 func Doubts(ctx context.Context, g *hs.Graph) ([]Doubt, error) { return doubtsIndex.Of(ctx, g) }
 
-// DoubtsOf is Doubts for any one rule.
-func (h *Heap) DoubtsOf(ctx context.Context, r *Rule) (doubts []Doubt, err error) {
-	if r.ended == nil || !slices.Contains(h.rules, r) {
+// doubtsOf is Doubts for any one rule, with messages that go on from its name.
+func (h *Heap) doubtsOf(ctx context.Context, r *Rule) (doubts []Doubt, err error) {
+	if !h.Applies(r) {
 		return nil, nil
 	}
 	doubt := func(gap hs.Gap, format string, args ...any) {
-		doubts = append(doubts, Doubt{gap, fmt.Sprintf("the rule %s (%s) ", r.ID, r.Place) + fmt.Sprintf(format, args...)})
+		doubts = append(doubts, Doubt{gap, fmt.Sprintf(format, args...)})
 	}
 	if len(r.class.extends) > 0 {
 		if _, isKnown := h.g.Subtypes(r.class.extends[0]); !isKnown {
 			doubt(hs.GapSubtypes, "goes by extends, but the snapshot has no class hierarchy; give its class by fields")
 		}
 	}
-	matches, _, err := h.Matches(ctx, r)
+	matches, _, err := h.matches(ctx, r)
 	if err != nil {
 		return nil, err
 	}
@@ -198,13 +248,13 @@ func (h *Heap) suggestField(ctx context.Context, objects hs.Set, lacking *values
 	return strings.TrimSuffix(lex.Suggest(lacking.Steps[last].Name, names), "?")
 }
 
-// WhyNothing guesses why a rule matches no object. It is "" if there is nothing to add.
-func (h *Heap) WhyNothing(r *Rule) string {
+// whyNothing guesses why a rule matches no object. It is "" if there is nothing to add.
+func (h *Heap) whyNothing(r *Rule) string {
 	p := r.class
 	if r.Kind == KindPlumbing {
 		p = r.plumbing
 	}
-	if !slices.Contains(h.rules, r) {
+	if !h.Applies(r) {
 		return "it is for " + r.language
 	}
 	if p == nil {

@@ -65,21 +65,30 @@ func (r *reader) document(text []byte) (document *yaml.Node) {
 	}
 }
 
-var syntaxError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+var (
+	// syntaxError matches any text.
+	syntaxError   = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)'`)
+)
 
 func (r *reader) failSyntax(text []byte, err error) {
 	parts := syntaxError.FindStringSubmatch(err.Error())
-	if parts == nil {
-		r.failf(0, "%v", err)
-		return
-	}
-	if strings.Contains(parts[2], "UTF-8") {
-		line := slices.IndexFunc(bytes.Split(text, []byte("\n")), func(line []byte) bool { return !utf8.Valid(line) })
-		r.failf(line+1, "this is not UTF-8; save the file in that encoding")
-		return
-	}
 	line, _ := strconv.Atoi(parts[1])
-	r.failf(line, `this is not YAML: %s. Indent with spaces, and put quotes around a value that has ": " or starts with one of * { [ & ! @`, parts[2])
+	problem := parts[2]
+	// The library gives no line for these faults, nor for any in the first.
+	find := func(isFaulty func(line []byte) bool) int {
+		return 1 + slices.IndexFunc(bytes.Split(text, []byte("\n")), isFaulty)
+	}
+	switch anchor := unknownAnchor.FindStringSubmatch(problem); {
+	case strings.Contains(problem, "UTF-8"):
+		r.failf(find(func(line []byte) bool { return !utf8.Valid(line) }), "this is not UTF-8; save the file in that encoding")
+		return
+	case anchor != nil:
+		line = find(func(line []byte) bool { return bytes.Contains(line, []byte("*"+anchor[1])) })
+	case line == 0 && !strings.Contains(problem, "control characters"):
+		line = 1
+	}
+	r.failf(line, `this is not YAML: %s. Indent with spaces, and put quotes around a value that has ": " or starts with one of * { [ & ! @`, problem)
 }
 
 // resolve follows an alias. It is nil once there is a fault, which ends all loops.

@@ -38,11 +38,11 @@ func TestGraphAgreesWithEncodingJSON(t *testing.T) {
 		o, edges := hs.Root, want.Edges
 		for n := range slices.Chunk(want.Nodes, width) {
 			if int(g.PublicID(o)) != n[2] || int(g.Bytes(o)) != n[3] || len(g.Refs(o)) != n[4] ||
-				nodeTypes[n[0]] == "string" && g.Value(o).Type == hs.ValueString && g.Value(o).Text != want.Strings[n[1]] {
+				heaptest.V8NodeTypes[n[0]] == "string" && g.Value(o).Type == hs.ValueString && g.Value(o).Text != want.Strings[n[1]] {
 				t.Fatalf("%s: node %v differs", name, n)
 			}
 			for slot, ref := range g.Refs(o) {
-				kind, field := edgeTypes[edges[0]], g.FieldName(o, slot)
+				kind, field := heaptest.V8EdgeTypes[edges[0]], g.FieldName(o, slot)
 				if int(ref.Target()) != edges[2]/width+1 || kind == "weak" && !ref.IsWeak() ||
 					kind == "element" && field != strconv.Itoa(edges[1]) ||
 					(kind == "property" || kind == "context") && (field != want.Strings[edges[1]] || !ref.IsStrong()) {
@@ -57,7 +57,7 @@ func TestGraphAgreesWithEncodingJSON(t *testing.T) {
 
 func TestSpellingsOfOneSnapshot(t *testing.T) {
 	plain, reordered := smallFile().String(), smallFile()
-	reordered.nodeFields = []string{"edge_count", "self_size", "future", "id", "name", "type"}
+	reordered.NodeFields = []string{"edge_count", "self_size", "future", "id", "name", "type"}
 	var indented bytes.Buffer
 	require.NoError(t, json.Indent(&indented, []byte(plain), "", "\t"))
 	for name, text := range map[string]string{

@@ -11,6 +11,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
+	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	v8 "github.com/heapsh/heapsh/heapsnapshot/v8"
 	"github.com/heapsh/heapsh/heapsnapshot/views"
@@ -20,10 +21,10 @@ import (
 func FuzzDecode(f *testing.F) {
 	f.Add([]byte(smallFile().String()))
 	cyclic := smallFile()
-	rope, context := len(cyclic.nodes), len(cyclic.nodes)+1
-	cyclic.static("rope", cyclic.rope(rope, rope))
-	cyclic.link(cyclic.add("object", "system / Context", 32), "internal", "previous", context)
-	cyclic.link(cyclic.static("closure", cyclic.add("closure", "f", 64)), "internal", "context", context)
+	rope, context := len(cyclic.Nodes), len(cyclic.Nodes)+1
+	cyclic.Static("rope", addRope(cyclic, rope, rope))
+	cyclic.Link(cyclic.Add("object", "system / Context", 32), "internal", "previous", context)
+	cyclic.Link(cyclic.Static("closure", cyclic.Add("closure", "f", 64)), "internal", "context", context)
 	f.Add([]byte(cyclic.String()))
 	for seed := range uint64(3) {
 		f.Add([]byte(tangle(randomBytes(seed)).String()))
@@ -51,42 +52,42 @@ func randomBytes(seed uint64) []byte {
 	return data
 }
 
-var knownNodes = []node{
-	{kind: "string", name: "text"},
-	{kind: "string", name: "7"},
-	{kind: "concatenated string"},
-	{kind: "sliced string"},
-	{kind: "number", name: "int"},
-	{kind: "array"},
-	{kind: "closure", name: "f"},
-	{kind: "closure", name: "native_bind"},
-	{kind: "code", name: "app.js"},
-	{kind: "symbol"},
-	{kind: "synthetic", name: "(Stack roots)"},
-	{kind: "object", name: "Object"},
-	{kind: "object", name: "Array"},
-	{kind: "object", name: "Map"},
-	{kind: "object", name: "Set"},
-	{kind: "object", name: "WeakMap"},
-	{kind: "object", name: "Promise"},
-	{kind: "object", name: "ArrayBuffer"},
-	{kind: "object", name: "JsLinkedHashMap"},
-	{kind: "object", name: "LinkedHashMapCell"},
-	{kind: "object", name: "system / Context"},
-	{kind: "hidden", name: "system / NativeContext"},
-	{kind: "hidden", name: "system / ScriptContextTable"},
-	{kind: "hidden", name: "system / PropertyCell"},
-	{kind: "hidden", name: "system / ContextCell"},
-	{kind: "hidden", name: "system / PromiseReaction"},
-	{kind: "hidden", name: "system / Oddball"},
-	{kind: "native", name: "system / JSArrayBufferData"},
-	{kind: "native", name: "blink::HeapVectorBacking"},
-	{kind: "native", name: "<p>", state: 2},
-	{kind: "native", name: "<p>"},
-	{kind: "native", name: "InternalNode"},
+var knownNodes = []heaptest.V8Node{
+	{Kind: "string", Name: "text"},
+	{Kind: "string", Name: "7"},
+	{Kind: "concatenated string"},
+	{Kind: "sliced string"},
+	{Kind: "number", Name: "int"},
+	{Kind: "array"},
+	{Kind: "closure", Name: "f"},
+	{Kind: "closure", Name: "native_bind"},
+	{Kind: "code", Name: "app.js"},
+	{Kind: "symbol"},
+	{Kind: "synthetic", Name: "(Stack roots)"},
+	{Kind: "object", Name: "Object"},
+	{Kind: "object", Name: "Array"},
+	{Kind: "object", Name: "Map"},
+	{Kind: "object", Name: "Set"},
+	{Kind: "object", Name: "WeakMap"},
+	{Kind: "object", Name: "Promise"},
+	{Kind: "object", Name: "ArrayBuffer"},
+	{Kind: "object", Name: "JsLinkedHashMap"},
+	{Kind: "object", Name: "LinkedHashMapCell"},
+	{Kind: "object", Name: "system / Context"},
+	{Kind: "hidden", Name: "system / NativeContext"},
+	{Kind: "hidden", Name: "system / ScriptContextTable"},
+	{Kind: "hidden", Name: "system / PropertyCell"},
+	{Kind: "hidden", Name: "system / ContextCell"},
+	{Kind: "hidden", Name: "system / PromiseReaction"},
+	{Kind: "hidden", Name: "system / Oddball"},
+	{Kind: "native", Name: "system / JSArrayBufferData"},
+	{Kind: "native", Name: "blink::HeapVectorBacking"},
+	{Kind: "native", Name: "<p>", Detachedness: 2},
+	{Kind: "native", Name: "<p>"},
+	{Kind: "native", Name: "InternalNode"},
 }
 
-var knownEdges = func() (edges []edge) {
+var knownEdges = func() (edges []heaptest.V8Edge) {
 	for kind, names := range [][]string{
 		{"$", "A", "J", "x"},
 		{"0", "4000000000"},
@@ -101,24 +102,24 @@ var knownEdges = func() (edges []edge) {
 		{"target"},
 	} {
 		for _, name := range names {
-			edges = append(edges, edge{kind: edgeTypes[kind], name: name})
+			edges = append(edges, heaptest.V8Edge{Kind: heaptest.V8EdgeTypes[kind], Name: name})
 		}
 	}
 	return edges
 }()
 
-func tangle(choices []byte) *file {
+func tangle(choices []byte) *heaptest.V8File {
 	const nodes = 24
-	f, split := newFile(), min(len(choices), nodes)
+	f, split := heaptest.NewV8File(), min(len(choices), nodes)
 	for _, choice := range choices[:split] {
 		n := knownNodes[int(choice)%len(knownNodes)]
-		n.size = []int{0, 20, 32, 264, 120, 4000, 70_000, 3_000_000}[choice>>5]
-		f.nodes = append(f.nodes, n)
+		n.Size = []int{0, 20, 32, 264, 120, 4000, 70_000, 3_000_000}[choice>>5]
+		f.Nodes = append(f.Nodes, n)
 	}
 	for c := range slices.Chunk(choices[split:], 3) {
 		if len(c) == 3 {
 			e := knownEdges[int(c[1])%len(knownEdges)]
-			f.link(int(c[0])%len(f.nodes), e.kind, e.name, int(c[2])%len(f.nodes))
+			f.Link(int(c[0])%len(f.Nodes), e.Kind, e.Name, int(c[2])%len(f.Nodes))
 		}
 	}
 	return f

@@ -144,3 +144,17 @@ func (h heap) suspects(prefix string) (chosen []findings.Finding) {
 	}
 	return chosen
 }
+
+// smallFile has the global "greeting", a rope of two strings.
+func smallFile() *heaptest.V8File {
+	f := heaptest.NewV8File()
+	f.Static("greeting", addRope(f, f.Add("string", "hello ", 24), f.Add("string", "wörld\n", 24)))
+	return f
+}
+
+func addRope(f *heaptest.V8File, first, second int) int {
+	rope := f.Add("concatenated string", "(concatenated string)", 32)
+	f.Link(rope, "internal", "first", first)
+	f.Link(rope, "internal", "second", second)
+	return rope
+}

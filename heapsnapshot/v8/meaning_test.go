@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
 	"github.com/heapsh/heapsh/heapsnapshot/match"
 )
 
@@ -160,13 +161,13 @@ func TestSnapshotsMatchByID(t *testing.T) {
 }
 
 func TestANodeThatIsDetachedIsKept(t *testing.T) {
-	f := newFile()
-	div := f.static("dialog", f.add("native", `<div id="a">`, 100))
+	f := heaptest.NewV8File()
+	div := f.Static("dialog", f.Add("native", `<div id="a">`, 100))
 	for range 100 {
-		f.static("other", f.add("object", "Object", 16))
+		f.Static("other", f.Add("object", "Object", 16))
 	}
 	before := decode(t, []byte(f.String()))
-	f.nodes[div].state = 2
+	f.Nodes[div].Detachedness = 2
 	after := heap{t, decode(t, []byte(f.String()))}
 	pairing, err := match.Pair(t.Context(), before, after.Graph, false)
 	require.NoError(t, err)
@@ -174,30 +175,30 @@ func TestANodeThatIsDetachedIsKept(t *testing.T) {
 }
 
 func TestAnOlderChromeNamesDetachedNodes(t *testing.T) {
-	f := newFile()
-	f.nodeFields = f.nodeFields[:6]
-	f.link(f.static("dialog", f.add("native", "Detached HTMLDivElement", 100)), "property", "model", f.add("object", "Model", 2_000_000))
+	f := heaptest.NewV8File()
+	f.NodeFields = f.NodeFields[:6]
+	f.Link(f.Static("dialog", f.Add("native", "Detached HTMLDivElement", 100)), "property", "model", f.Add("object", "Model", 2_000_000))
 	assert.Len(t, heap{t, decode(t, []byte(f.String()))}.suspects("detached-dom"), 1)
 }
 
 func TestASliceOfMostOfItsStringPinsNothing(t *testing.T) {
 	for length, findings := range map[string]int{"40": 1, "1900000": 0} {
-		f := newFile()
-		slice, number := f.static("slice", f.add("sliced string", "", 32)), f.add("number", "int", 0)
-		f.link(slice, "internal", "parent", f.add("string", strings.Repeat("x", 1024), 2_000_016))
-		f.link(f.link(slice, "internal", "length", number), "internal", "value", f.add("string", length, 0))
+		f := heaptest.NewV8File()
+		slice, number := f.Static("slice", f.Add("sliced string", "", 32)), f.Add("number", "int", 0)
+		f.Link(slice, "internal", "parent", f.Add("string", strings.Repeat("x", 1024), 2_000_016))
+		f.Link(f.Link(slice, "internal", "length", number), "internal", "value", f.Add("string", length, 0))
 		assert.Len(t, heap{t, decode(t, []byte(f.String()))}.suspects("pinned-string"), findings)
 	}
 }
 
 func TestALargeObjectReadsAsAMap(t *testing.T) {
-	f := newFile()
-	cache := f.static("cache", f.add("object", "Object", 24))
-	store := f.link(cache, "internal", "properties", f.add("array", "(object properties)", 8000))
+	f := heaptest.NewV8File()
+	cache := f.Static("cache", f.Add("object", "Object", 24))
+	store := f.Link(cache, "internal", "properties", f.Add("array", "(object properties)", 8000))
 	for i := range 200 {
-		key, entry := "key"+strconv.Itoa(i), f.add("object", "Entry", 32)
-		f.link(store, "internal", strconv.Itoa(3*i), f.add("string", key, 24))
-		f.link(store, "internal", strconv.Itoa(3*i+1), f.link(cache, "property", key, entry))
+		key, entry := "key"+strconv.Itoa(i), f.Add("object", "Entry", 32)
+		f.Link(store, "internal", strconv.Itoa(3*i), f.Add("string", key, 24))
+		f.Link(store, "internal", strconv.Itoa(3*i+1), f.Link(cache, "property", key, entry))
 	}
 	h := heap{t, decode(t, []byte(f.String()))}
 	assert.Equal(t, []string{`static globalThis.cache → ["key7"]`}, h.holds(h.one(`freed :"key7"`)))
@@ -205,11 +206,11 @@ func TestALargeObjectReadsAsAMap(t *testing.T) {
 
 // An array that two owners share must keep its elements alive by itself.
 func TestSharedElementsStayStrong(t *testing.T) {
-	f := newFile()
-	array, elements, word := f.static("a", f.add("object", "Array", 32)), f.add("array", "(object elements)", 24), f.add("string", "word", 24)
-	f.link(array, "element", "0", word)
-	f.link(f.link(array, "internal", "elements", elements), "internal", "0", word)
-	f.link(f.static("literal", f.add("hidden", "system / Boilerplate", 16)), "hidden", "0", elements)
+	f := heaptest.NewV8File()
+	array, elements, word := f.Static("a", f.Add("object", "Array", 32)), f.Add("array", "(object elements)", 24), f.Add("string", "word", 24)
+	f.Link(array, "element", "0", word)
+	f.Link(f.Link(array, "internal", "elements", elements), "internal", "0", word)
+	f.Link(f.Static("literal", f.Add("hidden", "system / Boilerplate", 16)), "hidden", "0", elements)
 	h := heap{t, decode(t, []byte(f.String()))}
 	assert.Equal(t, hs.Total{Count: 1, Bytes: 32}, h.Total(h.set(`freed :"a"`)))
 }

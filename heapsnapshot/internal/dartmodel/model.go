@@ -23,6 +23,8 @@ type Source interface {
 	DartRole(class hs.ClassID) Role
 	// HasField reports whether a class declares or inherits a field.
 	HasField(class hs.ClassID, name string) bool
+	// Inherits reports whether a class seems to extend another that has fields, even in a snapshot without a hierarchy.
+	Inherits(class, base hs.ClassID) bool
 	// FunctionOf is an object that all closures or suspended calls of one function share, or None.
 	FunctionOf(o hs.ObjectID) hs.ObjectID
 	// IsSuspended reports whether a SuspendedCall is waiting, and not running just now.

@@ -17,6 +17,7 @@ const (
 	argSnapshot
 	argSet
 	argTopic
+	argRule
 	argValues
 	argPatterns
 	argExpression

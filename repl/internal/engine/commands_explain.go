@@ -46,6 +46,7 @@ func explainCommands() []*command {
 			example: "retainers dfilter live >=1MB", run: runRetainers,
 		},
 		pathCommand(),
+		rulesCommand(),
 		{
 			name: "dominators", arguments: "[E]", args: expression, needsTree: true,
 			options: append(treeOptions(6, 4), flatOption),

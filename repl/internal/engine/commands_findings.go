@@ -76,6 +76,9 @@ func runSuspects(c *call) (result.Result, error) {
 // suspects also serves report.
 func (c *call) suspects(s *snapshot, options findings.Options) (*result.Findings, error) {
 	c.checkPackages(s)
+	if err := c.checkRules(s); err != nil {
+		return nil, err
+	}
 	found, err := findings.Find(c.ctx, c.readerOf(s), options)
 	if err != nil {
 		return nil, err
@@ -128,6 +131,9 @@ func (c *call) leaks(series []*snapshot, options findings.Options) (*result.Find
 	}
 	names := namesOf(series)
 	c.checkPackages(series[len(series)-1])
+	if err := c.checkRules(series...); err != nil {
+		return nil, err
+	}
 	found, err := compare.FindLeaks(c.ctx, readers, options)
 	if err != nil {
 		return nil, err

@@ -90,6 +90,8 @@ func (s *session) completeCommand(cmd *command, line string, typed []query.Word)
 		return word, s.snapshotNames()
 	case kind == argSet && s.current != nil:
 		return word, s.current.setNames()
+	case kind == argRule:
+		return word, s.ruleIDs()
 	case kind == argTopic:
 		return word, topicNames()
 	}

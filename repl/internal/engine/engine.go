@@ -28,6 +28,8 @@ type Settings struct {
 	Packages []string
 	// Names is the path of the map that restores a release build's names, for any load that names no other.
 	Names string
+	// Rules has the paths of more rules, for every load.
+	Rules []string
 	// Redact keeps the contents of strings, the keys of maps, and numbers out of all answers.
 	Redact bool
 	// WithText lets reports and exports have them, unless Redact is set.

@@ -42,6 +42,7 @@ var subjects = []result.Topic{
 			{Usage: `foo, "foo", ^foo`, Meaning: "dfilter: a regular expression or a literal that is, or is not, found in the text"},
 			{Usage: "bytes>=1MB, .count>100", Meaning: "where: a value, one of == != < <= > >=, and a literal; see help values"},
 			{Usage: `.next==null, .state==closed, .name=="a b"`, Meaning: "where: null, true, false, an enum's name, or text"},
+			{Usage: "._state&4", Meaning: "where: an integer with any of these bits set"},
 			{Usage: `.name~'^on', .name~"a.b"`, Meaning: "where: a regular expression or a literal that is found in the text"},
 			{Usage: "count==0, bytes<50MB", Meaning: "assert: the count, bytes or retained bytes of the whole set"},
 		},

@@ -35,6 +35,8 @@ type origin struct {
 	info fs.FileInfo
 	// temporary says that the file goes with the engine, so that save has to copy it.
 	temporary bool
+	// rules is nil until prepareLoad has read them.
+	rules *ruleFiles
 	// names is nil unless a map was given.
 	names *namesFile
 	// wantsNoNames says that the program which a map describes is not in it yet.

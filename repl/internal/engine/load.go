@@ -20,7 +20,7 @@ func loadCommand() *command {
 		inSDKTool: true, effects: ChangesSession, moreEffects: loadEffects,
 		// It makes its own entry, with a path that save can respell.
 		notSaved: true,
-		options:  []anyOption{forceOption.with("", "Try a snapshot that seems too large for the memory, or that a live V8 may not survive"), namesOption, isolateOption, targetOption, pauseOption, gcOption, timeoutOption},
+		options:  []anyOption{forceOption.with("", "Try a snapshot that seems too large for the memory, or that a live V8 may not survive"), namesOption, rulesOption, isolateOption, targetOption, pauseOption, gcOption, timeoutOption},
 		summary:  "Loads a snapshot and makes it current",
 		details: "SOURCE is a file: plain, gzip or zstd, a zip or tar of snapshots, or an export of Flutter DevTools. " +
 			"Wildcards load several files, r2 before r10, and - is standard input. " +
@@ -57,8 +57,8 @@ func runLoad(c *call) (result.Result, error) {
 	case len(c.words) > 1:
 		return nil, lex.Errorf(c.words[1].Offset, "write load SOURCE or load SOURCE as NAME; a path with blanks needs quotes")
 	}
-	// A bad map is to show before a live program is stopped.
-	if err := c.readNames(&from); err != nil {
+	// A bad map or rule is to show before a live program is stopped.
+	if err := c.prepareLoad(&from); err != nil {
 		return nil, err
 	}
 	source := c.words[0].Text
@@ -93,8 +93,8 @@ func runLoad(c *call) (result.Result, error) {
 }
 
 func (c *call) loadFile(ctx context.Context, from *origin) (*result.Loaded, error) {
-	if from.names == nil {
-		if err := c.readNames(from); err != nil {
+	if from.rules == nil {
+		if err := c.prepareLoad(from); err != nil {
 			return nil, err
 		}
 	}
@@ -110,6 +110,7 @@ func (c *call) loaderOptions(title string, from *origin) loader.Options {
 	activity := "loading " + title
 	options := loader.Options{
 		Force:    from.force || c.engine.settings.Force,
+		Rules:    from.rules.set,
 		Warn:     c.warn,
 		Progress: func(done, total int64) { c.request.Events.Progress(activity, done, total) },
 	}
@@ -133,6 +134,7 @@ func (c *call) addSnapshots(found []loader.Snapshot, from *origin) *result.Loade
 		}
 		added := c.session.add(name, c.shownGraph(one.Graph))
 		added.file = from.info
+		added.rules = from.rules
 		added.markAhead()
 		c.choose(added)
 		if added.name != name && from.name != "" {

@@ -21,7 +21,7 @@ func saveCommand() *command {
 	return &command{
 		name: "save", arguments: "FILE", args: []argument{argFile}, required: 1, options: []anyOption{forceOption}, effects: WritesFiles, notSaved: true,
 		summary: "Writes what was done so far as a script",
-		details: "Running it from any folder brings back the snapshots and named sets. A snapshot from a live VM is saved beside it. " +
+		details: "Running it from any folder brings back the snapshots, their rules and the named sets. A snapshot from a live VM is saved beside it. " +
 			"Commands that wrote files, and checks that failed, become comments.",
 		example: "save --force hunt.heapsh", run: runSave,
 	}
@@ -40,6 +40,11 @@ func runSave(c *call) (result.Result, error) {
 	for _, e := range entries {
 		if e.load != nil && e.load.names != nil && hasChanged(e.load.names.path, e.load.names.info) {
 			c.warn(e.load.names.path + " has changed or gone since it was read, so the script will not bring the same names back")
+		}
+		if e.load != nil {
+			for _, changed := range e.load.rules.changed() {
+				c.hint(changed + " has changed or gone since it was read, so the script will not bring the same rules back")
+			}
 		}
 		switch {
 		case e.load == nil:
@@ -102,6 +107,9 @@ func (o *origin) spell(script, file string) string {
 	}
 	if o.names != nil {
 		line += "--names " + relativeTo(script, o.names.path) + " "
+	}
+	for _, rules := range o.rules.files {
+		line += "--rules " + relativeTo(script, rules.path) + " "
 	}
 	line += relativeTo(script, file)
 	if o.name != "" {

@@ -31,7 +31,9 @@ type snapshot struct {
 	graph *hs.Graph
 	// file is the one that it came from, if any.
 	file fs.FileInfo
-	sets map[string]hs.Set
+	// rules is what it was loaded with.
+	rules *ruleFiles
+	sets  map[string]hs.Set
 	// misses has, by name, the ways in which a set may lack objects.
 	misses map[string][]query.Miss
 	// unnamed is the number of the next bare expression.

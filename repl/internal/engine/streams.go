@@ -15,8 +15,8 @@ func (c *call) namesStream() bool {
 		}
 	}
 	for _, o := range c.command.options {
-		if spec := o.spec(); spec.isPath && spec.given(c) {
-			paths = append(paths, spec.word(c).Text)
+		for typed := new(c.options[o.spec().long]); o.spec().isPath && typed != nil && typed.word != nil; typed = typed.earlier {
+			paths = append(paths, typed.word.Text)
 		}
 	}
 	return slices.ContainsFunc(paths, func(path string) bool {

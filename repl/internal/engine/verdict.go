@@ -122,7 +122,7 @@ func (e *examiner) readFile(shot watch.Shot) *hs.Graph {
 	// All but the latest go first, to make room.
 	e.recent = slices.Delete(e.recent, 0, max(0, len(e.recent)-1))
 	from := e.originOf(shot)
-	if err := e.call.readNames(from); err != nil {
+	if err := e.call.prepareLoad(from); err != nil {
 		e.noteMissing(shot.File, err)
 		return nil
 	}

@@ -82,8 +82,8 @@ func runWatch(c *call) (result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A bad map is to show now, and not after the watch.
-	if err := c.readNames(&origin{}); err != nil {
+	// A bad map or rule is to show now, and not after the watch.
+	if err := c.prepareLoad(&origin{}); err != nil {
 		return nil, err
 	}
 	timeline, fault := c.record(options)

@@ -16,9 +16,11 @@ func TestNoErrorQuotesAFile(t *testing.T) {
 	files := []string{
 		"API_KEY=SECRET\n", "SECRET\n", "export KEY=SECRET OTHER=SECRET\n", "# a comment\nuse SECRET\n", "stats ${SECRET}\n", "SECRET\x01\xff",
 		`{"key": "SECRET"}`, `["SECRET", 1]`, "[SECRET]\n", "machine SECRET login SECRET\n", "source SECRET\n",
+		"key: *SECRET\n", "version: SECRET\n", "version: 1\nSECRET: 1\n", "version: 1\ndisable: SECRET\n",
 	}
 	commands := []string{
 		"source FILE", "source outer.heapsh", "load FILE", "suspects --accept FILE", "leaks r1 r2 r3 --accept FILE", "load r1.heapsnapshot --names FILE", "timeline FILE",
+		"load r1.heapsnapshot --rules FILE",
 	}
 	// Asking for the text of heaps is not asking for that of other files.
 	for _, user := range []engine.Settings{{}, {WithText: true}} {

@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
+)
+
+var rulesOption = pathOption(optionSpec{long: "rules", placeholder: "FILE", help: "More rules for this snapshot; may be repeated"})
+
+// defaultRules is read from the working folder if it is there.
+const defaultRules = "heapsh.yaml"
+
+// ruleFiles is the user's files of rules as they were read for one load.
+type ruleFiles struct {
+	set   *rules.Set
+	files []ruleFile
+}
+
+type ruleFile struct {
+	// path is absolute, and info tells whether the file has changed since.
+	path string
+	info fs.FileInfo
+}
+
+// readRules reads the command's files, then the command line's, then the default one. Each load
+// reads them anew, so that a change needs no new session.
+func (c *call) readRules() (*ruleFiles, error) {
+	var paths []string
+	for _, path := range rulesOption.all(c) {
+		paths = append(paths, c.findFile(path))
+	}
+	for _, path := range c.engine.settings.Rules {
+		paths = append(paths, expandHome(path))
+	}
+	// A link that leads nowhere is meant to be read, and so is an error.
+	if _, err := os.Lstat(defaultRules); err == nil {
+		paths = append(paths, defaultRules)
+	}
+	read := &ruleFiles{}
+	var distinct []string
+	for _, path := range paths {
+		absolute, err := filepath.Abs(path)
+		if err != nil {
+			return nil, err
+		}
+		info, _ := os.Stat(path) // Load says what is wrong with it.
+		if !slices.ContainsFunc(read.files, func(f ruleFile) bool { return os.SameFile(f.info, info) }) {
+			distinct = append(distinct, path)
+			read.files = append(read.files, ruleFile{absolute, info})
+		}
+	}
+	var err error
+	read.set, err = rules.Load(distinct...)
+	return read, err
+}
+
+// changed lists the files that have changed or gone since they were read.
+func (r *ruleFiles) changed() (paths []string) {
+	for _, file := range r.files {
+		if hasChanged(file.path, file.info) {
+			paths = append(paths, file.path)
+		}
+	}
+	return paths
+}
+
+// prepareLoad reads the files that say how to read a snapshot: its rules and its map of names.
+func (c *call) prepareLoad(to *origin) (err error) {
+	if to.rules, err = c.readRules(); err != nil {
+		return err
+	}
+	return c.readNames(to)
+}
