@@ -25,6 +25,9 @@ type profiler struct {
 	// Only Follow and Close change these. claim is "" if the profiler was on without heapsh's doing.
 	isOn  bool
 	claim string
+	// claimant is the connection that has registered the claim. It does nothing else, because
+	// DDS never forgets a client that has made an id zone.
+	claimant atomic.Pointer[vmservice.Client]
 	// last is by an isolate's id, and belongs to whoever calls Allocations.
 	last map[string]lastSample
 }
@@ -36,7 +39,7 @@ func (vm *VM) startProfiler(ctx context.Context) error {
 	if err == nil && (isOff || vm.othersClaimProfiler(ctx)) {
 		// The claim comes first, so that a watch which is leaving sees it.
 		vm.profiler.claim = claimPrefix + rand.Text()
-		vm.claimProfiler(ctx, client)
+		vm.claimProfiler(ctx)
 		err = setFlag(ctx, client, "profiler", "true")
 	}
 	vm.profiler.isOn = err == nil
@@ -48,16 +51,28 @@ func (vm *VM) startProfiler(ctx context.Context) error {
 	return err
 }
 
-// claimProfiler registers this watch's claim, if it has one, for as long as the client is connected.
-func (vm *VM) claimProfiler(ctx context.Context, client *vmservice.Client) {
+// claimProfiler registers this watch's claim, if it has one. The watch works without that.
+func (vm *VM) claimProfiler(ctx context.Context) {
 	if vm.profiler.claim == "" {
 		return
 	}
+	client, err := vmservice.Dial(ctx, vm.address, vmservice.Options{Timeout: vm.options.Timeout})
+	if err != nil {
+		return
+	}
+	vm.dropClaim()
+	vm.profiler.claimant.Store(client)
 	service := struct {
 		Name  string `json:"service"`
 		Alias string `json:"alias"`
 	}{vm.profiler.claim, "heapsh"}
-	_ = client.Call(ctx, "registerService", service, nil) // This watch works without it.
+	_ = client.Call(ctx, "registerService", service, nil)
+}
+
+func (vm *VM) dropClaim() {
+	if claimant := vm.profiler.claimant.Swap(nil); claimant != nil {
+		claimant.Close()
+	}
 }
 
 // othersClaimProfiler asks through a new connection, which the VM tells of all services.
@@ -78,17 +93,12 @@ func (vm *VM) othersClaimProfiler(ctx context.Context) bool {
 	return isClaimed.Load()
 }
 
-// stopProfiler comes when this watch has hung up, so that of two which end together one sees no claim.
+// stopProfiler comes when this watch has dropped its claim, so that of two which end together one sees no claim.
 func (vm *VM) stopProfiler(ctx context.Context) error {
 	if vm.profiler.claim == "" || vm.othersClaimProfiler(ctx) {
 		return nil
 	}
-	client, err := vm.dial(ctx)
-	if err == nil {
-		defer client.Close()
-		err = setFlag(ctx, client, "profiler", "false")
-	}
-	if err != nil && !errors.Is(err, target.ErrClosed) {
+	if err := setFlag(ctx, vm.client.Load(), "profiler", "false"); err != nil && !errors.Is(err, target.ErrClosed) {
 		return errors.New("the app did not confirm that its CPU profiler is off again; if it is slow afterwards, restart it")
 	}
 	return nil

@@ -212,7 +212,7 @@ func (vm *VM) Reconnect(ctx context.Context) bool {
 		client.Close()
 		return false
 	}
-	vm.claimProfiler(ctx, client)
+	vm.claimProfiler(ctx)
 	vm.use(client)
 	return true
 }
@@ -226,14 +226,13 @@ const restoreTime = 3 * time.Second
 func (vm *VM) restoreAndHangUp() error {
 	vm.stop()
 	vm.background.Wait()
+	defer vm.client.Load().Close()
+	vm.dropClaim()
 	// A program that heapsh started ends with the watch.
 	if vm.options.Started {
-		vm.client.Load().Close()
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), restoreTime)
 	defer cancel()
-	tracingErr := vm.stopTracing(ctx)
-	vm.client.Load().Close()
-	return errors.Join(tracingErr, vm.stopProfiler(ctx))
+	return errors.Join(vm.stopTracing(ctx), vm.stopProfiler(ctx))
 }
