@@ -19,20 +19,17 @@ func (r *runtime) WasmView(o hs.ObjectID) (array hs.ObjectID, shownBytes int64, 
 	if class.Library != wasmLibrary || element == nil {
 		return hs.None, 0, false
 	}
-	length := hs.None
+	// Its array is followed by an offset and the length. A release build has no names for them,
+	// and lacks an offset that is always 0.
+	var length int64
 	for slot, ref := range r.g.Refs(o) {
-		// A release build numbers its fields.
-		switch _, name := r.edge(o, slot); {
-		case name == "$length" || name == "$field4":
-			length = ref.Target()
-		case r.g.Class(ref.Target()).Kind == hs.KindBytes:
+		_, name := r.edge(o, slot)
+		if r.g.Class(ref.Target()).Kind == hs.KindBytes {
 			array = ref.Target()
+		} else if array != hs.None && strings.HasPrefix(name, "$") {
+			length, _ = strconv.ParseInt(r.g.Value(ref.Target()).Text, 10, 32) // It is 0 without a number.
 		}
 	}
-	if array == hs.None || length == hs.None {
-		return hs.None, 0, false
-	}
-	elements, err := strconv.ParseInt(r.g.Value(length).Text, 10, 32)
 	bits, _ := strconv.ParseInt(element[2], 10, 64) // The pattern has only numbers there.
-	return array, elements * bits / 8, err == nil
+	return array, length * bits / 8, length > 0
 }

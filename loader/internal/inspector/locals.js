@@ -30,15 +30,32 @@ function largeLocals(...scopes) {
   const unwrap = (wrapped) => wrapped?.value;
 
   /**
-   * Describes a typed list of dart2wasm, whose fields are its class, a hash, an array, an offset and a length.
+   * Lists the fields of a struct of WebAssembly. A release build has no names for them.
+   * @param {any} struct
+   * @returns {any[]}
+   */
+  function fieldsOf(struct) {
+    const isStruct = typeof struct === 'object' && struct !== null && '$field0' in struct;
+    return isStruct ? Object.values(struct).map(unwrap) : [];
+  }
+
+  /**
+   * @param {any} value
+   * @returns {boolean}
+   */
+  const isWasmArray = (value) => typeof value === 'object' && typeof value?.length === 'number';
+
+  /**
+   * Describes what may be a typed list of dart2wasm. That has its class first, then an array, and its length last.
    * @param {any} struct
    * @returns {Value | undefined}
    */
   function describeWasm(struct) {
-    const capacity = unwrap(struct?.$field2)?.length;
-    const length = unwrap(struct?.$field4);
-    if (typeof capacity !== 'number' || typeof length !== 'bigint') return undefined;
-    return { type: '', length: Number(length), buffer_bytes: capacity, wasm_class: unwrap(struct.$field0) };
+    const fields = fieldsOf(struct);
+    const array = fields.find(isWasmArray);
+    const length = fields.at(-1);
+    if (array === undefined || typeof length !== 'bigint') return undefined;
+    return { type: '', length: Number(length), buffer_bytes: array.length, wasm_class: Number(fields[0]) || 0 };
   }
 
   /**
@@ -92,12 +109,12 @@ function largeLocals(...scopes) {
    */
   function wasmKeyOf(list) {
     for (const local of locals) {
-      // A Map has its keys and values in one array, and a String its text in a field.
-      const entries = local.isWasm ? unwrap(local.value?.$field4) : undefined;
-      if (typeof entries !== 'object' || !(entries?.length <= mostEntries)) continue;
+      // A Map has its keys and values in its last array, and a String its text in its last field.
+      const entries = local.isWasm ? fieldsOf(local.value).findLast(isWasmArray) : undefined;
+      if (entries === undefined || entries.length > mostEntries) continue;
       for (let at = 1; at < entries.length; at += 2) {
         const other = describeWasm(unwrap(entries[at]));
-        const key = unwrap(unwrap(entries[at - 1])?.$field2);
+        const key = fieldsOf(unwrap(entries[at - 1])).at(-1);
         if (other?.wasm_class === list.wasm_class && other?.length === list.length && typeof key === 'string') return key;
       }
     }
