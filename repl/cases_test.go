@@ -140,3 +140,12 @@ func TestOneSleepingCallIsNoPile(t *testing.T) {
 	assert.Contains(t, found[0].Message, "retains 40,001 objects that no other finding counts", "the orders, their lists, and the one text that is no copy")
 	assert.Equal(t, "Order.terms", found[1].Culprit)
 }
+
+func TestBytesAsJSONInAStringBuffer(t *testing.T) {
+	t.Parallel()
+	found := runCase(t, "json_in_a_buffer.dart").shown("suspects")
+	require.NotEmpty(t, found)
+	assert.Contains(t, found[0].Message, `Binary data spelled as JSON numbers, under the key "traceBinary", in a StringBuffer`)
+	// Base64 takes 1,333,336 characters for its million bytes.
+	assert.Regexp(t, `base64, which would take about 1\.[23] MiB`, found[0].Advice)
+}

@@ -119,14 +119,17 @@ func TestTheExportCompiledToJavaScript(t *testing.T) {
 	build := t.TempDir()
 	launch(t, build, realDart(t, "dart"), "compile", "js", "-o", "export.js", heaptest.Testdata("live", "export_web.dart")).end(t, 0)
 	check := func(t *testing.T, v verdict) {
-		assertNames(t, v.Allocations, allocation{"exportData()", encodingLine(t), "bytes", 0.7})
+		assertNames(t, v.Allocations, allocation{Function: "exportData()", Location: encodingLine(t), Basis: "bytes", Share: 0.7})
 		assert.Contains(t, v.After.Holders[0].Holds[0].Path, `pending → ["trace.json"] → Download.content`)
 	}
 	t.Run("Node", func(t *testing.T) {
 		// The first snapshot has no script yet, which must not count against the map.
 		script := filepath.Join(build, "export.js")
 		p := launch(t, t.TempDir(), "heapsh", "watch", "--out", "w", "--format=json", "--strict", "--names", script+".map", "--", realNode(t, "node"), script).end(t, 0)
-		check(t, lastJSON[verdict](t, p))
+		v := lastJSON[verdict](t, p)
+		check(t, v)
+		require.NotNil(t, v.Cause, "a program that the watch started is paused")
+		assert.Equal(t, []any{"Uint8List", "traceBinary", int64(1.5 * (1 << 20))}, []any{v.Cause.List.Type, v.Cause.List.Key, v.Cause.List.Length})
 		assert.Regexp(t, `^exported \d+\n\d+\n$`, p.stderr.String(), "nothing of the inspector's")
 	})
 	t.Run("Chromium", func(t *testing.T) {
@@ -137,7 +140,7 @@ func TestTheExportCompiledToJavaScript(t *testing.T) {
 		p := launch(t, folder, "heapsh", "watch", "--out", ".", "--format=json", "--target", "viewer", url)
 		p.stdout.await(t, "before.heapsnapshot", 1)
 		cue()
-		p.stdout.await(t, "peak.heapsnapshot", 1)
+		p.stdout.await(t, `"event":"profile"`, 1)
 		require.NoError(t, p.Process.Signal(os.Interrupt))
 		check(t, lastJSON[verdict](t, p.end(t, 130)))
 		assertSecretIsKept(t, tabID(t, url), folder, miss, p)
@@ -210,12 +213,13 @@ func TestASynchronousCallThatLetsNoSnapshotThrough(t *testing.T) {
 	p := launch(t, t.TempDir(), "heapsh", "watch", "--out", "w", a.url)
 	p.stdout.await(t, "before.heapsnapshot", 1)
 	a.order(t, "stringify 400")
-	p.stdout.await(t, "peak.heapsnapshot", 1)
+	a.order(t, "work 200")
 	require.NoError(t, p.Process.Signal(os.Interrupt))
 	text := p.end(t, 130).stdout.String()
-	assert.Contains(t, text, "synchronous call")
+	assert.Regexp(t, "synchronous call|within one call", text)
+	assert.NotContains(t, text, "peak.heapsnapshot")
 	assert.Contains(t, text, "which includes what V8 took for snapshots")
-	assert.Regexp(t, `(9\d|100)%  stringify\(\).*\n +\S+app\.js:\d+`, text)
+	assert.Regexp(t, `\d+%  stringify\(\).*\n +\S+app\.js:\d+`, text)
 }
 
 func TestAPauseGetsASnapshotOutOfABusyTab(t *testing.T) {

@@ -68,7 +68,15 @@ type verdict struct {
 	Running       []struct{ Frames []struct{ Function string } }
 	Peak, After   *moment
 	Allocations   []allocation
-	Spikes        []struct {
+	MadeBlob      bool `json:"made_blob"`
+	Cause         *struct {
+		Kind string
+		List struct {
+			Type, Key string
+			Length    int64
+		}
+	}
+	Spikes []struct {
 		Heap        string
 		Highest     bool
 		HighBytes   int64 `json:"high_bytes"`
@@ -82,8 +90,9 @@ type verdict struct {
 }
 
 type allocation struct {
-	Function, Location, Basis string
-	Share                     float64
+	Function, Location, Basis, Calls string
+	Callers                          []string
+	Share                            float64
 }
 
 // lineOf is the path of a file under testdata, with the number of the one line that has a text.
@@ -121,7 +130,7 @@ func TestAWatchCatchesTheExportInTheAct(t *testing.T) {
 	require.Len(t, v.Running, 1)
 	assert.Contains(t, v.Running[0].Frames, struct{ Function string }{"exportData()"})
 	assert.NotEmpty(t, v.Peak.Holders)
-	assertNames(t, v.Allocations, allocation{"exportData()", encodingLine(t), "time", 0.3})
+	assertNames(t, v.Allocations, allocation{Function: "exportData()", Location: encodingLine(t), Basis: "time", Share: 0.3})
 	assert.Less(t, v.After.Live.Bytes-v.After.Added.Bytes, int64(16<<20), "the watch has pinned none of the pieces of the text")
 	held := v.After.Holders[0]
 	assert.InDelta(t, characters, held.Bytes, 64)

@@ -141,7 +141,7 @@ func TestATracedWatch(t *testing.T) {
 	p.stdout.await(t, "peak.heapsnapshot", 1)
 	require.NoError(t, p.Process.Signal(os.Interrupt))
 	site := lineOf(t, "(_) => Block()", "live", "app.dart")
-	assertNames(t, lastJSON[verdict](t, p.end(t, 130)).Allocations, allocation{"a closure in main()", site, "objects", 1})
+	assertNames(t, lastJSON[verdict](t, p.end(t, 130)).Allocations, allocation{Function: "a closure in main()", Location: site, Basis: "objects", Share: 1})
 
 	heapsh := func(args ...string) string { return launch(t, folder, "heapsh", args...).end(t, 0).stdout.String() }
 	why := heapsh("w/after.heapsnapshot", "-c", `why filter live "Block"`)
