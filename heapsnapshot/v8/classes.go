@@ -178,7 +178,7 @@ var systemRoles = map[string]role{
 var systemMetadata = []string{
 	"Map", "DescriptorArray", "TransitionArray", "PrototypeInfo", "EnumCache", "ClassPositions", "Hole",
 	"FunctionTemplateInfo", "FunctionTemplateRareData", "ObjectTemplateInfo", "CallHandlerInfo", "AccessorInfo",
-	"InterceptorInfo", "AccessCheckInfo",
+	"InterceptorInfo", "AccessCheckInfo", "DebugScriptScopeInfo",
 }
 
 func systemClass(name string, kind nodeType) classKey {

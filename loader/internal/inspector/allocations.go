@@ -18,7 +18,7 @@ func (t *Target) Allocations(ctx context.Context, _ target.Heap, spans []target.
 		return nil, nil
 	}
 	trees, ticks := t.sampler.take(ctx, spans)
-	blob := madeBlob(ticks, spans)
+	blob := madeBlob(ticks, spans[0].From)
 	ticks = slices.DeleteFunc(ticks, func(one tick) bool { return !slices.ContainsFunc(spans, one.isWithin) })
 	isWasm := isMostlyOfWasm(ticks)
 
@@ -90,12 +90,11 @@ func (t tick) isWithin(span target.Span) bool {
 }
 
 // madeBlob reports whether making a Blob took long enough to be sampled, so that it was a large one.
-// It often comes just after the last rise, when the text is complete.
-func madeBlob(ticks []tick, spans []target.Span) bool {
-	around := target.Span{From: spans[0].From, To: spans[len(spans)-1].To.Add(time.Second)}
+// It often comes after the last rise, when the text is complete.
+func madeBlob(ticks []tick, since time.Time) bool {
 	return slices.ContainsFunc(ticks, func(t tick) bool {
 		frame := t.call.frame
 		isBuiltIn := frame.URL == "" || strings.HasPrefix(frame.URL, "node:")
-		return isBuiltIn && (frame.FunctionName == "Blob" || frame.FunctionName == "createBlob") && t.isWithin(around)
+		return isBuiltIn && (frame.FunctionName == "Blob" || frame.FunctionName == "createBlob") && t.at.After(since)
 	})
 }

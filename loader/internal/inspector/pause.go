@@ -50,7 +50,7 @@ func (p *pauser) prepare() {
 	}
 }
 
-// pauseWait is how long a pause may take once V8 has heard of it. An idle program needs none.
+// pauseWait is how long a program may take to reach its next statement, before it counts as idle.
 const pauseWait = 50 * time.Millisecond
 
 // hold pauses the program if it runs, and if that is allowed. It returns the stack, if there is one.
@@ -66,8 +66,27 @@ func (p *pauser) hold(ctx context.Context) []pausedFrame {
 	case stack := <-p.came:
 		return stack
 	case <-time.After(pauseWait):
+	}
+	// The first pause of a large script takes half a second to describe. If it is under way, it comes before this reply.
+	if err := p.session.do(ctx, "Runtime.getIsolateId"); err != nil {
 		return nil
 	}
+	if len(p.came) > 0 {
+		return <-p.came
+	}
+	if p.staysEnabled {
+		p.takeBack(ctx)
+	}
+	return nil
+}
+
+// takeBack ends a pause that an idle tab has not come to yet, by giving it a statement to stop at.
+// Else it would stop at the user's next click, and a paused tab drops all input.
+func (p *pauser) takeBack(ctx context.Context) {
+	p.release()
+	params := quietly("(() => {})()")
+	params.DisableBreaks = nil
+	_, _ = call(ctx, p.session, runtime.Evaluate, params) // The snapshot meets the same fault.
 }
 
 // isHolding reports whether the program stands still now.

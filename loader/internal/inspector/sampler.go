@@ -78,7 +78,7 @@ type sampler struct {
 func newSampler(s *session, r *receiver, isTab bool, warn func(string)) *sampler {
 	sampler := &sampler{session: s, receiver: r, isTab: isTab, warn: warn, due: make(chan struct{}, 1), stopped: target.NewFlag(), upTo: time.Now()}
 	sampler.start()
-	startTicks(s)
+	startTicks(s, isTab)
 	return sampler
 }
 

@@ -41,7 +41,11 @@ func (c *profiledCall) stack() (calls []runtime.CallFrame) {
 	return calls
 }
 
-func startTicks(s *session) {
+func startTicks(s *session, isTab bool) {
+	// A browser makes its classes at their first use, and the profiler knows only those that exist when it starts.
+	if isTab {
+		send(s, runtime.Evaluate, quietly("void Blob"))
+	}
 	s.tell("Profiler.enable")
 	send(s, profiler.SetSamplingInterval, profiler.SetSamplingIntervalParams{Interval: tickInterval.Microseconds()})
 	s.tell("Profiler.start")
