@@ -235,7 +235,9 @@ func TestAPauseGetsASnapshotOutOfABusyTab(t *testing.T) {
 	p := launch(t, t.TempDir(), "heapsh", "watch", "--out", "w", "--format=json", "--pause", url)
 	p.stdout.await(t, "before.heapsnapshot", 1)
 	cue()
-	p.stdout.await(t, `"name":"after"`, 1)
+	// All eight arrays are there.
+	p.stdout.await(t, `"used":6[4-9]\d{6},`, 1)
+	p.stdout.await(t, "peak.heapsnapshot", 1)
 	require.NoError(t, p.Process.Signal(os.Interrupt))
 	v := lastJSON[verdict](t, p.end(t, 130))
 	assert.Contains(t, v.Peak.Holders[0].Holds[0].Path, "a local on the stack")

@@ -203,13 +203,12 @@ func (r *recorder) affords(s *spike) bool {
 	return r.spentOnLower <= lowerAllowance+r.now()/lowerShare || r.setsRecord(s)
 }
 
-// isShut reports whether a snapshot would have to wait for the end of a call.
-func (r *recorder) isShut(h *heap) bool { return h.call.isRunning && !r.options.MayPause }
-
 // orderPeak asks for a snapshot of a heap's spike, if one is due.
 func (r *recorder) orderPeak(h *heap, isLast bool) bool {
 	s := h.spike
-	if s == nil || r.isShut(h) || s.hasCause || !r.affords(s) {
+	// The snapshot would have to wait for the end of the call.
+	isShut := h.call.isRunning && !r.options.MayPause
+	if s == nil || isShut || s.hasCause || !r.affords(s) {
 		return false
 	}
 	if s.isTooLarge || !h.peakDue(isLast) {
@@ -242,7 +241,7 @@ func (r *recorder) orderDue() {
 		}
 	}
 	for _, h := range r.heaps {
-		if !h.isGone && !r.isShut(h) && h.afterDue() {
+		if !h.isGone && !h.call.isRunning && h.afterDue() {
 			// The last snapshot tells what stayed. One of V8 before that is worth its stop only if much did.
 			r.queue = append(r.queue, order{name: r.nameFor(After, h), heap: h, leastLevel: h.startLevel + h.threshold/2})
 			return

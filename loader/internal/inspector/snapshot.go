@@ -153,9 +153,7 @@ func (t *Target) snapshotsInterrupt(ctx context.Context) bool {
 // snapshot of that is of no use or too dear.
 func (t *Target) weigh(ctx context.Context, options target.CaptureOptions, isRunning bool) (heap target.Usage, err error) {
 	if t.sampler == nil {
-		// Ending a profile is the one way to collect that also works in a pause.
-		t.session.tell("HeapProfiler.startSampling")
-		t.session.tell("HeapProfiler.stopSampling")
+		t.collectGarbage()
 	} else if err := t.sampler.cut(ctx); err != nil {
 		return heap, err
 	}
@@ -169,6 +167,12 @@ func (t *Target) weigh(ctx context.Context, options target.CaptureOptions, isRun
 		return heap, nil
 	}
 	return heap, t.checkCost(ctx, heap.Used, options, isRunning)
+}
+
+// collectGarbage ends a profile, which is the one way to collect that also works in a pause. No sampler may be running.
+func (t *Target) collectGarbage() {
+	t.session.tell("HeapProfiler.startSampling")
+	t.session.tell("HeapProfiler.stopSampling")
 }
 
 // request asks for a snapshot. Newer versions of V8 make that a task, and after its last

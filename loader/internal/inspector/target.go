@@ -115,6 +115,8 @@ func (t *Target) Follow(ctx context.Context) (_ *target.Signals, err error) {
 	if !t.options.Started && !t.entry.isTab() {
 		t.session.tell("NodeRuntime.enable")
 	}
+	// What counts as a spike goes by the first reading, which earlier garbage must not raise.
+	t.collectGarbage()
 	t.meter = meter{session: t.session, isTab: t.entry.isTab()}
 	if err := t.meter.prepare(ctx); err != nil {
 		return nil, err
