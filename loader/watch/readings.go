@@ -58,7 +58,7 @@ func sampleOf(reading target.Reading) Sample {
 func (r *recorder) onReading(ctx context.Context, next reading) {
 	switch err := next.err; {
 	case err == nil:
-		r.observe(next.Reading)
+		r.observe(next)
 	case errors.Is(err, target.ErrBusy) && r.taken == nil:
 		r.warn("the heap cannot be measured for now: " + err.Error())
 	case errors.Is(err, target.ErrExited):
@@ -91,9 +91,9 @@ func (r *recorder) awaitsCall(next reading) bool {
 	return isPending && r.ending != EndedByInterrupt && time.Since(r.endingSince) < r.options.Timeout
 }
 
-func (r *recorder) observe(next target.Reading) {
+func (r *recorder) observe(next reading) {
 	now := r.now()
-	sample := sampleOf(next)
+	sample := sampleOf(next.Reading)
 	hasCollected := sample.Collections > 0
 	sample.Collections += r.latest.Collections
 	sample.FullCollections += r.latest.FullCollections

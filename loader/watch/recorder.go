@@ -44,6 +44,8 @@ type recorder struct {
 	queue          []order
 	taken          chan attempt
 	cancelSnapshot context.CancelFunc
+	// released is when the last one let the program go.
+	released time.Time
 	// requested counts those that the user and the program asked for.
 	requested      int
 	requestedBytes int64

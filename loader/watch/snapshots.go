@@ -142,6 +142,7 @@ func (r *recorder) beginTracing(ctx context.Context, snapshot string) error {
 func (r *recorder) endSnapshot(ctx context.Context, outcome attempt) {
 	r.cancelSnapshot()
 	r.taken = nil
+	r.released = time.Now()
 	if outcome.Foreign > 0 {
 		r.warn("another client, such as DevTools, took a snapshot at the same time; that one was left out, but it stopped the app too")
 	}

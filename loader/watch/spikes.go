@@ -103,7 +103,8 @@ func (r *recorder) nameFor(name string, h *heap) string {
 	return h.names[name]
 }
 
-func (r *recorder) followHeaps(now time.Duration, next target.Reading) {
+func (r *recorder) followHeaps(now time.Duration, next reading) {
+	isHeld := r.taken != nil || next.asked.Before(r.released)
 	for _, usage := range next.Heaps {
 		h := r.heapWithID(usage.ID)
 		if h == nil {
@@ -117,7 +118,7 @@ func (r *recorder) followHeaps(now time.Duration, next target.Reading) {
 				allocatedBytes: inRange(next.AllocatedBytes), inCall: next.InCall,
 			}
 		}
-		h.observe(moment{at: now, level: levelOf(usage)}, seen, r.taken != nil)
+		h.observe(moment{at: now, level: levelOf(usage)}, seen, isHeld)
 	}
 	for _, stall := range next.Stalls {
 		r.onStall(stall)
