@@ -69,7 +69,7 @@ func TestCaptureFaults(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			folder, args := t.TempDir(), []string{"capture", fault.url(t), "-o", "a.heapsnapshot"}
-			require.NoError(t, os.WriteFile(filepath.Join(folder, "a.heapsnapshot"), []byte("earlier"), 0o600))
+			require.NoError(t, os.WriteFile(filepath.Join(folder, "a.heapsnapshot"), []byte("dartheap, earlier"), 0o600))
 			if fault.timeout != "" {
 				args = append(args, "--timeout", fault.timeout)
 			}
@@ -77,7 +77,7 @@ func TestCaptureFaults(t *testing.T) {
 			assert.Contains(t, p.stderr.String(), fault.want)
 			assert.NotContains(t, p.stderr.String()+p.stdout.String(), fakeToken)
 			assert.Equal(t, []string{"a.heapsnapshot"}, filesIn(t, folder))
-			assert.Equal(t, "earlier", readText(t, folder, "a.heapsnapshot"))
+			assert.Equal(t, "dartheap, earlier", readText(t, folder, "a.heapsnapshot"))
 		})
 	}
 }

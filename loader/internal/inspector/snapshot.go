@@ -31,7 +31,7 @@ func (t *Target) Capture(ctx context.Context, _ target.Heap, path string, option
 		return err
 	})
 	if t.signals.AtEnd.IsRaised() && !t.isFollowed.Load() {
-		t.session.hangUp()
+		t.leave()
 	}
 	switch {
 	case !errors.Is(err, target.ErrClosed):

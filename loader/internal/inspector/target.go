@@ -148,7 +148,7 @@ func (t *Target) Trace(context.Context, []string, []target.Class) error {
 // Resume implements target.Target.
 func (t *Target) Resume(ctx context.Context) error {
 	if t.signals.AtEnd.IsRaised() {
-		t.session.hangUp()
+		t.leave()
 		return nil
 	}
 	t.pauser.onResumed()
@@ -161,15 +161,19 @@ func (t *Target) Reconnect(context.Context) bool { return !t.session.isClosed() 
 // lastReplyWait is how long a Node that is busy can hold up the end of a session.
 const lastReplyWait = time.Second
 
-// Close implements target.Target.
-func (t *Target) Close() error {
+// leave hangs up once all calls have been answered. Node 20 can crash if it has replies for a client that is gone.
+func (t *Target) leave() {
 	t.stop()
-	// Node 20 can crash if a client hangs up while its calls are still being taken in.
+	t.background.Wait()
 	if !t.entry.isTab() && !t.session.isClosed() {
 		_, _ = send(t.session, plain("Runtime.getIsolateId"), cdp.Empty{}).await(context.Background(), lastReplyWait)
 	}
 	t.session.hangUp()
+}
+
+// Close implements target.Target.
+func (t *Target) Close() error {
+	t.leave()
 	<-t.session.closed
-	t.background.Wait()
 	return nil
 }
