@@ -72,7 +72,7 @@ func TestTheManualsRulesForAMadeUpPackage(t *testing.T) {
 	assert.EqualValues(t, 1, *listed[1].Matches)
 
 	text := newHarness(t, Text, "r3.heapsnapshot")
-	assert.Contains(t, text.run("why mine ended"), "ended")
+	assert.Contains(t, text.run("why mine ended"), "[CartPresenter: ended]")
 	text.run("report report.html\nsave hunt.heapsh")
 	assert.Contains(t, string(heaptest.Read(t, "report.html")), "Call off(_refresh) in CartPresenter.dispose().")
 

@@ -87,7 +87,7 @@ func Count(ctx context.Context, g *hs.Graph, set hs.Set, by Grouping, byCount bo
 	for key, total := range totals {
 		rows = append(rows, Row{key, total})
 	}
-	slices.SortFunc(rows, func(a, b Row) int { return cmp.Or(a.Total.Order(b.Total, byCount), a.Compare(b.Key)) })
+	slices.SortFunc(rows, func(a, b Row) int { return cmp.Or(a.Order(b.Total, byCount), a.Compare(b.Key)) })
 	return rows, nil
 }
 

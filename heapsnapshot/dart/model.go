@@ -11,9 +11,12 @@ import (
 )
 
 var (
-	_ dartmodel.Source = (*runtime)(nil)
+	_ dartmodel.Host   = (*runtime)(nil)
 	_ dartmodel.Layout = (*runtime)(nil)
 )
+
+// DartObjects implements dartmodel.Host.
+func (r *runtime) DartObjects() dartmodel.Source { return r }
 
 var dartRoles = map[role]dartmodel.Role{
 	roleNull: dartmodel.Null, roleRecord: dartmodel.Record, roleClosure: dartmodel.Closure, roleContext: dartmodel.Scope,

@@ -3,9 +3,7 @@ package rules
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -26,7 +24,7 @@ type Heap struct {
 	// The rest is worked out on first use. The slices are by class.
 	frameworks           func() map[string]*Rule
 	lifecycles, plumbing func() []*Rule
-	setAside             func() map[hs.FieldID][]*Rule
+	setAside             func() setAside
 	samples              func() [][]hs.ObjectID
 	// tests maps a *test to its *values.Test, subtypes a name to a set of classes, and bases
 	// a *Pattern to the classes that declare its fields.
@@ -136,98 +134,3 @@ func (h *Heap) lifeTruth(o hs.ObjectID, depth int, conditionOf func(*Rule) condi
 
 // IsPlumbing reports whether a rule says that a class only passes a hold on.
 func (h *Heap) IsPlumbing(class hs.ClassID) bool { return h.plumbing()[class] != nil }
-
-// IsFramework reports whether a package counts as a framework.
-func (h *Heap) IsFramework(packageName string) bool { return h.frameworks()[packageName] != nil }
-
-func (h *Heap) findFrameworks() map[string]*Rule {
-	frameworks := map[string]*Rule{}
-	for _, rule := range slices.Backward(h.rules) {
-		for _, name := range rule.framework {
-			frameworks[name] = rule
-		}
-		if rule.frameworkOf == nil {
-			continue
-		}
-		mark := func(class, library string) {
-			if rule.frameworkOf.name.match(class) && rule.frameworkOf.library.matchStart(library) {
-				frameworks[h.program.Library(library).Package] = rule
-			}
-		}
-		for _, class := range h.g.Classes() {
-			mark(class.Name, class.Library)
-		}
-		if h.dart != nil {
-			for class, library := range h.dart.DeclaredClasses() {
-				mark(class, library)
-			}
-		}
-	}
-	delete(frameworks, "")
-	return frameworks
-}
-
-// SetsAnyAside reports whether SetAside can be anything but nil.
-func (h *Heap) SetsAnyAside() bool { return len(h.setAside()) > 0 }
-
-// SetAside is the rule by which a reference is debug-only or an effect, or nil.
-func (h *Heap) SetAside(holder hs.ObjectID, slot int) *Rule {
-	for _, rule := range h.setAside()[h.g.FieldID(holder, slot)] {
-		// A class with fixed fields has ids of its own for them, so it is known to fit.
-		isKnownToFit := rule.class == nil || rule.class.test == nil && !h.g.FieldsVary()
-		if isKnownToFit || h.g.Class(holder).Origin == hs.OriginRuntime || h.Fits(rule.class, holder) {
-			return rule
-		}
-	}
-	return nil
-}
-
-func (h *Heap) findSetAside() map[hs.FieldID][]*Rule {
-	g := h.g
-	byField := map[hs.FieldID][]*Rule{}
-	for _, rule := range h.rules {
-		if rule.Kind != KindDebugOnly && rule.Kind != KindEffect {
-			continue
-		}
-		add := func(id hs.FieldID, name string) {
-			if id != 0 && rule.fields.matchField(name) {
-				byField[id] = append(byField[id], rule)
-			}
-		}
-		for id, class := range g.Classes() {
-			switch {
-			case class.Origin == hs.OriginRuntime && rule.fields.haveStatic():
-				for _, field := range class.Fields {
-					add(field, staticName(g.Field(field).Declarer, g.Field(field).Name))
-				}
-			case len(class.Fields) > 0 && rule.class != nil && h.fitsClass(rule.class, hs.ClassID(id)):
-				for _, field := range class.Fields {
-					add(field, g.Field(field).Name)
-				}
-			}
-		}
-		if g.FieldsVary() {
-			for id, field := range g.Fields() {
-				add(hs.FieldID(id), field.Name)
-			}
-		}
-	}
-	return byField
-}
-
-// IsOwnSource guesses whether Dart code is the program's own, from its library's URI and from
-// where its file lies. Either may be "". It is for code that no snapshot describes.
-func IsOwnSource(library, location string) bool {
-	location = filepath.ToSlash(location)
-	if dartmodel.IsSDK(library) || strings.HasPrefix(location, "org-dartlang-sdk:") || dartmodel.IsDownloaded(location) {
-		return false
-	}
-	for _, rule := range BuiltIn().rules {
-		for _, name := range rule.framework {
-			if name == dartmodel.PackageOf(library) || strings.Contains(location, "/packages/"+name+"/lib/") {
-				return false
-			}
-		}
-	}
-	return true
-}

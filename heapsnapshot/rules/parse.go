@@ -82,10 +82,16 @@ var kindKeys = []struct {
 	kind             Kind
 	defining, others []string
 }{
-	{KindLifecycle, []string{"ended", "needed", "abandoned"},
-		[]string{"class", "noun", "verb", "abandoned-verb", "finding", "report", "ends-with", "ending", "reruns", "note", "goes-by-noun", "tree-node"}},
-	{KindRegistration, []string{"field", "through", "under", "kept", "code"},
-		[]string{"class", "not-through", "plumbing", "noun", "remark", "identity", "culprit", "without-holder", "undo", "fix"}},
+	{
+		KindLifecycle,
+		[]string{"ended", "needed", "abandoned"},
+		[]string{"class", "noun", "verb", "abandoned-verb", "finding", "report", "ends-with", "ending", "reruns", "note", "goes-by-noun", "tree-node"},
+	},
+	{
+		KindRegistration,
+		[]string{"field", "through", "under", "kept", "code"},
+		[]string{"class", "not-through", "plumbing", "noun", "remark", "identity", "culprit", "without-holder", "undo", "fix"},
+	},
 	{KindPlumbing, []string{"plumbing"}, nil},
 	{KindDebugOnly, []string{"debug-only"}, []string{"class"}},
 	{KindEffect, []string{"effect"}, []string{"class"}},

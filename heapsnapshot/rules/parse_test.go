@@ -35,6 +35,7 @@ var faults = []struct {
 	{head + "\t- id: a\n", 3, "Indent with spaces"},
 	{head + "- id: a\n  class: *Page\n", 4, "put quotes around"},
 	{head + "- id: a\n  note: caf\xe9 au lait\n", 4, "not UTF-8"},
+	{head + "- id: a\n  class:\u00a0A\n  ended: always\n", 4, "no-break space"},
 	{head + "- state\n", 3, "a rule is written as key: value"},
 	{head + "- class: A\n  ended: always\n", 3, "has no id"},
 	{head + "- id: my rule\n", 3, "one word"},

@@ -136,7 +136,7 @@ func Load(paths ...string) (*Set, error) {
 // quoting marks a fault, since the file can be any that someone has named.
 func quoting(err error) error {
 	if fault, ok := errors.AsType[*Error](err); ok {
-		return words.QuotingFile(err, fault.Place.String()+": these are no valid rules; heapsh --rules FILE -c rules says why")
+		return words.QuotingFile(err, fmt.Sprintf("%s: these are no valid rules; heapsh --rules FILE -c rules says why", fault.Place))
 	}
 	return err
 }

@@ -25,7 +25,7 @@ type Error struct {
 	Message string
 }
 
-func (e *Error) Error() string { return e.Place.String() + ": " + e.Message }
+func (e *Error) Error() string { return fmt.Sprintf("%s: %s", e.Place, e.Message) }
 
 // mostNodes bounds the work on a file whose aliases repeat each other.
 const mostNodes = 200_000
@@ -82,6 +82,9 @@ func (r *reader) failSyntax(text []byte, err error) {
 	switch anchor := unknownAnchor.FindStringSubmatch(problem); {
 	case strings.Contains(problem, "UTF-8"):
 		r.failf(find(func(line []byte) bool { return !utf8.Valid(line) }), "this is not UTF-8; save the file in that encoding")
+		return
+	case bytes.Contains(text, []byte(":\u00a0")):
+		r.failf(find(func(line []byte) bool { return bytes.Contains(line, []byte(":\u00a0")) }), "the colon needs a plain space after it, and not a no-break space")
 		return
 	case anchor != nil:
 		line = find(func(line []byte) bool { return bytes.Contains(line, []byte("*"+anchor[1])) })

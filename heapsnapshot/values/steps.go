@@ -36,16 +36,17 @@ func (r *Reader) bind(step Step) boundStep {
 	if step.Key.Kind == String {
 		bound.name = step.Key.Text
 	}
-	for id, field := range g.Fields() {
-		bound.isNamed[id] = bound.name != "" && (field.Name == bound.name || field.Alias == bound.name)
+	fields, classes := g.Fields(), g.Classes()
+	for id := range fields {
+		bound.isNamed[id] = bound.name != "" && (fields[id].Name == bound.name || fields[id].Alias == bound.name)
 	}
-	for id, class := range g.Classes() {
+	for id := range classes {
 		bound.slots[id] = noSlot
 		if r.source.HasNamedMembers(hs.ClassID(id)) {
 			bound.slots[id] = amongMembers
 		}
 		// The last one wins: it is that of the subclass, if two have a field of the name.
-		for slot, field := range class.Fields {
+		for slot, field := range classes[id].Fields {
 			if bound.isNamed[field] {
 				bound.slots[id] = int32(slot)
 			}

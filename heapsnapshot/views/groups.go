@@ -59,7 +59,7 @@ func Groups(ctx context.Context, r paths.Reader, set hs.Set, group func(hs.Set) 
 		x, y := &rows[a], &rows[b]
 		order := 0
 		if v.Order != ByName {
-			order = cmp.Or(v.Order.compare(figures{Total: x.Total, retained: x.Retained}, figures{Total: y.Total, retained: y.Retained}), x.Total.Order(y.Total, false))
+			order = cmp.Or(v.Order.compare(figures{Total: x.Total, retained: x.Retained}, figures{Total: y.Total, retained: y.Retained}), x.Order(y.Total, false))
 		}
 		if order != 0 || a == 0 || b == 0 {
 			return cmp.Or(order, cmp.Compare(b, a))

@@ -76,7 +76,7 @@ func Types(ctx context.Context, r paths.Reader, set hs.Set, by census.Grouping, 
 	}
 	slices.SortFunc(rows, func(a, b Type) int {
 		return cmp.Or(v.Order.compare(figures{a.Total, a.Retained, a.Class}, figures{b.Total, b.Retained, b.Class}),
-			a.Total.Order(b.Total, false), a.Compare(b.Key))
+			a.Order(b.Total, false), a.Compare(b.Key))
 	})
 	return rows, v.cancel.Err()
 }

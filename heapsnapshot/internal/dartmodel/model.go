@@ -2,7 +2,7 @@
 // compiled it. The rules, the recognisers and the detectors for Dart stand on it, and so know no decoder.
 //
 // A decoder gives fields their source names in the graph, lists subtypes through Graph.Subtypes and
-// what collections hold through Graph.Members, and implements Source for the rest. What only some
+// what collections hold through Graph.Members, and implements Host for the rest. What only some
 // heaps show is in Layout.
 package dartmodel
 
@@ -14,7 +14,13 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
 
-// Source is a heapsnapshot.Runtime whose heap has the objects of a Dart program.
+// Host is a heapsnapshot.Runtime whose heaps can have the objects of a Dart program.
+type Host interface {
+	// DartObjects is nil for a heap that has none.
+	DartObjects() Source
+}
+
+// Source reads those objects.
 type Source interface {
 	hs.Values
 	hs.Program
@@ -115,10 +121,11 @@ type Heap struct {
 }
 
 var index = hs.NewIndex(func(_ context.Context, g *hs.Graph) (*Heap, error) {
-	source, ok := g.Runtime().(Source)
-	if !ok {
+	host, ok := g.Runtime().(Host)
+	if !ok || host.DartObjects() == nil {
 		return nil, nil
 	}
+	source := host.DartObjects()
 	h := &Heap{Source: source, Graph: g, roles: make([]Role, len(g.Classes()))}
 	h.Layout, _ = source.(Layout)
 	for i, class := range g.Classes() {
