@@ -10,7 +10,6 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
-	"github.com/heapsh/heapsh/heapsnapshot/compare"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
@@ -43,7 +42,7 @@ func answersOn(t *testing.T, files ...[]byte) (answers []string) {
 		note(views.Dominators(ctx, r, r.Graph.NewSet(hs.Root), options))
 	}
 	if len(readers) > 1 {
-		note(compare.FindLeaks(ctx, readers, findings.Options{}))
+		note(findings.FindLeaks(ctx, readers, findings.Options{}))
 	}
 	return answers
 }

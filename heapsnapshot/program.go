@@ -1,6 +1,8 @@
 package heapsnapshot
 
-import "cmp"
+import (
+	"cmp"
+)
 
 // Program knows the code behind the objects of a heap.
 type Program interface {
@@ -28,6 +30,8 @@ type Code struct {
 	// that it is or lies in.
 	Class, Member string
 	Library       string
+	// Inner is the name of a local function in Member, if it has one.
+	Inner string
 	// Mixin is where Class has the function from, if it does not declare it itself.
 	Mixin string
 	// IsMethod says that the closure is Member itself, so that it can be named again
@@ -41,6 +45,13 @@ func (c Code) Function() string {
 		return c.Member + "()"
 	}
 	return c.Class + "." + c.Member + "()"
+}
+
+// InheritedBy is a method as a member of a class that inherits it.
+func (c Code) InheritedBy(class, library string) Code {
+	inherited := Code{Class: class, Member: c.Member, Library: library, IsMethod: true}
+	inherited.Title = "tear-off " + inherited.Function()
+	return inherited
 }
 
 // Declarer is the function's mixin or class or, at the top level, the function. It is "" if that has no name.

@@ -1,10 +1,11 @@
 package query
 
 import (
+	"cmp"
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/compare"
+	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/match"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
@@ -56,7 +57,7 @@ func added(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
 }
 
 func leak(ev *evaluator, e *Expr, _ []hs.Set) (hs.Set, error) {
-	held, err := compare.HeldWith(ev.ctx, paths.Reader{Graph: ev.Graph, Packages: ev.Packages}, e.word.Text)
+	held, err := findings.LookUpLeak(ev.ctx, paths.Reader{Graph: ev.Graph, Packages: ev.Packages}, e.word.Text)
 	if err == nil && held.First() == hs.None {
 		ev.warn("this snapshot has nothing at the holder of " + e.word.Text)
 	}
@@ -65,9 +66,9 @@ func leak(ev *evaluator, e *Expr, _ []hs.Set) (hs.Set, error) {
 
 // SpellLeak is an expression that selects the objects of a leak in the last of
 // the snapshots, which are given by name.
-func SpellLeak(found compare.Leak, snapshots []string) string {
-	held := "leak " + found.Signature
-	if !found.Survivors && !found.Added {
+func SpellLeak(found findings.Finding, snapshots []string) string {
+	held := "leak " + cmp.Or(found.Select.Holder, found.Signature)
+	if !found.Select.Survivors && !found.Select.Added {
 		return held
 	}
 	name := func(i int) string {
@@ -77,7 +78,7 @@ func SpellLeak(found compare.Leak, snapshots []string) string {
 		return QuoteIfNeeded(snapshots[i])
 	}
 	query := "and (" + held + ") (added " + name(0) + ")"
-	if found.Survivors && len(snapshots) > 2 {
+	if found.Select.Survivors && len(snapshots) > 2 {
 		query += " (kept " + name(1) + ")"
 	}
 	return query

@@ -143,7 +143,7 @@ var operators = []Operator{
 		tail: tailSnapshot, eval: paired(func(p *match.Pairing) hs.Set { return p.Kept }),
 	},
 	{
-		Name: "leak", Summary: "The objects at the holder that a finding of leaks with this signature names", Example: "stats leak leak-b9890662",
+		Name: "leak", Summary: "The objects at the holder that a finding of leaks with this signature names", Example: "stats leak leak-417ff829",
 		tail: tailSignature, eval: leak,
 	},
 	{

@@ -45,7 +45,7 @@ func suspect(ev *evaluator, e *Expr, _ []hs.Set) (_ hs.Set, err error) {
 			return hs.Set{}, lex.Errorf(e.word.Offset, "%v", err)
 		}
 	}
-	selector, found, err := findings.LookupWith(ev.ctx, paths.Reader{Graph: ev.Graph, Packages: ev.Packages}, signature, minBytes)
+	selector, found, err := findings.LookUpSuspect(ev.ctx, paths.Reader{Graph: ev.Graph, Packages: ev.Packages}, signature, minBytes)
 	switch {
 	case err != nil:
 		return hs.Set{}, err

@@ -98,10 +98,10 @@ func TestLeaksOfARealProgram(t *testing.T) {
 	found := decode[result.Findings](h, "leaks a b c d")
 	assert.ElementsMatch(t, []string{
 		"static Registry.samples 1 1 1 1",
-		"static Registry.changes → _AsyncBroadcastStreamController._firstSubscription → _BroadcastSubscription._next ×10 10 10 10 40",
-		"static Registry.log → [*] 30 30 30 120",
-		"static Registry.answers → [*] 20 20 20 80",
-		"static Registry.sessions → [*] 50 50 50 200",
+		"static Registry.changes → _AsyncBroadcastStreamController._firstSubscription → _BroadcastSubscription._next ×10 40 40 10 40",
+		"static Registry.log → [*] 120 120 30 120",
+		"static Registry.answers → [*] 80 80 20 80",
+		"static Registry.sessions → [*] 200 200 50 200",
 	}, counts(found))
 	for expression, want := range map[string]int64{
 		`filter (added c) "Session"`:                 50,

@@ -67,14 +67,19 @@ func TestTheFirstFindingNamesTheMistake(t *testing.T) {
 			words := strings.Fields(want.program)
 			h := runCase(t, words[0], words[1:]...)
 			live := h.total("live").Bytes
+			var signatures []string
 			for _, line := range []string{"suspects", "leaks r1 r2 r3"} {
 				found := decode[result.Findings](h, line).Findings
 				require.NotEmpty(t, found, line)
+				signatures = append(signatures, found[0].Signature)
 				assert.Equal(t, want.culprit, found[0].Culprit, line)
 				assert.Equal(t, want.subject, found[0].Subject, line)
 				assert.Contains(t, found[0].Message+" "+found[0].Advice, want.words, line)
 				assert.LessOrEqual(t, found[0].Bytes, live, line)
 				assert.Equal(t, found[0].Count, h.total(found[0].Query).Count, found[0].Query)
+			}
+			if isWaste := !strings.HasPrefix(signatures[0], "leak-"); !isWaste {
+				assert.Equal(t, signatures[0], signatures[1])
 			}
 		})
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
@@ -77,5 +78,26 @@ func TestAppsOnPackagesWithoutLeaksPass(t *testing.T) {
 		h := shopHeaps(t, app+"/clean-[123]")
 		assert.Empty(t, h.shown("leaks clean-1 clean-2 clean-3"), app)
 		assert.False(t, decode[result.Findings](h, "suspects --fail").Fails, app)
+	}
+}
+
+func TestSuspectsLeaksAndWhyAgreeOnAFlutterApp(t *testing.T) {
+	h := shopHeaps(t, "leaky-[123]")
+	leaks := map[string]result.Finding{}
+	for _, f := range h.shown("leaks leaky-1 leaky-2 leaky-3") {
+		leaks[f.Signature] = f
+	}
+	for _, f := range h.shown("suspects") {
+		leak := leaks[f.Signature]
+		assert.Equal(t, f.Culprit, leak.Culprit)
+		assert.Equal(t, []int64{f.Bytes, f.EstimatedBytes}, []int64{leak.Bytes, leak.EstimatedBytes}, f.Culprit)
+		if f.Kind == "accumulation" {
+			continue
+		}
+		assert.Equal(t, f.Count, leak.Count, f.Culprit)
+		if f.Kind != "decoded-images" {
+			why := decode[paths.Explanation](h, "why "+f.Query)
+			assert.Contains(t, why.Groups[0].Mistakes, paths.Mistake{Signature: f.Signature, Culprit: f.Culprit, Advice: f.Advice})
+		}
 	}
 }

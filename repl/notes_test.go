@@ -106,10 +106,10 @@ func TestFindingsTellLinesAndAllocations(t *testing.T) {
 	assert.Equal(t, "/app/lib/main.dart:3", leaks[0].Location)
 	assert.Equal(t, "/app/lib/main.dart:11", leaks[0].CulpritLocation)
 	assert.Equal(t, paths.Allocated{
-		Count: 12, NotRecorded: 1, Collided: 2, Lost: true,
+		Count: 36, NotRecorded: 3, Collided: 6, Lost: true,
 		Sites: []paths.AllocationSite{
-			{Function: "parse()", Location: "/app/lib/main.dart:20", Count: 7},
-			{Function: "copy()", Location: "/app/lib/main.dart:30", Count: 2},
+			{Function: "parse()", Location: "/app/lib/main.dart:20", Count: 21},
+			{Function: "copy()", Location: "/app/lib/main.dart:30", Count: 6},
 		},
 	}, leaks[0].Allocated)
 }

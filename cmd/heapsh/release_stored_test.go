@@ -186,3 +186,10 @@ func TestReleaseSignaturesKeepABuildGreen(t *testing.T) {
 		}
 	}
 }
+
+func TestReleaseSignaturesAreToldTheirSuccessors(t *testing.T) {
+	t.Parallel()
+	peak := heaptest.Testdata("export", "unfixed-peak.heapsnapshot.zst")
+	p := startRelease(t, heaptest.Testdata(secondRelease), "--strict", peak, "-c", "suspects --fail --accept accepted.txt").end(t, 0)
+	assert.Contains(t, p.stdout.String(), "bytes-as-json-5f4dadd7 is now bytes-as-json-4b3da686")
+}

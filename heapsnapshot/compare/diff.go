@@ -1,3 +1,4 @@
+// Package compare tells what changed between snapshots.
 package compare
 
 import (

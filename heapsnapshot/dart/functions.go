@@ -52,6 +52,9 @@ func (r *runtime) functionNames(function hs.ObjectID) *functionNames {
 			Title: names.closure, Class: class, Mixin: mixin, Library: r.libraryOf(outermost), IsMethod: isMethod,
 			Member: cmp.Or(strings.TrimPrefix(outer, class+"."), class),
 		}
+		if !isMethod && !strings.HasPrefix(own, "<anonymous") {
+			names.code.Inner = own
+		}
 	}
 	r.functions.Store(function, names)
 	return names

@@ -10,6 +10,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
@@ -47,7 +48,7 @@ func accumulations(h *Heap) error {
 	for _, c := range h.Clusters(slices.Values(points), h.Tree.Retained) {
 		d := h.newDraft(c)
 		d.describe = func() { h.describeAccumulation(d, c) }
-		d.isKnownShape = h.tracer != nil && h.isKnownShape(h.typicalEntry(d.worst))
+		d.isKnownShape = h.isKnownShape(h.typicalEntry(d.worst))
 		h.adviseIfModel(d)
 	}
 	// They are taken in the order of their ids, which is that of the graph's columns but
@@ -59,7 +60,7 @@ func accumulations(h *Heap) error {
 		return h.Tree.Retained(o)
 	}
 	for _, c := range h.Clusters(top.small.All(), retained) {
-		isKnownShape := h.tracer != nil && h.isKnownShape(c.Worst)
+		isKnownShape := h.isKnownShape(c.Worst)
 		if isKnownShape {
 			c = h.withoutStrays(c)
 		}
@@ -118,14 +119,11 @@ func (h *Heap) withoutStrays(c *Cluster) *Cluster {
 // tops is where the search starts. A widget tree is no accumulation, but what one of
 // its objects holds can be.
 func (h *Heap) tops() []hs.ObjectID {
-	if h.tracer == nil {
-		return []hs.ObjectID{hs.Root}
-	}
-	return slices.AppendSeq([]hs.ObjectID{hs.Root}, h.tracer.Needed().Minus(h.tracer.Stranded()).All())
+	return slices.AppendSeq([]hs.ObjectID{hs.Root}, h.tracer.Needed().Minus(h.tracer.RetainedByLeaks()).All())
 }
 
 func (h *Heap) isAccountedFor(o hs.ObjectID) bool {
-	return h.tracer != nil && h.tracer.Needed().Has(o) || h.isStranded(o)
+	return h.tracer.Needed().Has(o) || h.isRetainedByLeak(o)
 }
 
 func (h *Heap) describeAccumulation(d *draft, c *Cluster) {
@@ -146,34 +144,34 @@ func (h *Heap) describeAccumulation(d *draft, c *Cluster) {
 
 	entry := h.typicalEntry(d.worst)
 	if entry == hs.None {
-		trace := h.tracer.TraceWaste(d.worst)
 		summarize(retainer)
 		d.Advice = "If it grows without bound, remove what is done with, or cap it."
-		h.blame(d, trace)
+		h.blame(d, h.storyOfWaste(d))
 		return
 	}
-	trace := h.tracer.Trace(entry)
+	story := h.storyOf(d, entry)
+	trace := story.Trace
 	switch {
-	case trace.Noun != "":
-		h.describePile(d, entry, h.countLike(c.Objects, cmp.Or(trace.Example, entry)), trace.Noun)
+	case trace.Rule.KnowsPile:
+		h.describePile(d, story, h.countLike(c.Objects, cmp.Or(trace.Rule.Example, entry)), "")
 		return
-	case trace.IsChain, trace.IsTree:
+	case trace.Shape != leaktrace.Flat:
 		shape := "chain"
-		if trace.IsTree {
+		if trace.Shape == leaktrace.Tree {
 			shape = "tree"
 		}
-		retainer = fmt.Sprintf("A %s of %s%s retains", shape, trace.Counted(h.countLike([]hs.ObjectID{d.worst}, entry)), c.Others())
+		retainer = fmt.Sprintf("A %s of %s%s retains", shape, story.Counted(h.countLike([]hs.ObjectID{d.worst}, entry)), c.Others())
 	case trace.IsInKeys():
 		retainer = "The keys of one " + h.Brief(d.worst) + c.Others() + " retain"
 	}
-	through := trace.Through(h.heaviestBelow(entry))
+	through := story.Through(h.heaviestBelow(entry))
 	isThrough := through != "" && h.isTypical(entry, d.worst)
 	summarize(retainer)
 	if isThrough {
 		d.Message += ", through " + through
 	}
-	d.Advice = trace.Advice()
-	h.blame(d, trace)
+	d.Advice = story.Advice()
+	h.blame(d, story)
 }
 
 // typicalEntry is one of the many like objects that o holds, from which the culprit
@@ -200,7 +198,7 @@ func (h *Heap) isKnownShape(entry hs.ObjectID) bool {
 		return false
 	}
 	trace := h.tracer.Trace(entry)
-	return trace.IsChain || trace.Noun != ""
+	return trace.Shape == leaktrace.Chain || trace.Rule.KnowsPile
 }
 
 // nextInChain is the next object like head, if most of head's bytes hang from one that
@@ -236,18 +234,18 @@ func (h *Heap) countLike(objects []hs.ObjectID, example hs.ObjectID) (count int6
 
 // describeScattered is for many small objects that are held in the same way, but by no one object alone.
 func (h *Heap) describeScattered(d *draft) {
-	trace := h.tracer.Trace(d.worst)
-	if trace.Noun != "" {
-		h.describePile(d, d.worst, d.Count, trace.Noun)
+	story := h.storyOf(d, d.worst)
+	if story.Trace.Rule.KnowsPile {
+		h.describePile(d, story, d.Count, "")
 		return
 	}
 	d.Message = words.Count(d.Count, h.BareTitle(d.worst)+" object")
-	d.Advice = trace.Advice()
+	d.Advice = story.Advice()
 	if !slices.ContainsFunc(d.Select.Objects, func(o hs.ObjectID) bool { return !h.tracer.Rooted().IsShared(o) }) {
 		d.Message += ", each held from several places"
 		d.Advice = "Ask why for all of their holds: every one must let go."
 	}
-	h.blame(d, trace)
+	h.blame(d, story)
 }
 
 // standsAlone reports whether child explains its bytes better than its owner does.
@@ -257,7 +255,7 @@ func (h *Heap) standsAlone(child, owner hs.ObjectID, above []hs.ClassID) bool {
 	switch {
 	case len(above) > deepest:
 		return false
-	case h.tracer != nil && h.tracer.IsExport(child):
+	case h.tracer.IsExport(child):
 		return true
 	case route.Nests(g.Class(child)) && slices.Contains(above, g.ClassID(child)):
 		return false // the next node of a chain or a tree
@@ -271,7 +269,7 @@ func (h *Heap) standsAlone(child, owner hs.ObjectID, above []hs.ClassID) bool {
 // their class there, if most do. It is then a service locator, and no accumulation.
 func (h *Heap) servicesIn(collection hs.ObjectID) map[hs.ObjectID]bool {
 	const mostEntries = 1000
-	if h.tracer == nil || !h.Graph.Class(collection).Kind.IsCollection() {
+	if !h.Graph.Class(collection).Kind.IsCollection() {
 		return nil
 	}
 	if length, _ := h.Graph.Runtime().Length(collection); length > mostEntries {
@@ -300,7 +298,7 @@ func (h *Heap) servicesIn(collection hs.ObjectID) map[hs.ObjectID]bool {
 func (h *Heap) localOfOneCall(o hs.ObjectID) hs.ObjectID {
 	const deepest = 8
 	least := h.Tree.Retained(o) / 10 * 9
-	for depth := 0; depth < deepest && h.tracer != nil && !h.Graph.Class(o).Kind.IsCollection(); depth++ {
+	for depth := 0; depth < deepest && !h.Graph.Class(o).Kind.IsCollection(); depth++ {
 		o, _ = h.typicalBelow(o)
 		if o == hs.None || h.Tree.Retained(o) < least {
 			break

@@ -160,7 +160,7 @@ func TestFindingsStayWithinTheHeap(t *testing.T) {
 			if f.FoldedInto == "" {
 				sum += f.Bytes
 			}
-			selector, ok, err := findings.LookupWith(t.Context(), r, f.Signature, findings.LowestMinBytes)
+			selector, ok, err := findings.LookUpSuspect(t.Context(), r, f.Signature, findings.LowestMinBytes)
 			require.NoError(t, err)
 			require.True(t, ok, "seed %d: %s", seed, f.Signature)
 			require.ElementsMatch(t, f.Select.Objects, selector.Objects, "seed %d: %s", seed, f.Signature)

@@ -10,6 +10,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/wording"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
@@ -185,11 +186,11 @@ func (h *Heap) heaviestBelow(o hs.ObjectID) hs.ObjectID {
 }
 
 // describePile is for the things that a detector has counted.
-func (h *Heap) describePile(d *draft, entry hs.ObjectID, count int64, noun string) {
-	trace := h.tracer.Trace(entry)
-	d.Message = trace.Pile(count, noun)
-	d.Advice = trace.Advice()
-	h.blame(d, trace)
+func (h *Heap) describePile(d *draft, story *wording.Story, count int64, noun string) {
+	trace := story.Trace
+	d.Message = story.Pile(count, noun)
+	d.Advice = story.Advice()
+	h.blame(d, story)
 	rows := h.contentsOf(d.Select.Objects, true).largest()
 	if i := slices.IndexFunc(rows, func(row named) bool { return row.isApps }); i >= 0 && rows[i].Bytes >= d.Bytes/10 {
 		d.Message += ", with " + rows[i].String() + " behind them"
@@ -200,6 +201,6 @@ func (h *Heap) describePile(d *draft, entry hs.ObjectID, count int64, noun strin
 		}
 	}
 	if trace.Callback != nil {
-		d.digests = d.digests.With(trace.Callback.Title)
+		d.holders[0].Callback = *trace.Callback
 	}
 }

@@ -1,10 +1,8 @@
-// Package findings looks through a heap for known kinds of waste. The detectors in
-// dart*.go and javascript.go are for one language, and the others suit any heap.
+// Package findings names the leaks and the waste in one snapshot, and the leaks in a
+// series. The detectors in dart*.go and javascript.go are for one language, and the others suit any heap.
 package findings
 
 import (
-	"regexp"
-
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
@@ -26,6 +24,8 @@ type Finding struct {
 
 	// Culprit is the reference or the registration to undo.
 	Culprit string `json:"culprit"`
+	// Rule is the id of the rule that has recognised the culprit, if one has.
+	Rule string `json:"rule,omitempty"`
 	// Subject is the program's class or function that is kept or that made the hold,
 	// and Library where that is declared. Both can be empty.
 	Subject string `json:"subject"`
@@ -36,7 +36,7 @@ type Finding struct {
 	CulpritLocation string `json:"culprit_location,omitempty"`
 	// Allocated is set if allocations of the objects, or of what they hold, were traced.
 	Allocated *paths.Allocated `json:"allocated,omitempty"`
-	// Path is Holder as steps.
+	// Path is Holder as steps, each with its state and the reason for that: the leak trace.
 	Path paths.Path `json:"path"`
 	// EstimatedBytes is memory that the snapshot does not count, such as an image's pixels.
 	EstimatedBytes int64 `json:"estimated_bytes"`
@@ -48,15 +48,15 @@ type Finding struct {
 	Fails bool `json:"fails"`
 	// Excuse says why a healthy program can have it, if one can.
 	Excuse string `json:"excuse,omitempty"`
+	// AcceptedAs is the signature that has silenced it, if that is not its own.
+	AcceptedAs string `json:"accepted_as,omitempty"`
+	// Series is set by FindLeaks. It has, for each snapshot, the objects at the holder, and
+	// their bytes along with all that lies below them.
+	Series []hs.Total `json:"-"`
 }
 
 // Weight is what findings are ranked by.
 func (f *Finding) Weight() int64 { return f.Bytes + f.EstimatedBytes }
-
-var signatureForm = regexp.MustCompile(`^([a-z-]+:)?(garbage|[a-z-]+-[0-9a-f]{8}(-[0-9]+)?)$`)
-
-// IsSignature reports whether text has the form of a Signature, or of an entry of Signatures.
-func IsSignature(text string) bool { return signatureForm.MatchString(text) }
 
 // Selector says which objects a finding is about, in the simplest way that is exact.
 type Selector struct {
@@ -66,6 +66,12 @@ type Selector struct {
 	IDs []uint32
 	// Objects is all of them, unless Dead.
 	Objects []hs.ObjectID
+
+	// Holder is set for growth in a series. LookUpLeak gives for it the holder's objects.
+	// Survivors says that only those are meant that were made between the first two
+	// snapshots, and Added those that were made since the first.
+	Holder           string
+	Survivors, Added bool
 }
 
 // Skipped is a check that could not run.

@@ -14,7 +14,6 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
@@ -24,6 +23,7 @@ import (
 
 // Heap is what a detector works with.
 type Heap struct {
+	pipeline
 	paths.Reader
 	*route.Routes
 	Ctx  context.Context
@@ -34,9 +34,7 @@ type Heap struct {
 	MinBytes int64
 
 	// graph is Graph, for the scans that run before there are Routes.
-	graph *hs.Graph
-	// tracer is nil while stored signatures are looked up: see storedFindings.
-	tracer   *leaktrace.Tracer
+	graph    *hs.Graph
 	cancel   *parallel.CancelCheck
 	perClass []hs.Total
 	// These are worked out once, for all detectors that ask.
@@ -47,8 +45,9 @@ type Heap struct {
 	kinds *route.Titles
 	// detector is the one that is running.
 	detector Detector
-	drafts   []*draft
-	skipped  []Skipped
+	// dropped is the drafts that add nothing to others. An old signature may still ask for one.
+	dropped []*draft
+	skipped []Skipped
 	// claimed has the positions in Tree whose bytes count in a finding.
 	claimed hs.Set
 }
@@ -184,7 +183,7 @@ func (h *Heap) Clusters(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID) i
 
 func (h *Heap) allClusters(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID) int64) []*Cluster {
 	var clusters []*Cluster
-	for _, group := range route.GroupBy(h.wasteful(objects, waste), h.holderOf, h.cancel) {
+	for _, group := range route.GroupBy(h.wasteful(objects, waste), h.tracer.Routes.Of, h.cancel) {
 		clusters = append(clusters, &Cluster{Objects: group.Objects, Worst: group.Largest, Bytes: group.Bytes, most: group.LargestBytes})
 	}
 	return clusters
@@ -210,7 +209,7 @@ func (h *Heap) wasteful(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID) i
 			return true
 		}
 		for o := range objects {
-			if !h.isStranded(o) {
+			if !h.isRetainedByLeak(o) {
 				batch = append(batch, o)
 			}
 			if h.cancel.Requested() || len(batch) == batchSize && !flush() {
@@ -221,23 +220,13 @@ func (h *Heap) wasteful(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID) i
 	}
 }
 
-// isStranded reports whether o is alive only through a mistake, which is all there is to say about it.
-func (h *Heap) isStranded(o hs.ObjectID) bool { return h.tracer != nil && h.tracer.Stranded().Has(o) }
-
-func (h *Heap) holderOf(o hs.ObjectID) route.ID {
-	if h.tracer == nil {
-		return route.ID(h.Of(o))
-	}
-	return h.tracer.Routes.Of(o)
-}
+// isRetainedByLeak reports whether o is alive only through a mistake, which is all there is to say about it.
+func (h *Heap) isRetainedByLeak(o hs.ObjectID) bool { return h.tracer.RetainedByLeaks().Has(o) }
 
 // ByCulprit splits objects until one reference or registration, and one function of
 // the program, is behind all of a group.
 func (h *Heap) ByCulprit(objects []hs.ObjectID) [][]hs.ObjectID {
-	if h.tracer == nil {
-		return [][]hs.ObjectID{objects}
-	}
-	return h.tracer.ByCulprit(slices.DeleteFunc(slices.Clone(objects), h.isStranded))
+	return h.tracer.ByCulprit(slices.DeleteFunc(slices.Clone(objects), h.isRetainedByLeak))
 }
 
 // Retaining makes a cluster of objects, whatever their routes, whose Bytes is
@@ -276,7 +265,7 @@ func (h *Heap) Report(c *Cluster, message, advice string) {
 // called noun, unless the way in which they are held tells more. entry is one of them.
 func (h *Heap) ReportPile(c *Cluster, entry hs.ObjectID, count int64, noun string) {
 	d := h.newDraft(c)
-	d.describe = func() { h.describePile(d, entry, count, noun) }
+	d.describe = func() { h.describePile(d, h.storyOf(d, entry), count, noun) }
 }
 
 // Skip says that the current check did not run.

@@ -6,6 +6,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/wording"
 )
 
 // draftMistakes makes findings of the holds on ended objects, of piles, and of the
@@ -17,8 +18,8 @@ func (h *Heap) draftMistakes(options Options) error {
 	}
 	for _, m := range h.tracer.Mistakes {
 		anySize := (m.IsGrave || m.IsNotable || m.IsSetApart()) && !options.MinIsFirm
-		if (!m.IsDoubtful || m.IsNotable) && (anySize || m.Bytes+m.EstimatedBytes >= options.MinBytes) {
-			h.draftMistake(m)
+		if (!m.IsSuspected || m.IsNotable) && (anySize || m.Bytes+m.EstimatedBytes >= options.MinBytes) {
+			h.addMistake(m).Excuse = excuseFor(m)
 		}
 	}
 	for _, u := range unowned {
@@ -32,38 +33,26 @@ func (h *Heap) draftMistakes(options Options) error {
 	return nil
 }
 
-func (h *Heap) draftMistake(m *leaktrace.Mistake) {
-	path := m.Path(len(m.Objects) > 1)
-	h.drafts = append(h.drafts, &draft{
-		Finding: Finding{
-			Kind: m.Kind, Bytes: m.Bytes, EstimatedBytes: m.EstimatedBytes, Count: int64(len(m.Objects)),
-			Message: m.Message, Advice: m.Remedy, Culprit: m.Culprit, Subject: m.Subject, Library: m.Library,
-			Path: path, Holder: path.String(), Select: newSelector(h.Graph, m.Objects), Excuse: excuseFor(m),
-		},
-		worst: m.Objects[0], mistake: m, trace: m.Trace, digests: m.Digests, isSetApart: m.IsSetApart(),
-	})
-}
-
 // excuseFor is "" unless one snapshot cannot tell the mistake from a healthy program.
 func excuseFor(m *leaktrace.Mistake) string {
 	switch {
-	case m.IsDoubtful:
-		return "their arguments differ or are unknown, so the user may have gone that deep; leaks tells whether they multiply"
+	case m.IsSuspected:
+		return wording.ExcuseOfPile
 	case len(m.Timers) > 0:
-		return "the timer is due within a minute; leaks tells whether it is started again and again"
+		return wording.ExcuseOfTimer
 	}
 	return ""
 }
 
-// chargeDoubtful takes from a pile that may be meant the bytes that other findings count.
-func (h *Heap) chargeDoubtful() {
+// chargeSuspected takes from a pile that may be meant the bytes that other findings count.
+func (h *Heap) chargeSuspected() {
 	drafts := map[*leaktrace.Mistake]*draft{}
 	for _, d := range h.drafts {
-		if d.mistake != nil && d.mistake.IsDoubtful {
+		if d.mistake != nil && d.mistake.IsSuspected {
 			drafts[d.mistake] = d
 		}
 	}
-	for o := range h.tracer.InDoubt().All() {
+	for o := range h.tracer.RetainedBySuspected().All() {
 		position, _ := h.Tree.Span(o)
 		if d := drafts[h.tracer.MistakeOf(o)]; d != nil && h.claimed.Has(hs.ObjectID(position)) {
 			d.Bytes -= h.Graph.Bytes(o)
@@ -75,11 +64,11 @@ func (h *Heap) draftUnowned(u *leaktrace.Unowned) {
 	h.detector = Detector{Kind: u.Kind}
 	d := h.newDraft(h.Retaining(u.Handles))
 	d.EstimatedBytes = u.Bytes
+	d.isLeak = true
 	d.describe = func() {
-		trace := h.tracer.Trace(d.worst)
-		h.blame(d, trace)
-		d.Message = u.Message(trace)
-		d.Advice = u.Advice(trace)
-		d.isSetApart = u.IsSetApart(trace)
+		story := h.storyOf(d, d.worst)
+		h.blame(d, story)
+		d.Message, d.Advice = story.Unowned(u)
+		d.isSetApart = u.IsSetApart(story.Trace)
 	}
 }

@@ -41,7 +41,7 @@ var pricesIndex = hs.NewIndex(func(ctx context.Context, g *hs.Graph) (p prices, 
 // adviseIfModel replaces the advice for an accumulation that looks like the program's
 // whole model, which nobody can cap. If memory is too short for that, the advice stays.
 func (h *Heap) adviseIfModel(d *draft) {
-	if h.tracer == nil || d.isKnownShape {
+	if d.isKnownShape {
 		return
 	}
 	inside, isModel := h.modelBelow(d.worst)

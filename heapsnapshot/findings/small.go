@@ -6,7 +6,6 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/digest"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 )
 
 // Some waste is a few bytes in each of very many objects. It is no leak, and must not
@@ -21,16 +20,6 @@ const (
 // It is worth a line even if it is folded into another, whose objects may well be needed.
 func (f *Finding) IsSlimming() bool {
 	return f.Kind == kindEmpty || f.Kind == kindSlots || f.Kind == kindCopies
-}
-
-// whenTraced is for a detector that the first release lacked, and so has no stored signatures.
-func whenTraced(find func(*Heap) error) func(*Heap) error {
-	return func(h *Heap) error {
-		if h.tracer == nil {
-			return nil
-		}
-		return find(h)
-	}
 }
 
 // isRecord reports whether the program or a dependency decides what fields o has. Where
@@ -56,13 +45,13 @@ func (h *Heap) sampleRecords() (hs.Set, error) {
 	}
 	return h.Graph.Select(h.Ctx, h.Program, func(o hs.ObjectID) bool {
 		n := oneIn[h.Graph.ClassID(o)]
-		return n > 0 && digest.Mix(0, uint64(o))%n == 0 && h.isRecord(o) && !h.isStranded(o)
+		return n > 0 && digest.Mix(0, uint64(o))%n == 0 && h.isRecord(o) && !h.isRetainedByLeak(o)
 	})
 }
 
 // recordsOf is the objects of some classes, without those that a mistake explains.
 func (h *Heap) recordsOf(keep func(hs.ClassID) bool) hs.Set {
-	return h.InstancesByID(keep).Minus(h.tracer.Stranded())
+	return h.InstancesByID(keep).Minus(h.tracer.RetainedByLeaks())
 }
 
 // reportSlimming is Report for waste that lies with a class or a field, wherever its objects
@@ -72,8 +61,9 @@ func (h *Heap) reportSlimming(c *Cluster, about, message, advice string, amend f
 	d.describe = func() {
 		d.Message = message
 		d.Advice = advice
-		h.blame(d, h.tracer.TraceWaste(d.worst))
-		d.digests = leaktrace.Digests{}.With(about)
+		h.blame(d, h.storyOfWaste(d))
+		d.digests = digestsAbout(about)
+		d.holders = nil
 		amend(d)
 	}
 }

@@ -103,6 +103,7 @@ func (h *Heap) reportEmpties(fields []*emptiesAt) {
 		for _, at := range large {
 			h.reportSlimming(&at.Cluster, class+" "+at.field, h.countEmpties(&at.Cluster)+" at "+at.field+h.doubtOfEmpties(at.Worst), emptyAdvice, func(d *draft) {
 				d.Culprit = at.field
+				d.hasOtherCulprit = len(d.trace.FromCulprit()) != 1
 				h.blameClass(d, h.Tree.Dominator(at.Worst))
 			})
 		}

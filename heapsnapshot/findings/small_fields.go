@@ -101,7 +101,7 @@ func (h *Heap) reportIdle(objects hs.Set, fields []*values.Field, bytes int64) {
 	}
 	message := "In " + words.Count(c.Count(), first.Class+" object") + ", " + strings.Join(parts, ", ")
 	h.reportSlimming(c, first.Class, message, advice, func(d *draft) {
-		d.Culprit = first.Class + "." + h.fieldName(c.Worst, first)
+		d.blameOther(first.Class + "." + h.fieldName(c.Worst, first))
 		h.blameClass(d, c.Worst)
 	})
 }

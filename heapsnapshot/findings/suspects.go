@@ -3,8 +3,6 @@ package findings
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strconv"
 	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -53,9 +51,9 @@ func detectors(g *hs.Graph) []Detector {
 		Detector{Kind: kindDuplicates, NeedsValues: true, Find: duplicateStrings},
 		Detector{Kind: kindGiant, Find: giantObjects},
 		Detector{Kind: kindAccumulation, Find: accumulations},
-		Detector{Kind: kindEmpty, Find: whenTraced(emptyCollections), worksApart: true},
-		Detector{Kind: kindSlots, Find: whenTraced(wastedFields), worksApart: true},
-		Detector{Kind: kindCopies, NeedsValues: true, Find: whenTraced(duplicateObjects), worksApart: true},
+		Detector{Kind: kindEmpty, Find: emptyCollections, worksApart: true},
+		Detector{Kind: kindSlots, Find: wastedFields, worksApart: true},
+		Detector{Kind: kindCopies, NeedsValues: true, Find: duplicateObjects, worksApart: true},
 		Detector{Kind: kindGarbage, Find: garbage},
 	)
 }
@@ -67,52 +65,15 @@ func Find(ctx context.Context, r paths.Reader, options Options) (*Results, error
 		return nil, err
 	}
 	defer h.close()
-	if err := h.accept(options); err != nil {
+	results, err := h.conclude(ctx, options.Accept, h.retainedBy)
+	if err != nil {
 		return nil, err
 	}
-	results := &Results{Findings: []Finding{}, Framework: []Finding{}, Accepted: []Finding{}, Skipped: h.skipped}
-	for _, d := range h.drafts {
-		h.locate(d)
-		list := &results.Findings
-		switch lead := cmp.Or(d.lead, d); {
-		case d.isAccepted || lead.isAccepted:
-			list = &results.Accepted
-		case lead.isSetApart:
-			list = &results.Framework
-		default:
-			d.Fails = lead.Excuse == ""
-		}
-		*list = append(*list, d.Finding)
-	}
+	results.Skipped = h.skipped
 	return results, nil
 }
 
-// LookupWith finds the objects of the finding with a signature, which was found with
-// the given threshold. ok is false if there is no such finding.
-func LookupWith(ctx context.Context, r paths.Reader, signature string, minBytes int64) (_ Selector, ok bool, err error) {
-	h, err := examine(ctx, r, Options{MinBytes: minBytes})
-	if err != nil {
-		return Selector{}, false, err
-	}
-	defer h.close()
-	// The first release's reading goes first. Where the two agree on a signature, a
-	// stored query then still selects what it did.
-	stored, err := storedFindings(ctx, r, minBytes, Signatures{signature: true})
-	if err != nil {
-		return Selector{}, false, err
-	}
-	drafts := slices.Concat(stored, h.drafts)
-	i := slices.IndexFunc(drafts, func(d *draft) bool { return d.Signature == signature })
-	if i < 0 {
-		i = slices.IndexFunc(drafts, func(d *draft) bool { return slices.Contains(d.aliases, signature) })
-	}
-	if i < 0 {
-		return Selector{}, false, nil
-	}
-	return drafts[i].Select, true, nil
-}
-
-// examine returns a Heap whose drafts are complete and ranked.
+// examine returns a Heap whose drafts are complete and signed.
 func examine(ctx context.Context, r paths.Reader, options Options) (*Heap, error) {
 	// Another core can find the dominators while this one does all that needs none. On a
 	// huge heap, the memory of both at once costs more than the time that it saves.
@@ -150,11 +111,8 @@ func examine(ctx context.Context, r paths.Reader, options Options) (*Heap, error
 	}
 	h.skipped = append(h.skipped, Unseen(r.Graph)...)
 	h.settle()
-	h.chargeDoubtful()
+	h.chargeSuspected()
 	h.sign()
-	slices.SortStableFunc(h.drafts, func(a, b *draft) int {
-		return cmp.Or(cmp.Compare(a.tier(), b.tier()), cmp.Compare(b.urgency(), a.urgency()))
-	})
 	return h, ctx.Err()
 }
 
@@ -180,39 +138,4 @@ func Unseen(g *hs.Graph) (skipped []Skipped) {
 		skipped = append(skipped, Skipped{Kind: kind, Reason: reason, Gap: gap})
 	}
 	return skipped
-}
-
-// sign gives each finding the short form of its signature, unless another has that too.
-func (h *Heap) sign() {
-	uses := map[string]int{}
-	for _, d := range h.drafts {
-		uses[d.Kind+"-"+d.digests.Short]++
-	}
-	given := map[string]int{}
-	for _, d := range h.drafts {
-		if d.Select.Dead {
-			continue
-		}
-		short := d.Kind + "-" + d.digests.Short
-		long := d.Kind + "-" + d.digests.Long
-		d.aliases = []string{short, long}
-		d.Signature = short
-		if uses[short] > 1 {
-			d.Signature = numbered(long, given)
-		}
-	}
-	for _, d := range h.drafts {
-		if d.lead != nil {
-			d.FoldedInto = d.lead.Signature
-		}
-	}
-}
-
-// numbered adds "-2" and so on to a signature that was given out before.
-func numbered(signature string, given map[string]int) string {
-	given[signature]++
-	if n := given[signature]; n > 1 {
-		return signature + "-" + strconv.Itoa(n)
-	}
-	return signature
 }

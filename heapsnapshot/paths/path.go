@@ -29,6 +29,11 @@ type Step struct {
 	Only *bool `json:"only,omitempty"`
 	// State is "needed" or "ended" if that is known of the object, and else "unknown".
 	State string `json:"state"`
+	// Reason says why it has that state, or what else is known of it, and Rule which rule says so.
+	// Suspect marks the steps after the last needed object. Only the path of a finding has these.
+	Reason  string `json:"reason,omitempty"`
+	Rule    string `json:"rule,omitempty"`
+	Suspect bool   `json:"suspect,omitempty"`
 	// Culprit marks the reference to undo, and Mine the steps through the program's own
 	// code. Only the path of a finding has both, and that of a difference has Mine.
 	Culprit bool `json:"culprit,omitempty"`

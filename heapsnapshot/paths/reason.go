@@ -17,6 +17,10 @@ type Reason struct {
 	// Object is the largest of them.
 	Object Object `json:"object"`
 	Dead   bool   `json:"dead"`
+	// Objects is all of them.
+	Objects []hs.ObjectID `json:"-"`
+	// Mistakes is those that keep them. Package findings adds these.
+	Mistakes []Mistake `json:"mistakes,omitempty"`
 	// Location is the file and line of their class or function, if that is known.
 	Location  string     `json:"location,omitempty"`
 	Allocated *Allocated `json:"allocated,omitempty"`
@@ -41,6 +45,13 @@ type Reason struct {
 	// ShortcutIsFixed says that it is a field of the SDK's, which the program cannot clear.
 	Shortcut        string `json:"shortcut,omitempty"`
 	ShortcutIsFixed bool   `json:"shortcut_is_fixed,omitempty"`
+}
+
+// Mistake is a finding that keeps some objects alive, in brief.
+type Mistake struct {
+	Signature string `json:"signature"`
+	Culprit   string `json:"culprit"`
+	Advice    string `json:"advice"`
 }
 
 // Hold is one way in which objects are kept alive.
@@ -73,7 +84,7 @@ type Hold struct {
 
 func (e *explainer) explain(ctx context.Context, group *route.Group, limit int) (Reason, error) {
 	example := group.Largest
-	reason := Reason{Total: group.Total, Object: e.Object(example), Holds: []Hold{}}
+	reason := Reason{Total: group.Total, Object: e.Object(example), Objects: group.Objects, Holds: []Hold{}}
 	reason.Location = e.commonLocation(group.Objects)
 	reason.Allocated = e.Allocated(group.Objects, nil)
 	reason.Dead = !e.forest.IsLive(example)

@@ -9,19 +9,15 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 )
 
-// codeOf describes a closure or a suspended call. A public method that a class of the
+// CodeOf describes a closure or a suspended call. A public method that a class of the
 // program inherits counts as that class's, since it is the program that has passed it on.
-func (t *Tracer) codeOf(o hs.ObjectID) (cause.Code, bool) {
+func (t *Tracer) CodeOf(o hs.ObjectID) (cause.Code, bool) {
 	code, ok := t.source.Code(o)
 	if !ok || !code.IsMethod || strings.HasPrefix(code.Member, "_") || t.authors.OfLibrary(code.Library) == author.Own {
 		return code, ok
 	}
 	if receiver := t.captured(o); t.authors.OfObject(receiver) == author.Own {
-		class := t.Reader.BareTitle(receiver)
-		code.Title = strings.Replace(code.Title, code.Class+".", class+".", 1)
-		code.Class = class
-		code.Mixin = ""
-		code.Library = t.g.Class(receiver).Library
+		return code.InheritedBy(t.Reader.BareTitle(receiver), t.g.Class(receiver).Library), true
 	}
 	return code, true
 }
@@ -38,14 +34,14 @@ func (t *Tracer) captured(closure hs.ObjectID) hs.ObjectID {
 
 // IsCallback reports whether o is a closure or a suspended call of the program or a dependency.
 func (t *Tracer) IsCallback(o hs.ObjectID) bool {
-	code, ok := t.codeOf(o)
+	code, ok := t.CodeOf(o)
 	return ok && t.authors.OfLibrary(code.Library) >= author.Dependency
 }
 
-// CallbackOf is the title of the nearest callback behind some plumbing, or "".
-func (t *Tracer) CallbackOf(o hs.ObjectID) string {
-	code, _ := t.codeOf(t.lookThrough(o).callback)
-	return code.Title
+// CallbackOf is the nearest callback behind some plumbing, or the zero Code.
+func (t *Tracer) CallbackOf(o hs.ObjectID) cause.Code {
+	code, _ := t.CodeOf(t.lookThrough(o).callback)
+	return code
 }
 
 // bestCallback is the first of those closest to the user, or None. One that has captured
@@ -58,22 +54,20 @@ func (t *Tracer) bestCallback(callbacks []hs.ObjectID) hs.ObjectID {
 	return t.mostOwn(callbacks)
 }
 
-// findCallback prefers a function between the culprit and the traced object to one behind it.
-func (tr *Trace) findCallback(found behind) *cause.Code {
-	t := tr.tracer
+// chooseCallback prefers a function between the culprit and the traced object to one behind it.
+func (t *Tracer) chooseCallback(tr *Trace, behind hs.ObjectID) {
 	var candidates []hs.ObjectID
-	for _, s := range tr.steps[tr.culprit:] {
+	for _, s := range tr.FromCulprit() {
 		if t.IsCallback(s.Target) {
 			candidates = append(candidates, s.Target)
 		}
 	}
-	if found.callback != hs.None {
-		candidates = append(candidates, found.callback)
+	if behind != hs.None {
+		candidates = append(candidates, behind)
 	}
 	best := t.mostOwn(candidates)
-	if code, ok := t.codeOf(best); ok {
-		tr.callback = best
-		return &code
+	if code, ok := t.CodeOf(best); ok {
+		tr.Callback = &code
+		tr.Closure = best
 	}
-	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
-	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 // Unowned is memory that the snapshot does not count, and whose handles are held in the same way.
@@ -35,7 +34,7 @@ func (t *Tracer) Estimate(ctx context.Context) ([]*Unowned, error) {
 		if m := t.MistakeOf(handle); m != nil {
 			m.EstimatedBytes += estimate.Bytes
 		}
-		if t.stranded.Has(handle) {
+		if t.retainedByLeaks.Has(handle) {
 			continue
 		}
 		id := t.Routes.Of(handle)
@@ -55,33 +54,12 @@ func (t *Tracer) bestHandle(handles []hs.ObjectID) hs.ObjectID {
 		return handles[0]
 	}
 	rank := func(o hs.ObjectID) int {
-		if t.stranded.Has(o) {
+		if t.retainedByLeaks.Has(o) {
 			return 0
 		}
 		return 1 + rankOf(t.Trace(o).IsFrameworks)
 	}
 	return slices.MaxFunc(handles, func(a, b hs.ObjectID) int { return rank(a) - rank(b) })
-}
-
-// Message describes the memory. trace is that of one of the handles.
-func (u *Unowned) Message(trace *Trace) string {
-	count := int64(len(u.Handles))
-	if u.Kind == cause.KindImages {
-		return words.Count(count, "decoded image") + trace.tracer.MadeIn(u.Handles) + ", whose pixels the snapshot does not count"
-	}
-	return "Native memory that the snapshot charges to no object, likely behind " +
-		words.Count(count, trace.tracer.Reader.BareTitle(u.Handles[0])+" object")
-}
-
-// Advice says how to free the memory.
-func (u *Unowned) Advice(trace *Trace) string {
-	switch {
-	case u.Kind != cause.KindImages:
-		return "It is freed only with its owner. Remove from " + trace.container() + " what is done with, or free it yourself."
-	case trace.IsFrameworks:
-		return "They are on screen or in the image cache. Decode them at the size shown, with cacheWidth or ResizeImage, or lower imageCache.maximumSizeBytes."
-	}
-	return "Call dispose() on each Image that is done with, and remove it from " + trace.container() + "."
 }
 
 // IsSetApart reports whether the memory is no more than a framework is meant to keep.
@@ -91,17 +69,16 @@ func (u *Unowned) IsSetApart(trace *Trace) bool {
 	return trace.IsDebugOnly || trace.IsFrameworks && u.Bytes <= usual
 }
 
-// MadeIn is like " made in Gallery.share()" if one function of the program is known to
-// have made all of some objects, and else "".
-func (t *Tracer) MadeIn(objects []hs.ObjectID) string {
-	var maker string
+// MakerOf is the one function of the program that is known to have made all of some objects, if there is one.
+func (t *Tracer) MakerOf(objects []hs.ObjectID) (maker cause.Code, found bool) {
 	for _, o := range objects {
 		stack := t.source.CreationStack(o)
 		i := slices.IndexFunc(stack, func(code cause.Code) bool { return t.authors.OfLibrary(code.Library) == author.Own })
-		if i < 0 || maker != "" && maker != stack[i].Function() {
-			return ""
+		if i < 0 || found && maker.Function() != stack[i].Function() {
+			return cause.Code{}, false
 		}
-		maker = stack[i].Function()
+		maker = stack[i]
+		found = true
 	}
-	return " made in " + maker
+	return maker, found
 }

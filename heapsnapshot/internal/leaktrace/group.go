@@ -6,12 +6,12 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
-// culpritRoute is the route of the object that the culprit of a route leads to. All
+// CulpritRoute is the route of the object that the culprit of a route leads to. All
 // nodes of a list have the same, whichever end they are reached from.
-func (t *Tracer) culpritRoute(id route.ID) route.ID {
+func (t *Tracer) CulpritRoute(id route.ID) route.ID {
 	for {
 		parent := t.Routes.Route(id).Parent
-		if parent <= route.Garbage || t.Routes.Route(id).Kind().IsRoot() || !t.IsPlumbing(t.Routes.Route(parent).Example) || t.exportOf(id) != "" {
+		if parent <= route.Garbage || t.Routes.Route(id).Kind().IsRoot() || !t.IsPlumbing(t.Routes.Route(parent).Example) || t.ExportOf(id) != "" {
 			return id
 		}
 		id = parent
@@ -44,9 +44,9 @@ func (t *Tracer) ByCulprit(objects []hs.ObjectID) (groups [][]hs.ObjectID) {
 		if t.cancel.Requested() {
 			return nil
 		}
-		k := key{culprit: t.culpritRoute(t.Routes.Of(o))}
+		k := key{culprit: t.CulpritRoute(t.Routes.Of(o))}
 		if _, isCode := t.source.Code(o); !isCode {
-			k.callback = t.CallbackOf(o)
+			k.callback = t.CallbackOf(o).Title
 		}
 		group, _ := table.At(k)
 		*group = append(*group, o)

@@ -27,20 +27,19 @@ type layout struct {
 	// setsAside says that some fields are debug-only or effects, which in most heaps none is.
 	setsAside bool
 
-	// over is the objects that have ended, or are detached.
-	over hs.Set
-	// unwanted is the objects that should be gone: those that have ended and matter,
-	// and the surplus of the piles that are sure to be mistakes. doubtful is the
-	// surplus of the other piles.
-	unwanted, doubtful hs.Set
-	// stranded is alive only through unwanted objects, and inDoubt only through doubtful ones.
-	stranded, inDoubt hs.Set
+	// finished is the objects that have ended, or are detached.
+	finished hs.Set
+	// leaking is the objects that should be gone: those that have ended and matter, and
+	// the surplus of the piles that are sure to be mistakes. suspected is the surplus of
+	// the other piles.
+	leaking, suspected hs.Set
+	// These are alive only through leaking objects, and only through suspected ones.
+	retainedByLeaks, retainedBySuspected hs.Set
 	// expiring is alive only through timers that are due soon. It is looked for only
-	// if there are unwanted objects.
+	// if there are leaking objects.
 	expiring hs.Set
-	// crossings is all references from outside stranded to unwanted objects, and
-	// intoDoubt those from outside inDoubt to doubtful ones.
-	crossings, intoDoubt []route.Hop
+	// These are the references to leaking and to suspected objects, from outside what those retain.
+	leakingRefs, suspectedRefs []route.Hop
 
 	// rooted has paths from the roots. In anchored, a path starts at the last needed
 	// object before its end, if there is one. What comes before that is innocent,
@@ -67,7 +66,7 @@ func newLayout(ctx context.Context, g *hs.Graph, packages string) (l *layout, er
 		return nil, err
 	}
 	l.setsAside = l.source.SetsAnyAside()
-	l.findUnwanted()
+	l.findLeaking()
 	s, err := l.search(ctx, nil)
 	if err != nil {
 		return nil, err
@@ -86,20 +85,20 @@ func newLayout(ctx context.Context, g *hs.Graph, packages string) (l *layout, er
 	return l, err
 }
 
-func (l *layout) findUnwanted() {
-	l.unwanted = l.g.NewSet()
-	l.doubtful = l.g.NewSet()
-	l.over = l.lives.Ended.Union(l.lives.Detached)
-	for o := range l.over.All() {
+func (l *layout) findLeaking() {
+	l.leaking = l.g.NewSet()
+	l.suspected = l.g.NewSet()
+	l.finished = l.lives.Ended.Union(l.lives.Detached)
+	for o := range l.finished.All() {
 		if life.KindOf(l.g, o).Weight > life.Minor {
-			l.unwanted.Add(o)
+			l.leaking.Add(o)
 		}
 	}
 	l.piles = l.source.Piles(l.lives, l.authors)
 	for _, pile := range l.piles {
-		set := l.doubtful
+		set := l.suspected
 		if pile.IsTelling {
-			set = l.unwanted
+			set = l.leaking
 		}
 		for _, o := range slices.Concat(pile.Surplus, pile.Attached) {
 			set.Add(o)
@@ -115,11 +114,11 @@ type stages struct {
 	// framework itself needs is then not charged to a field of the program that leads to it too.
 	ownFirst bool
 	// timersLast puts off the hops to short timers, so that a path passes one only if it must.
-	timersLast                                            bool
-	inFramework, toTimers, debugOnly, toDoubtful, crossed []route.Hop
+	timersLast                                               bool
+	inFramework, toTimers, debugOnly, toSuspected, toLeaking []route.Hop
 }
 
-// search finds the paths to what the program keeps without any unwanted or doubtful
+// search finds the paths to what the program keeps without any leaking or suspected
 // object. With anchors, their paths are not from the roots.
 func (l *layout) search(ctx context.Context, anchors *hs.Set) (*stages, error) {
 	search, err := route.NewSearch(ctx, l.g)
@@ -127,8 +126,8 @@ func (l *layout) search(ctx context.Context, anchors *hs.Set) (*stages, error) {
 		return nil, err
 	}
 	s := &stages{layout: l, Search: search, ownFirst: l.lives.Needed.First() != hs.None}
-	s.timersLast = l.unwanted.First() != hs.None && l.upkeep.ShortTimers.First() != hs.None
-	if s.ownFirst || l.setsAside || l.unwanted.First() != hs.None {
+	s.timersLast = l.leaking.First() != hs.None && l.upkeep.ShortTimers.First() != hs.None
+	if s.ownFirst || l.setsAside || l.leaking.First() != hs.None {
 		s.PutOff(s.putOff)
 	}
 	var ownAnchors, otherAnchors []hs.ObjectID
@@ -191,26 +190,26 @@ func (s *stages) searchTree(roots []route.Hop) {
 	s.PutOff(s.putOff)
 }
 
-// searchLastResorts takes the hops that are still put off, and sets stranded, inDoubt and crossings.
+// searchLastResorts takes the hops that are still put off, and notes what only they lead to.
 func (s *stages) searchLastResorts() {
 	// The runtime's tables keep constants, which no leak should be charged for. Their
 	// own holds are nothing that anyone could undo.
-	held := len(s.crossed)
+	held := len(s.toLeaking)
 	s.FromTables()
-	ofTables := slices.Clone(s.crossed[held:])
-	s.crossed = s.crossed[:held]
+	ofTables := slices.Clone(s.toLeaking[held:])
+	s.toLeaking = s.toLeaking[:held]
 
 	needed := s.Reached()
-	s.PutOff(s.putOffUnwanted)
-	s.From(s.toDoubtful)
+	s.PutOff(s.putOffLeaking)
+	s.From(s.toSuspected)
 	wanted := s.Reached()
 	s.PutOff(nil)
-	s.From(s.crossed)
+	s.From(s.toLeaking)
 
-	s.inDoubt = wanted.Minus(needed)
-	s.stranded = s.Reached().Minus(wanted)
-	s.crossings = s.crossed
-	s.intoDoubt = s.toDoubtful
+	s.retainedBySuspected = wanted.Minus(needed)
+	s.retainedByLeaks = s.Reached().Minus(wanted)
+	s.leakingRefs = s.toLeaking
+	s.suspectedRefs = s.toSuspected
 	s.From(ofTables)
 }
 
@@ -230,18 +229,18 @@ func (s *stages) putOff(h route.Hop) bool {
 }
 
 func (s *stages) putOffLeaks(h route.Hop) bool {
-	if s.doubtful.Has(h.Target) && !s.unwanted.Has(h.Target) {
-		s.toDoubtful = append(s.toDoubtful, h)
+	if s.suspected.Has(h.Target) && !s.leaking.Has(h.Target) {
+		s.toSuspected = append(s.toSuspected, h)
 		return true
 	}
-	return s.putOffUnwanted(h)
+	return s.putOffLeaking(h)
 }
 
-func (s *stages) putOffUnwanted(h route.Hop) bool {
-	if !s.unwanted.Has(h.Target) {
+func (s *stages) putOffLeaking(h route.Hop) bool {
+	if !s.leaking.Has(h.Target) {
 		return false
 	}
-	s.crossed = append(s.crossed, h)
+	s.toLeaking = append(s.toLeaking, h)
 	return true
 }
 

@@ -1,17 +1,13 @@
 package leaktrace
 
 import (
-	"cmp"
-	"maps"
 	"slices"
-	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
-	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 // Mistake is one reference that keeps ended objects alive, or one pile.
@@ -26,43 +22,43 @@ type Mistake struct {
 	Bytes int64
 	// EstimatedBytes is the memory outside the snapshot that it keeps. Estimate sets it.
 	EstimatedBytes int64
-	// Spared is how many more objects a pile has, which are not too many.
-	Spared          int
-	Message, Remedy string
-	// IsGrave says that it is a mistake at any size, and IsDoubtful that it is one
+	// Pile is set if the objects have not ended, but are too many.
+	Pile *cause.Pile
+	// OwnEnded is one of the program's objects in Bytes that has ended and is a mistake at any size, or None.
+	OwnEnded hs.ObjectID
+	// Unless it is a pile, its Digests are made of the culprit of Nearest, the class
+	// or function at fault, and the static or isolate that it hangs from.
+	Nearest     *Trace
+	Maker, Root string
+	// IsGrave says that it is a mistake at any size, and IsSuspected that it is one
 	// only if it keeps growing.
-	IsGrave, IsDoubtful bool
-	// IsNotable says that a doubtful one is worth showing in a single snapshot too.
+	IsGrave, IsSuspected bool
+	// IsNotable says that a suspected one is worth showing in a single snapshot too.
 	IsNotable bool
 	// Timers is set if nothing holds the objects but these timers, which are due soon.
 	// It is then a mistake only if they are started again and again.
 	Timers []hs.ObjectID
 
-	// seeds is where its claim starts, and ownEnded the program's gravest ended object in it.
-	seeds    []hs.ObjectID
-	ownEnded hs.ObjectID
+	// seeds is where its claim starts.
+	seeds []hs.ObjectID
+	// otherHolder holds another of the objects as the traced one is held, or is None.
+	otherHolder hs.ObjectID
 	// key is that of its hold. A pile has none.
-	key holdKey
+	key groupKey
 }
 
-// Entries is the objects that there is one of for each of Objects, on the way to the first:
-// those from the culprit's last collection on. A registration, such as a running Ticker,
-// has them from its first collection on, which can lie before the step that stands for it.
-func (m *Mistake) Entries() (entries []hs.ObjectID) {
-	first := m.culprit
-	for i, s := range m.steps {
-		if m.tracer.isContainer(s) && m.ID != "" {
-			first = i
-			break
-		}
-		if m.tracer.isContainer(s) {
-			first = max(first, i)
-		}
+// FirstOwnStep is the index of the first step that leads to little but a mistake's objects. That is
+// the culprit, unless each object has one of its own: then it is the reference that they all hang from.
+// A registration, such as a running Ticker, starts at the collection that has it.
+func (t *Tracer) FirstOwnStep(m *Mistake) int {
+	first := m.Culprit
+	if entry := slices.IndexFunc(m.Steps[:first], func(s Step) bool { return s.IsEntry }); entry >= 0 && m.Rule.Registration != "" {
+		first = t.CulpritFor(m.Steps[:entry+1], false)
 	}
-	for _, s := range m.steps[first:] {
-		entries = append(entries, s.Target)
+	for m.otherHolder != hs.None && first > 0 && !t.AllPass([]hs.ObjectID{m.otherHolder}, m.Steps[first].Owner) {
+		first = t.CulpritFor(m.Steps[:first], false)
 	}
-	return entries
+	return first
 }
 
 // MistakeOf is the mistake that is charged for o, or nil.
@@ -75,16 +71,16 @@ func (t *Tracer) MistakeOf(o hs.ObjectID) *Mistake {
 
 func (t *Tracer) isClaimed(o hs.ObjectID) bool { return t.claims.at(o) != 0 }
 
-// findMistakes charges each stranded object to one mistake. The holds that the
+// findMistakes charges each object that leaks retain to one mistake. The holds that the
 // program made come first. A hold of the framework's on what those are charged for is
 // only their effect, as when a State that was not cleaned up stays in a registry too.
 func (t *Tracer) findMistakes() {
-	if len(t.crossings) == 0 && len(t.piles) == 0 {
+	if len(t.leakingRefs) == 0 && len(t.piles) == 0 {
 		return
 	}
-	t.unclaimed = t.stranded.Union(t.inDoubt)
-	var direct, others []*hold
-	for _, h := range t.groupCrossings() {
+	t.unclaimed = t.retainedByLeaks.Union(t.retainedBySuspected)
+	var direct, others []*refGroup
+	for _, h := range t.groupLeakingRefs() {
 		if h.isDirect() {
 			direct = append(direct, h)
 		} else {
@@ -118,8 +114,8 @@ func (t *Tracer) findMistakes() {
 		t.spread(index)
 	}
 	for _, m := range t.Mistakes {
-		if m.Message == "" {
-			t.describeEnded(m)
+		if m.Pile == nil {
+			t.weigh(m)
 		}
 	}
 }
@@ -136,9 +132,9 @@ func (t *Tracer) seed(index int, objects []hs.ObjectID) {
 
 func (t *Tracer) charge(index int, o hs.ObjectID) bool {
 	m := t.Mistakes[index]
-	territory := t.stranded
-	if m.IsDoubtful {
-		territory = t.inDoubt
+	territory := t.retainedByLeaks
+	if m.IsSuspected {
+		territory = t.retainedBySuspected
 	}
 	if !territory.Has(o) || t.isClaimed(o) {
 		return false
@@ -146,8 +142,8 @@ func (t *Tracer) charge(index int, o hs.ObjectID) bool {
 	t.unclaimed.Remove(o)
 	t.claims.set(o, index+1)
 	m.Bytes += t.g.Bytes(o)
-	if m.ownEnded == hs.None && t.authors.OfObject(o) >= author.Dependency && t.lives.Ended.Has(o) && life.KindOf(t.g, o).Weight == life.Grave {
-		m.ownEnded = o
+	if m.OwnEnded == hs.None && t.authors.OfObject(o) >= author.Dependency && t.lives.Ended.Has(o) && life.KindOf(t.g, o).Weight == life.Grave {
+		m.OwnEnded = o
 	}
 	return true
 }
@@ -177,87 +173,34 @@ func (t *Tracer) spread(index int) {
 }
 
 func (t *Tracer) pileMistake(pile cause.Pile) *Mistake {
-	trace := t.start(t.hopInto(pile.Holder, pile.Surplus[0]))
-	trace.culprit = t.climb(trace.steps, len(trace.steps)-1, true)
-	trace.Cause = pile.Cause
-	trace.Holder = pile.Culprit
+	trace := t.newTrace(t.hopInto(pile.Holder, pile.Surplus[0]), true)
+	trace.Rule = ruleOf(pile.Cause)
+	identity := pile.Identity
 	if code, isCode := t.source.Code(pile.Subject); isCode {
+		identity = functionIdentity(code)
 		trace.Callback = &code
-		trace.callback = pile.Subject
+		trace.Closure = pile.Subject
 	} else {
 		trace.Kept = pile.Subject
 	}
-	trace.chooseSubject()
-	short := digest(pile.ID, pile.Identity)
+	t.chooseSubject(trace)
+	digest := Digest(pile.ID, identity)
 	return &Mistake{
-		Trace: trace, Digests: Digests{Short: spellDigest(short), Long: spellDigest(short + 1)},
-		Kind: pile.Kind, Objects: pile.Surplus, Spared: pile.Spared, Message: pile.Message, Remedy: pile.Fix,
-		IsGrave: pile.IsTelling, IsDoubtful: !pile.IsTelling, IsNotable: pile.IsNotable,
+		Trace: trace, Digests: Digests{Short: digest, Long: digest}, Kind: pile.Kind, Objects: pile.Surplus, Pile: &pile,
+		IsGrave: pile.IsTelling, IsSuspected: !pile.IsTelling, IsNotable: pile.IsNotable,
 		seeds: slices.Concat(pile.Surplus, pile.Attached),
 	}
 }
 
-// describeEnded puts a mistake into words, once it is known what it is charged for.
-func (t *Tracer) describeEnded(m *Mistake) {
-	kind := life.KindOf(t.g, m.Objects[0])
-	if m.ownEnded != hs.None && (m.Subject == "" || m.Callback == nil && t.AuthorOf(m.Kept) < author.Dependency) {
-		m.Subject = t.Reader.BareTitle(m.ownEnded)
-		m.Library = t.g.Class(m.ownEnded).Library
+// weigh says whose a hold on ended objects is and how grave, once it is known what it is charged for.
+func (t *Tracer) weigh(m *Mistake) {
+	if m.OwnEnded != hs.None && (m.Subject == "" || m.Callback == nil && t.AuthorOf(m.Kept) < author.Dependency) {
+		m.Subject = t.Reader.BareTitle(m.OwnEnded)
+		m.Library = t.g.Class(m.OwnEnded).Library
 		m.IsFrameworks = false
 	}
-	m.IsGrave = kind.Weight == life.Grave || m.ownEnded != hs.None || m.isHoarded()
-	verb := " were "
-	rest := " but are still alive"
-	if len(m.Objects) == 1 {
-		verb = " was "
-		rest = " but is still alive"
-	}
-	ending := kind.Verb
-	if slices.ContainsFunc(m.Objects, t.lives.Detached.Has) {
-		ending = kind.DetachedVerb
-	}
-	m.Message = t.nameEnded(m.Objects, kind) + verb + ending + rest
-	if m.ownEnded != hs.None && !slices.Contains(m.Objects, m.ownEnded) {
-		m.Message += ", and with that a " + life.KindOf(t.g, m.ownEnded).Verb + " " + t.Reader.BareTitle(m.ownEnded)
-	}
-	if other := t.MistakeOf(m.Objects[0]); other != nil && other != m {
-		m.Message += " (counted under " + other.Culprit + ", which must let go too)"
-	}
-	noun := kind.Noun
-	if kind.Weight != life.Grave && !kind.IsFaceless {
-		noun = t.Reader.BareTitle(m.Objects[0])
-	}
-	m.Remedy = m.endedAdvice(noun)
-	if kind.Burden != "" && !m.IsSetApart() {
-		m.Remedy += " " + kind.Burden
-	}
-}
-
-// isHoarded reports whether one collection has several of the ended objects, and either
-// it or they are the program's own.
-func (m *Mistake) isHoarded() bool {
+	// One collection has several of them, and either it or they are the program's own.
 	const several = 3
-	t := m.tracer
-	return len(m.Objects) >= several && m.passesContainer() && max(t.authorOfStep(m.steps[m.culprit]), t.AuthorOf(m.Kept)) == author.Own
-}
-
-// nameEnded is like "8 _PageState", "2 _PageState and 1 _MenuState" or "4 BuildContexts".
-func (t *Tracer) nameEnded(objects []hs.ObjectID, kind *life.Kind) string {
-	const mostClasses = 3
-	counts := map[string]int64{}
-	for _, o := range objects {
-		counts[t.Reader.BareTitle(o)]++
-	}
-	if len(counts) > mostClasses || kind.IsFaceless && t.AuthorOf(objects[0]) < author.Dependency {
-		return words.Count(int64(len(objects)), kind.Noun)
-	}
-	titles := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
-	for i, title := range titles {
-		titles[i] = words.Number(counts[title]) + " " + title
-	}
-	last := len(titles) - 1
-	if last == 0 {
-		return titles[0]
-	}
-	return strings.Join(titles[:last], ", ") + " and " + titles[last]
+	isHoarded := len(m.Objects) >= several && m.IsInCollection() && max(m.CulpritStep().Author, t.AuthorOf(m.Kept)) == author.Own
+	m.IsGrave = m.Ended.Weight == life.Grave || m.OwnEnded != hs.None || isHoarded
 }

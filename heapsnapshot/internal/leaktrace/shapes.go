@@ -11,17 +11,18 @@ import (
 // mostVisits bounds each look at the shape of a structure, which can be the whole heap.
 const mostVisits = 20_000
 
-// topOfKind is the first object from the culprit on that is of the traced object's kind
-// and leads to it, or None.
-func (tr *Trace) topOfKind() hs.ObjectID {
-	t, o := tr.tracer, tr.last.Target
-	title := t.Reader.BareTitle(o)
-	steps := tr.steps[tr.culprit:]
-	i := slices.IndexFunc(steps, func(s step) bool { return t.Reader.BareTitle(s.Owner) == title })
-	if i < 0 || t.AuthorOf(o) < author.Framework {
-		return hs.None
+// shapeOf looks from the culprit on for an object of the traced one's kind that leads to it.
+func (t *Tracer) shapeOf(tr *Trace) Shape {
+	title := t.Reader.BareTitle(tr.Object)
+	steps := tr.FromCulprit()
+	top := slices.IndexFunc(steps, func(s Step) bool { return t.Reader.BareTitle(s.Owner) == title })
+	switch {
+	case top < 0 || t.AuthorOf(tr.Object) < author.Framework:
+		return Flat
+	case t.branches(steps[top].Owner):
+		return Tree
 	}
-	return steps[i].Owner
+	return Chain
 }
 
 // branches reports whether the objects of top's kind below it form a tree. A list that

@@ -3,99 +3,180 @@ package leaktrace
 import (
 	"fmt"
 	"hash/fnv"
+	"slices"
 	"strconv"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
-// Digests identify a holder in any run of a program. Users store them, so what goes
-// into them must never change.
+// Digests identify a finding in any run of a program. Users store them, so what goes
+// into them must never change. That is the names of classes, fields, variables and
+// functions, and the kinds of link: no sentence, and no title of a closure.
 type Digests struct {
-	// Short covers only the culprit's part of the path. Long also covers how that is
-	// reached, and is for telling apart holders that have the same Short.
+	// Short covers the culprit and the class or function that made the hold. Long also covers
+	// how those are reached, and is for telling apart findings that have the same Short.
 	Short, Long string
 }
 
-// With tells apart the objects of one holder by the callback behind them.
-func (d Digests) With(callback string) Digests {
-	if callback == "" {
-		return d
-	}
-	return Digests{Short: spellDigest(digest(d.Short, callback)), Long: spellDigest(digest(d.Long, callback))}
-}
-
-func digest(parts ...string) uint32 {
+// Digest is eight hexadecimal digits for some names.
+func Digest(names ...string) string {
 	hash := fnv.New32a()
-	for _, part := range parts {
-		_, _ = hash.Write([]byte(part + "\n"))
+	for _, name := range names {
+		_, _ = hash.Write([]byte(name + "\n"))
 	}
-	return hash.Sum32()
+	return fmt.Sprintf("%08x", hash.Sum32())
 }
 
-func spellDigest(digest uint32) string { return fmt.Sprintf("%08x", digest) }
-
-// ShortDigest is Digests.Short of a route.
-func (t *Tracer) ShortDigest(id route.ID) string {
-	for len(t.digests) <= int(id) {
-		t.digests = append(t.digests, t.shortDigest(route.ID(len(t.digests))))
-	}
-	return spellDigest(t.digests[id])
+// routeIdentity is what the digests of a route's objects are made of.
+type routeIdentity struct {
+	// culprit names the reference to undo, and the program's variables and fields after it.
+	culprit string
+	// path is a digest of all steps.
+	path string
 }
 
-// shortDigest is for a route whose parent has its digest already.
-func (t *Tracer) shortDigest(id route.ID) uint32 {
+// DigestsOf is for the objects of a route that have one callback behind them, which can be
+// the zero Code. A collection has the same Short as its keys and its values.
+func (t *Tracer) DigestsOf(id route.ID, callback cause.Code) Digests {
+	if o := t.Routes.Route(id).Example; t.IsCallback(o) {
+		callback, _ = t.CodeOf(o)
+	}
+	identity := t.identityOf(id)
+	return Digests{Short: Digest(identity.culprit, callback.Declarer()), Long: Digest(identity.path, functionIdentity(callback))}
+}
+
+// DigestsOfEntry is DigestsOf for one of many objects at a holder. Timers, subscriptions
+// and the like go by the callback behind them.
+func (t *Tracer) DigestsOfEntry(o hs.ObjectID) Digests {
+	var callback cause.Code
+	if t.IsPlumbing(o) && t.g.Class(o).Kind == hs.KindOther {
+		callback = t.CallbackOf(o)
+	}
+	return t.DigestsOf(t.Routes.Of(o), callback)
+}
+
+// HaveOneCulprit reports whether the objects of two routes can have the same short digest.
+func (t *Tracer) HaveOneCulprit(a, b route.ID) bool {
+	return t.identityOf(a).culprit == t.identityOf(b).culprit
+}
+
+func (t *Tracer) identityOf(id route.ID) routeIdentity {
+	for len(t.identities) <= int(id) {
+		t.identities = append(t.identities, t.identify(route.ID(len(t.identities))))
+	}
+	return t.identities[id]
+}
+
+// identify is for a route whose parent has its identity already.
+func (t *Tracer) identify(id route.ID) routeIdentity {
 	if id <= route.Garbage {
-		return 0
+		return routeIdentity{}
 	}
 	r := t.Routes.Route(id)
+	above := t.identities[r.Parent]
 	if r.Part {
-		return t.digests[r.Parent]
+		return above
 	}
-	if export := t.exportOf(id); export != "" {
-		return digest(export)
+	if r.Parent == route.Garbage {
+		name := "needed " + t.nameOf(r.Example)
+		return routeIdentity{culprit: name, path: Digest(name)}
 	}
-	identity := t.Routes.Identity(id, false)
+	s := t.StepTo(r.Example)
+	name := t.stepIdentity(s)
+	// Type arguments tell apart the objects of one collection, but a release build may lack them.
+	target := t.Routes.SignedTitle(id)
+	if code, isCode := t.source.Code(r.Example); isCode {
+		target = functionIdentity(code)
+	}
+	// A query goes by the path, so it must tell apart what routes do, such as a runtime's kinds of handle.
+	link := t.UnredactedLink(s)
+	if link.Kind == hs.LinkEntry {
+		link.Name = link.Scope
+	}
+	identity := routeIdentity{culprit: above.culprit, path: Digest(above.path, name, link.Name, target, t.threadIdentity(s), strconv.FormatBool(link.Idle))}
 	switch {
-	case r.Parent <= route.Garbage || r.Kind().IsRoot():
-		return digest(identity)
-	case t.IsPlumbing(t.Routes.Route(r.Parent).Example):
-		return digest(strconv.Itoa(int(t.digests[r.Parent])), identity)
+	case t.CulpritRoute(id) == id:
+		identity.culprit = t.identityInThread(s)
+	case link.Kind == hs.LinkCaptured && link.Name != "" && t.IsCallback(s.Owner), link.Kind == hs.LinkField && t.IsAnonymous(s.Owner):
+		identity.culprit += " " + name
 	}
-	return digest(t.Routes.SignedTitle(r.Parent), identity)
+	return identity
 }
 
-// DigestsOf is the digests of a route.
-func (t *Tracer) DigestsOf(id route.ID) Digests {
-	return Digests{Short: t.ShortDigest(id), Long: t.Routes.Signature(id)}
-}
-
-// culpritIdentity spells the reference to undo in a way that is the same in every run.
-func (tr *Trace) culpritIdentity() string {
-	if tr.ID != "" {
-		return tr.ID
+// stepIdentity names a reference in a way that is the same in every run.
+func (t *Tracer) stepIdentity(s Step) string {
+	link := t.UnredactedLink(s)
+	switch link.Kind {
+	case hs.LinkField:
+		return t.nameOf(s.Owner) + "." + link.Name
+	case hs.LinkStatic:
+		return "static " + link.Scope + "." + link.Name
+	case hs.LinkLocal:
+		return "local " + link.Name
+	case hs.LinkCaptured, hs.LinkInternal:
+		return link.Kind.String() + " " + t.nameOf(s.Owner) + "." + link.Name
+	case hs.LinkHandle, hs.LinkTable, hs.LinkDebugger:
+		// These have only a description, so they go by what they hold.
+		return link.Kind.String() + " " + t.nameOf(s.Target)
+	default:
+		return link.Kind.String() + " " + t.nameOf(s.Owner)
 	}
-	return tr.stepIdentity(tr.culprit)
 }
 
-// signedLink is the link of a step with its name, also where redaction leaves that out.
-func (t *Tracer) signedLink(s step) hs.Link {
+// identityInThread is stepIdentity that tells the roots of different isolates apart.
+func (t *Tracer) identityInThread(s Step) string {
+	if thread := t.threadIdentity(s); thread != "" {
+		return t.stepIdentity(s) + " in " + thread
+	}
+	return t.stepIdentity(s)
+}
+
+// nameOf is the name of o's class or, if it is a closure or a suspended call, of its function.
+func (t *Tracer) nameOf(o hs.ObjectID) string {
+	if code, isCode := t.source.Code(o); isCode {
+		return functionIdentity(code)
+	}
+	return t.Reader.Unredacted().BareTitle(o)
+}
+
+func functionIdentity(code cause.Code) string {
+	if code.IsMethod {
+		return code.Class + "." + code.Member
+	}
+	return code.Class + "." + code.Member + "." + code.Inner
+}
+
+// threadIdentity is the isolate of a root. Its name depends on the notes, so it goes by its number.
+func (t *Tracer) threadIdentity(s Step) string {
+	return route.ThreadIdentity(t.g.Unredacted(), t.UnredactedLink(s).Thread, false)
+}
+
+// UnredactedLink is the link of a step with its name, also where redaction leaves that out.
+func (t *Tracer) UnredactedLink(s Step) hs.Link {
 	whole := t.Reader.Unredacted()
 	if whole == t.Reader {
 		return s.Link
 	}
-	return route.ExportAsStatic(whole.Graph, s.Owner, t.anchored.Link(whole, s.Owner, s.hop))
+	return route.ExportAsStatic(whole.Graph, s.Owner, t.anchored.Link(whole, s.Owner, s.Hop))
 }
 
-func (tr *Trace) stepIdentity(i int) string {
-	s := tr.steps[i]
-	s.Link = tr.tracer.signedLink(s)
-	switch s.Link.Kind {
-	case hs.LinkField:
-		return tr.tracer.Reader.Unredacted().BareTitle(s.Owner) + "." + s.Link.Name
-	case hs.LinkLocal:
-		return "local " + s.Link.Name
-	default:
-		return s.Link.Kind.String() + " " + s.Link.Scope + "." + s.Link.Name
+// DigestsUnderOtherRules is the short digests that a trace's finding would have if its culprit
+// lay at another step. A new rule can move the culprit, or prove that what has piled up has
+// ended, and what a user has accepted must stay so.
+//
+// Without a maker, a digest stands for all that a reference holds. That is true of this finding
+// only from Steps[firstOwn] on: an earlier reference leads to the rest of the program too.
+func (t *Tracer) DigestsUnderOtherRules(tr *Trace, firstOwn int) (digests []string) {
+	for i, s := range tr.Steps {
+		makers := slices.DeleteFunc([]string{t.makerOf(tr), tr.CallbackDeclarer()}, func(maker string) bool { return maker == "" })
+		if i >= firstOwn {
+			makers = append(makers, "")
+		}
+		for _, maker := range makers {
+			digests = append(digests, Digest(t.identityInThread(s), maker), Digest(t.identityOf(t.Routes.Of(s.Target)).culprit, maker))
+		}
 	}
+	return digests
 }

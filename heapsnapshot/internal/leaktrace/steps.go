@@ -9,44 +9,44 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
-// step is a reference that the programmer knows of, and the hop that it ends with.
-type step struct {
-	cause.Step
-	hop route.Hop
-}
+// StepTo is the last step of the path of an object that is not needed. It has no Status.
+func (t *Tracer) StepTo(o hs.ObjectID) Step { return t.stepOf(t.anchored.HopTo(o)) }
 
-func (t *Tracer) stepOf(h route.Hop) step {
+func (t *Tracer) stepOf(h route.Hop) Step {
 	owner := t.Routes.Owner(h.Holder)
 	link := route.ExportAsStatic(t.g, owner, t.anchored.Link(t.Reader, owner, h))
-	return step{Step: cause.Step{Owner: owner, Target: h.Target, Link: link}, hop: h}
+	return Step{Step: cause.Step{Owner: owner, Target: h.Target, Link: link}, Hop: h}
 }
 
 // IsExport reports whether o is held as what a module exports.
-func (t *Tracer) IsExport(o hs.ObjectID) bool { return t.exportOf(t.Routes.Of(o)) != "" }
+func (t *Tracer) IsExport(o hs.ObjectID) bool { return t.ExportOf(t.Routes.Of(o)) != "" }
 
-// exportOf names the export of a module that a route ends with, or is "".
-func (t *Tracer) exportOf(id route.ID) string {
+// ExportOf names the export of a module that a route ends with, or is "".
+func (t *Tracer) ExportOf(id route.ID) string {
 	r := t.Routes.Route(id)
 	if r.Parent <= route.Garbage || r.Kind().IsRoot() || !route.HasModules(t.g) {
 		return ""
 	}
-	if link := t.stepOf(t.anchored.HopTo(r.Example)).Link; link.Kind == hs.LinkStatic {
+	if link := t.StepTo(r.Example).Link; link.Kind == hs.LinkStatic {
 		return link.Name
 	}
 	return ""
 }
 
-// isStaticField reports whether a step reads one of a class that is an object itself, as in JavaScript.
-func (t *Tracer) isStaticField(s step) bool {
+// IsStaticField reports whether a step reads one of a class that is an object itself, as in JavaScript.
+func (t *Tracer) IsStaticField(s Step) bool {
 	return s.Link.Kind == hs.LinkField && t.IsCallback(s.Owner)
 }
 
 // stepsTo lists the steps from the last needed object or root to the end of a hop.
 // A loop is gone round only once, so a step need not start where the one before ends.
-func (t *Tracer) stepsTo(last route.Hop) (steps []step) {
+func (t *Tracer) stepsTo(last route.Hop) (steps []Step) {
 	passed := map[route.ID]bool{}
 	for h := last; h.Holder != hs.None; {
 		s := t.stepOf(h)
+		s.Author = t.AuthorOfStep(s)
+		s.IsEntry = t.isEntry(s)
+		s.Status = t.StatusOf(s.Target)
 		steps = append(steps, s)
 		if s.Link.Kind.IsRoot() {
 			break
@@ -65,19 +65,19 @@ func (t *Tracer) stepsTo(last route.Hop) (steps []step) {
 	return steps
 }
 
-// authorOfStep is who wrote the variable or field that a step reads.
-func (t *Tracer) authorOfStep(s step) author.Author {
+// AuthorOfStep is who wrote the variable or field that a step reads.
+func (t *Tracer) AuthorOfStep(s Step) author.Author {
 	switch {
 	case !s.Link.Kind.IsRoot():
 		return t.AuthorOf(s.Owner)
 	case !s.Link.App:
 		return author.SDK
 	}
-	return t.authorOfRoot(s.hop)
+	return t.authorOfRoot(s.Hop)
 }
 
-// isContainer reports whether a step picks one of many things that its owner can hold.
-func (t *Tracer) isContainer(s step) bool {
+// isEntry reports whether a step picks one of many things that its owner can hold.
+func (t *Tracer) isEntry(s Step) bool {
 	switch s.Link.Kind {
 	case hs.LinkElement, hs.LinkKey, hs.LinkValue, hs.LinkMember, hs.LinkEntry:
 		return true
@@ -86,18 +86,18 @@ func (t *Tracer) isContainer(s step) bool {
 	}
 }
 
-// climb finds the culprit for the end of steps[from]. A variable of a closure or a
+// CulpritFor finds the culprit for the end of some steps. A variable of a closure or a
 // call is the culprit only if it holds a container. Otherwise the closure is what was
 // left behind, and the mistake is whatever keeps that.
-func (t *Tracer) climb(steps []step, from int, isContainer bool) int {
-	i := from
+func (t *Tracer) CulpritFor(steps []Step, isContainer bool) int {
+	i := max(0, len(steps)-1)
 	for ; i > 0 && t.IsPlumbing(steps[i].Owner); i-- {
 		s := steps[i]
 		isVariable := s.Link.Kind == hs.LinkCaptured && !s.Link.Idle || s.Link.Kind == hs.LinkSuspended
-		if isContainer && isVariable && t.AuthorOf(s.Owner) >= author.Dependency || t.isStaticField(s) {
+		if isContainer && isVariable && t.AuthorOf(s.Owner) >= author.Dependency || t.IsStaticField(s) {
 			break
 		}
-		isContainer = isContainer || t.isContainer(s)
+		isContainer = isContainer || s.IsEntry
 	}
 	return i
 }
@@ -107,7 +107,7 @@ type behind struct {
 	// callback is the nearest closure or suspended call, and kept the nearest other object.
 	callback, kept hs.ObjectID
 	// steps leads to the callback or, without one, to kept.
-	steps []step
+	steps []Step
 }
 
 // lookThrough searches what o holds, breadth first, for what is the program's or a
@@ -115,7 +115,7 @@ type behind struct {
 // it does not stray into the next subscription of a list.
 func (t *Tracer) lookThrough(o hs.ObjectID) behind {
 	const mostMembers = 2000
-	stepTo := map[hs.ObjectID]step{}
+	stepTo := map[hs.ObjectID]Step{}
 	var callbacks, kept []hs.ObjectID
 	budget := mostMembers
 	for queue := []hs.ObjectID{o}; len(queue) > 0 && budget > 0; queue = queue[1:] {
@@ -137,7 +137,7 @@ func (t *Tracer) lookThrough(o hs.ObjectID) behind {
 			if !isWorthFollowing {
 				continue
 			}
-			stepTo[target] = step{Step: cause.Step{Owner: owner, Target: target, Link: m.Link}, hop: route.Hop{Holder: m.Holder, Slot: uint32(m.Slot), Target: target}}
+			stepTo[target] = Step{Step: cause.Step{Owner: owner, Target: target, Link: m.Link}, Hop: route.Hop{Holder: m.Holder, Slot: uint32(m.Slot), Target: target}}
 			if isOwn && isCode {
 				callbacks = append(callbacks, target)
 			} else if isOwn {

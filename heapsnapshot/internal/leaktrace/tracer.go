@@ -4,6 +4,8 @@
 // lies between the last of the one and the first of the other, as in LeakCanary. Of the
 // references there, the culprit is the last that a programmer can name: the
 // collections, closures, timers and subscriptions after it only pass its hold on.
+//
+// Its answers are data: a Trace for any object, and the Mistakes of a heap.
 package leaktrace
 
 import (
@@ -27,7 +29,7 @@ type Tracer struct {
 	// Routes groups objects by their paths from the last needed object. The paths
 	// that start at one lie below route.Garbage, since they do not come from a root.
 	Routes *route.Exact
-	// Mistakes has one entry for each reference that keeps unwanted objects, and for each pile.
+	// Mistakes has one entry for each reference that keeps leaking objects, and for each pile.
 	Mistakes []*Mistake
 
 	program hs.Set
@@ -35,10 +37,8 @@ type Tracer struct {
 	claims  claims
 	// unclaimed is what a mistake could still be charged for. It is quicker to ask.
 	unclaimed hs.Set
-	// digests has the short digest of each route, as far as they were needed.
-	digests []uint32
-	// focus is the objects that traces stand for: see Focus.
-	focus []hs.ObjectID
+	// identities is by route, as far as they were needed.
+	identities []routeIdentity
 }
 
 // New finds the mistakes in a heap. Close the Tracer when done.
@@ -62,11 +62,11 @@ func (t *Tracer) Close() { t.Routes.Close() }
 // Rooted has the whole path of each object.
 func (t *Tracer) Rooted() *route.Forest { return t.rooted }
 
-// Stranded is the objects that are alive only through a mistake that is certain.
-func (t *Tracer) Stranded() hs.Set { return t.stranded }
+// RetainedByLeaks is the objects that are alive only through a mistake that is certain.
+func (t *Tracer) RetainedByLeaks() hs.Set { return t.retainedByLeaks }
 
-// InDoubt is the objects that are alive only through a pile that may be meant.
-func (t *Tracer) InDoubt() hs.Set { return t.inDoubt }
+// RetainedBySuspected is the objects that are alive only through a pile that may be meant.
+func (t *Tracer) RetainedBySuspected() hs.Set { return t.retainedBySuspected }
 
 // Needed is the objects that are known to be in use.
 func (t *Tracer) Needed() hs.Set { return t.lives.Needed }
@@ -76,7 +76,7 @@ func ChecksByName(g *hs.Graph) []string { return knowledge.Of(g).ChecksByName() 
 
 // AuthorOf is the author of o's class or, if it is a closure or a suspended call, of its function.
 func (t *Tracer) AuthorOf(o hs.ObjectID) author.Author {
-	if code, ok := t.codeOf(o); ok {
+	if code, ok := t.CodeOf(o); ok {
 		return t.authors.OfLibrary(code.Library)
 	}
 	return t.authors.OfObject(o)
@@ -90,8 +90,13 @@ func (t *Tracer) IsPlumbing(o hs.ObjectID) bool {
 	return t.source.Plumbing(t.g.ClassID(o)) != cause.NoPlumbing
 }
 
-// LeadingTo is the objects on the paths to the stranded ones, and to the surplus of the
-// doubtful piles that isCertain, if it is not nil, selects. If they multiply, that is
+// IsAnonymous reports whether o is plumbing whose fields the program has named, as those of a record.
+func (t *Tracer) IsAnonymous(o hs.ObjectID) bool {
+	return t.source.Plumbing(t.g.ClassID(o)) == cause.Anonymous
+}
+
+// LeadingTo is the objects on the paths to the leaking ones, and to the surplus of the
+// suspected piles that isCertain, if it is not nil, selects. If they multiply, that is
 // an effect of a mistake and not one of their own.
 func (t *Tracer) LeadingTo(isCertain func(*Mistake) bool) hs.Set {
 	leading := t.g.NewSet()
@@ -100,24 +105,15 @@ func (t *Tracer) LeadingTo(isCertain func(*Mistake) bool) hs.Set {
 			leading.Add(o)
 		}
 	}
-	for _, h := range t.crossings {
+	for _, h := range t.leakingRefs {
 		climb(h)
 	}
-	for _, h := range t.intoDoubt {
+	for _, h := range t.suspectedRefs {
 		if m := t.MistakeOf(h.Target); isCertain != nil && m != nil && isCertain(m) {
 			climb(h)
 		}
 	}
 	return leading
-}
-
-// wholePath is the hops from a root to the end of last.
-func (t *Tracer) wholePath(last route.Hop) []route.Hop {
-	if last.Holder == hs.None {
-		return t.rooted.HopsTo(last.Target)
-	}
-	hops := append(t.anchored.HopsTo(last.Holder), last)
-	return slices.Concat(t.rooted.HopsTo(hops[0].Holder), hops)
 }
 
 // Upkeep is what the runtime looks after by itself, with all that hangs from its records.

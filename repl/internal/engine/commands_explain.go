@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/views"
 	"github.com/heapsh/heapsh/repl/internal/result"
@@ -72,6 +73,9 @@ func explainCommands() []*command {
 func runWhy(c *call) (result.Result, error) {
 	explanation, err := paths.Why(c.ctx, c.reader(), c.set, paths.WhyOptions{Groups: maxOption.of(c), Holds: holdsOption.of(c)})
 	if err != nil {
+		return nil, err
+	}
+	if err := findings.NameMistakes(c.ctx, c.reader(), explanation); err != nil {
 		return nil, err
 	}
 	for _, group := range explanation.Groups {

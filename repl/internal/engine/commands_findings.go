@@ -10,7 +10,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/compare"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
@@ -134,7 +133,7 @@ func (c *call) leaks(series []*snapshot, options findings.Options) (*result.Find
 	if err := c.checkRules(series...); err != nil {
 		return nil, err
 	}
-	found, err := compare.FindLeaks(c.ctx, readers, options)
+	found, err := findings.FindLeaks(c.ctx, readers, options)
 	if err != nil {
 		return nil, err
 	}
@@ -143,15 +142,15 @@ func (c *call) leaks(series []*snapshot, options findings.Options) (*result.Find
 	}
 	return &result.Findings{
 		Snapshot: names[len(names)-1], Skipped: found.Skipped, Shown: -1, AllClear: noLeaks(options), Notes: uncountedNotes(found.Uncounted),
-		Findings: leakFindings(found.Leaks, names), Framework: leakFindings(found.Framework, names), Accepted: leakFindings(found.Accepted, names),
+		Findings: leakFindings(found.Findings, names), Framework: leakFindings(found.Framework, names), Accepted: leakFindings(found.Accepted, names),
 	}, nil
 }
 
-func leakFindings(leaks []compare.Leak, names []string) []result.Finding {
+func leakFindings(leaks []findings.Finding, names []string) []result.Finding {
 	all := []result.Finding{}
 	for _, leak := range leaks {
-		finding := result.Finding{Finding: leak.Finding, Query: query.SpellLeak(leak, names)}
-		for i, step := range leak.Steps {
+		finding := result.Finding{Finding: leak, Query: query.SpellLeak(leak, names)}
+		for i, step := range leak.Series {
 			finding.Steps = append(finding.Steps, result.Step{Snapshot: names[i], Total: step})
 		}
 		all = append(all, finding)
@@ -165,7 +164,7 @@ func noLeaks(options findings.Options) string {
 		return "No leaks found of " + decimalBytes(options.MinBytes) + " or more."
 	}
 	return fmt.Sprintf("No leaks found. Not looked for: steady growth under %s that involves none of your code, and uneven growth under %s (see --min).",
-		decimalBytes(compare.QuietBytes), decimalBytes(compare.LateBytes))
+		decimalBytes(findings.QuietBytes), decimalBytes(findings.LateBytes))
 }
 
 // uncountedNotes says where "no leaks" rests on less than it seems to.
@@ -186,6 +185,7 @@ func (c *call) judge(answer *result.Findings) {
 	if len(answer.Accepted) > 0 {
 		answer.AllClear = "No new findings."
 	}
+	answer.Notes = append(answer.Notes, renamedNotes(answer.Accepted)...)
 	for _, skipped := range answer.Skipped {
 		if skipped.Gap == "" || !c.isCheck() {
 			c.skip(skipped.Kind, skipped.Reason)
@@ -195,6 +195,21 @@ func (c *call) judge(answer *result.Findings) {
 			c.miss(query.Miss{Gap: skipped.Gap, Message: skipped.Reason + ", so these kinds of leak cannot be seen: " + kindsWithGap(answer.Skipped, skipped.Gap), IsQuiet: true})
 		}
 	}
+}
+
+// renamedNotes tells the new signatures of findings that earlier ones have silenced. It is
+// no warning, which --strict would make an error.
+func renamedNotes(accepted []result.Finding) []string {
+	var pairs []string
+	for _, f := range accepted {
+		if f.AcceptedAs != "" {
+			pairs = append(pairs, f.AcceptedAs+" is now "+f.Signature)
+		}
+	}
+	if len(pairs) == 0 {
+		return nil
+	}
+	return []string{"Some accepted signatures have changed, and still work: " + strings.Join(pairs, ", ") + "."}
 }
 
 func kindsWithGap(all []findings.Skipped, gap hs.Gap) string {

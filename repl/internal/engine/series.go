@@ -10,7 +10,6 @@ import (
 	"time"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/compare"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/match"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
@@ -19,30 +18,29 @@ import (
 )
 
 // checkSeries says what is wrong with a series, and leaves out what only follows from that.
-func (c *call) checkSeries(series []*snapshot, found *compare.LeakResults, options findings.Options) error {
-	hasDoubt := func(kind compare.DoubtKind) bool {
-		return slices.ContainsFunc(found.Doubts, func(d compare.Doubt) bool { return d.Kind == kind })
-	}
+func (c *call) checkSeries(series []*snapshot, found *findings.LeakResults, options findings.Options) error {
+	hasDoubt := map[hs.Gap]bool{}
 	for _, doubt := range found.Doubts {
+		hasDoubt[doubt.Gap] = true
 		name, other := series[doubt.Index].name, series[doubt.Other].name
-		switch doubt.Kind {
-		case compare.SameHeap:
+		switch doubt.Gap {
+		case hs.GapSameHeap:
 			c.miss(query.Miss{Gap: hs.GapSameHeap, Message: fmt.Sprintf(
 				"snapshot %d, %s, is the same heap as snapshot %d, so nothing can have grown between them", doubt.Index+1, name, doubt.Other+1)})
-		case compare.OtherRun:
+		case hs.GapOtherRun:
 			c.miss(query.Miss{Gap: hs.GapOtherRun, Message: name + " is of another run of the program than " + other + ", so the steps to it say nothing about a leak"})
 		default:
 		}
 	}
-	if hasDoubt(compare.SameHeap) {
+	if hasDoubt[hs.GapSameHeap] {
 		return nil
 	}
 	if isOutOfOrder, err := c.checkOrder(series); err != nil || isOutOfOrder {
 		return err
 	}
-	passes := !slices.ContainsFunc(found.Leaks, func(leak compare.Leak) bool { return leak.Fails })
-	if hasDoubt(compare.Shrinks) || c.isCheck() && passes && found.SameRun && len(series) > 2 {
-		return c.checkReversal(series, hasDoubt(compare.Shrinks), options)
+	passes := !slices.ContainsFunc(found.Findings, func(leak findings.Finding) bool { return leak.Fails })
+	if hasDoubt[hs.GapOrder] || c.isCheck() && passes && found.SameRun && len(series) > 2 {
+		return c.checkReversal(series, hasDoubt[hs.GapOrder], options)
 	}
 	return nil
 }
@@ -65,8 +63,8 @@ func (c *call) checkReversal(series []*snapshot, shrinks bool, options findings.
 		for _, s := range slices.Backward(series) {
 			readers = append(readers, c.readerOf(s))
 		}
-		reversed, err := compare.FindLeaks(c.ctx, readers, options)
-		if err != nil || !slices.ContainsFunc(reversed.Leaks, func(leak compare.Leak) bool { return leak.Fails && leak.Kind == compare.KindGrowth }) {
+		reversed, err := findings.FindLeaks(c.ctx, readers, options)
+		if err != nil || !slices.ContainsFunc(reversed.Findings, func(leak findings.Finding) bool { return leak.Fails && leak.Kind == findings.KindGrowth }) {
 			return err
 		}
 	}

@@ -112,6 +112,14 @@ func drawHolds(p *render.Page, reason paths.Reason) {
 		p.Wrap(indent, render.Faint.Of(note))
 	}
 	p.Wrap(indent, render.Plain.Of(verdict(reason)))
+	const mostMistakes = 5
+	for _, mistake := range reason.Mistakes[:min(len(reason.Mistakes), mostMistakes)] {
+		p.Wrap(render.Faint.Of("  culprit  "), render.Notice.Of(mistake.Culprit))
+		p.Wrap(render.Faint.Of("  fix      "), render.Plain.Of(mistake.Advice))
+	}
+	if more := len(reason.Mistakes) - mostMistakes; more > 0 {
+		p.Wrap(indent, render.Faint.Of("… and "+words.Count(int64(more), "more culprit")+" (suspects lists all)"))
+	}
 }
 
 func holdNotes(hold paths.Hold, reason paths.Reason) []string {

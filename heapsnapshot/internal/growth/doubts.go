@@ -1,4 +1,4 @@
-package compare
+package growth
 
 import (
 	"slices"
@@ -11,55 +11,45 @@ import (
 // Doubt is a reason to think that a series of snapshots is not the one that was meant.
 // Whether it is in order is for match.Chronological to tell.
 type Doubt struct {
-	Kind DoubtKind
+	// Gap is GapSameHeap for a snapshot that has the same contents as an earlier one, GapOtherRun
+	// for one of another run among some that are of one, and GapOrder if a holder has less at every step.
+	Gap hs.Gap
 	// Index is that of the snapshot that it is about, and Other that of the one it was compared with.
 	Index, Other int
 }
 
-// DoubtKind says what is wrong.
-type DoubtKind uint8
-
-// The kinds of doubt.
-const (
-	// SameHeap is a snapshot that has the same contents as an earlier one.
-	SameHeap DoubtKind = iota
-	// OtherRun is a snapshot of another run, among some that are of one.
-	OtherRun
-	// Shrinks is a series in which a holder has less at every step, as it would in reverse order.
-	Shrinks
-)
-
-func (s *series) doubts() (doubts []Doubt) {
+// Doubts is what is wrong with the series.
+func (s *Series) Doubts() (doubts []Doubt) {
 	last := len(s.snapshots) - 1
 	for i, at := range s.snapshots {
 		if same := slices.IndexFunc(s.snapshots[:i], func(other *snapshot) bool { return match.SameHeap(at.graph, other.graph) }); same >= 0 {
-			doubts = append(doubts, Doubt{Kind: SameHeap, Index: i, Other: same})
+			doubts = append(doubts, Doubt{Gap: hs.GapSameHeap, Index: i, Other: same})
 		}
 	}
 	doubts = append(doubts, s.otherRuns()...)
 	if len(doubts) == 0 && s.shrinks() {
-		doubts = append(doubts, Doubt{Kind: Shrinks, Index: last})
+		doubts = append(doubts, Doubt{Gap: hs.GapOrder, Index: last})
 	}
 	return doubts
 }
 
 // otherRuns has nothing against snapshots that are all of different runs, which is a way to look for growth.
-func (s *series) otherRuns() (doubts []Doubt) {
+func (s *Series) otherRuns() (doubts []Doubt) {
 	last := len(s.snapshots) - 1
 	if slices.ContainsFunc(s.snapshots[:last], func(at *snapshot) bool { return at.isOfLastRun }) {
 		for i, at := range s.snapshots {
 			if !at.isOfLastRun {
-				doubts = append(doubts, Doubt{Kind: OtherRun, Index: i, Other: last})
+				doubts = append(doubts, Doubt{Gap: hs.GapOtherRun, Index: i, Other: last})
 			}
 		}
 	} else if sameRun, _ := match.SameRun(s.snapshots[0].graph, s.snapshots[1].graph); sameRun {
-		doubts = append(doubts, Doubt{Kind: OtherRun, Index: last})
+		doubts = append(doubts, Doubt{Gap: hs.GapOtherRun, Index: last})
 	}
 	return doubts
 }
 
 // codeIn counts the live objects that describe code and classes. A program that runs on gains more of them.
-func (s *series) codeIn(at *snapshot) int64 {
+func (s *Series) codeIn(at *snapshot) int64 {
 	live, err := reach.Live(s.ctx, at.graph)
 	if err != nil {
 		return 0
@@ -70,8 +60,8 @@ func (s *series) codeIn(at *snapshot) int64 {
 
 // shrinks reports whether the program holds less at every step, and some holder of its own
 // has fewer objects. Much less in the end will do, if it has less code then too.
-func (s *series) shrinks() bool {
-	total := func(at *snapshot) int64 { return -at.graph.Total(at.program.Union(at.Stranded())).Bytes }
+func (s *Series) shrinks() bool {
+	total := func(at *snapshot) int64 { return -at.graph.Total(at.program.Union(at.RetainedByLeaks())).Bytes }
 	if first := s.snapshots[0]; first.isOfLastRun && total(s.last)-total(first) >= LateBytes && s.codeIn(s.last) < s.codeIn(first) {
 		return true
 	}

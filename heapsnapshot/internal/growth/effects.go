@@ -1,4 +1,4 @@
-package compare
+package growth
 
 import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -8,7 +8,7 @@ import (
 // explain finds the objects that are there only because of a mistake, though others
 // hold them. Each timer that keeps a disposed State is such an effect, with all that
 // hangs from it, and so is the key under which a registry has an unmounted Element.
-func (s *series) explain() {
+func (s *Series) explain() {
 	leadingCounts := make([]tally, len(s.snapshots))
 	for i, at := range s.snapshots {
 		at.explained = at.graph.NewSet()
@@ -40,31 +40,31 @@ func (s *series) explain() {
 }
 
 // isNewEntry reports whether a place has its first object that leads to a mistake, and that is no collection.
-func (s *series) isNewEntry(head placeID, first, last tally) bool {
+func (s *Series) isNewEntry(head placeID, first, last tally) bool {
 	return last.At(head).Count > first.At(head).Count && !s.classAt(head).Kind.IsCollection() && s.last.IsPlumbing(s.places.All[head].Example)
 }
 
 // explainPiles adds what hangs from the piles that only the series shows to be mistakes.
-func (s *series) explainPiles(at *snapshot) {
+func (s *Series) explainPiles(at *snapshot) {
 	isCertain := map[*leaktrace.Mistake]bool{}
 	for _, m := range at.Mistakes {
-		isCertain[m] = m.IsDoubtful && s.isCertain(m)
+		isCertain[m] = m.IsSuspected && s.isCertain(m)
 	}
-	for o := range at.InDoubt().All() {
+	for o := range at.RetainedBySuspected().All() {
 		if isCertain[at.MistakeOf(o)] {
 			at.explained.Add(o)
 		}
 	}
 }
 
-func (s *series) explainBelow(at *snapshot, o hs.ObjectID) {
+func (s *Series) explainBelow(at *snapshot, o hs.ObjectID) {
 	if !at.explained.Has(o) {
 		s.walkBelow(at, o, at.explained.Add)
 	}
 }
 
 // walkBelow visits o and what hangs from it, short of the next of its own family.
-func (s *series) walkBelow(at *snapshot, o hs.ObjectID, visit func(hs.ObjectID)) {
+func (s *Series) walkBelow(at *snapshot, o hs.ObjectID, visit func(hs.ObjectID)) {
 	family, f := s.headOf(at, o), at.Routes.Forest()
 	for pending := []hs.ObjectID{o}; len(pending) > 0 && !s.cancel.Requested(); {
 		parent := pending[len(pending)-1]
@@ -82,8 +82,8 @@ func (s *series) walkBelow(at *snapshot, o hs.ObjectID, visit func(hs.ObjectID))
 }
 
 // explainEntries adds the other half of each entry whose key or value is explained.
-func (s *series) explainEntries(at *snapshot, table hs.ObjectID) {
-	isExplained := func(o hs.ObjectID) bool { return at.explained.Has(o) || at.Stranded().Has(o) }
+func (s *Series) explainEntries(at *snapshot, table hs.ObjectID) {
+	isExplained := func(o hs.ObjectID) bool { return at.explained.Has(o) || at.RetainedByLeaks().Has(o) }
 	for m := range at.graph.Members(table) {
 		if m.Kind != hs.LinkValue || !isExplained(m.Key) && !isExplained(m.Ref.Target()) {
 			continue
@@ -98,7 +98,7 @@ func (s *series) explainEntries(at *snapshot, table hs.ObjectID) {
 
 // isWeakEffect reports whether o is a record that lives as long as an object that
 // isLeaked, to which it has a weak reference. A finalizer's entry is one.
-func (s *series) isWeakEffect(o hs.ObjectID, isLeaked func(hs.ObjectID) bool) bool {
+func (s *Series) isWeakEffect(o hs.ObjectID, isLeaked func(hs.ObjectID) bool) bool {
 	g := s.last.graph
 	if !s.last.IsPlumbing(o) {
 		return false

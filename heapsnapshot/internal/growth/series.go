@@ -1,13 +1,13 @@
-package compare
+package growth
 
 import (
 	"context"
+	"iter"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
@@ -25,9 +25,12 @@ const firstPlace = route.GarbagePlace + 1
 // tally is totals by place.
 type tally = route.Totals[placeID]
 
-// series is what several snapshots have at each place.
-type series struct {
-	findings.Options
+// Series is what several snapshots have at each place.
+type Series struct {
+	// minBytes replaces the usual thresholds if minIsFirm.
+	minBytes  int64
+	minIsFirm bool
+
 	ctx       context.Context
 	snapshots []*snapshot
 	last      *snapshot
@@ -36,7 +39,7 @@ type series struct {
 	// heads is, by place, the head of its family.
 	heads []int
 	// holders is those of the last snapshot.
-	holders *holders
+	holders *Holders
 
 	sameRun bool
 	// added is the objects of the last snapshot that the first lacks, and survivors
@@ -77,9 +80,10 @@ type figures struct {
 	counts, below, estimated tally
 }
 
-// newSeries returns a series to close, even with an error.
-func newSeries(ctx context.Context, readers []paths.Reader, options findings.Options) (*series, error) {
-	s := &series{Options: options, ctx: ctx, cancel: parallel.NewCancelCheck(ctx)}
+// NewSeries looks at two or more snapshots, in the order in which they were taken. If minIsFirm,
+// minBytes is the least of any leak. Close the Series, even after an error.
+func NewSeries(ctx context.Context, readers []paths.Reader, minBytes int64, minIsFirm bool) (*Series, error) {
+	s := &Series{minBytes: minBytes, minIsFirm: minIsFirm, ctx: ctx, cancel: parallel.NewCancelCheck(ctx)}
 	for _, r := range readers {
 		if err := match.Comparable(r.Graph, readers[len(readers)-1].Graph); err != nil {
 			return s, err
@@ -93,7 +97,8 @@ func newSeries(ctx context.Context, readers []paths.Reader, options findings.Opt
 	var work errgroup.Group
 	// With a few more tasks than cores, the last does not end up running alone.
 	work.SetLimit(runtime.GOMAXPROCS(0) + 3)
-	if s.last.graph.CheckMemory(2*16+24*int64(len(readers)), 0) != nil {
+	const pairingBytes, forestsBytes = 16, 24 // for each object
+	if s.last.graph.CheckMemory(2*pairingBytes+forestsBytes*int64(len(readers)), 0) != nil {
 		work.SetLimit(1)
 	}
 	// The first goes first, since the last may have just been loaded, and is then still being marked.
@@ -105,7 +110,7 @@ func newSeries(ctx context.Context, readers []paths.Reader, options findings.Opt
 		if err := s.last.trace(ctx, readers[len(readers)-1]); err != nil {
 			return err
 		}
-		s.holders, err = newHolders(ctx, s.last.Tracer)
+		s.holders, err = NewHolders(ctx, s.last.Tracer)
 		return err
 	})
 	for i := 1; i < len(readers)-1; i++ {
@@ -129,7 +134,28 @@ func newSeries(ctx context.Context, readers []paths.Reader, options findings.Opt
 	return s, ctx.Err()
 }
 
-func (s *series) close() {
+// Last is the holders and the tracer of the last snapshot.
+func (s *Series) Last() *Holders { return s.holders }
+
+// IsOneRun is false if the snapshots are of different runs, so that only growth can be found.
+func (s *Series) IsOneRun() bool { return s.sameRun }
+
+// Below yields some objects of the last snapshot and all that hangs from them, each once.
+func (s *Series) Below(objects []hs.ObjectID) iter.Seq[hs.ObjectID] {
+	return func(yield func(hs.ObjectID) bool) {
+		seen := s.last.graph.NewSet()
+		isWanted := true
+		for _, o := range objects {
+			s.walkBelow(s.last, o, func(below hs.ObjectID) {
+				isWanted = isWanted && (seen.Has(below) || yield(below))
+				seen.Add(below)
+			})
+		}
+	}
+}
+
+// Close frees the Series' memory early.
+func (s *Series) Close() {
 	for _, at := range s.snapshots {
 		if at.Tracer != nil {
 			at.Close()
@@ -154,7 +180,7 @@ func (at *snapshot) pairWith(ctx context.Context, last *snapshot, isNeeded bool)
 }
 
 // findSurvivors finds the objects of the last snapshot that came between the first and the second.
-func (s *series) findSurvivors() {
+func (s *Series) findSurvivors() {
 	first := s.snapshots[0]
 	second := s.snapshots[1]
 	s.sameRun = first.isOfLastRun && second.isOfLastRun
@@ -176,7 +202,7 @@ func (at *snapshot) trace(ctx context.Context, r paths.Reader) (err error) {
 	if at.unowned, err = at.Estimate(ctx); err != nil {
 		return err
 	}
-	at.program = at.program.Minus(at.Stranded()).Minus(at.Upkeep())
+	at.program = at.program.Minus(at.RetainedByLeaks()).Minus(at.Upkeep())
 	at.mistakes = map[string]hs.Total{}
 	for _, m := range at.Mistakes {
 		at.mistakes[m.Long] = at.mistakes[m.Long].Plus(hs.Total{Count: int64(len(m.Objects)), Bytes: m.Bytes})
@@ -185,7 +211,7 @@ func (at *snapshot) trace(ctx context.Context, r paths.Reader) (err error) {
 }
 
 // placeObjects gives every route its place, and finds the families.
-func (s *series) placeObjects() {
+func (s *Series) placeObjects() {
 	sameRun := s.sameRun
 	for _, at := range s.snapshots {
 		sameRun = sameRun && at.isOfLastRun
@@ -211,20 +237,20 @@ func (s *series) placeObjects() {
 	s.heads = tree.heads()
 }
 
-func (s *series) classAt(id placeID) *hs.Class {
+func (s *Series) classAt(id placeID) *hs.Class {
 	place := &s.places.All[id]
 	return place.Routes.Forest().Graph().Class(place.Example)
 }
 
 // headOf is the head of the place where o lies, which must have bytes.
-func (s *series) headOf(at *snapshot, o hs.ObjectID) placeID {
+func (s *Series) headOf(at *snapshot, o hs.ObjectID) placeID {
 	id, _ := at.placed.PlaceOf(o)
 	return placeID(s.heads[id])
 }
 
 // above is the place that id comes along with: its parent or, for the far end of
 // a list, the near one.
-func (s *series) above(id placeID) placeID {
+func (s *Series) above(id placeID) placeID {
 	parent := s.places.All[id].Parent
 	if head := placeID(s.heads[id]); head != id && s.places.All[head].Parent == parent {
 		return head
@@ -234,7 +260,7 @@ func (s *series) above(id placeID) placeID {
 
 // count totals the objects of a set that no mistake explains. Parts add their bytes to
 // their owners, and objects without any, such as small integers, do not count.
-func (s *series) count(at *snapshot, set hs.Set) *figures {
+func (s *Series) count(at *snapshot, set hs.Set) *figures {
 	var own, estimated tally
 	for o := range set.Minus(at.explained).All() {
 		total := hs.Total{Count: 1, Bytes: at.graph.Bytes(o)}
@@ -266,7 +292,7 @@ func (s *series) count(at *snapshot, set hs.Set) *figures {
 }
 
 // gathered moves the totals of each family to its head.
-func (s *series) gathered(t tally) (byHead tally) {
+func (s *Series) gathered(t tally) (byHead tally) {
 	for id, total := range t {
 		byHead.Add(placeID(s.heads[id]), total)
 	}
@@ -274,7 +300,7 @@ func (s *series) gathered(t tally) (byHead tally) {
 }
 
 // cumulative adds to each place all that lies below it, and to the near end of a list the far one.
-func (s *series) cumulative(t tally) tally {
+func (s *Series) cumulative(t tally) tally {
 	if len(t) == 0 {
 		return nil
 	}
@@ -291,7 +317,7 @@ func (s *series) cumulative(t tally) tally {
 	return sums
 }
 
-func (s *series) findApp() {
+func (s *Series) findApp() {
 	s.hasApp = make([]bool, len(s.places.All))
 	for id := placeID(len(s.hasApp) - 1); id >= firstPlace; id-- {
 		place := &s.places.All[id]
@@ -304,7 +330,7 @@ func (s *series) findApp() {
 }
 
 // steps is, for each snapshot, the objects at a place and the bytes at and below it.
-func (s *series) steps(id placeID) []hs.Total {
+func (s *Series) steps(id placeID) []hs.Total {
 	steps := make([]hs.Total, len(s.snapshots))
 	for i, at := range s.snapshots {
 		steps[i] = hs.Total{Count: at.counts.At(id).Count, Bytes: at.below.At(id).Bytes}
@@ -313,9 +339,9 @@ func (s *series) steps(id placeID) []hs.Total {
 }
 
 // least is the user's threshold, or else the usual one.
-func (s *series) least(usual int64) int64 {
-	if s.MinIsFirm {
-		return max(s.MinBytes, 1)
+func (s *Series) least(usual int64) int64 {
+	if s.minIsFirm {
+		return max(s.minBytes, 1)
 	}
 	return usual
 }

@@ -1,4 +1,4 @@
-package compare_test
+package findings_test
 
 import (
 	"fmt"
@@ -8,15 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/compare"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/apptest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/growth"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
-)
-
-var (
-	field  = apptest.F
-	repeat = apptest.Repeat
 )
 
 // rounds builds the heap that an app has after each of some numbers of rounds.
@@ -30,9 +25,9 @@ func rounds(t *testing.T, build func(a *apptest.App, n int), counts ...int) (ser
 	return series
 }
 
-func findLeaks(t *testing.T, series []paths.Reader, options findings.Options) *compare.LeakResults {
+func findLeaks(t *testing.T, series []paths.Reader, options findings.Options) *findings.LeakResults {
 	t.Helper()
-	results, err := compare.FindLeaks(t.Context(), series, options)
+	results, err := findings.FindLeaks(t.Context(), series, options)
 	require.NoError(t, err)
 	return results
 }
@@ -40,18 +35,18 @@ func findLeaks(t *testing.T, series []paths.Reader, options findings.Options) *c
 // leaksOf is the leaks after one, two and three rounds, each as "kind: culprit, subject".
 func leaksOf(t *testing.T, build func(a *apptest.App, n int)) []string {
 	t.Helper()
-	return brief(findLeaks(t, rounds(t, build, 1, 2, 3), findings.Options{}).Leaks)
+	return brief(findLeaks(t, rounds(t, build, 1, 2, 3), findings.Options{}).Findings)
 }
 
-func brief(leaks []compare.Leak) (lines []string) {
+func brief(leaks []findings.Finding) (lines []string) {
 	for _, leak := range leaks {
 		lines = append(lines, fmt.Sprintf("%s: %s, %s", leak.Kind, leak.Culprit, leak.Subject))
 	}
 	return lines
 }
 
-// records makes n objects that are the same ones in every snapshot. Each retains 40 bytes more than size.
-func records(a *apptest.App, class string, n, size int) []hs.ObjectID {
+// identified makes n objects that are the same ones in every snapshot. Each retains 40 bytes more than size.
+func identified(a *apptest.App, class string, n, size int) []hs.ObjectID {
 	return repeat(n, func(i int) hs.ObjectID {
 		return a.Identify(a.Object(class, 16, field("bytes", a.Buffer(size, false))), uint32(1000*len(class)+i))
 	})
@@ -59,16 +54,16 @@ func records(a *apptest.App, class string, n, size int) []hs.ObjectID {
 
 func TestAHolderThatGrowsAtEveryStep(t *testing.T) {
 	series := rounds(t, func(a *apptest.App, n int) {
-		a.Global("store", a.Object("Store", 16, field("photos", a.List(records(a, "Photo", 2*n, 100)...))))
-		a.Global("steady", a.List(records(a, "Icon", 5, 100)...))
+		a.Global("store", a.Object("Store", 16, field("photos", a.List(identified(a, "Photo", 2*n, 100)...))))
+		a.Global("steady", a.List(identified(a, "Icon", 5, 100)...))
 	}, 1, 2, 3)
 	results := findLeaks(t, series, findings.Options{})
-	require.Equal(t, []string{"growth: Store.photos, Photo"}, brief(results.Leaks))
-	assert.Equal(t, []hs.Total{{Count: 2, Bytes: 280}, {Count: 4, Bytes: 560}, {Count: 6, Bytes: 840}}, results.Leaks[0].Steps)
-	assert.EqualValues(t, 2, results.Leaks[0].Count, "the survivors of the first step")
+	require.Equal(t, []string{"growth: Store.photos, Photo"}, brief(results.Findings))
+	assert.Equal(t, []hs.Total{{Count: 2, Bytes: 280}, {Count: 4, Bytes: 560}, {Count: 6, Bytes: 840}}, results.Findings[0].Series)
+	assert.EqualValues(t, 6, results.Findings[0].Count)
 	assert.Empty(t, results.Doubts)
 
-	held, err := compare.HeldWith(t.Context(), series[2], results.Leaks[0].Signature)
+	held, err := findings.LookUpLeak(t.Context(), series[2], results.Findings[0].Signature)
 	require.NoError(t, err)
 	assert.EqualValues(t, 6, series[2].Graph.Total(held).Count)
 }
@@ -124,7 +119,7 @@ func TestAFewCopiesOfAPageLeakOnlyIfTheyMultiply(t *testing.T) {
 		}
 	}
 	assert.Equal(t, []string{"growth: NavigatorState._history, ProductPage"}, leaksOf(t, pages))
-	assert.Empty(t, findLeaks(t, rounds(t, pages, 3, 3, 3), findings.Options{}).Leaks)
+	assert.Empty(t, findLeaks(t, rounds(t, pages, 3, 3, 3), findings.Options{}).Findings)
 }
 
 func TestALeakInsideAnOldEntryOfAnother(t *testing.T) {
@@ -165,7 +160,7 @@ func TestAdviceForListenersOfWhatHasNotEnded(t *testing.T) {
 			mounted := a.Identify(a.Mounted("BadgeState", a.Null), 1)
 			a.Global("unread", a.Notifier("Unread", repeat(n, func(i int) hs.ObjectID { return a.Identify(listener(a, mounted), uint32(10+i)) })...))
 		}, 1, 2, 3)
-		leaks := findLeaks(t, series, findings.Options{}).Leaks
+		leaks := findLeaks(t, series, findings.Options{}).Findings
 		require.Len(t, leaks, 1)
 		return leaks[0].Advice
 	}
@@ -188,28 +183,28 @@ func TestGrowthOfTheFrameworksOwnIsSetApart(t *testing.T) {
 		a.Set(a.Binding, "_pointerToKind", a.List(entries...))
 	}, 1, 2, 3)
 	results := findLeaks(t, series, findings.Options{})
-	assert.Empty(t, results.Leaks)
+	assert.Empty(t, results.Findings)
 	assert.Len(t, results.Framework, 1)
 }
 
 func TestMemoryInKeysGrowsInTheKeys(t *testing.T) {
 	series := rounds(t, func(a *apptest.App, n int) {
 		var pairs []hs.ObjectID
-		values := records(a, "Thumbnail", n, 10)
-		for i, key := range records(a, "Key", n, 100_000) {
+		values := identified(a, "Thumbnail", n, 10)
+		for i, key := range identified(a, "Key", n, 100_000) {
 			pairs = append(pairs, key, values[i])
 		}
 		a.Global("cache", a.Map(pairs...))
 	}, 1, 2, 3)
-	leaks := findLeaks(t, series, findings.Options{}).Leaks
+	leaks := findLeaks(t, series, findings.Options{}).Findings
 	require.Equal(t, []string{"growth: static cache, Key"}, brief(leaks))
 	assert.Contains(t, leaks[0].Message, "as keys, with memory in Key.bytes")
 }
 
 func TestMuchThatComesOnlyInTheLastStep(t *testing.T) {
 	late := func(size int, options findings.Options) []string {
-		series := rounds(t, func(a *apptest.App, n int) { a.Global("kept", a.List(records(a, "Export", n, size)...)) }, 0, 0, 1)
-		return brief(findLeaks(t, series, options).Leaks)
+		series := rounds(t, func(a *apptest.App, n int) { a.Global("kept", a.List(identified(a, "Export", n, size)...)) }, 0, 0, 1)
+		return brief(findLeaks(t, series, options).Findings)
 	}
 	assert.Equal(t, []string{"late: static kept, Export"}, late(2_000_000, findings.Options{}))
 	assert.Empty(t, late(5000, findings.Options{}))
@@ -226,12 +221,12 @@ func TestAMessageNamesWhatHasGrown(t *testing.T) {
 			a.Global("kept", a.List(build(a, n)...))
 			series = append(series, a.Reader(t))
 		}
-		leaks := findLeaks(t, series, findings.Options{}).Leaks
+		leaks := findLeaks(t, series, findings.Options{}).Findings
 		require.Len(t, leaks, 1)
 		return leaks[0].Message
 	}
 	assert.Contains(t, message(func(a *apptest.App, n int) []hs.ObjectID {
-		return records(a, "Export", n, 2_000_000)
+		return identified(a, "Export", n, 2_000_000)
 	}, 1, 2, 2), "More in the end, from 1 to 2 Export objects")
 	assert.Regexp(t, `^Larger in the end, from 1.0 MiB to 3.0 MiB: 1 \w+ object`, message(func(a *apptest.App, n int) []hs.ObjectID {
 		return []hs.ObjectID{a.Buffer(n<<20, false)}
@@ -239,30 +234,30 @@ func TestAMessageNamesWhatHasGrown(t *testing.T) {
 }
 
 func TestAcceptingASurvivorDoesNotHideLaterGrowth(t *testing.T) {
-	store := func(a *apptest.App, n int) { a.Global("store", a.List(records(a, "Photo", n, 100)...)) }
+	store := func(a *apptest.App, n int) { a.Global("store", a.List(identified(a, "Photo", n, 100)...)) }
 	once, always := rounds(t, store, 0, 1, 1), rounds(t, store, 1, 2, 3)
-	leaks := findLeaks(t, once, findings.Options{}).Leaks
+	leaks := findLeaks(t, once, findings.Options{}).Findings
 	require.Equal(t, []string{"survivor: static store, Photo"}, brief(leaks))
 	signature := leaks[0].Signature
 	assert.Contains(t, leaks[0].Advice, "accept survivor:"+signature)
 
 	forOneKind := findings.Options{Accept: findings.Signatures{"survivor:" + signature: true}}
-	assert.Empty(t, findLeaks(t, once, forOneKind).Leaks)
-	assert.Equal(t, []string{"growth: static store, Photo"}, brief(findLeaks(t, always, forOneKind).Leaks))
+	assert.Empty(t, findLeaks(t, once, forOneKind).Findings)
+	assert.Equal(t, []string{"growth: static store, Photo"}, brief(findLeaks(t, always, forOneKind).Findings))
 
 	forAnyKind := findings.Options{Accept: findings.Signatures{signature: true}}
-	assert.Empty(t, findLeaks(t, always, forAnyKind).Leaks)
+	assert.Empty(t, findLeaks(t, always, forAnyKind).Findings)
 }
 
 func TestASeriesThatCannotBeMeant(t *testing.T) {
-	store := func(a *apptest.App, n int) { a.Global("store", a.List(records(a, "Photo", n, 100)...)) }
+	store := func(a *apptest.App, n int) { a.Global("store", a.List(identified(a, "Photo", n, 100)...)) }
 	series := rounds(t, store, 1, 2, 3)
-	doubts := func(series ...paths.Reader) []compare.Doubt { return findLeaks(t, series, findings.Options{}).Doubts }
+	doubts := func(series ...paths.Reader) []growth.Doubt { return findLeaks(t, series, findings.Options{}).Doubts }
 
-	assert.Equal(t, []compare.Doubt{{Kind: compare.Shrinks, Index: 2}}, doubts(series[2], series[1], series[0]))
-	assert.Equal(t, []compare.Doubt{{Kind: compare.SameHeap, Index: 1}, {Kind: compare.SameHeap, Index: 2}}, doubts(series[0], series[0], series[0]))
+	assert.Equal(t, []growth.Doubt{{Gap: hs.GapOrder, Index: 2}}, doubts(series[2], series[1], series[0]))
+	assert.Equal(t, []growth.Doubt{{Gap: hs.GapSameHeap, Index: 1}, {Gap: hs.GapSameHeap, Index: 2}}, doubts(series[0], series[0], series[0]))
 
 	other := apptest.NewRun("2")
 	store(other, 2)
-	assert.Equal(t, []compare.Doubt{{Kind: compare.OtherRun, Index: 1, Other: 2}}, doubts(series[0], other.Reader(t), series[2]))
+	assert.Equal(t, []growth.Doubt{{Gap: hs.GapOtherRun, Index: 1, Other: 2}}, doubts(series[0], other.Reader(t), series[2]))
 }

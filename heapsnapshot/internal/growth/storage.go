@@ -1,4 +1,4 @@
-package compare
+package growth
 
 // This file finds the growth that adds no objects: numbers in a collection, or a string or
 // a buffer that gets longer.
@@ -7,6 +7,7 @@ import (
 	"context"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 )
 
 // measure sets the lengths of a snapshot.
@@ -32,7 +33,7 @@ func (at *snapshot) measure(ctx context.Context) {
 
 // lengthens reports whether what lies at a place is longer at every step. Text
 // must be so by more than a counter's digits.
-func (s *series) lengthens(id placeID) bool {
+func (s *Series) lengthens(id placeID) bool {
 	const fewestChars = 1000
 	length := func(at *snapshot) int64 { return at.lengths.At(id).Count }
 	return rises(s.snapshots, length) && (s.classAt(id).Kind != hs.KindString || length(s.last)-length(s.snapshots[0]) >= fewestChars)
@@ -40,7 +41,7 @@ func (s *series) lengthens(id placeID) bool {
 
 // leaps finds storage that doubles or more when it is full, and so stands still at some
 // steps. One leap alone must be large, or that of a buffer, of which no file tells how full it is.
-func (s *series) leaps(id placeID) bool {
+func (s *Series) leaps(id placeID) bool {
 	bytes := func(at *snapshot) int64 { return at.counts.At(id).Bytes }
 	leaps := s.countLeaps(bytes)
 	gained := bytes(s.last) - bytes(s.snapshots[0])
@@ -53,7 +54,7 @@ func (s *series) leaps(id placeID) bool {
 
 // outgrows finds a collection that has needed more storage for entries that the file does
 // not list. Its storage is all there is to go by, so one leap is enough, even a small one.
-func (s *series) outgrows(id placeID) bool {
+func (s *Series) outgrows(id placeID) bool {
 	const leastBytes = 1000
 	unlisted := func(at *snapshot) int64 { return at.lengths.At(id).Bytes }
 	gained := unlisted(s.last) - unlisted(s.snapshots[0])
@@ -61,7 +62,7 @@ func (s *series) outgrows(id placeID) bool {
 }
 
 // countLeaps is the number of steps at which a figure rises, or 0 if it ever falls.
-func (s *series) countLeaps(figure func(*snapshot) int64) (leaps int) {
+func (s *Series) countLeaps(figure func(*snapshot) int64) (leaps int) {
 	for i, at := range s.snapshots[1:] {
 		change := figure(at) - figure(s.snapshots[i])
 		if change < 0 {
@@ -75,27 +76,28 @@ func (s *series) countLeaps(figure func(*snapshot) int64) (leaps int) {
 }
 
 // isSameStorage reports whether a place had storage from the start, and has no more objects in the end.
-func (s *series) isSameStorage(id placeID, bytes func(*snapshot) int64) bool {
+func (s *Series) isSameStorage(id placeID, bytes func(*snapshot) int64) bool {
 	first := s.snapshots[0]
 	return bytes(first) > 0 && s.last.counts.At(id).Count == first.counts.At(id).Count
 }
 
 // isLeap reports whether storage has grown as it does when it is full: by half at least,
 // which a header makes a little less.
-func (s *series) isLeap(bytes func(*snapshot) int64) bool {
+func (s *Series) isLeap(bytes func(*snapshot) int64) bool {
 	return 10*bytes(s.last) >= 14*bytes(s.snapshots[0])
 }
 
-// uncounted serves LeakResults.Uncounted.
-func (s *series) uncounted() (holders []string) {
+// Uncounted traces the program's large collections whose entries the snapshots do not
+// list. They have not outgrown their storage, but may have grown within it.
+func (s *Series) Uncounted() (traces []*leaktrace.Trace) {
 	for id := firstPlace; int(id) < len(s.places.All); id++ {
 		place := &s.places.All[id]
 		if s.last.lengths.At(id).Bytes < QuietBytes || place.Routes != s.last.placed || s.outgrows(id) || s.lengthens(id) || s.leaps(id) {
 			continue
 		}
-		if trace := s.last.TraceWaste(place.Example); trace.IsOwnCulprit() && !trace.IsDeepInRuntime() {
-			holders = append(holders, trace.Culprit)
+		if trace := s.last.TraceWaste(place.Example); trace.IsOwnCulprit() && !s.last.IsDeepInRuntime(trace) {
+			traces = append(traces, trace)
 		}
 	}
-	return holders
+	return traces
 }

@@ -1,4 +1,4 @@
-package compare_test
+package findings_test
 
 import (
 	"math/rand/v2"
@@ -23,7 +23,7 @@ func everyLeak(a *apptest.App, n int) {
 	a.Timers(true, closures()...)
 	a.Animate(a.TearOff("PageState", "_onTick", disposed()))
 	a.Global("previews", a.List(repeat(n, func(int) hs.ObjectID { return a.Image(1000, a.Pixels(), false) })...))
-	a.Global("photos", a.List(records(a, "Photo", n, 2000)...))
+	a.Global("photos", a.List(identified(a, "Photo", n, 2000)...))
 	a.Global("extras", a.Ephemeron(a.Root, a.List(closures()...)))
 	navigator := a.Navigator()
 	for _, builder := range closures() {
@@ -54,7 +54,7 @@ func TestFindingsOfScrambledAppsStayWithinTheHeap(t *testing.T) {
 		}
 		require.LessOrEqual(t, sum, live, "seed %d", seed)
 
-		for _, leak := range findLeaks(t, series, findings.Options{}).Leaks {
+		for _, leak := range findLeaks(t, series, findings.Options{}).Findings {
 			require.LessOrEqual(t, leak.Bytes, live, "seed %d", seed)
 			require.NotEmpty(t, leak.Culprit, "seed %d", seed)
 		}

@@ -1,4 +1,4 @@
-package compare
+package growth
 
 import (
 	"slices"
@@ -8,7 +8,7 @@ import (
 )
 
 // stepsOf is what a mistake of any snapshot amounts to in each.
-func (s *series) stepsOf(m *leaktrace.Mistake) []hs.Total {
+func (s *Series) stepsOf(m *leaktrace.Mistake) []hs.Total {
 	steps := make([]hs.Total, len(s.snapshots))
 	for i, at := range s.snapshots {
 		steps[i] = at.mistakes[m.Long]
@@ -17,49 +17,43 @@ func (s *series) stepsOf(m *leaktrace.Mistake) []hs.Total {
 }
 
 // isCertain reports whether a mistake is one, now that the whole series is known.
-func (s *series) isCertain(m *leaktrace.Mistake) bool {
-	return !m.IsDoubtful || rises(s.stepsOf(m), countOf)
+func (s *Series) isCertain(m *leaktrace.Mistake) bool {
+	return !m.IsSuspected || rises(s.stepsOf(m), countOf)
 }
 
-// mistakeLeaks is the mistakes of the last snapshot that are grave, or that have grown.
-func (s *series) mistakeLeaks() (drafts []*draft) {
-	uses := map[string]int{}
-	for _, m := range s.last.Mistakes {
-		uses[m.Short]++
-	}
+// Course is how a mistake of the last snapshot has fared.
+type Course struct {
+	*leaktrace.Mistake
+	// Kind is KindGrowth or KindSurvivor, and Steps its objects and bytes in each snapshot.
+	Kind  string
+	Steps []hs.Total
+	// WillExpire says that only timers hold it which are due soon, and are not started again and again.
+	WillExpire bool
+}
+
+// Mistakes is those of the last snapshot that are grave, or that have grown.
+func (s *Series) Mistakes() (courses []Course) {
 	for _, m := range s.last.Mistakes {
 		steps := s.stepsOf(m)
-		var kind string
+		course := Course{Mistake: m, Steps: steps, WillExpire: len(m.Timers) > 0 && !s.isRestarted(m, steps)}
 		switch {
 		case !s.isCertain(m):
 			continue
 		case rises(steps, countOf), rises(steps, bytesOf) && gain(steps).Bytes >= s.least(QuietBytes):
-			kind = KindGrowth
+			course.Kind = KindGrowth
 		case gain(steps).Count > 0, gain(steps).Bytes >= s.least(LateBytes), m.IsGrave && !m.IsSetApart():
-			kind = KindSurvivor
+			course.Kind = KindSurvivor
 		default:
 			continue
 		}
-		d := newDraft(kind, m.Trace, m.Digests, uses[m.Short] == 1)
-		d.Steps = steps
-		d.Count = int64(len(m.Objects))
-		d.Bytes = m.Bytes
-		d.EstimatedBytes = m.EstimatedBytes
-		d.Message = m.Message
-		d.Advice = m.Remedy
-		if len(m.Timers) > 0 && !s.isRestarted(m, steps) {
-			d.Excuse = "the timer is due within a minute"
-		}
-		d.objects = m.Objects
-		d.entries = slices.Concat(m.Objects, m.Entries())
-		drafts = append(drafts, d)
+		courses = append(courses, course)
 	}
-	return drafts
+	return courses
 }
 
 // isRestarted reports whether the short timers that hold some ended objects follow one
 // another: an earlier snapshot already has some of the objects, but none of these timers.
-func (s *series) isRestarted(m *leaktrace.Mistake, steps []hs.Total) bool {
+func (s *Series) isRestarted(m *leaktrace.Mistake, steps []hs.Total) bool {
 	if !s.sameRun {
 		return rises(steps, countOf)
 	}

@@ -6,12 +6,14 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/growth"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/wording"
 )
 
-// draft is a finding that may yet be folded into another, or lose bytes to one.
-type draft struct {
-	Finding
+// detection is what a draft of a detector needs until its bytes are settled.
+type detection struct {
 	// worst is the object that stands for the others. Garbage has none.
 	worst hs.ObjectID
 	// describe, if set, puts it into words, once it is known which bytes are left to it.
@@ -22,71 +24,42 @@ type draft struct {
 	isKnownShape bool
 	// isOneEntry says that a giant object is a small part of a collection that is a finding too.
 	isOneEntry bool
-	mistake    *leaktrace.Mistake
-	// trace is what it was blamed by. Garbage has none.
-	trace *leaktrace.Trace
-
-	digests leaktrace.Digests
-	// aliases is the other signatures that it answers to.
-	aliases []string
-	// lead is the finding that it is folded into.
-	lead                   *draft
-	isSetApart, isAccepted bool
-}
-
-// tier ranks before size does: nothing that a healthy program has goes above a mistake.
-func (d *draft) tier() int {
-	switch {
-	case d.lead != nil:
-		return 2
-	case d.Excuse != "":
-		return 1
-	}
-	return 0
-}
-
-// urgency is the weight, except that ways to make objects smaller come last.
-func (d *draft) urgency() int64 {
-	if d.IsSlimming() {
-		return 0
-	}
-	return d.Weight()
 }
 
 func (h *Heap) newDraft(c *Cluster) *draft {
 	d := &draft{
-		Finding: Finding{Kind: h.detector.Kind, Bytes: c.Bytes, Count: c.Count(), Select: newSelector(h.Graph, c.Objects)},
-		worst:   c.Worst, accumulates: h.detector.Accumulates, encodes: h.detector.Encodes,
+		Finding:   Finding{Kind: h.detector.Kind, Bytes: c.Bytes, Count: c.Count(), Select: newSelector(h.Graph, c.Objects)},
+		isLeak:    h.detector.Accumulates || h.detector.Kind == kindAccumulation,
+		detection: detection{worst: c.Worst, accumulates: h.detector.Accumulates, encodes: h.detector.Encodes},
 	}
 	h.drafts = append(h.drafts, d)
 	return d
 }
 
-// blame fills in who is at fault. The trace is of the draft's worst object, or of one below it.
-func (h *Heap) blame(d *draft, trace *leaktrace.Trace) {
-	d.trace = trace
-	d.Culprit = trace.Culprit
-	d.Subject = trace.Subject
-	d.Library = trace.Library
-	d.Path = trace.PathTo(d.worst, d.Count > 1)
-	d.Holder = d.Path.String()
-	d.digests = h.tracer.DigestsOf(h.tracer.Routes.Of(d.worst))
-	d.isSetApart = trace.IsSetApart() && trace.IsSetApartWith(h.heaviestBelow(d.worst), d.Bytes)
+// blame fills in who is at fault for a draft, which has its advice. The story is of its worst object, or of one below it.
+func (h *Heap) blame(d *draft, story *wording.Story) {
+	d.tell(story, d.worst, d.Count > 1)
+	trace := story.Trace
+	d.holders = []growth.Holder{{Route: h.tracer.Routes.Of(d.worst)}}
+	d.digests = h.tracer.DigestsOf(d.holders[0].Route, cause.Code{})
+	// A series knows a leak by its entries, and it must have the same signature there.
+	if d.isLeak && trace.Shape == leaktrace.Flat {
+		d.digests = h.tracer.DigestsOfEntry(trace.Object)
+	}
+	d.isSetApart = trace.IsSetApart() && trace.IsSetApartWith(h.Graph.Class(h.heaviestBelow(d.worst)).Kind, d.Bytes)
 	if d.isSetApart {
-		d.Advice = trace.ApartAdvice()
+		d.Advice = story.ApartAdvice()
 	}
 }
 
-// locate adds what is known of a finding's places in the source.
-func (h *Heap) locate(d *draft) {
-	if d.trace == nil {
-		return
-	}
-	d.Location = d.trace.Locate(d.Subject, d.Library)
-	if d.Culprit == d.trace.Culprit {
-		d.CulpritLocation = d.trace.LocateCulprit()
-	}
-	d.Allocated = h.Allocated(d.Select.Objects, h.retainedBy(d.Select.Objects))
+// storyOf is that of o, which is one of many that a draft is about.
+func (h *Heap) storyOf(d *draft, o hs.ObjectID) *wording.Story {
+	return wording.Tell(h.tracer, h.tracer.Trace(o), d.Select.Objects)
+}
+
+// storyOfWaste is that of a draft's worst object, which is too large by itself.
+func (h *Heap) storyOfWaste(d *draft) *wording.Story {
+	return wording.Tell(h.tracer, h.tracer.TraceWaste(d.worst), d.Select.Objects)
 }
 
 // retainedBy yields all that some objects retain, each once.
@@ -107,7 +80,7 @@ func (h *Heap) retainedBy(objects []hs.ObjectID) iter.Seq[hs.ObjectID] {
 // what the runtime looks after by itself.
 func (h *Heap) claimExplained() {
 	h.claimed = h.Graph.NewSet()
-	for o := range h.tracer.Stranded().Union(h.tracer.Upkeep().Intersect(h.Program)).All() {
+	for o := range h.tracer.RetainedByLeaks().Union(h.tracer.Upkeep().Intersect(h.Program)).All() {
 		position, _ := h.Tree.Span(o)
 		h.claimed.Add(hs.ObjectID(position))
 	}
@@ -134,17 +107,17 @@ func (h *Heap) settle() {
 			d.lead = h.leadOf(d, leads)
 			// An accumulation that is better explained adds nothing, and nor does the effect of a mistake.
 			if d.lead == nil || d.lead.Kind == d.Kind || d.lead.accumulates && d.Kind == kindAccumulation {
+				h.dropped = append(h.dropped, d)
 				continue
 			}
 		} else {
 			d.Bytes = min(d.Bytes, free)
 			leads = append(leads, d)
 		}
-		h.tracer.Focus(d.Select.Objects)
 		if d.describe != nil {
 			d.describe()
 		} else {
-			h.blame(d, h.tracer.TraceWaste(d.worst))
+			h.blame(d, h.storyOfWaste(d))
 		}
 		if !isCovered {
 			h.claim(spans)

@@ -1,4 +1,4 @@
-package compare
+package growth
 
 import (
 	"cmp"
@@ -10,12 +10,12 @@ import (
 
 // joinTree makes one finding of all needed objects that multiply. They are a widget
 // tree that grows, and the program's own class tells most about that.
-func (s *series) joinTree(found []*growth) []*growth {
-	isTree := func(g *growth) bool { return s.places.All[g.place].Parent == route.GarbagePlace }
-	var tree []*growth
-	for _, g := range found {
-		if isTree(g) {
-			tree = append(tree, g)
+func (s *Series) joinTree(found []*candidate) []*candidate {
+	isTree := func(c *candidate) bool { return s.places.All[c.place].Parent == route.GarbagePlace }
+	var tree []*candidate
+	for _, c := range found {
+		if isTree(c) {
+			tree = append(tree, c)
 		}
 	}
 	if len(tree) == 0 {
@@ -24,27 +24,26 @@ func (s *series) joinTree(found []*growth) []*growth {
 	candidates := slices.Clone(tree)
 	for id := firstPlace; int(id) < len(s.places.All); id++ {
 		parent := s.places.All[id].Parent
-		i := slices.IndexFunc(tree, func(g *growth) bool { return g.place == parent })
+		i := slices.IndexFunc(tree, func(c *candidate) bool { return c.place == parent })
 		if i >= 0 && gain(s.steps(id)).Count > 0 {
-			if g := s.newGrowth(id, tree[i].kind); g != nil {
-				candidates = append(candidates, g)
+			if c := s.newCandidate(id, tree[i].kind); c != nil {
+				candidates = append(candidates, c)
 			}
 		}
 	}
-	lead := *slices.MaxFunc(candidates, func(a, b *growth) int {
+	lead := *slices.MaxFunc(candidates, func(a, b *candidate) int {
 		return cmp.Or(cmp.Compare(s.last.AuthorOfClass(a.example), s.last.AuthorOfClass(b.example)), cmp.Compare(len(a.objects), len(b.objects)))
 	})
 	lead.isTree = true
 	lead.bytes = 0
 	lead.estimated = 0
 	lead.steps = slices.Clone(lead.steps)
+	lead.estimates = make([]hs.Total, len(lead.steps))
 	for i := range lead.steps {
 		lead.steps[i].Bytes = 0
 	}
-	for _, g := range tree {
-		lead.bytes += g.bytes
-		lead.estimated += g.estimated
-		addBytes(lead.steps, g.steps)
+	for _, c := range tree {
+		lead.add(c, 1)
 	}
 	return s.foldTree(&lead, slices.DeleteFunc(found, isTree))
 }
@@ -52,36 +51,34 @@ func (s *series) joinTree(found []*growth) []*growth {
 // foldTree makes one finding of a tree that grows and of the growths that go along with it.
 // A collection of the program's that has what the new part shows is the cause, and stands
 // for the tree. Callbacks of the new part are only its effect.
-func (s *series) foldTree(tree *growth, others []*growth) []*growth {
-	g := s.last.graph
+func (s *Series) foldTree(tree *candidate, others []*candidate) []*candidate {
+	heap := s.last.graph
 	mounted := s.last.Needed().Intersect(s.added)
-	shown := g.NewSet()
+	shown := heap.NewSet()
 	for o := range mounted.All() {
-		for _, ref := range g.Refs(o) {
+		for _, ref := range heap.Refs(o) {
 			if s.added.Has(ref.Target()) {
 				shown.Add(ref.Target())
 			}
 		}
 	}
 	refersTo := func(o hs.ObjectID, set hs.Set) bool {
-		for m := range g.Members(o) {
+		for m := range heap.Members(o) {
 			if m.Kind.IsVisible() && set.Has(m.Ref.Target()) {
 				return true
 			}
 		}
 		return false
 	}
-	others = slices.DeleteFunc(others, func(other *growth) bool {
-		return s.last.IsPlumbing(other.example) && !g.Class(other.example).Kind.IsCollection() && refersTo(other.example, mounted)
+	others = slices.DeleteFunc(others, func(other *candidate) bool {
+		return s.last.IsPlumbing(other.example) && !heap.Class(other.example).Kind.IsCollection() && refersTo(other.example, mounted)
 	})
 	for _, other := range others {
 		example := other.example
-		isShown := shown.Has(example) || g.Class(example).Kind.IsCollection() && refersTo(example, shown)
+		isShown := shown.Has(example) || heap.Class(example).Kind.IsCollection() && refersTo(example, shown)
 		if isShown && other.kind == tree.kind && s.last.Trace(example).IsOwnCulprit() {
 			other.growsTree = true
-			other.bytes += tree.bytes
-			other.estimated += tree.estimated
-			addBytes(other.steps, tree.steps)
+			other.add(tree, 1)
 			return others
 		}
 	}

@@ -1,4 +1,4 @@
-package compare
+package growth
 
 import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"

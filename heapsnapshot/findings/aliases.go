@@ -1,0 +1,144 @@
+package findings
+
+// A finding answers to more than the signature that it is printed with: to its other form, to those
+// that it would have under other rules, and to those that earlier releases gave it.
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/legacy"
+)
+
+// accept marks the drafts that some signatures cover. One that is a draft's own covers no other.
+func (p *pipeline) accept(ctx context.Context, accepted Signatures) error {
+	var others []stored
+	for _, text := range slices.Sorted(maps.Keys(accepted)) {
+		entry := parseStored(text)
+		i := slices.IndexFunc(p.drafts, func(d *draft) bool { return d.Signature == entry.signature })
+		if i < 0 {
+			others = append(others, entry)
+		} else if entry.allows(p.drafts[i]) {
+			p.drafts[i].isAccepted = true
+		}
+	}
+	open := slices.DeleteFunc(slices.Clone(p.drafts), func(d *draft) bool { return d.isAccepted || d.Select.Dead })
+	if len(others) == 0 || len(open) == 0 {
+		return nil
+	}
+	// acceptBy takes the digests of one version, and reports whether any draft is left.
+	acceptBy := func(digestsOf func(*draft) []string, hasPrefix func(*draft, stored) bool) bool {
+		open = slices.DeleteFunc(open, func(d *draft) bool {
+			digests := digestsOf(d)
+			i := slices.IndexFunc(others, func(entry stored) bool {
+				return entry.allows(d) && hasPrefix(d, entry) && slices.Contains(digests, entry.digest)
+			})
+			if i >= 0 {
+				d.isAccepted = true
+				d.AcceptedAs = others[i].signature
+			}
+			return d.isAccepted
+		})
+		return len(open) > 0
+	}
+	if !acceptBy(p.currentDigests, hasCurrentPrefix) || !acceptBy(p.version2Digests, p.hasOldPrefix) {
+		return nil
+	}
+	version1, err := legacy.NewVersion1(ctx, p.tracer.Reader.Graph, p.holders != nil)
+	if err != nil {
+		return err
+	}
+	defer version1.Close()
+	acceptBy(func(d *draft) []string { return p.version1Digests(version1, d) }, p.hasOldPrefix)
+	return nil
+}
+
+func (s stored) allows(d *draft) bool { return s.onlyKind == "" || s.onlyKind == d.Kind }
+
+func hasCurrentPrefix(d *draft, s stored) bool { return s.prefix == d.prefix() }
+
+// hasOldPrefix keeps an old signature to the command that printed it, so that accepting
+// a large cache in suspects still does not accept its growth.
+func (p *pipeline) hasOldPrefix(d *draft, s stored) bool {
+	if p.holders != nil {
+		return s.prefix == leakPrefix
+	}
+	return s.prefix == d.Kind || d.isLeak && legacy.IsPileKind(s.prefix)
+}
+
+// firstOwnStep is where the part of a draft's trace starts that leads to little else.
+func (p *pipeline) firstOwnStep(d *draft) int {
+	if d.mistake != nil {
+		return p.tracer.FirstOwnStep(d.mistake)
+	}
+	return d.trace.Culprit
+}
+
+func (p *pipeline) currentDigests(d *draft) []string {
+	digests := []string{d.digests.Short, d.digests.Long}
+	if d.IsSlimming() {
+		return digests
+	}
+	for _, holder := range d.holders {
+		joined := p.tracer.DigestsOf(holder.Route, holder.Callback)
+		digests = append(digests, joined.Short, joined.Long)
+	}
+	return append(digests, p.tracer.DigestsUnderOtherRules(d.trace, p.firstOwnStep(d))...)
+}
+
+// landmarks is the objects around a leak's own, at which a lesser diagnosis may have reported it.
+func (p *pipeline) landmarks(d *draft) (objects []hs.ObjectID) {
+	if !d.isLeak {
+		return nil
+	}
+	for _, s := range slices.Concat(d.trace.Steps[p.firstOwnStep(d):], d.trace.Beyond) {
+		objects = append(objects, s.Target)
+	}
+	return objects
+}
+
+// printedInVersion2 is the digests that the second release gave a draft.
+func (p *pipeline) printedInVersion2(d *draft) (digests []string) {
+	version2 := legacy.Version2{Tracer: p.tracer}
+	if d.mistake != nil {
+		return version2.MistakeDigests(d.mistake)
+	}
+	for _, holder := range d.holders {
+		digests = append(digests, version2.Digests(holder.Route, holder.Callback.Title)...)
+	}
+	return digests
+}
+
+// version2Digests adds those that it would have given under other rules.
+func (p *pipeline) version2Digests(d *draft) []string {
+	version2 := legacy.Version2{Tracer: p.tracer}
+	digests := p.printedInVersion2(d)
+	for _, holder := range d.holders {
+		digests = append(digests, version2.DigestsUnderAnyRules(holder.Route, holder.Callback.Title)...)
+	}
+	for _, o := range p.landmarks(d) {
+		id := p.tracer.Routes.Of(o)
+		if p.holders != nil {
+			id = p.holders.HeadRoute(id)
+		}
+		digests = append(digests, version2.DigestsUnderAnyRules(id, "")...)
+		if callback := d.trace.Callback; callback != nil {
+			digests = append(digests, version2.DigestsUnderAnyRules(id, callback.Title)...)
+		}
+	}
+	return digests
+}
+
+func (p *pipeline) version1Digests(version1 *legacy.Version1, d *draft) []string {
+	digests := map[string]bool{}
+	for _, o := range slices.Concat(d.Select.Objects, p.landmarks(d)) {
+		digests[version1.Digest(o)] = true
+	}
+	for _, holder := range d.holders {
+		digests[version1.Digest(p.tracer.Routes.Route(holder.Route).Example)] = true
+	}
+	delete(digests, "")
+	return slices.Collect(maps.Keys(digests))
+}

@@ -1,0 +1,235 @@
+package leaktrace
+
+import (
+	"cmp"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
+)
+
+// refGroup is the references to ended objects that one change to the program would undo.
+type refGroup struct {
+	tracer *Tracer
+	key    groupKey
+	// classes is in the order of how much they tell.
+	classes []*classRefs
+}
+
+type groupKey struct {
+	// culprit is the reference, and maker the class that has made the hold or is held.
+	culprit, maker string
+	// root is the program's static that the culprit hangs from, if any.
+	root string
+	// isExpiring says that only timers that are due soon lead to the references.
+	isExpiring bool
+}
+
+// classRefs is the references to ended objects of one class that have one route.
+type classRefs struct {
+	hops  []route.Hop
+	trace *Trace
+	// nearest has the culprit nearest to the ended object. Unlike that of trace, it does
+	// not depend on how many objects there are, so signatures go by it.
+	nearest *Trace
+}
+
+// groupLeakingRefs sorts the references to ended objects by the mistake that they come from.
+func (t *Tracer) groupLeakingRefs() []*refGroup {
+	type classKey struct {
+		from  route.ID
+		link  route.Key
+		class hs.ClassID
+
+		isExpiring bool
+	}
+	var classes bulk.Grouping[classKey, classRefs]
+	for _, h := range t.leakingRefs {
+		// What holds the surplus of a pile does so only because of the pile.
+		if !t.finished.Has(h.Target) || t.cancel.Requested() {
+			continue
+		}
+		s := t.stepOf(h)
+		group, _ := classes.At(classKey{t.Routes.Of(s.Owner), t.Routes.KeyOfLink(s.Owner, t.UnredactedLink(s)), t.g.ClassID(h.Target), t.expiring.Has(h.Holder)})
+		group.hops = append(group.hops, h)
+	}
+	var groups bulk.Grouping[groupKey, refGroup]
+	for _, s := range classes.Groups {
+		t.traceClass(s)
+		culprit := cmp.Or(s.nearest.Rule.Registration, t.stepIdentity(s.nearest.CulpritStep()))
+		key := groupKey{culprit: culprit, maker: t.makerOf(s.trace), root: t.ownRoot(s.trace), isExpiring: t.expiring.Has(s.hops[0].Holder)}
+		h, _ := groups.At(key)
+		h.tracer = t
+		h.key = key
+		h.classes = append(h.classes, s)
+	}
+	for _, h := range groups.Groups {
+		slices.SortStableFunc(h.classes, t.compareClasses)
+	}
+	slices.SortStableFunc(groups.Groups, func(a, b *refGroup) int {
+		return cmp.Or(t.compareClasses(a.classes[0], b.classes[0]), cmp.Compare(a.key.culprit, b.key.culprit), cmp.Compare(a.key.root, b.key.root))
+	})
+	return groups.Groups
+}
+
+// compareClasses puts first what the program's authors will know best.
+func (t *Tracer) compareClasses(a, b *classRefs) int {
+	rank := func(s *classRefs) []int {
+		target := s.hops[0].Target
+		return []int{
+			rankOf(!s.trace.IsDebugOnly), rankOf(!s.trace.isPassing()), rankOf(!t.expiring.Has(s.hops[0].Holder)),
+			int(life.KindOf(t.g, target).Weight),
+			int(t.authors.OfObject(target)), rankOf(s.trace.Callback != nil), len(s.hops),
+		}
+	}
+	return slices.Compare(rank(b), rank(a))
+}
+
+func rankOf(isBetter bool) int {
+	if isBetter {
+		return 1
+	}
+	return 0
+}
+
+func (t *Tracer) traceClass(s *classRefs) {
+	target := s.hops[0].Target
+	trace := t.newTrace(s.hops[0], false)
+	trace.Ended = life.KindOf(t.g, target)
+	t.explain(trace, behind{kept: target})
+	s.trace = trace
+	s.nearest = trace
+	if trace.Rule.Registration != "" || trace.Culprit == 0 || trace.IsInCollection() {
+		return
+	}
+	// If the culprit's owner is itself one of many in a collection, each of which holds
+	// one ended object, then it is an entry that should have been removed.
+	above := t.CulpritFor(trace.Steps[:trace.Culprit], false)
+	isInContainer := func() bool { return hasEntry(trace.Steps[above:trace.Culprit]) }
+	// An entry of the framework's can be several of its objects deep, as a SnackBar's action is.
+	for above > 0 && !isInContainer() && trace.Steps[above].Author == author.Framework {
+		above = t.CulpritFor(trace.Steps[:above], false)
+	}
+	isEntry := isInContainer()
+	// The program's own entry can as well be meant to stay, and so can a framework's
+	// that holds nothing of the program's.
+	const fewestOwnEntries = 3
+	switch trace.Steps[trace.Culprit].Author {
+	case author.Own:
+		isEntry = isEntry && len(s.hops) >= fewestOwnEntries
+	case author.Framework:
+		isEntry = isEntry && t.makerOf(trace) != ""
+	default:
+	}
+	if isEntry {
+		s.trace = &Trace{Object: target, Ended: trace.Ended, Steps: trace.Steps, Culprit: above}
+		t.explain(s.trace, behind{kept: target})
+	}
+}
+
+// makerOf is the class whose code is at fault: that of the callback, or else that of the ended object.
+func (t *Tracer) makerOf(tr *Trace) string {
+	switch {
+	case tr.Callback != nil:
+		return tr.Callback.Declarer()
+	case t.AuthorOf(tr.Kept) >= author.Dependency:
+		return t.nameOf(tr.Kept)
+	}
+	return ""
+}
+
+// ownRoot tells apart the holds that hang from different statics or isolates.
+func (t *Tracer) ownRoot(tr *Trace) string {
+	root := tr.Steps[0]
+	if root.Link.Kind != hs.LinkStatic || root.Author < author.Dependency || tr.Rule.Registration != "" {
+		return t.threadIdentity(root)
+	}
+	return t.stepIdentity(root) + " " + t.threadIdentity(root)
+}
+
+// isPassing reports whether the hold is a running call's, which ends by itself.
+func (tr *Trace) isPassing() bool {
+	kind := tr.Steps[tr.Culprit].Link.Kind
+	return (kind == hs.LinkLocal || kind == hs.LinkHandle) && !tr.IsInCollection()
+}
+
+// isDirect reports whether the program or a dependency made the hold, so that it
+// must be undone whatever else holds the same objects.
+func (h *refGroup) isDirect() bool {
+	t, trace := h.tracer, h.classes[0].trace
+	switch {
+	case trace.IsDebugOnly || trace.isPassing() || h.key.isExpiring:
+		return false
+	case trace.Callback != nil || trace.Rule.Registration != "" && trace.Subject != "":
+		return true
+	case trace.Steps[trace.Culprit].Author >= author.Dependency && !trace.Rule.KnowsFix:
+		return true
+	}
+	// A registry has the program's object itself, and not a callback of the framework's.
+	holdsCode := slices.ContainsFunc(trace.FromCulprit(), func(s Step) bool {
+		_, isCode := t.source.Code(s.Target)
+		return isCode
+	})
+	return trace.Rule.KnowsFix && !holdsCode && t.AuthorOf(trace.Kept) >= author.Dependency
+}
+
+// dropClaimed forgets the objects that another mistake is charged for, and reports whether any are left.
+func (h *refGroup) dropClaimed() bool {
+	for _, s := range h.classes {
+		s.hops = slices.DeleteFunc(s.hops, func(hop route.Hop) bool { return h.tracer.isClaimed(hop.Target) })
+	}
+	h.classes = slices.DeleteFunc(h.classes, func(s *classRefs) bool { return len(s.hops) == 0 })
+	return len(h.classes) > 0
+}
+
+// mistake counts the ended objects of the most telling kind. A closure that has
+// captured both a State and its context is one mistake, and about the State.
+func (h *refGroup) mistake() *Mistake {
+	t, first := h.tracer, h.classes[0]
+	kind := life.KindOf(t.g, first.hops[0].Target)
+	m := &Mistake{Trace: first.trace, Kind: kind.Finding, Nearest: first.nearest, Maker: h.key.maker, Root: h.key.root, key: h.key}
+	m.Digests = Digests{Short: Digest(h.key.culprit, m.Maker), Long: Digest(h.key.culprit, m.Maker, m.Root)}
+	if len(first.hops) > 1 {
+		m.otherHolder = first.hops[len(first.hops)-1].Holder
+	}
+	for _, s := range h.classes {
+		for _, hop := range s.hops {
+			m.seeds = append(m.seeds, hop.Target)
+			if h.key.isExpiring {
+				m.Timers = append(m.Timers, t.timerAbove(hop.Holder))
+			}
+			if life.KindOf(t.g, hop.Target) == kind {
+				m.Objects = append(m.Objects, hop.Target)
+			}
+		}
+	}
+	slices.Sort(m.Objects)
+	m.Objects = slices.Compact(m.Objects)
+	isOther := func(o hs.ObjectID) bool { return t.g.ClassID(o) != t.g.ClassID(m.Kept) }
+	if m.Callback != nil && slices.ContainsFunc(m.Objects, isOther) {
+		m.Subject = m.Callback.Declarer()
+		m.Library = m.Callback.Library
+	}
+	return m
+}
+
+// timerAbove is the short timer that an expiring object hangs from.
+func (t *Tracer) timerAbove(o hs.ObjectID) hs.ObjectID {
+	for o != hs.None && !t.upkeep.ShortTimers.Has(o) {
+		o = t.anchored.Parent(o)
+	}
+	return o
+}
+
+// hopInto is the reference from a collection to one of its members.
+func (t *Tracer) hopInto(collection, member hs.ObjectID) route.Hop {
+	for m := range t.g.Members(collection) {
+		if m.Ref.Target() == member {
+			return route.Hop{Holder: m.Holder, Slot: uint32(m.Slot), Target: member}
+		}
+	}
+	return t.anchored.HopTo(member)
+}

@@ -1,0 +1,87 @@
+package legacy
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
+)
+
+// Version2 digests the titles along the culprit's part of a path, as the second release did.
+// It printed a long form, of the whole path, where two findings had the same short one.
+type Version2 struct{ *leaktrace.Tracer }
+
+// Digests is the long and the short digest of a route. callback is the title of the function
+// behind its objects, if they were told apart by that.
+func (v Version2) Digests(id route.ID, callback string) []string {
+	return []string{with(v.Routes.Signature(id), callback), with(v.short(v.whole(id), v.CulpritRoute(v.whole(id))), callback)}
+}
+
+// DigestsUnderAnyRules adds a short digest for each later step that could have been the
+// culprit, since a rule may have made plumbing of what was none then.
+func (v Version2) DigestsUnderAnyRules(id route.ID, callback string) []string {
+	digests := v.Digests(id, callback)
+	id = v.whole(id)
+	for culprit := id; culprit != v.CulpritRoute(id); culprit = v.Routes.Route(culprit).Parent {
+		digests = append(digests, with(v.short(id, culprit), callback))
+	}
+	return digests
+}
+
+// whole is a route or, for that of a part, its owner's.
+func (v Version2) whole(id route.ID) route.ID {
+	if r := v.Routes.Route(id); r.Part {
+		return r.Parent
+	}
+	return id
+}
+
+// short digests the steps of a route from its culprit on.
+func (v Version2) short(id, culprit route.ID) string {
+	var after []string
+	for ; id != culprit; id = v.Routes.Route(id).Parent {
+		after = append(after, v.Routes.Identity(id, false))
+	}
+	digest := leaktrace.Digest(v.Routes.Identity(culprit, false))
+	if export := v.ExportOf(culprit); export != "" {
+		digest = leaktrace.Digest(export)
+	} else if r := v.Routes.Route(culprit); r.Parent > route.Garbage && !r.Kind().IsRoot() {
+		digest = leaktrace.Digest(v.Routes.SignedTitle(r.Parent), v.Routes.Identity(culprit, false))
+	}
+	for _, identity := range slices.Backward(after) {
+		digest = leaktrace.Digest(strconv.FormatUint(uint64(valueOf(digest)), 10), identity)
+	}
+	return digest
+}
+
+func with(digest, callback string) string {
+	if callback == "" {
+		return digest
+	}
+	return leaktrace.Digest(digest, callback)
+}
+
+func valueOf(digest string) uint32 {
+	value, _ := strconv.ParseUint(digest, 16, 32)
+	return uint32(value)
+}
+
+// MistakeDigests is the short and the long digest of a mistake. Most are still today's.
+func (v Version2) MistakeDigests(m *leaktrace.Mistake) []string {
+	if m.Pile != nil {
+		short := leaktrace.Digest(m.Pile.ID, m.Pile.Identity)
+		return []string{short, fmt.Sprintf("%08x", valueOf(short)+1)}
+	}
+	link := v.UnredactedLink(m.Nearest.CulpritStep())
+	culprit := link.Kind.String() + " " + link.Scope + "." + link.Name
+	switch {
+	case m.Nearest.Rule.Registration != "", link.Kind == hs.LinkLocal:
+		return []string{m.Short, m.Long}
+	case link.Kind == hs.LinkField:
+		culprit = v.Reader.Unredacted().BareTitle(m.Nearest.CulpritStep().Owner) + "." + link.Name
+	}
+	return []string{leaktrace.Digest(culprit, m.Maker), leaktrace.Digest(culprit, m.Maker, m.Root)}
+}

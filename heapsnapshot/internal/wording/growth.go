@@ -1,0 +1,85 @@
+package wording
+
+import (
+	"fmt"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/growth"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
+)
+
+// Growth says how a holder has grown, and how to stop that. The story is that of its example.
+func (s *Story) Growth(g *growth.Growth) (message, advice string) {
+	message = s.growthMessage(g)
+	if g.GrowsTree {
+		message += ". The widgets that show the entries stay mounted, and count here too"
+	}
+	switch {
+	case g.IsSetApart:
+		return message, s.ApartAdvice()
+	case g.Unowned != nil:
+		_, advice = s.Unowned(g.Unowned)
+	case g.IsTree:
+		advice = "These widgets are all mounted. Take out of the tree those that are done with, or build them on demand, as ListView.builder does."
+	default:
+		advice = s.Advice()
+	}
+	if g.View != hs.None {
+		return message + ", which pins more than it shows", g.ViewAdvice + " If their number is not meant to grow either: " + advice
+	}
+	return message, advice
+}
+
+// OrAccept goes before the advice for what may have been set up once.
+func OrAccept(kind, signature, advice string) string {
+	return "If this is set up once and meant to stay, warm up before the first snapshot, or accept " + kind + ":" + signature + ". Otherwise: " + advice
+}
+
+func (s *Story) growthMessage(g *growth.Growth) string {
+	first, last := g.Steps[0], g.Steps[len(g.Steps)-1]
+	things := s.things(int64(len(g.Objects))) + s.madeIn()
+	var message string
+	switch {
+	case g.Selection == growth.Survivors:
+		message = "Made in the first step and still alive: " + things
+	case g.Selection == growth.Added && g.Kind == growth.KindGrowth:
+		message = "Grows at every step. New since the first snapshot: " + things
+	case g.Selection == growth.Added:
+		message = "New since the first snapshot, though not at every step: " + things
+	case g.Manner == growth.Multiplies:
+		message = fmt.Sprintf("Grows at every step, from %s to %s", words.Number(first.Count), things)
+	case g.Manner == growth.Lengthens:
+		return fmt.Sprintf("Longer at every step, from %s to %s: %s", words.Number(g.From), words.Number(g.To), things)
+	case g.Manner == growth.Outgrows:
+		return fmt.Sprintf("Outgrew its storage, from %s to %s, with entries that the snapshot does not list, such as small integers: %s",
+			words.Bytes(g.From), words.Bytes(g.To), things)
+	case last.Count > first.Count:
+		message = fmt.Sprintf("More in the end, from %s to %s", words.Number(first.Count), things)
+	case last.Bytes > first.Bytes:
+		message = fmt.Sprintf("Larger in the end, from %s to %s: %s", words.Bytes(first.Bytes), words.Bytes(last.Bytes), things)
+	default:
+		// What has grown is outside the snapshot, or counts for a finding below this one.
+		message = "More memory in the end hangs from " + things
+	}
+	if !g.IsTree {
+		message += s.whereMemoryIs(g.Heaviest)
+	}
+	if g.EstimatedBytes > 0 {
+		message += ", with about " + words.Bytes(g.EstimatedBytes) + " that the snapshot does not count"
+	}
+	return message
+}
+
+// whereMemoryIs is like ", with memory in Panel.pixels", or "". heaviest is where most bytes
+// below the traced object lie.
+func (s *Story) whereMemoryIs(heaviest hs.ObjectID) string {
+	tr := s.Trace
+	if through := s.Through(heaviest); through != "" && tr.Shape != leaktrace.Chain {
+		return ", with memory in " + through
+	}
+	if tr.Kept != tr.Object && s.tracer.HangsFrom(tr.Kept, tr.Object) {
+		return ", with " + s.title(tr.Kept) + " objects behind them"
+	}
+	return ""
+}

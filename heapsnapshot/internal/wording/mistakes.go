@@ -1,0 +1,104 @@
+package wording
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
+)
+
+// The reasons why a healthy program can have a finding. One snapshot leaves more open than a series.
+const (
+	ExcuseOfPile          = "their arguments differ or are unknown, so the user may have gone that deep; leaks tells whether they multiply"
+	ExcuseOfTimerInSeries = "the timer is due within a minute"
+	ExcuseOfTimer         = ExcuseOfTimerInSeries + "; leaks tells whether it is started again and again"
+)
+
+// TellMistake is Tell for a mistake.
+func TellMistake(tracer *leaktrace.Tracer, m *leaktrace.Mistake) *Story {
+	if m.Pile != nil {
+		return &Story{Trace: m.Trace, tracer: tracer, known: m.Pile.Cause}
+	}
+	return Tell(tracer, m.Trace, nil)
+}
+
+// Mistake says what a mistake keeps, and how to mend it.
+func (s *Story) Mistake(m *leaktrace.Mistake) (message, advice string) {
+	if m.Pile != nil {
+		return m.Pile.Message, m.Pile.Fix
+	}
+	if m.IsSetApart() {
+		return s.endedMessage(m), s.ApartAdvice()
+	}
+	noun := m.Ended.Noun
+	if m.Ended.Weight != life.Grave && !m.Ended.IsFaceless {
+		noun = s.title(m.Objects[0])
+	}
+	advice = s.endedAdvice(noun)
+	if m.Ended.Burden != "" {
+		advice += " " + m.Ended.Burden
+	}
+	return s.endedMessage(m), advice
+}
+
+func (s *Story) endedMessage(m *leaktrace.Mistake) string {
+	t := s.tracer
+	ending := m.Ended.Verb
+	if slices.ContainsFunc(m.Objects, func(o hs.ObjectID) bool { return t.StatusOf(o).Reason == leaktrace.Detached }) {
+		ending = m.Ended.DetachedVerb
+	}
+	message := s.countEnded(m) + " were " + ending + " but are still alive"
+	if len(m.Objects) == 1 {
+		message = s.countEnded(m) + " was " + ending + " but is still alive"
+	}
+	if m.OwnEnded != hs.None && !slices.Contains(m.Objects, m.OwnEnded) {
+		message += ", and with that a " + life.KindOf(t.Reader.Graph, m.OwnEnded).Verb + " " + s.title(m.OwnEnded)
+	}
+	if other := t.MistakeOf(m.Objects[0]); other != nil && other != m {
+		message += " (counted under " + TellMistake(t, other).Culprit() + ", which must let go too)"
+	}
+	return message
+}
+
+// countEnded is like "8 _PageState", "2 _PageState and 1 _MenuState" or "4 BuildContexts".
+func (s *Story) countEnded(m *leaktrace.Mistake) string {
+	const mostClasses = 3
+	counts := map[string]int64{}
+	for _, o := range m.Objects {
+		counts[s.title(o)]++
+	}
+	if len(counts) > mostClasses || m.Ended.IsFaceless && s.tracer.AuthorOf(m.Objects[0]) < author.Dependency {
+		return words.Count(int64(len(m.Objects)), m.Ended.Noun)
+	}
+	titles := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
+	for i, title := range titles {
+		titles[i] = words.Number(counts[title]) + " " + title
+	}
+	last := len(titles) - 1
+	if last == 0 {
+		return titles[0]
+	}
+	return strings.Join(titles[:last], ", ") + " and " + titles[last]
+}
+
+// Unowned describes memory that the snapshot does not count, and says how to free it.
+// The story is that of its handles.
+func (s *Story) Unowned(u *leaktrace.Unowned) (message, advice string) {
+	count := int64(len(u.Handles))
+	if u.Kind != cause.KindImages {
+		message = "Native memory that the snapshot charges to no object, likely behind " + words.Count(count, s.title(u.Handles[0])+" object")
+		return message, "It is freed only with its owner. Remove from " + s.container() + " what is done with, or free it yourself."
+	}
+	message = words.Count(count, "decoded image") + s.madeIn() + ", whose pixels the snapshot does not count"
+	if s.Trace.IsFrameworks {
+		return message, "They are on screen or in the image cache. Decode them at the size shown, with cacheWidth or ResizeImage, or lower imageCache.maximumSizeBytes."
+	}
+	return message, "Call dispose() on each Image that is done with, and remove it from " + s.container() + "."
+}

@@ -1,0 +1,198 @@
+// Package wording puts leak traces, mistakes and growth into English. It decides
+// nothing, and nothing reads its sentences back, so any of them can be improved freely.
+package wording
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
+)
+
+// WidgetTree is the culprit for objects that are known to be needed.
+const WidgetTree = "the widget tree"
+
+// Story is the words for one trace.
+type Story struct {
+	Trace  *leaktrace.Trace
+	tracer *leaktrace.Tracer
+	// group is the objects that the trace stands for, or nil if they are not known.
+	group []hs.ObjectID
+
+	// holder is the reference to undo, and when the moment to undo it.
+	holder reference
+	when   string
+	// known is what a rule says of the hold. Its empty fields are left to this package.
+	known cause.Cause
+}
+
+// Tell is the story of a trace that stands for a group of objects. It names a local
+// variable only if all of them are held through that.
+func Tell(tracer *leaktrace.Tracer, trace *leaktrace.Trace, group []hs.ObjectID) *Story {
+	s := &Story{Trace: trace, tracer: tracer, group: group, holder: reference{name: WidgetTree}}
+	if len(trace.Steps) > 0 {
+		s.holder = s.nameStep(trace.Steps, trace.Culprit)
+		s.when = s.chooseWhen()
+		s.known = tracer.Recognize(trace, s.holder.String(), s.when)
+	}
+	return s
+}
+
+func (s *Story) title(o hs.ObjectID) string { return s.tracer.Reader.BareTitle(o) }
+
+// Culprit names the reference or the registration to undo.
+func (s *Story) Culprit() string {
+	if s.known.Culprit != "" {
+		return s.known.Culprit
+	}
+	culprit := s.holder.String()
+	if thread := s.Trace.CulpritStep().Link.Thread; thread != "" {
+		culprit += ", isolate " + thread
+	}
+	if owner, found := s.owner(); found {
+		culprit += " of " + owner.String()
+	}
+	return culprit
+}
+
+// reference is the name of a field or a variable.
+type reference struct {
+	name string
+	// isBareStatic says that no class stands before the name, which alone could be any word.
+	isBareStatic bool
+}
+
+func (r reference) String() string {
+	if r.isBareStatic {
+		return "static " + r.name
+	}
+	return r.name
+}
+
+// nameStep names steps[i], along with the fields of the nameless objects that it leads through.
+func (s *Story) nameStep(steps []leaktrace.Step, i int) reference {
+	step, link := steps[i], steps[i].Link
+	code, _ := s.tracer.CodeOf(step.Owner)
+	link.Thread = ""
+	if link.Kind == hs.LinkLocal {
+		link.Scope = "" // Its callers are in the path.
+	}
+	var named reference
+	switch {
+	case link.Kind == hs.LinkCaptured && link.Name != "" && code.Member == "":
+		named.name = "variable " + link.Name // A function without a name adds nothing.
+	case step.Hop.IsFromKey():
+		named.name = "the entry for a " + s.title(step.Owner) + " in " + s.nameWeakTable(step)
+	case link.Kind == hs.LinkStatic && link.Name != "" && link.Scope != "":
+		named.name = link.Scope + "." + link.Name
+	case link.Kind == hs.LinkStatic && link.Scope == "":
+		named = reference{name: cmp.Or(link.Name, "(unnamed)"), isBareStatic: true}
+	case s.tracer.IsStaticField(step) && code.Member != "":
+		named.name = code.Member + "." + link.Name
+	default:
+		named.name = s.tracer.Reader.Label(step.Owner, link, !s.isSoleVariable(step.Hop))
+	}
+	if link.Kind == hs.LinkField || link.Kind == hs.LinkStatic {
+		for _, next := range steps[i+1:] {
+			if next.Link.Kind != hs.LinkField || !s.tracer.IsAnonymous(next.Owner) {
+				break
+			}
+			named.name += "." + next.Link.Name
+		}
+	}
+	return named
+}
+
+// nameWeakTable is like "Tracer._traces", for a step from a key to its entry's value.
+func (s *Story) nameWeakTable(entry leaktrace.Step) string {
+	table := s.tracer.TableOf(entry)
+	if len(table.Steps) == 0 || table.CulpritStep().Hop.IsFromKey() {
+		return "the " + entry.Link.Scope
+	}
+	return s.nameStep(table.Steps, table.Culprit).String()
+}
+
+// owner is like "static theme". It is found if the culprit's class is not the program's,
+// and so does not tell which of its objects is meant.
+func (s *Story) owner() (_ reference, found bool) {
+	const farthest = 2
+	steps, i := s.Trace.Steps, s.Trace.Culprit
+	for tries := 0; tries < farthest && i > 0; tries++ {
+		i = s.tracer.CulpritFor(steps[:i], true)
+		if steps[i].Author > max(s.Trace.CulpritStep().Author, author.Framework) {
+			return s.nameStep(steps, i), true
+		}
+	}
+	return reference{}, false
+}
+
+// Pile describes count things like the traced one, which are called noun unless a rule knows better.
+func (s *Story) Pile(count int64, noun string) string {
+	message := words.Count(count, cmp.Or(s.known.Noun, noun))
+	if s.known.Remark != "" {
+		message += " " + s.known.Remark
+	}
+	if callback := s.Trace.Callback; callback != nil && callback.Member != "" && s.Trace.Shape != leaktrace.Chain {
+		message += " (" + callback.Title + ")"
+	}
+	return message
+}
+
+// Counted is like "3 Page objects" or "3 × closure in main()".
+func (s *Story) Counted(count int64) string {
+	if code, isCode := s.tracer.CodeOf(s.Trace.Object); isCode {
+		return words.Number(count) + " × " + code.Title
+	}
+	return words.Count(count, s.title(s.Trace.Object)+" object")
+}
+
+// things is Pile for objects that no detector has named.
+func (s *Story) things(count int64) string {
+	things := s.Pile(count, s.title(s.Trace.Object)+" object")
+	if _, isCode := s.tracer.CodeOf(s.Trace.Object); isCode && s.known.Noun == "" {
+		things = s.Counted(count)
+	}
+	switch {
+	case s.Trace.Shape == leaktrace.Chain && s.known.Noun == "":
+		things += " in a chain"
+	case s.Trace.Shape == leaktrace.Tree:
+		things += " in a tree"
+	case s.Trace.IsInKeys():
+		things += " as keys"
+	}
+	return things
+}
+
+// Through is like "ResizeKey.inner → MemoryImage.bytes": the program's fields between
+// the traced object and one that hangs from it. It is "" if they are none or many.
+func (s *Story) Through(below hs.ObjectID) string {
+	const mostSteps = 4
+	t := s.tracer
+	var labels []string
+	for o := t.Routes.Owner(below); o != s.Trace.Object; o = t.Routes.Above(o) {
+		if t.Routes.Forest().Parent(o) == hs.None {
+			return ""
+		}
+		if step := t.StepTo(o); step.Link.Kind == hs.LinkField && !t.IsPlumbing(step.Owner) {
+			labels = append(labels, t.Reader.Label(step.Owner, step.Link, true))
+		}
+		if len(labels) > mostSteps {
+			return ""
+		}
+	}
+	slices.Reverse(labels)
+	return strings.Join(slices.Compact(labels), " → ")
+}
+
+// madeIn is like " made in Gallery.share()" if that is known of the whole group, and else "".
+func (s *Story) madeIn() string {
+	if maker, found := s.tracer.MakerOf(s.group); found {
+		return " made in " + maker.Function()
+	}
+	return ""
+}
