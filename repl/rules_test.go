@@ -84,6 +84,21 @@ func TestTheManualsRulesForAMadeUpPackage(t *testing.T) {
 	assert.EqualValues(t, 6, elsewhere.total("mine ended").Count, "a saved script brings its rules back")
 }
 
+func TestAnAcceptedFindingStaysAcceptedUnderANewRule(t *testing.T) {
+	t.Chdir(runRelay(t, "presenters"))
+	both := manualBlocks(t, "yaml")[0]
+	lifecycle, _, _ := strings.Cut(both, "  - id: event-bus")
+	writeIn(t, ".", "heapsh.yaml", lifecycle)
+	before := newHarness(t, JSON, "r3.heapsnapshot").shown("suspects")
+	require.Len(t, before, 1)
+	writeIn(t, ".", "accepted.txt", before[0].Signature)
+
+	writeIn(t, ".", "heapsh.yaml", both)
+	h := newHarness(t, JSON, "r3.heapsnapshot")
+	require.Len(t, h.shown("suspects"), 1)
+	assert.Empty(t, h.shown("suspects --accept accepted.txt"))
+}
+
 func TestTheManualsFixMendsTheLeak(t *testing.T) {
 	t.Chdir(runRelay(t, "presenters", "fixed"))
 	writeIn(t, ".", "heapsh.yaml", manualBlocks(t, "yaml")[0])

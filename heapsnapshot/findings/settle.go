@@ -6,7 +6,6 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/growth"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/wording"
@@ -41,7 +40,7 @@ func (h *Heap) blame(d *draft, story *wording.Story) {
 	d.tell(story, d.worst, d.Count > 1)
 	trace := story.Trace
 	d.holders = []growth.Holder{{Route: h.tracer.Routes.Of(d.worst)}}
-	d.digests = h.tracer.DigestsOf(d.holders[0].Route, cause.Code{})
+	d.digests = h.tracer.DigestsOf(d.holders[0].Route, hs.Code{})
 	// A series knows a leak by its entries, and it must have the same signature there.
 	if d.isLeak && trace.Shape == leaktrace.Flat {
 		d.digests = h.tracer.DigestsOfEntry(trace.Object)

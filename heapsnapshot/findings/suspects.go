@@ -29,7 +29,7 @@ type Options struct {
 // others, and folded ones last.
 type Results struct {
 	Findings []Finding
-	// Framework is what only a framework's authors could mend, and what only a debug build keeps.
+	// Framework is what only a framework's authors could mend, and what only debug fields or effects keep.
 	Framework []Finding
 	Accepted  []Finding
 	Skipped   []Skipped

@@ -180,7 +180,7 @@ func TestWhatOnlyEffectsAndDebugFieldsHoldIsSetApart(t *testing.T) {
 	for rule, advice := range map[string]string{
 		"class: Job, debug-only: _page": "a debug build",
 		"debug-only: static jobs":       "a debug build",
-		"class: Job, effect: _pa*":      "bookkeeping",
+		"class: Job, effect: _pa*":      "By the rule a, this only grows along with",
 	} {
 		found := suspects(t, "- {id: a, "+rule+"}")
 		assert.Empty(t, found.Findings, rule)

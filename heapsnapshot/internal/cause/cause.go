@@ -24,9 +24,6 @@ const (
 	Anonymous
 )
 
-// Code is a function.
-type Code = hs.Code
-
 // Step is a reference that the programmer knows of.
 type Step struct {
 	Owner, Target hs.ObjectID
@@ -42,7 +39,7 @@ type Case struct {
 	Culprit int
 	Holder  string
 	// Callback is the program's function that the steps pass, if any.
-	Callback *Code
+	Callback *hs.Code
 	// Kept is the program's object that the steps lead to, or None.
 	Kept hs.ObjectID
 	// Ended is the kind of the ended object that the steps lead to, if they do.
@@ -81,7 +78,7 @@ func (c *Case) Maker() string {
 	return c.Callback.Function()
 }
 
-// Cause is a mistake that a runtime has recognised. An empty field leaves the
+// Cause is a mistake that a rule has recognised. An empty field leaves the
 // wording to shared code.
 type Cause struct {
 	// Rule is the id of the rule that applied. Users can replace rules, so it is no part of a signature.

@@ -1,6 +1,8 @@
 package dartmodel_test
 
 import (
+	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -58,4 +60,18 @@ func TestTheDiagnosisNeedsOnlyASource(t *testing.T) {
 		"Keep the subscription that OrdersState.initState() gets from listen(), and cancel it in OrdersState.dispose().",
 		"Keep the Timer that ClockState.initState() starts, and cancel it in ClockState.dispose(). A periodic one never ends by itself.",
 	}, advice)
+}
+
+func TestDecodersAndTheDiagnosisDoNotImportEachOther(t *testing.T) {
+	const prefix = "github.com/heapsh/heapsh/heapsnapshot/"
+	decoders, diagnosis := []string{"dart", "v8"}, []string{"findings", "rules", "internal/knowledge"}
+	for _, pair := range [][2][]string{{decoders, diagnosis}, {diagnosis, decoders}} {
+		for _, importer := range pair[0] {
+			out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", prefix+importer).Output()
+			require.NoError(t, err)
+			for _, forbidden := range pair[1] {
+				assert.NotContains(t, strings.Fields(string(out)), prefix+forbidden, importer)
+			}
+		}
+	}
 }

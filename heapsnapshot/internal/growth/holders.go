@@ -6,7 +6,6 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
@@ -17,7 +16,7 @@ import (
 type Holder struct {
 	Route route.ID
 	// Callback is the function behind the objects, if they are told apart by that.
-	Callback cause.Code
+	Callback hs.Code
 
 	head int
 }

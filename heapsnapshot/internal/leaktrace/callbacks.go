@@ -6,12 +6,11 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 )
 
 // CodeOf describes a closure or a suspended call. A public method that a class of the
 // program inherits counts as that class's, since it is the program that has passed it on.
-func (t *Tracer) CodeOf(o hs.ObjectID) (cause.Code, bool) {
+func (t *Tracer) CodeOf(o hs.ObjectID) (hs.Code, bool) {
 	code, ok := t.source.Code(o)
 	if !ok || !code.IsMethod || strings.HasPrefix(code.Member, "_") || t.authors.OfLibrary(code.Library) == author.Own {
 		return code, ok
@@ -39,7 +38,7 @@ func (t *Tracer) IsCallback(o hs.ObjectID) bool {
 }
 
 // CallbackOf is the nearest callback behind some plumbing, or the zero Code.
-func (t *Tracer) CallbackOf(o hs.ObjectID) cause.Code {
+func (t *Tracer) CallbackOf(o hs.ObjectID) hs.Code {
 	code, _ := t.CodeOf(t.lookThrough(o).callback)
 	return code
 }

@@ -7,7 +7,6 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
@@ -66,16 +65,16 @@ func (t *Tracer) bestHandle(handles []hs.ObjectID) hs.ObjectID {
 func (u *Unowned) IsSetApart(trace *Trace) bool {
 	// Flutter's image cache holds this much by default.
 	const usual = 100 << 20
-	return trace.IsDebugOnly || trace.IsFrameworks && u.Bytes <= usual
+	return trace.IsBookkeeping || trace.IsFrameworks && u.Bytes <= usual
 }
 
 // MakerOf is the one function of the program that is known to have made all of some objects, if there is one.
-func (t *Tracer) MakerOf(objects []hs.ObjectID) (maker cause.Code, found bool) {
+func (t *Tracer) MakerOf(objects []hs.ObjectID) (maker hs.Code, found bool) {
 	for _, o := range objects {
 		stack := t.source.CreationStack(o)
-		i := slices.IndexFunc(stack, func(code cause.Code) bool { return t.authors.OfLibrary(code.Library) == author.Own })
+		i := slices.IndexFunc(stack, func(code hs.Code) bool { return t.authors.OfLibrary(code.Library) == author.Own })
 		if i < 0 || found && maker.Function() != stack[i].Function() {
-			return cause.Code{}, false
+			return hs.Code{}, false
 		}
 		maker = stack[i]
 		found = true

@@ -8,6 +8,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
 )
 
 // Trace explains an object that is one of many.
@@ -56,7 +57,13 @@ func (t *Tracer) explain(tr *Trace, found behind) {
 	}
 	// Whether a rule applies does not depend on the words that it is given.
 	tr.Rule = ruleOf(t.Recognize(tr, "the holder", "in time"))
-	tr.IsDebugOnly = slices.ContainsFunc(tr.Steps, func(s Step) bool { return t.isDebugOnly(s.Hop) })
+	if i := slices.IndexFunc(tr.Steps, func(s Step) bool { return t.isBookkeeping(s.Hop) }); i >= 0 {
+		tr.IsBookkeeping = true
+		hop := tr.Steps[i].Hop
+		if rule := t.source.SetAside(hop.Holder, int(hop.Slot)); rule.Kind == rules.KindEffect {
+			tr.EffectRule = rule.ID
+		}
+	}
 	mostOwn := author.SDK
 	for _, s := range tr.Steps {
 		mostOwn = max(mostOwn, s.Author)
@@ -64,7 +71,7 @@ func (t *Tracer) explain(tr *Trace, found behind) {
 	tr.IsFrameworks = tr.Subject == "" && tr.Rule.Registration == "" && mostOwn == author.Framework
 }
 
-// Recognize asks the runtime's knowledge about a trace with steps. It shows those from the
+// Recognize tries the rules on a trace with steps. It shows those from the
 // program's last object before the culprit, and on through the plumbing behind the traced
 // one. holder and when are for the sentences of the answer: see cause.Case.
 func (t *Tracer) Recognize(tr *Trace, holder, when string) cause.Cause {

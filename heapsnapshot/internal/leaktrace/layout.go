@@ -114,8 +114,8 @@ type stages struct {
 	// framework itself needs is then not charged to a field of the program that leads to it too.
 	ownFirst bool
 	// timersLast puts off the hops to short timers, so that a path passes one only if it must.
-	timersLast                                               bool
-	inFramework, toTimers, debugOnly, toSuspected, toLeaking []route.Hop
+	timersLast                                                 bool
+	inFramework, toTimers, bookkeeping, toSuspected, toLeaking []route.Hop
 }
 
 // search finds the paths to what the program keeps without any leaking or suspected
@@ -154,10 +154,10 @@ func (l *layout) search(ctx context.Context, anchors *hs.Set) (*stages, error) {
 	s.From(slices.Concat(locals[author.Framework], s.Roots(route.RankLocal)))
 	s.From(s.Roots(route.RankHandle))
 	s.searchShortTimers()
-	debugOnly := s.debugOnly
-	s.debugOnly = nil
+	bookkeeping := s.bookkeeping
+	s.bookkeeping = nil
 	s.PutOff(s.putOffLeaks)
-	s.From(debugOnly)
+	s.From(bookkeeping)
 	return s, nil
 }
 
@@ -216,8 +216,8 @@ func (s *stages) searchLastResorts() {
 func (s *stages) putOff(h route.Hop) bool {
 	switch {
 	case s.putOffLeaks(h):
-	case s.isDebugOnly(h):
-		s.debugOnly = append(s.debugOnly, h)
+	case s.isBookkeeping(h):
+		s.bookkeeping = append(s.bookkeeping, h)
 	case s.timersLast && s.upkeep.ShortTimers.Has(h.Target):
 		s.toTimers = append(s.toTimers, h)
 	case s.ownFirst && (s.lives.Needed.Has(h.Target) || s.isWithinFramework(h)):
@@ -248,7 +248,7 @@ func (l *layout) isWithinFramework(h route.Hop) bool {
 	return l.authors.OfObject(h.Holder) == author.Framework && l.authors.OfObject(h.Target) == author.Framework
 }
 
-func (l *layout) isDebugOnly(h route.Hop) bool {
+func (l *layout) isBookkeeping(h route.Hop) bool {
 	return l.setsAside && !h.IsFromKey() && l.source.SetAside(h.Holder, int(h.Slot)) != nil
 }
 

@@ -80,7 +80,7 @@ func (t *Tracer) compareClasses(a, b *classRefs) int {
 	rank := func(s *classRefs) []int {
 		target := s.hops[0].Target
 		return []int{
-			rankOf(!s.trace.IsDebugOnly), rankOf(!s.trace.isPassing()), rankOf(!t.expiring.Has(s.hops[0].Holder)),
+			rankOf(!s.trace.IsBookkeeping), rankOf(!s.trace.isPassing()), rankOf(!t.expiring.Has(s.hops[0].Holder)),
 			int(life.KindOf(t.g, target).Weight),
 			int(t.authors.OfObject(target)), rankOf(s.trace.Callback != nil), len(s.hops),
 		}
@@ -161,7 +161,7 @@ func (tr *Trace) isPassing() bool {
 func (h *refGroup) isDirect() bool {
 	t, trace := h.tracer, h.classes[0].trace
 	switch {
-	case trace.IsDebugOnly || trace.isPassing() || h.key.isExpiring:
+	case trace.IsBookkeeping || trace.isPassing() || h.key.isExpiring:
 		return false
 	case trace.Callback != nil || trace.Rule.Registration != "" && trace.Subject != "":
 		return true

@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
@@ -39,7 +38,7 @@ type routeIdentity struct {
 
 // DigestsOf is for the objects of a route that have one callback behind them, which can be
 // the zero Code. A collection has the same Short as its keys and its values.
-func (t *Tracer) DigestsOf(id route.ID, callback cause.Code) Digests {
+func (t *Tracer) DigestsOf(id route.ID, callback hs.Code) Digests {
 	if o := t.Routes.Route(id).Example; t.IsCallback(o) {
 		callback, _ = t.CodeOf(o)
 	}
@@ -50,7 +49,7 @@ func (t *Tracer) DigestsOf(id route.ID, callback cause.Code) Digests {
 // DigestsOfEntry is DigestsOf for one of many objects at a holder. Timers, subscriptions
 // and the like go by the callback behind them.
 func (t *Tracer) DigestsOfEntry(o hs.ObjectID) Digests {
-	var callback cause.Code
+	var callback hs.Code
 	if t.IsPlumbing(o) && t.g.Class(o).Kind == hs.KindOther {
 		callback = t.CallbackOf(o)
 	}
@@ -141,7 +140,7 @@ func (t *Tracer) nameOf(o hs.ObjectID) string {
 	return t.Reader.Unredacted().BareTitle(o)
 }
 
-func functionIdentity(code cause.Code) string {
+func functionIdentity(code hs.Code) string {
 	if code.IsMethod {
 		return code.Class + "." + code.Member
 	}

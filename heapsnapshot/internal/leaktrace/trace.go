@@ -25,7 +25,7 @@ type Trace struct {
 	Shape Shape
 
 	// Callback is the program's function that the hold passes, if any, and Closure its closure or suspended call.
-	Callback *cause.Code
+	Callback *hs.Code
 	Closure  hs.ObjectID
 	// Kept is the object of the program's classes at or behind Object, or None.
 	Kept hs.ObjectID
@@ -36,8 +36,10 @@ type Trace struct {
 	Subject, Library string
 
 	// IsFrameworks says that nothing of the program or its dependencies is involved,
-	// and IsDebugOnly that the hold does not exist in a release build.
-	IsFrameworks, IsDebugOnly bool
+	// and IsBookkeeping that the hold passes a field that is debug-only or an effect.
+	IsFrameworks, IsBookkeeping bool
+	// EffectRule is the id of the rule that calls such a field an effect, if one does.
+	EffectRule string
 }
 
 // Step is a reference that the programmer knows of. It can pass hidden parts, such as a list's storage.
@@ -150,12 +152,12 @@ func hasEntry(steps []Step) bool {
 }
 
 // IsSetApart reports whether the program's authors can do nothing about the hold.
-func (tr *Trace) IsSetApart() bool { return tr.IsFrameworks || tr.IsDebugOnly }
+func (tr *Trace) IsSetApart() bool { return tr.IsFrameworks || tr.IsBookkeeping }
 
 // IsSetApartWith is IsSetApart for some bytes that lie mostly in objects of one kind.
 // Large buffers and texts in a framework's cache are there because the program put them there.
 func (tr *Trace) IsSetApartWith(heaviest hs.Kind, bytes int64) bool {
 	const large = 1_000_000
 	isPayload := (heaviest == hs.KindBytes || heaviest == hs.KindString) && bytes >= large
-	return tr.IsDebugOnly || tr.IsFrameworks && !isPayload
+	return tr.IsBookkeeping || tr.IsFrameworks && !isPayload
 }

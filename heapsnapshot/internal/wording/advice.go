@@ -6,14 +6,16 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 )
 
 // ApartAdvice is for what is set apart.
 func (s *Story) ApartAdvice() string {
-	if s.Trace.IsDebugOnly {
+	switch {
+	case s.Trace.EffectRule != "":
+		return "By the rule " + s.Trace.EffectRule + ", this only grows along with something else. Mend that, and this goes too."
+	case s.Trace.IsBookkeeping:
 		return "This is bookkeeping of a debug build, which a profile or release build does not have."
 	}
 	return "None of your code is on this path. If it matters, report it to the framework's authors."
@@ -43,7 +45,7 @@ func (s *Story) takeOut(thing string) string {
 	return "Take the " + thing + " out of " + s.container() + " " + s.when + "."
 }
 
-func nameCallback(code *cause.Code) string {
+func nameCallback(code *hs.Code) string {
 	if code.IsMethod {
 		return "callback " + code.Member
 	}

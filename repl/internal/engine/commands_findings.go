@@ -20,7 +20,7 @@ import (
 var (
 	acceptOption    = pathOption(optionSpec{long: "accept", placeholder: "FILE", help: "A file of signatures, one a line, whose findings are known and stay quiet"})
 	failOption      = switchOption(optionSpec{long: "fail", help: "Exit with status 1 on a finding that a healthy program does not have, and with 2 if it could not check"})
-	frameworkOption = switchOption(optionSpec{long: "all", help: "Also show what only the framework's authors could fix, and what only a debug build keeps"})
+	frameworkOption = switchOption(optionSpec{long: "all", help: "Also show what only the framework's authors could fix, and mere bookkeeping, such as a debug build's"})
 )
 
 const shownFindings = 12

@@ -96,11 +96,11 @@ func (r *Findings) Draw(p *render.Page) {
 	r.drawList(p, Unfolded(r.Findings))
 	if framework := Unfolded(r.Framework); len(framework) > 0 && r.ShowsFramework {
 		p.Line()
-		p.Text("Set apart, as the framework's own or as bookkeeping of a debug build:")
+		p.Text("Set apart, as the framework's own or as mere bookkeeping:")
 		p.Line()
 		r.drawList(p, framework)
 	} else if len(framework) > 0 {
-		p.Note("Set apart: " + words.Count(int64(len(framework)), "finding") + " of the framework's own or of a debug build (--all shows them).")
+		p.Note("Set apart: " + words.Count(int64(len(framework)), "finding") + " of the framework's own or of mere bookkeeping (--all shows them).")
 	}
 	if accepted := Unfolded(r.Accepted); len(r.Accepted) > 0 {
 		p.Note(words.Count(int64(max(1, len(accepted))), "accepted finding") + " not shown.")
