@@ -1,10 +1,22 @@
 package heapsnapshot
 
-import "github.com/heapsh/heapsh/heapsnapshot/internal/sites"
+import (
+	"context"
+
+	"github.com/heapsh/heapsh/heapsnapshot/internal/sites"
+)
 
 // Capabilities is all that a runtime can offer beyond the methods of Runtime. Each is
 // nil if the runtime has no such thing, and shared code then does without it.
 type Capabilities struct {
+	// Dart and JavaScript read the objects of those languages, for their rules and detectors.
+	Dart       DartObjects
+	JavaScript JSObjects
+	// DartLayout is set besides Dart if the file shows how those objects lie in memory.
+	DartLayout DartLayout
+	// FindUpkeep adds to the sets of found, which start empty.
+	FindUpkeep func(ctx context.Context, live Set, found Upkeep) error
+
 	// Subtypes reads the class hierarchy, as Graph.Subtypes describes.
 	Subtypes func(name string) (classes []ClassID, known bool)
 	// UnusedClasses lists the classes that have no objects, and are thus not in Graph.Classes.

@@ -146,7 +146,7 @@ func (s *pathSide) placeOf(o hs.ObjectID) (id route.PlaceID, isPart bool) {
 
 // addBytesBelow adds up only the bytes down a tree: a count of mixed objects says little.
 func (s *pathSide) addBytesBelow(places *route.Places) {
-	for id := route.PlaceID(len(places.All) - 1); id > route.GarbagePlace; id-- {
+	for id := route.PlaceID(len(places.All) - 1); id > route.RootlessPlace; id-- {
 		s.all.Add(places.All[id].Parent, hs.Total{Bytes: s.all.At(id).Bytes})
 	}
 }
@@ -155,7 +155,7 @@ func (d *differ) rowOf(places *route.Places, id route.PlaceID, after *route.Plac
 	switch id {
 	case route.RuntimePlace:
 		return &Row{Title: views.RuntimeHeading}
-	case route.GarbagePlace:
+	case route.RootlessPlace:
 		return &Row{Title: "garbage"}
 	}
 	place, r := places.All[id], d.readers[0]

@@ -11,6 +11,9 @@ func (r *runtime) Program() hs.Program { return r }
 // Capabilities implements heapsnapshot.Runtime.
 func (r *runtime) Capabilities() hs.Capabilities {
 	return hs.Capabilities{
+		Dart:         r,
+		DartLayout:   r,
+		FindUpkeep:   r.FindUpkeep,
 		Subtypes:     r.Subtypes,
 		Titles:       r,
 		FirstSlot:    r.FirstSlot,

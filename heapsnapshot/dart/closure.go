@@ -120,7 +120,7 @@ func (r *runtime) findVariable(scope hs.ObjectID, shape scopeShape, level int64,
 	return "", true
 }
 
-// IdleName implements dartmodel.Layout.
+// IdleName implements heapsnapshot.DartLayout.
 // Only another closure of the same function has that name, and counts its levels from
 // a context of its own. So it is known only if no two variables have that slot.
 func (r *runtime) IdleName(ctx context.Context, closure, value hs.ObjectID) string {

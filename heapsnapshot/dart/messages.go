@@ -10,7 +10,7 @@ import (
 // under a persistent handle and with the payload first.
 const messageLength = 3
 
-// MessageFor implements dartmodel.Layout.
+// MessageFor implements heapsnapshot.DartLayout.
 func (r *runtime) MessageFor(link hs.Link, target hs.ObjectID) (isolate string, isMessage bool) {
 	if link.Kind != hs.LinkHandle || link.Name == vmHandle || r.capacity(target) != messageLength || len(r.isolates) == 0 {
 		return "", false

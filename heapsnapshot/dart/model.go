@@ -7,34 +7,25 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 )
 
-var (
-	_ dartmodel.Host   = (*runtime)(nil)
-	_ dartmodel.Layout = (*runtime)(nil)
-)
-
-// DartObjects implements dartmodel.Host.
-func (r *runtime) DartObjects() dartmodel.Source { return r }
-
-var dartRoles = map[role]dartmodel.Role{
-	roleNull: dartmodel.Null, roleRecord: dartmodel.Record, roleClosure: dartmodel.Closure, roleContext: dartmodel.Scope,
-	roleSuspendState: dartmodel.SuspendedCall, roleFuture: dartmodel.Future, roleArray: dartmodel.Array,
-	roleGrowable: dartmodel.Growable, roleLinked: dartmodel.Growable, roleQueue: dartmodel.Growable, roleHashed: dartmodel.Growable,
-	roleTypedData: dartmodel.TypedData, roleView: dartmodel.View, roleFinalizerEntry: dartmodel.FinalizerEntry,
+var dartRoles = map[role]hs.DartRole{
+	roleNull: hs.DartNull, roleRecord: hs.DartRecord, roleClosure: hs.DartClosure, roleContext: hs.DartScope,
+	roleSuspendState: hs.DartSuspendedCall, roleFuture: hs.DartFuture, roleArray: hs.DartArray,
+	roleGrowable: hs.DartGrowable, roleLinked: hs.DartGrowable, roleQueue: hs.DartGrowable, roleHashed: hs.DartGrowable,
+	roleTypedData: hs.DartTypedData, roleView: hs.DartView, roleFinalizerEntry: hs.DartFinalizerEntry,
 }
 
-// DartRole implements dartmodel.Source.
-func (r *runtime) DartRole(class hs.ClassID) dartmodel.Role { return dartRoles[r.layouts[class].role] }
+// DartRole implements heapsnapshot.DartObjects.
+func (r *runtime) DartRole(class hs.ClassID) hs.DartRole { return dartRoles[r.layouts[class].role] }
 
-// HasField implements dartmodel.Source.
+// HasField implements heapsnapshot.DartObjects.
 func (r *runtime) HasField(class hs.ClassID, name string) bool {
 	fields := r.g.Fields()
 	return slices.ContainsFunc(r.g.Classes()[class].Fields, func(id hs.FieldID) bool { return fields[id].Name == name })
 }
 
-// Inherits implements dartmodel.Source. A subclass has the fields of its base first, and in their order.
+// Inherits implements heapsnapshot.DartObjects. A subclass has the fields of its base first, and in their order.
 func (r *runtime) Inherits(class, base hs.ClassID) bool {
 	g := r.g
 	own, inherited := g.Classes()[class].Fields, g.Classes()[base].Fields
@@ -42,7 +33,7 @@ func (r *runtime) Inherits(class, base hs.ClassID) bool {
 	return len(own) >= len(inherited) && slices.EqualFunc(own[:len(inherited)], inherited, isSame)
 }
 
-// FunctionOf implements dartmodel.Source.
+// FunctionOf implements heapsnapshot.DartObjects.
 func (r *runtime) FunctionOf(o hs.ObjectID) hs.ObjectID {
 	if r.role(o) == roleSuspendState {
 		return r.g.Follow(r.g.Target(o, suspendedCode), "owner_")
@@ -50,7 +41,7 @@ func (r *runtime) FunctionOf(o hs.ObjectID) hs.ObjectID {
 	return r.SharedCode(o)
 }
 
-// Receiver implements dartmodel.Source.
+// Receiver implements heapsnapshot.DartObjects.
 func (r *runtime) Receiver(closure hs.ObjectID) hs.ObjectID {
 	if r.role(closure) != roleClosure || r.role(r.store(closure)) == roleContext {
 		return hs.None
@@ -58,7 +49,7 @@ func (r *runtime) Receiver(closure hs.ObjectID) hs.ObjectID {
 	return r.store(closure)
 }
 
-// DeclaredClasses implements dartmodel.Source.
+// DeclaredClasses implements heapsnapshot.DartObjects.
 func (r *runtime) DeclaredClasses() iter.Seq2[string, string] {
 	return func(yield func(name, library string) bool) {
 		for _, class := range r.classObjects {
@@ -69,8 +60,8 @@ func (r *runtime) DeclaredClasses() iter.Seq2[string, string] {
 	}
 }
 
-// Omissions implements dartmodel.Source.
-func (r *runtime) Omissions() (lacks dartmodel.Omissions) {
+// Omissions implements heapsnapshot.DartObjects.
+func (r *runtime) Omissions() (lacks hs.DartOmissions) {
 	if r.omitsIntegers {
 		lacks.Integers = "Dart 2 leaves small integers out of its snapshots"
 	}
@@ -80,20 +71,20 @@ func (r *runtime) Omissions() (lacks dartmodel.Omissions) {
 	return lacks
 }
 
-// IsSuspended implements dartmodel.Source. The state of a call that is running has no frame.
+// IsSuspended implements heapsnapshot.DartObjects. The state of a call that is running has no frame.
 func (r *runtime) IsSuspended(call hs.ObjectID) bool { return len(r.g.Refs(call)) > suspendedCode }
 
-// Slots implements dartmodel.Layout.
+// Slots implements heapsnapshot.DartLayout.
 func (r *runtime) Slots(array hs.ObjectID) []hs.Ref { return r.elements(array) }
 
-// View implements dartmodel.Layout.
+// View implements heapsnapshot.DartLayout.
 func (r *runtime) View(o hs.ObjectID) (buffer hs.ObjectID, shownBytes int64) {
 	length, _ := r.Length(o)
 	return r.g.Target(o, viewBacking), length * r.layout(o).width
 }
 
-// Storage implements dartmodel.Layout. It doubles when it is full, and a table of buckets when it is three quarters full.
-func (r *runtime) Storage(o hs.ObjectID, atLeast int64) (s dartmodel.Storage) {
+// Storage implements heapsnapshot.DartLayout. It doubles when it is full, and a table of buckets when it is three quarters full.
+func (r *runtime) Storage(o hs.ObjectID, atLeast int64) (s hs.DartStorage) {
 	g, l := r.g, r.layout(o)
 	if l.role == roleNone {
 		buffer := g.Follow(o, "_buffer")
@@ -123,7 +114,7 @@ func (r *runtime) Storage(o hs.ObjectID, atLeast int64) (s dartmodel.Storage) {
 	return s
 }
 
-// OuterScope implements dartmodel.Layout.
+// OuterScope implements heapsnapshot.DartLayout.
 func (r *runtime) OuterScope(o hs.ObjectID) hs.ObjectID {
 	if r.role(o) == roleClosure {
 		return r.store(o)
@@ -131,12 +122,12 @@ func (r *runtime) OuterScope(o hs.ObjectID) hs.ObjectID {
 	return r.g.Target(o, 0)
 }
 
-// FinalizerEntry implements dartmodel.Layout.
+// FinalizerEntry implements heapsnapshot.DartLayout.
 func (r *runtime) FinalizerEntry(entry hs.ObjectID) (watched, token hs.ObjectID) {
 	return r.g.Target(entry, valueOfEntry), r.g.Target(entry, tokenOfEntry)
 }
 
-// Frames implements dartmodel.Layout.
+// Frames implements heapsnapshot.DartLayout.
 func (r *runtime) Frames(stackTrace hs.ObjectID) (stack []hs.Code) {
 	for _, frame := range r.elements(r.g.Follow(stackTrace, "code_array_")) {
 		if code := r.codeNames(frame.Target()).code; code.Member != "" {

@@ -8,7 +8,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
-// NativeMemory implements dartmodel.Layout. An
+// NativeMemory implements heapsnapshot.DartLayout. An
 // external typed list has its length. The objects that a NativeFinalizer watches
 // have no size in the file, so they get equal shares of the rest. Dead ones take
 // theirs too, since their memory is not freed yet.

@@ -7,7 +7,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/sites"
 )
 
-// traces joins traced allocations to objects, by class and identity hash. It implements hs.Traces.
+// traces joins traced allocations to objects, by class and identity hash. It implements heapsnapshot.Traces.
 type traces struct {
 	g       *hs.Graph
 	hasLost bool

@@ -4,14 +4,11 @@ import (
 	"context"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/upkeep"
 )
 
-var _ upkeep.Source = (*runtime)(nil)
-
-// FindUpkeep implements upkeep.Source. No collection precedes a snapshot, so weak tables
+// FindUpkeep is one of the Capabilities. No collection precedes a snapshot, so weak tables
 // and finalizers still have the entries of objects that have died since the last one.
-func (r *runtime) FindUpkeep(ctx context.Context, live hs.Set, found upkeep.Sets) error {
+func (r *runtime) FindUpkeep(ctx context.Context, live hs.Set, found hs.Upkeep) error {
 	g := r.g
 	isWanted := make([]bool, len(r.layouts))
 	for id, l := range r.layouts {
@@ -55,7 +52,7 @@ func (r *runtime) FindUpkeep(ctx context.Context, live hs.Set, found upkeep.Sets
 
 const keyOfProperty = 0
 
-func (r *runtime) addRoom(found upkeep.Sets, objects ...hs.ObjectID) {
+func (r *runtime) addRoom(found hs.Upkeep, objects ...hs.ObjectID) {
 	for _, o := range objects {
 		if o != hs.None && !r.isNull(o) {
 			found.Room.Add(o)
@@ -80,7 +77,7 @@ func (r *runtime) findShortTimers(timers []hs.ObjectID, short hs.Set) {
 		}
 	}
 	for timer, due := range dueAt {
-		if due-now < upkeep.Soon.Milliseconds() {
+		if due-now < hs.Soon.Milliseconds() {
 			short.Add(timer)
 		}
 	}

@@ -47,7 +47,7 @@ func (h *Heap) contentsOf(objects []hs.ObjectID, withThemselves bool) *contents 
 		walk := domwalk.From(h.Tree, o, above{}, h.cancel)
 		for walk.Next() {
 			outer, object, bytes := walk.Above(), walk.Object(), walk.Bytes()
-			if position, _ := walk.Span(); h.claimed.Has(hs.ObjectID(position)) {
+			if position, _ := walk.Span(); h.claimed.Has(position) {
 				c.claimedBytes += bytes
 				bytes = 0
 			}
@@ -146,7 +146,7 @@ func (h *Heap) typicalBelow(o hs.ObjectID) (typical hs.ObjectID, total hs.Total)
 		h.kinds = route.NewTitles(h.Graph, h.Reader)
 	}
 	for child, below := range h.visibleChildren(o) {
-		if position, _ := h.Tree.Span(child); below.Bytes == 0 || h.claimed.Has(hs.ObjectID(position)) {
+		if position, _ := h.Tree.Span(child); below.Bytes == 0 || h.claimed.Has(position) {
 			continue
 		}
 		k, _ := kinds.At(h.kinds.Of(child))

@@ -34,7 +34,7 @@ func (d dartDetectors) list() (all []Detector) {
 }
 
 // withRole is the program's objects that have one of the roles.
-func (d dartDetectors) withRole(h *Heap, roles ...dartmodel.Role) hs.Set {
+func (d dartDetectors) withRole(h *Heap, roles ...hs.DartRole) hs.Set {
 	return h.InstancesByID(func(class hs.ClassID) bool { return slices.Contains(roles, d.RoleOf(class)) })
 }
 

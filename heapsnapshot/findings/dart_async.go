@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 )
 
 // leastPile is how many of a kind make a pile.
@@ -45,13 +44,13 @@ func (d dartDetectors) callbackPiles(h *Heap, objects hs.Set, callback func(hs.O
 
 func (d dartDetectors) listenerPiles(h *Heap) error {
 	listeners := d.Graph.NewSet()
-	for array := range d.withRole(h, dartmodel.Array).All() {
+	for array := range d.withRole(h, hs.DartArray).All() {
 		if len(d.Layout.Slots(array)) < leastPile {
 			continue
 		}
 		var closures []hs.ObjectID
 		for _, ref := range d.Layout.Slots(array) {
-			if d.Is(ref.Target(), dartmodel.Closure) {
+			if d.Is(ref.Target(), hs.DartClosure) {
 				closures = append(closures, ref.Target())
 			}
 		}
@@ -66,12 +65,12 @@ func (d dartDetectors) listenerPiles(h *Heap) error {
 }
 
 func (d dartDetectors) subscriptionPiles(h *Heap) error {
-	d.callbackPiles(h, d.withRole(h, dartmodel.Subscription), d.OnData, "stream subscription")
+	d.callbackPiles(h, d.withRole(h, hs.DartSubscription), d.OnData, "stream subscription")
 	return nil
 }
 
 func (d dartDetectors) timerPiles(h *Heap) error {
-	d.callbackPiles(h, d.withRole(h, dartmodel.Timer), d.TimerCallback, "timer")
+	d.callbackPiles(h, d.withRole(h, hs.DartTimer), d.TimerCallback, "timer")
 	return nil
 }
 
@@ -79,13 +78,13 @@ func (d dartDetectors) suspendedCalls(h *Heap) error {
 	if reason := d.Omissions().SuspendedCalls; reason != "" {
 		h.Skip(reason)
 	}
-	suspended, err := d.Graph.Select(h.Ctx, d.withRole(h, dartmodel.SuspendedCall), d.IsSuspended)
+	suspended, err := d.Graph.Select(h.Ctx, d.withRole(h, hs.DartSuspendedCall), d.IsSuspended)
 	reportPiles(h, suspended, d.FunctionOf, "suspended call")
 	return err
 }
 
 func (d dartDetectors) bufferedEvents(h *Heap) error {
-	for _, c := range h.Clusters(d.withRole(h, dartmodel.EventQueue).All(), h.Tree.Retained) {
+	for _, c := range h.Clusters(d.withRole(h, hs.DartEventQueue).All(), h.Tree.Retained) {
 		var events int64
 		for _, queue := range c.Objects {
 			// The count is bounded in case the list is a cycle.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
@@ -19,7 +18,7 @@ func (d dartDetectors) pinnedBuffers(h *Heap) error {
 		return nil
 	}
 	g := d.Graph
-	views := d.withRole(h, dartmodel.View)
+	views := d.withRole(h, hs.DartView)
 	shown := map[hs.ObjectID]int64{}
 	pinned := g.NewSet()
 	for view := range views.All() {
@@ -27,7 +26,7 @@ func (d dartDetectors) pinnedBuffers(h *Heap) error {
 		shown[buffer] += bytes
 	}
 	for buffer, bytes := range shown {
-		if size := g.Bytes(buffer); d.Is(buffer, dartmodel.TypedData) && bytes <= size/2 && size-bytes >= leastSlack {
+		if size := g.Bytes(buffer); d.Is(buffer, hs.DartTypedData) && bytes <= size/2 && size-bytes >= leastSlack {
 			pinned.Add(buffer)
 		}
 	}
@@ -49,7 +48,7 @@ func (d dartDetectors) pinnedBuffers(h *Heap) error {
 
 // spareCapacity finds storage that is emptier than growth leaves it.
 func (d dartDetectors) spareCapacity(h *Heap) error {
-	for _, c := range h.Clusters(d.withRole(h, dartmodel.Growable, dartmodel.BytesBuilder).All(), func(o hs.ObjectID) int64 {
+	for _, c := range h.Clusters(d.withRole(h, hs.DartGrowable, hs.DartBytesBuilder).All(), func(o hs.ObjectID) int64 {
 		s := d.Layout.Storage(o, leastSlack)
 		if s.Used < 0 || s.Used >= s.Fewest {
 			return 0
@@ -59,7 +58,7 @@ func (d dartDetectors) spareCapacity(h *Heap) error {
 		s := d.Layout.Storage(c.Worst, leastSlack)
 		title := h.Title(c.Worst)
 		advice := "Storage does not shrink as entries are removed: copy what is left into a new collection."
-		if d.Is(c.Worst, dartmodel.BytesBuilder) {
+		if d.Is(c.Worst, hs.DartBytesBuilder) {
 			title = "BytesBuilder"
 			advice = "Allocate the exact size if it is known, or use BytesBuilder(copy: false)."
 		}
@@ -81,7 +80,7 @@ func (d dartDetectors) bytesAsInts(h *Heap) error {
 			if isInteger && uint64(value) <= 255 {
 				n++
 				highest = max(highest, value)
-			} else if !d.Is(ref.Target(), dartmodel.Null) {
+			} else if !d.Is(ref.Target(), hs.DartNull) {
 				return 0
 			}
 		}
@@ -90,7 +89,7 @@ func (d dartDetectors) bytesAsInts(h *Heap) error {
 		}
 		return n
 	}
-	for _, c := range h.Clusters(d.withRole(h, dartmodel.Array).All(), func(array hs.ObjectID) int64 {
+	for _, c := range h.Clusters(d.withRole(h, hs.DartArray).All(), func(array hs.ObjectID) int64 {
 		if g.Bytes(array) < leastSlack {
 			return 0
 		}
@@ -111,7 +110,7 @@ func (d dartDetectors) bytesAsInts(h *Heap) error {
 }
 
 func (d dartDetectors) stringBuffers(h *Heap) error {
-	for _, c := range h.Clusters(d.withRole(h, dartmodel.StringBuffer).All(), h.Tree.Retained) {
+	for _, c := range h.Clusters(d.withRole(h, hs.DartStringBuffer).All(), h.Tree.Retained) {
 		message := "A string is under construction in a StringBuffer"
 		if length, known := d.BufferedLength(c.Worst); known {
 			message += ", with " + words.Count(length, "char") + " so far"

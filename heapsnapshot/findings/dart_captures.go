@@ -18,9 +18,9 @@ func (d dartDetectors) unusedCaptures(h *Heap) error {
 	g := d.Graph
 	scopes := d.Graph.NewSet()
 	large := d.Graph.NewSet()
-	for scope := range d.withRole(h, dartmodel.Scope).All() {
+	for scope := range d.withRole(h, hs.DartScope).All() {
 		for value := range h.Tree.Children(scope) {
-			if !d.Is(value, dartmodel.Scope) && h.Tree.Retained(value) >= leastSlack {
+			if !d.Is(value, hs.DartScope) && h.Tree.Retained(value) >= leastSlack {
 				scopes.Add(scope)
 				large.Add(value)
 			}
@@ -33,7 +33,7 @@ func (d dartDetectors) unusedCaptures(h *Heap) error {
 	// All closures of one function use the same variables of a scope.
 	type use struct{ function, scope hs.ObjectID }
 	seen := map[use]bool{}
-	for closure := range d.withRole(h, dartmodel.Closure).All() {
+	for closure := range d.withRole(h, hs.DartClosure).All() {
 		var this use
 		if !d.leadsTo(d.Layout.OuterScope(closure), func(scope hs.ObjectID) bool {
 			this.scope = scope
@@ -55,7 +55,7 @@ func (d dartDetectors) unusedCaptures(h *Heap) error {
 		}
 	}
 	// A function that is still running, or suspended, may yet use any of its variables.
-	running, err := reach.Follow(h.Ctx, g, d.withRole(h, dartmodel.SuspendedCall), nil)
+	running, err := reach.Follow(h.Ctx, g, d.withRole(h, hs.DartSuspendedCall), nil)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (d dartDetectors) unusedCaptures(h *Heap) error {
 
 // leadsTo reports whether a scope or one of its parents passes found.
 func (d dartDetectors) leadsTo(scope hs.ObjectID, found func(hs.ObjectID) bool) bool {
-	for depth := 0; d.Is(scope, dartmodel.Scope) && depth <= dartmodel.DeepestNesting; depth++ {
+	for depth := 0; d.Is(scope, hs.DartScope) && depth <= dartmodel.DeepestNesting; depth++ {
 		if found(scope) {
 			return true
 		}

@@ -59,7 +59,7 @@ func (h *Heap) largestRemains(dead hs.Set, total int64) string {
 		}
 		id := h.Of(o)
 		byRoute.Add(id, hs.Total{Bytes: h.Graph.Bytes(o)})
-		if byRoute.At(id).Bytes > byRoute.At(most).Bytes && h.Route(id).Parent != route.Garbage {
+		if byRoute.At(id).Bytes > byRoute.At(most).Bytes && h.Route(id).Parent != route.Rootless {
 			most = id
 		}
 	}

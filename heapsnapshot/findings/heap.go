@@ -49,7 +49,7 @@ type Heap struct {
 	dropped []*draft
 	skipped []Skipped
 	// claimed has the positions in Tree whose bytes count in a finding.
-	claimed hs.Set
+	claimed dominator.Positions
 }
 
 // newHeap leaves it to the caller to set Routes, Tree and topLevel.

@@ -6,14 +6,13 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/jsmodel"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 // jsDetectors finds the waste that is particular to JavaScript and the DOM.
 type jsDetectors struct {
-	jsmodel.Source
+	hs.JSObjects
 	g *hs.Graph
 }
 
@@ -27,7 +26,7 @@ func (d jsDetectors) list() []Detector {
 }
 
 // withRole is the program's objects that have a role.
-func (d jsDetectors) withRole(h *Heap, wanted jsmodel.Role) hs.Set {
+func (d jsDetectors) withRole(h *Heap, wanted hs.JSRole) hs.Set {
 	set, _ := d.g.Select(h.Ctx, h.Program, func(o hs.ObjectID) bool { return d.JavaScriptRole(o) == wanted })
 	return set
 }
@@ -44,7 +43,7 @@ func (d jsDetectors) detachedTrees(h *Heap) error {
 	for node := range nodes.All() {
 		var climbed []hs.ObjectID
 		entry := node
-		for at := node; detached.Has(at) || d.JavaScriptRole(at) == jsmodel.Native; at = h.Forest().Parent(at) {
+		for at := node; detached.Has(at) || d.JavaScriptRole(at) == hs.JSNative; at = h.Forest().Parent(at) {
 			if known, ok := entryOf[at]; ok {
 				entry = known
 				break
@@ -82,7 +81,7 @@ func (d jsDetectors) detachedTrees(h *Heap) error {
 // pinnedStrings finds strings that only slices hold, which show at most half of them.
 func (d jsDetectors) pinnedStrings(h *Heap) error {
 	g := d.g
-	views := d.withRole(h, jsmodel.Slice)
+	views := d.withRole(h, hs.JSSlice)
 	shown := map[hs.ObjectID]int64{}
 	pinned := g.NewSet()
 	unknown := g.NewSet()
@@ -94,7 +93,7 @@ func (d jsDetectors) pinnedStrings(h *Heap) error {
 		}
 	}
 	for parent, length := range shown {
-		if d.JavaScriptRole(parent) == jsmodel.FlatString && length <= g.Value(parent).Int/2 && h.Tree.Retained(parent) >= leastSlack {
+		if d.JavaScriptRole(parent) == hs.JSFlatString && length <= g.Value(parent).Int/2 && h.Tree.Retained(parent) >= leastSlack {
 			pinned.Add(parent)
 		}
 	}
@@ -108,7 +107,7 @@ func (d jsDetectors) pinnedStrings(h *Heap) error {
 	// V8's own tables do not count: it keeps the last input of a regular expression, for one.
 	wanted, err := reach.Follow(h.Ctx, g, live, func(holder hs.ObjectID, slot int, target hs.ObjectID) bool {
 		switch {
-		case !pinned.Has(target) || !g.Refs(holder)[slot].IsStrong() || d.JavaScriptRole(holder) == jsmodel.Slice:
+		case !pinned.Has(target) || !g.Refs(holder)[slot].IsStrong() || d.JavaScriptRole(holder) == hs.JSSlice:
 			return false
 		case g.Runtime().IsPart(hs.Root, holder):
 			return g.Runtime().Link(hs.Root, holder, slot).Kind < hs.LinkTable
@@ -149,7 +148,7 @@ func (d jsDetectors) unflattenedRopes(h *Heap) error {
 // pinnedBuffers finds the arrays of dart2wasm that only views hold, which show at most half of
 // them. For JavaScript it cannot run, which matters only if there is a view that could pin enough.
 func (d jsDetectors) pinnedBuffers(h *Heap) error {
-	for view := range d.withRole(h, jsmodel.TypedArray).All() {
+	for view := range d.withRole(h, hs.JSTypedArray).All() {
 		if d.BufferLength(view) >= h.MinBytes {
 			h.Skip("V8 does not record how much of its buffer a typed array shows")
 			break

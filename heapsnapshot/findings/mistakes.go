@@ -3,7 +3,6 @@ package findings
 import (
 	"slices"
 
-	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/wording"
@@ -54,7 +53,7 @@ func (h *Heap) chargeSuspected() {
 	}
 	for o := range h.tracer.RetainedBySuspected().All() {
 		position, _ := h.Tree.Span(o)
-		if d := drafts[h.tracer.MistakeOf(o)]; d != nil && h.claimed.Has(hs.ObjectID(position)) {
+		if d := drafts[h.tracer.MistakeOf(o)]; d != nil && h.claimed.Has(position) {
 			d.Bytes -= h.Graph.Bytes(o)
 		}
 	}

@@ -78,10 +78,10 @@ func (h *Heap) retainedBy(objects []hs.ObjectID) iter.Seq[hs.ObjectID] {
 // claimExplained keeps the detectors' findings from counting what the mistakes do, and
 // what the runtime looks after by itself.
 func (h *Heap) claimExplained() {
-	h.claimed = h.Graph.NewSet()
+	h.claimed = h.Tree.NewPositions()
 	for o := range h.tracer.RetainedByLeaks().Union(h.tracer.Upkeep().Intersect(h.Program)).All() {
 		position, _ := h.Tree.Span(o)
-		h.claimed.Add(hs.ObjectID(position))
+		h.claimed.Add(position)
 	}
 }
 
@@ -220,7 +220,7 @@ func (h *Heap) measure(spans []span) (whole, free int64) {
 	for _, s := range spans {
 		whole += h.Tree.Bytes(int(s.from), int(s.to))
 		for position := int(s.from); position < int(s.to); position++ {
-			if h.claimed.Has(hs.ObjectID(position)) {
+			if h.claimed.Has(position) {
 				taken += h.Tree.Bytes(position, position+1)
 			}
 		}
@@ -231,7 +231,7 @@ func (h *Heap) measure(spans []span) (whole, free int64) {
 func (h *Heap) claim(spans []span) {
 	for _, s := range spans {
 		for position := s.from; position < s.to; position++ {
-			h.claimed.Add(hs.ObjectID(position))
+			h.claimed.Add(int(position))
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/jsmodel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
@@ -44,7 +43,7 @@ func detectors(g *hs.Graph) []Detector {
 	if dart := dartmodel.Of(g); dart != nil {
 		all = append(all, dartDetectors{dart}.list()...)
 	}
-	if js := jsmodel.Of(g); js != nil {
+	if js := g.Capabilities().JavaScript; js != nil {
 		all = append(all, jsDetectors{js, g}.list()...)
 	}
 	return append(all,

@@ -9,7 +9,6 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/jsmodel"
 )
 
 // Heap is a Set that is bound to the classes of one graph. It is safe for concurrent use.
@@ -57,7 +56,7 @@ func Of(g *hs.Graph) *Heap {
 func bind(g *hs.Graph, set *Set) *Heap {
 	h := &Heap{g: g, program: g.Runtime().Program(), dart: dartmodel.Of(g)}
 	for _, rule := range set.rules {
-		if rule.language == "" || rule.language == dart && h.dart != nil || rule.language == javaScript && jsmodel.Of(g) != nil {
+		if rule.language == "" || rule.language == dart && h.dart != nil || rule.language == javaScript && g.Capabilities().JavaScript != nil {
 			h.rules = append(h.rules, rule)
 		}
 	}

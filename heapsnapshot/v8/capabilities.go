@@ -11,6 +11,8 @@ func (r *runtime) Program() hs.Program { return r }
 // Capabilities implements heapsnapshot.Runtime.
 func (r *runtime) Capabilities() hs.Capabilities {
 	return hs.Capabilities{
+		JavaScript:    r,
+		FindUpkeep:    r.FindUpkeep,
 		Subtypes:      r.Subtypes,
 		UnusedClasses: r.UnusedClasses,
 		Filling:       r.Filling,

@@ -8,11 +8,8 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/jsmodel"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
-
-var _ jsmodel.Source = (*runtime)(nil)
 
 // Library implements heapsnapshot.Program.
 func (r *runtime) Library(script string) hs.Library {
@@ -66,36 +63,36 @@ func (r *runtime) resolvesAnother(reaction hs.ObjectID) bool {
 	})
 }
 
-var javaScriptRoles = [...]jsmodel.Role{
-	rolePromise: jsmodel.Promise, roleDOM: jsmodel.Node, roleNative: jsmodel.Native, roleNativeStore: jsmodel.Native,
-	roleString: jsmodel.FlatString, roleSlice: jsmodel.Slice, roleView: jsmodel.TypedArray,
+var javaScriptRoles = [...]hs.JSRole{
+	rolePromise: hs.JSPromise, roleDOM: hs.JSNode, roleNative: hs.JSNative, roleNativeStore: hs.JSNative,
+	roleString: hs.JSFlatString, roleSlice: hs.JSSlice, roleView: hs.JSTypedArray,
 	// Any role is an index.
-	math.MaxUint8: jsmodel.Other,
+	math.MaxUint8: hs.JSOther,
 }
 
-// JavaScriptRole implements jsmodel.Source.
-func (r *runtime) JavaScriptRole(o hs.ObjectID) jsmodel.Role { return javaScriptRoles[r.roles[o]] }
+// JavaScriptRole implements heapsnapshot.JSObjects.
+func (r *runtime) JavaScriptRole(o hs.ObjectID) hs.JSRole { return javaScriptRoles[r.roles[o]] }
 
-// DetachedNodes implements jsmodel.Source.
+// DetachedNodes implements heapsnapshot.JSObjects.
 func (r *runtime) DetachedNodes() hs.Set { return r.detached }
 
-// NodeName implements jsmodel.Source.
+// NodeName implements heapsnapshot.JSObjects.
 func (r *runtime) NodeName(node hs.ObjectID) string {
 	return strings.TrimPrefix(r.g.Class(node).Name, detachedPrefix)
 }
 
-// SliceOf implements jsmodel.Source.
+// SliceOf implements heapsnapshot.JSObjects.
 func (r *runtime) SliceOf(slice hs.ObjectID) (whole hs.ObjectID, isMeasured bool) {
 	return r.internal(slice, "parent"), !r.unmeasured.Has(slice)
 }
 
-// BufferLength implements jsmodel.Source.
+// BufferLength implements heapsnapshot.JSObjects.
 func (r *runtime) BufferLength(array hs.ObjectID) int64 {
 	length, _ := r.Length(r.internal(array, "buffer"))
 	return length
 }
 
-// Reaction implements jsmodel.Source.
+// Reaction implements heapsnapshot.JSObjects.
 func (r *runtime) Reaction(promise hs.ObjectID) (isAwaited, resolvesAnother bool) {
 	if r.roles[promise] != rolePromise {
 		return false, false

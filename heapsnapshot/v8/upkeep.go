@@ -5,10 +5,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/upkeep"
 )
-
-var _ upkeep.Source = (*runtime)(nil)
 
 // boundedEntries are the performance entries of which a browser buffers only so many.
 // Marks and measures are not among them: those stay until the program clears them.
@@ -18,8 +15,8 @@ var boundedEntries = []string{
 	"PerformanceSoftNavigation", "SoftNavigationEntry", "VisibilityStateEntry",
 }
 
-// FindUpkeep implements upkeep.Source.
-func (r *runtime) FindUpkeep(ctx context.Context, live hs.Set, found upkeep.Sets) error {
+// FindUpkeep is one of the Capabilities.
+func (r *runtime) FindUpkeep(ctx context.Context, live hs.Set, found hs.Upkeep) error {
 	g := r.g
 	for o := range live.All() {
 		switch r.roles[o] {

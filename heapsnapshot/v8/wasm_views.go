@@ -7,12 +7,12 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
 
-// MayBeWasmView implements jsmodel.Source.
+// MayBeWasmView implements heapsnapshot.JSObjects.
 func (r *runtime) MayBeWasmView(class *hs.Class) bool {
 	return class.Library == wasmLibrary && strings.HasSuffix(class.Name, "List")
 }
 
-// WasmView implements jsmodel.Source. Unlike a typed array of JavaScript, such a list has its length in a field.
+// WasmView implements heapsnapshot.JSObjects. Unlike a typed array of JavaScript, such a list has its length in a field.
 func (r *runtime) WasmView(o hs.ObjectID) (array hs.ObjectID, shownBytes int64, ok bool) {
 	class := r.g.Class(o)
 	element := wasmTypedList.FindStringSubmatch(strings.TrimPrefix(class.Name, "_"))

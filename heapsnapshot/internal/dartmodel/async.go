@@ -25,7 +25,7 @@ func (h *Heap) OnData(subscription hs.ObjectID) hs.ObjectID { return h.Get(subsc
 // to the object that the last of them hands the events to. It is None for a plain callback.
 func (h *Heap) FinalListener(subscription hs.ObjectID) hs.ObjectID {
 	listener := subscription
-	for depth := 0; depth < DeepestNesting && h.Is(listener, Subscription); depth++ {
+	for depth := 0; depth < DeepestNesting && h.Is(listener, hs.DartSubscription); depth++ {
 		listener = h.Receiver(h.OnData(listener))
 	}
 	return listener
@@ -47,7 +47,7 @@ func (h *Heap) TimerCallback(timer hs.ObjectID) hs.ObjectID {
 		if code, isNamed := h.Code(closure); isNamed && code.Library != "dart:async" && code.Library != "dart:isolate" {
 			break
 		}
-		captured := slices.DeleteFunc(h.Captured(closure), func(o hs.ObjectID) bool { return !h.Is(o, Closure) })
+		captured := slices.DeleteFunc(h.Captured(closure), func(o hs.ObjectID) bool { return !h.Is(o, hs.DartClosure) })
 		if len(captured) == 0 {
 			break
 		}

@@ -15,14 +15,13 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
-// otherCompiler offers the Source of a VM's heap, and nothing else of that decoder: no Layout, and no capability.
+// otherCompiler offers the DartObjects of a VM's heap, and nothing else of that decoder: no other capability.
 type otherCompiler struct {
 	hs.Runtime
-	source dartmodel.Source
+	source hs.DartObjects
 }
 
-func (r otherCompiler) DartObjects() dartmodel.Source { return struct{ dartmodel.Source }{r.source} }
-func (otherCompiler) Capabilities() hs.Capabilities   { return hs.Capabilities{} }
+func (r otherCompiler) Capabilities() hs.Capabilities { return hs.Capabilities{Dart: r.source} }
 
 func fromOtherCompiler(t *testing.T, vm *hs.Graph) *hs.Graph {
 	b := hs.NewBuilder()
@@ -36,7 +35,7 @@ func fromOtherCompiler(t *testing.T, vm *hs.Graph) *hs.Graph {
 	for o := hs.Root; int(o) <= vm.Len(); o++ {
 		copy(b.AddRefs(b.AddObject(vm.ClassID(o), uint64(vm.Bytes(o))), len(vm.Refs(o))), vm.Refs(o))
 	}
-	g, err := b.Build(t.Context(), vm.Info(), func(*hs.Graph, *hs.Info) hs.Runtime { return otherCompiler{vm.Runtime(), dartmodel.Of(vm).Source} })
+	g, err := b.Build(t.Context(), vm.Info(), func(*hs.Graph, *hs.Info) hs.Runtime { return otherCompiler{vm.Runtime(), vm.Capabilities().Dart} })
 	require.NoError(t, err)
 	return g
 }

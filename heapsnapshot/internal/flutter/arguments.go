@@ -7,7 +7,6 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 )
 
 // Arguments are compared by content as far as this, and by identity beyond it.
@@ -46,7 +45,7 @@ func (s *spelling) value(o hs.ObjectID, depth int) {
 	value := s.g.Value(o)
 	_, isCode := s.Code(o)
 	switch {
-	case o == hs.None || s.Is(o, dartmodel.Null):
+	case o == hs.None || s.Is(o, hs.DartNull):
 		s.WriteString(" null")
 	case isCode || s.lifecycleOf(s.g.ClassID(o)) != "" && s.g.Class(o).Origin == hs.OriginApp:
 		// Callbacks, contexts and controllers are made anew for each push, and identify nothing.

@@ -105,9 +105,9 @@ func newRouteTree(routes *route.Routes, identity func(route.ID) string) *routeTr
 		parent   int
 		identity string
 	}
-	t := &routeTree{nodeOf: []int{noNode, route.Root: noNode, route.Garbage: noNode}}
+	t := &routeTree{nodeOf: []int{noNode, route.Root: noNode, route.Rootless: noNode}}
 	nodes := map[key]int{}
-	for id := route.Garbage + 1; int(id) < routes.Len(); id++ {
+	for id := route.Rootless + 1; int(id) < routes.Len(); id++ {
 		r := routes.Route(id)
 		if r.Part {
 			t.nodeOf = append(t.nodeOf, t.nodeOf[r.Parent])

@@ -61,7 +61,7 @@ func (s *Series) growsInOldEntry(id placeID, outer *candidate) bool {
 		return false
 	}
 	head := s.holders.headOf(place.Example)
-	if head == noNode || s.places.All[outer.place].Parent == route.GarbagePlace {
+	if head == noNode || isNeeded(&s.places.All[outer.place]) {
 		return false
 	}
 	entryOf := map[hs.ObjectID]hs.ObjectID{}
@@ -112,7 +112,7 @@ func (s *Series) judgePlaces() []string {
 	// gainedBelow is the bytes that the findings below a place have gained.
 	gainedBelow := make([]int64, len(kinds))
 	first := s.snapshots[0]
-	totalGain := s.last.weightAt(route.RootPlace) + s.last.weightAt(route.GarbagePlace) - first.weightAt(route.RootPlace) - first.weightAt(route.GarbagePlace)
+	totalGain := s.last.weightAt(route.RootPlace) + s.last.weightAt(route.RootlessPlace) - first.weightAt(route.RootPlace) - first.weightAt(route.RootlessPlace)
 	for id := placeID(len(kinds) - 1); id >= firstPlace; id-- {
 		count := func(at *snapshot) int64 { return at.counts.At(id).Count }
 		gained := s.last.weightAt(id) - first.weightAt(id)
@@ -165,7 +165,7 @@ func (s *Series) matters(c *candidate) bool {
 	start := &s.places.All[top]
 	// What a handle holds comes and goes, as a message on its way does, and has no identity to tell by.
 	isPassing := c.kind == KindSurvivor && top == c.place && s.last.IsPlumbing(c.example) &&
-		start.Parent != route.GarbagePlace && s.last.Routes.LinkTo(c.example).Kind == hs.LinkHandle
+		!isNeeded(start) && s.last.Routes.LinkTo(c.example).Kind == hs.LinkHandle
 	if s.hasApp[c.place] && !isPassing || c.weight() >= QuietBytes {
 		return true
 	}
@@ -181,7 +181,7 @@ func (s *Series) matters(c *candidate) bool {
 	if !areUnclosed && s.last.IsDeepInRuntime(s.last.Trace(c.example)) {
 		return false
 	}
-	if start.Parent == route.GarbagePlace {
+	if isNeeded(start) {
 		return isRepeated || len(c.objects) > 1
 	}
 	root := s.last.Routes.LinkTo(start.Example)

@@ -20,7 +20,11 @@ import (
 type placeID = route.PlaceID
 
 // firstPlace is the first that stands for objects.
-const firstPlace = route.GarbagePlace + 1
+const firstPlace = route.RootlessPlace + 1
+
+// isNeeded reports whether the objects of a place are known to be in use, as those of the widget
+// tree are. A tracer starts its paths at them, so they lie below no root.
+func isNeeded(place *route.Place) bool { return place.Parent == route.RootlessPlace }
 
 // tally is totals by place.
 type tally = route.Totals[placeID]

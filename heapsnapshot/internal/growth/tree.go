@@ -5,13 +5,12 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
 // joinTree makes one finding of all needed objects that multiply. They are a widget
 // tree that grows, and the program's own class tells most about that.
 func (s *Series) joinTree(found []*candidate) []*candidate {
-	isTree := func(c *candidate) bool { return s.places.All[c.place].Parent == route.GarbagePlace }
+	isTree := func(c *candidate) bool { return isNeeded(&s.places.All[c.place]) }
 	var tree []*candidate
 	for _, c := range found {
 		if isTree(c) {

@@ -108,7 +108,7 @@ func (f *finder) orderByRoute(h route.Hop) order {
 	}
 	var first hs.ObjectID
 	ofClasses := author.SDK
-	for id := f.routes.Of(owner); id > route.Garbage; id = f.routes.Route(id).Parent {
+	for id := f.routes.Of(owner); id > route.Rootless; id = f.routes.Route(id).Parent {
 		first = f.routes.Route(id).Example
 		ofClasses = max(ofClasses, f.authors.OfObject(first))
 	}

@@ -31,7 +31,7 @@ func (d dartCauses) isClosureIn(o hs.ObjectID, class, member string) bool {
 // waitingCallback finds what waits for a future that has not completed.
 func (d dartCauses) waitingCallback(c *cause.Case) (cause.Cause, bool) {
 	steps := c.Suspect()
-	i := slices.IndexFunc(steps, func(s cause.Step) bool { return d.Is(s.Owner, dartmodel.Future) && s.Link.Kind == hs.LinkPhrase })
+	i := slices.IndexFunc(steps, func(s cause.Step) bool { return d.Is(s.Owner, hs.DartFuture) && s.Link.Kind == hs.LinkPhrase })
 	if i < 0 {
 		return cause.Cause{}, false
 	}
@@ -43,13 +43,13 @@ func (d dartCauses) waitingCallback(c *cause.Case) (cause.Cause, bool) {
 	callback := d.Get(future, "_resultOrListeners", "callback")
 	code, _ := d.Code(callback)
 	switch {
-	case c.Nesting(func(o hs.ObjectID) bool { return d.Is(o, dartmodel.Future) }) >= cause.DeepNesting:
+	case c.Nesting(func(o hs.ObjectID) bool { return d.Is(o, hs.DartFuture) }) >= cause.DeepNesting:
 		found = c.Chain("Future", future)
 	case d.isClosureIn(callback, "Future", "any"):
 		found.Remark = "that Future.any() added to a Future that has not completed"
 		found.Fix = "Future.any never takes its callback off the futures that lose. Race against a Completer of each call's own, " +
 			"which the long-lived side completes through a set that you remove it from."
-	case dartmodel.IsSDK(code.Library) && strings.HasPrefix(code.Class, "_SuspendState"), d.Is(steps[i].Target, dartmodel.SuspendedCall):
+	case dartmodel.IsSDK(code.Library) && strings.HasPrefix(code.Class, "_SuspendState"), d.Is(steps[i].Target, hs.DartSuspendedCall):
 		found.Noun = "suspended call"
 		found.Fix = "An await holds its function's variables until the future completes. Complete it " + c.When +
 			", with an error if need be, or wait for something that can be cancelled, such as a stream subscription."
@@ -64,7 +64,7 @@ func (d dartCauses) finalizerToken(c *cause.Case) (cause.Cause, bool) {
 	if d.Layout == nil {
 		return cause.Cause{}, false
 	}
-	watched, token := d.Layout.FinalizerEntry(c.Find(func(o hs.ObjectID) bool { return d.Is(o, dartmodel.FinalizerEntry) }))
+	watched, token := d.Layout.FinalizerEntry(c.Find(func(o hs.ObjectID) bool { return d.Is(o, hs.DartFinalizerEntry) }))
 	if !d.isNear(token, watched) {
 		return cause.Cause{}, false
 	}
@@ -87,7 +87,7 @@ func (d dartCauses) isNear(from, to hs.ObjectID) bool {
 			}
 		}
 	}
-	return to != hs.None && !d.Is(to, dartmodel.Null) && slices.Contains(visited, to)
+	return to != hs.None && !d.Is(to, hs.DartNull) && slices.Contains(visited, to)
 }
 
 // nestedZones finds zones of which each was forked from the one before.

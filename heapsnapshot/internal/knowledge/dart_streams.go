@@ -5,11 +5,10 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 )
 
 func (d dartCauses) subscription(c *cause.Case) (cause.Cause, bool) {
-	subscription := c.Find(func(o hs.ObjectID) bool { return d.Is(o, dartmodel.Subscription) })
+	subscription := c.Find(func(o hs.ObjectID) bool { return d.Is(o, hs.DartSubscription) })
 	found := cause.Cause{Noun: "stream subscription"}
 	switch listener := d.FinalListener(subscription); {
 	case d.IsCancelled(subscription):
@@ -43,7 +42,7 @@ func (d dartCauses) subscription(c *cause.Case) (cause.Cause, bool) {
 // queuedEvents finds events that a stream has not delivered.
 func (d dartCauses) queuedEvents(c *cause.Case) (cause.Cause, bool) {
 	steps := c.Suspect()
-	i := slices.IndexFunc(steps, func(s cause.Step) bool { return d.Is(s.Target, dartmodel.EventQueue) })
+	i := slices.IndexFunc(steps, func(s cause.Step) bool { return d.Is(s.Target, hs.DartEventQueue) })
 	if i < 0 {
 		return cause.Cause{}, false
 	}
@@ -63,7 +62,7 @@ func (d dartCauses) queuedEvents(c *cause.Case) (cause.Cause, bool) {
 			found.ID = "sink"
 			found.Culprit = "an IOSink"
 		}
-	case !d.Is(owner, dartmodel.Subscription):
+	case !d.Is(owner, hs.DartSubscription):
 		found.Remark = "buffered in a stream that has no listener"
 		found.Fix = "Listen to the stream, or add events only from onListen on, or make it a broadcast stream."
 	case d.IsOfSDK(d.FinalListener(owner), "_StreamIterator"):

@@ -6,12 +6,11 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/jsmodel"
 )
 
 // jsCauses has the recognisers for JavaScript that are too much for a rule.
 type jsCauses struct {
-	jsmodel.Source
+	hs.JSObjects
 	g *hs.Graph
 }
 
@@ -21,7 +20,7 @@ func (j jsCauses) layout(c *cause.Case) (cause.Cause, bool) {
 		if !strings.HasPrefix(j.g.Class(s.Target).Name, "blink::") {
 			break
 		}
-		if element := j.g.Class(s.Owner).Name; j.JavaScriptRole(s.Owner) == jsmodel.Node && strings.HasPrefix(element, "<") {
+		if element := j.g.Class(s.Owner).Name; j.JavaScriptRole(s.Owner) == hs.JSNode && strings.HasPrefix(element, "<") {
 			return cause.Cause{Fix: "The browser keeps this for what is in the " + element + ". Remove the child nodes that are done with."}, true
 		}
 	}
@@ -38,7 +37,7 @@ func (j jsCauses) reaction(c *cause.Case) (cause.Cause, bool) {
 	if i < 0 {
 		return cause.Cause{}, false
 	}
-	if c.Nesting(func(o hs.ObjectID) bool { return j.JavaScriptRole(o) == jsmodel.Promise }) >= cause.DeepNesting {
+	if c.Nesting(func(o hs.ObjectID) bool { return j.JavaScriptRole(o) == hs.JSPromise }) >= cause.DeepNesting {
 		return c.Chain("Promise", steps[i].Owner), true
 	}
 	found := cause.Cause{Culprit: "the reactions of the Promise in " + c.Holder}

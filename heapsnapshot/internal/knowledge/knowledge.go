@@ -11,7 +11,6 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/flutter"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/jsmodel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/rules"
 )
@@ -24,7 +23,7 @@ type Heap struct {
 	// dart and flutter are nil unless the heap has Dart's objects, and js unless it has JavaScript's.
 	dart    *dartmodel.Heap
 	flutter *flutter.Heap
-	js      jsmodel.Source
+	js      hs.JSObjects
 	// recognizers is by the name under which a rule's code calls them.
 	recognizers map[string]recognizer
 }
@@ -32,7 +31,7 @@ type Heap struct {
 type recognizer func(*cause.Case) (cause.Cause, bool)
 
 var index = hs.NewIndex(func(_ context.Context, g *hs.Graph) (*Heap, error) {
-	h := &Heap{Program: g.Runtime().Program(), g: g, rules: rules.Of(g), dart: dartmodel.Of(g), js: jsmodel.Of(g)}
+	h := &Heap{Program: g.Runtime().Program(), g: g, rules: rules.Of(g), dart: dartmodel.Of(g), js: g.Capabilities().JavaScript}
 	if h.dart != nil {
 		h.flutter = flutter.New(h.dart)
 	}
@@ -59,7 +58,7 @@ func (h *Heap) Plumbing(id hs.ClassID) cause.Plumbing {
 	switch class := &h.g.Classes()[id]; {
 	case class.Origin == hs.OriginApp && !class.Kind.IsCollection() && !h.rules.IsPlumbing(id):
 		return cause.NoPlumbing
-	case h.dart != nil && h.dart.RoleOf(id) == dartmodel.Record, h.js != nil && class.Name == "Object":
+	case h.dart != nil && h.dart.RoleOf(id) == hs.DartRecord, h.js != nil && class.Name == "Object":
 		return cause.Anonymous
 	}
 	return cause.Wrapper
@@ -121,12 +120,12 @@ func (h *Heap) Estimates(ctx context.Context, among hs.Set) ([]cause.Estimate, e
 // CopyAdvice says how to let go of what o pins. It is "" unless o is a view that may show only a small part of that.
 func (h *Heap) CopyAdvice(o hs.ObjectID) string {
 	g := h.g
-	if h.dart != nil && h.dart.Layout != nil && h.dart.Is(o, dartmodel.View) && h.dart.Omissions().Integers == "" {
+	if h.dart != nil && h.dart.Layout != nil && h.dart.Is(o, hs.DartView) && h.dart.Omissions().Integers == "" {
 		if buffer, shown := h.dart.Layout.View(o); shown <= g.Bytes(buffer)/2 {
 			return "A view keeps its whole buffer. Copy the bytes out with sublist."
 		}
 	}
-	if h.js != nil && h.js.JavaScriptRole(o) == jsmodel.Slice {
+	if h.js != nil && h.js.JavaScriptRole(o) == hs.JSSlice {
 		if whole, isMeasured := h.js.SliceOf(o); !isMeasured || g.Value(o).Int <= g.Value(whole).Int/2 {
 			return "A slice keeps the whole string that it was cut from. Copy what you keep, as structuredClone does."
 		}

@@ -11,7 +11,7 @@ import (
 func (t *Tracer) CulpritRoute(id route.ID) route.ID {
 	for {
 		parent := t.Routes.Route(id).Parent
-		if parent <= route.Garbage || t.Routes.Route(id).Kind().IsRoot() || !t.IsPlumbing(t.Routes.Route(parent).Example) || t.ExportOf(id) != "" {
+		if parent <= route.Rootless || t.Routes.Route(id).Kind().IsRoot() || !t.IsPlumbing(t.Routes.Route(parent).Example) || t.ExportOf(id) != "" {
 			return id
 		}
 		id = parent

@@ -12,7 +12,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/knowledge"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/upkeep"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
 // layout divides a heap into what is needed and what is alive only by mistake, and
@@ -23,7 +23,7 @@ type layout struct {
 	source  *knowledge.Heap
 	lives   life.Sets
 	piles   []cause.Pile
-	upkeep  upkeep.Sets
+	upkeep  hs.Upkeep
 	// setsAside says that some fields are debug-only or effects, which in most heaps none is.
 	setsAside bool
 
@@ -62,7 +62,7 @@ func newLayout(ctx context.Context, g *hs.Graph, packages string) (l *layout, er
 	if l.lives, err = life.SetsOf(ctx, g); err != nil {
 		return nil, err
 	}
-	if l.upkeep, err = upkeep.Of(ctx, g); err != nil {
+	if l.upkeep, err = reach.Upkeep(ctx, g); err != nil {
 		return nil, err
 	}
 	l.setsAside = l.source.SetsAnyAside()

@@ -70,7 +70,7 @@ func (t *Tracer) identityOf(id route.ID) routeIdentity {
 
 // identify is for a route whose parent has its identity already.
 func (t *Tracer) identify(id route.ID) routeIdentity {
-	if id <= route.Garbage {
+	if id <= route.Rootless {
 		return routeIdentity{}
 	}
 	r := t.Routes.Route(id)
@@ -78,7 +78,7 @@ func (t *Tracer) identify(id route.ID) routeIdentity {
 	if r.Part {
 		return above
 	}
-	if r.Parent == route.Garbage {
+	if r.Parent == route.Rootless {
 		name := "needed " + t.nameOf(r.Example)
 		return routeIdentity{culprit: name, path: Digest(name)}
 	}

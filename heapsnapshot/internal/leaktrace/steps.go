@@ -24,7 +24,7 @@ func (t *Tracer) IsExport(o hs.ObjectID) bool { return t.ExportOf(t.Routes.Of(o)
 // ExportOf names the export of a module that a route ends with, or is "".
 func (t *Tracer) ExportOf(id route.ID) string {
 	r := t.Routes.Route(id)
-	if r.Parent <= route.Garbage || r.Kind().IsRoot() || !route.HasModules(t.g) {
+	if r.Parent <= route.Rootless || r.Kind().IsRoot() || !route.HasModules(t.g) {
 		return ""
 	}
 	if link := t.StepTo(r.Example).Link; link.Kind == hs.LinkStatic {
@@ -52,7 +52,7 @@ func (t *Tracer) stepsTo(last route.Hop) (steps []Step) {
 			break
 		}
 		next := s.Owner
-		for id := t.Routes.Of(next); passed[id] && id > route.Garbage; id = t.Routes.Of(next) {
+		for id := t.Routes.Of(next); passed[id] && id > route.Rootless; id = t.Routes.Of(next) {
 			next = t.Routes.Above(t.Routes.Route(id).Example)
 			if next == hs.None {
 				break

@@ -27,7 +27,7 @@ type Tracer struct {
 	*layout
 	Reader paths.Reader
 	// Routes groups objects by their paths from the last needed object. The paths
-	// that start at one lie below route.Garbage, since they do not come from a root.
+	// that start at one lie below route.Rootless, since they do not come from a root.
 	Routes *route.Exact
 	// Mistakes has one entry for each reference that keeps leaking objects, and for each pile.
 	Mistakes []*Mistake

@@ -48,7 +48,7 @@ func (v Version2) short(id, culprit route.ID) string {
 	digest := leaktrace.Digest(v.Routes.Identity(culprit, false))
 	if export := v.ExportOf(culprit); export != "" {
 		digest = leaktrace.Digest(export)
-	} else if r := v.Routes.Route(culprit); r.Parent > route.Garbage && !r.Kind().IsRoot() {
+	} else if r := v.Routes.Route(culprit); r.Parent > route.Rootless && !r.Kind().IsRoot() {
 		digest = leaktrace.Digest(v.Routes.SignedTitle(r.Parent), v.Routes.Identity(culprit, false))
 	}
 	for _, identity := range slices.Backward(after) {

@@ -88,7 +88,7 @@ func (s *Exact) Title(id ID) string { return s.exact.titles.Text(TitleID(s.route
 // SignedTitle is Title with the name of the class, also where redaction leaves that out.
 func (s *Exact) SignedTitle(id ID) string {
 	o, whole := s.routes[id].Example, s.graph.Unredacted()
-	if id > Garbage && whole.Class(o).Name != s.graph.Class(o).Name {
+	if id > Rootless && whole.Class(o).Name != s.graph.Class(o).Name {
 		return whole.Runtime().Title(o)
 	}
 	return s.Title(id)
@@ -140,7 +140,7 @@ func ThreadIdentity(g *hs.Graph, label string, sameRun bool) string {
 // run of a program. It is not that of the same objects in a plain Routes.
 func (s *Exact) Signature(id ID) string {
 	digest := fnv.New32a()
-	for ; id > Garbage; id = s.routes[id].Parent {
+	for ; id > Rootless; id = s.routes[id].Parent {
 		_, _ = digest.Write([]byte(s.Identity(id, false) + "\n"))
 	}
 	return fmt.Sprintf("%08x", digest.Sum32()+uint32(id))

@@ -13,7 +13,7 @@ func (s *Exact) SamePath(example hs.ObjectID, objects []hs.ObjectID) bool {
 	if slices.ContainsFunc(objects, func(o hs.ObjectID) bool { return s.Of(o) != id }) {
 		return false
 	}
-	for ; id > Garbage; id = s.routes[id].Parent {
+	for ; id > Rootless; id = s.routes[id].Parent {
 		if s.routes[id].endsLoop {
 			return s.sameSteps(example, objects)
 		}

@@ -11,7 +11,7 @@ const (
 	// RuntimePlace is left to the caller, for all that only the runtime holds. There are
 	// very many paths to such objects, and they change whenever a function is compiled.
 	RuntimePlace
-	GarbagePlace
+	RootlessPlace
 )
 
 // Place is an exact route as several snapshots share it.
@@ -41,7 +41,7 @@ type placeKey struct {
 
 // NewPlaces starts an empty Places. sameRun says that all snapshots are of one run.
 func NewPlaces(sameRun bool) *Places {
-	return &Places{All: make([]Place, GarbagePlace+1), ids: map[placeKey]PlaceID{}, sameRun: sameRun}
+	return &Places{All: make([]Place, RootlessPlace+1), ids: map[placeKey]PlaceID{}, sameRun: sameRun}
 }
 
 // Placed is the routes of one snapshot in a Places.
@@ -54,7 +54,7 @@ type Placed struct {
 
 // Add takes in one more snapshot. Its places are made as they are looked up.
 func (p *Places) Add(routes *Exact) *Placed {
-	return &Placed{Exact: routes, places: p, byRoute: []PlaceID{Root: RootPlace, Garbage: GarbagePlace}}
+	return &Placed{Exact: routes, places: p, byRoute: []PlaceID{Root: RootPlace, Rootless: RootlessPlace}}
 }
 
 // PlaceOf is where o lies. A part lies where its whole does.

@@ -14,7 +14,9 @@ type ID uint32
 // The two routes that all others start from.
 const (
 	Root ID = iota + 1
-	Garbage
+	// Rootless is above the paths that start at no root: at the top of some garbage, or at
+	// an object that a Search has reserved.
+	Rootless
 )
 
 // Key is what two steps must share to count as the same.
@@ -122,7 +124,7 @@ func New(f *Forest, r LinkReader, raw bool) *Routes {
 func newRoutes(f *Forest, r LinkReader) *Routes {
 	routes := &Routes{
 		graph: f.Graph(), reader: r, keyReader: r, forest: f,
-		routes:     []Route{Root: {Example: hs.Root}, Garbage: {}},
+		routes:     []Route{Root: {Example: hs.Root}, Rootless: {}},
 		others:     map[departure]ID{},
 		route:      bulk.NewSparse[ID](f.Graph().Len() + 1),
 		plainSteps: newPlainSteps(f.Graph()),
@@ -167,7 +169,7 @@ func (s *Routes) known(o hs.ObjectID) ID { return s.route.At(uint32(o)) }
 // follow is the route of the target of a hop whose holder has its own already.
 func (s *Routes) follow(h Hop, target hs.ObjectID) ID {
 	if h.Holder == hs.None {
-		return s.advance(Garbage, s.keyOf(Garbage, hs.Link{}, target), target)
+		return s.advance(Rootless, s.keyOf(Rootless, hs.Link{}, target), target)
 	}
 	owner := s.knownOwner(h.Holder)
 	from := s.known(owner)
@@ -253,7 +255,7 @@ func (s *Routes) advance(from ID, key Key, example hs.ObjectID) ID {
 // foldOrAdd goes back to where the route took the same step before, or else makes a new one.
 func (s *Routes) foldOrAdd(from ID, key Key, example hs.ObjectID) ID {
 	within := s.routes[from].within
-	if from > Garbage {
+	if from > Rootless {
 		earlier, found := FoldBack(s, from, loopReach, func(id ID) bool {
 			step := &s.routes[id]
 			// The elements of two lists are the same step only if the lists are.
@@ -278,5 +280,5 @@ func (s *Routes) foldOrAdd(from ID, key Key, example hs.ObjectID) ID {
 // StepBefore makes the routes a PathTree.
 func (s *Routes) StepBefore(id ID) (ID, bool) {
 	parent := s.routes[id].Parent
-	return parent, parent > Garbage
+	return parent, parent > Rootless
 }

@@ -26,7 +26,7 @@ func (s *Routes) identity(key Key) string {
 // Signature is a short digest of the identities of all steps of a route.
 func (s *Routes) Signature(id ID) string {
 	digest := fnv.New32a()
-	for ; id > Garbage; id = s.routes[id].Parent {
+	for ; id > Rootless; id = s.routes[id].Parent {
 		_, _ = digest.Write([]byte(s.identity(s.signedKey(id)) + "\n"))
 	}
 	return fmt.Sprintf("%08x", digest.Sum32()+uint32(id))

@@ -1,0 +1,36 @@
+package heapsnapshot
+
+// JSRole is what an object is to a programmer.
+type JSRole uint8
+
+// The roles.
+const (
+	JSOther JSRole = iota
+	JSPromise
+	// JSNode is one of the DOM, and JSNative anything else that the browser keeps.
+	JSNode
+	JSNative
+	// JSFlatString has its own text, and a JSSlice shows a part of one.
+	JSFlatString
+	JSSlice
+	JSTypedArray
+)
+
+// JSObjects is what the recognisers and the detectors for JavaScript ask of a heap.
+type JSObjects interface {
+	JavaScriptRole(o ObjectID) JSRole
+	// DetachedNodes is the nodes that are in no document. The set must not be changed.
+	DetachedNodes() Set
+	// NodeName is like "<div>".
+	NodeName(node ObjectID) string
+	// SliceOf is the string that a JSSlice was cut from. Unless isMeasured, the file does not tell the slice's length.
+	SliceOf(slice ObjectID) (whole ObjectID, isMeasured bool)
+	// BufferLength is that of the buffer behind a JSTypedArray.
+	BufferLength(array ObjectID) int64
+	// MayBeWasmView reports whether WasmView can succeed for an object of a class.
+	MayBeWasmView(class *Class) bool
+	// WasmView is the array behind a typed list of dart2wasm, and how many bytes of that it shows.
+	WasmView(o ObjectID) (array ObjectID, shownBytes int64, ok bool)
+	// Reaction reports whether something waits for a JSPromise, and whether that only resolves another.
+	Reaction(promise ObjectID) (isAwaited, resolvesAnother bool)
+}
