@@ -1,6 +1,6 @@
 package v8
 
-// This file has what heapsnapshot.Program and package jsmodel ask of V8's heap.
+// This file has what heapsnapshot.Program and JSObjects ask of V8's heap.
 
 import (
 	"math"

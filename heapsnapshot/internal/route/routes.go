@@ -22,7 +22,7 @@ const (
 // Key is what two steps must share to count as the same.
 type Key struct {
 	kind hs.LinkKind
-	// class is that of the step's target: a ClassID or, in an Exact, a titles.ID.
+	// class is that of the step's target: a ClassID or, in an Exact, a TitleID.
 	class       uint32
 	name, scope string
 
