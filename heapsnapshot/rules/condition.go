@@ -176,15 +176,21 @@ func compare(bound *values.Test, d values.Datum) Truth {
 // bind prepares a test on its first use, since a heap has no objects for most rules. It is nil
 // if the test's term needs the dominators, and those do not fit into memory.
 func (h *Heap) bind(t *test) *values.Test {
-	known, ok := h.tests.Load(t)
+	if known, ok := h.tests.Load(t); ok {
+		return known.(*values.Test)
+	}
+	// A reader looks its names up in every class, so the tests of one term share it.
+	reader, ok := h.readers.Load(t.Term.Text)
 	if !ok {
-		bound, err := t.Bind(context.Background(), h.g)
-		if err != nil {
+		var err error
+		if reader, err = values.NewReader(context.Background(), h.g, t.Term); err != nil {
 			return nil
 		}
-		known, _ = h.tests.LoadOrStore(t, bound)
+		h.readers.Store(t.Term.Text, reader)
 	}
-	return known.(*values.Test)
+	bound := &values.Test{Condition: t.Condition, Reader: reader.(*values.Reader)}
+	h.tests.Store(t, bound)
+	return bound
 }
 
 // read is the value of a test's term.

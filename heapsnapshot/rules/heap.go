@@ -25,9 +25,9 @@ type Heap struct {
 	lifecycles, plumbing func() []*Rule
 	setAside             func() setAside
 	samples              func() [][]hs.ObjectID
-	// tests maps a *test to its *values.Test, subtypes a name to a set of classes, and bases
-	// a *Pattern to the classes that declare its fields.
-	tests, subtypes, bases sync.Map
+	// tests maps a *test to its *values.Test, readers the text of a term to its *values.Reader,
+	// subtypes a name to a set of classes, and bases a *Pattern to the classes that declare its fields.
+	tests, readers, subtypes, bases sync.Map
 }
 
 // The rules must not depend on redaction, so a graph shares them with its redacted twin.

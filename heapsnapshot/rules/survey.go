@@ -218,7 +218,7 @@ func (h *Heap) lackingField(c condition, objects hs.Set) (lacking *values.Term) 
 // firstLacking is the start of a term up to a field that no object has, or nil. A null on the way is no such lack.
 func (h *Heap) firstLacking(term values.Term, objects hs.Set) *values.Term {
 	for i, step := range term.Steps {
-		prefix := reading(values.Term{Steps: term.Steps[:i+1]})
+		prefix := reading(values.Term{Text: fmt.Sprint(term.Steps[:i+1]), Steps: term.Steps[:i+1]})
 		var isThere, leadsOn bool
 		for o := range objects.All() {
 			kind := h.read(prefix, o).Kind

@@ -55,7 +55,7 @@ rules:
       - ._lifecycleState._name==defunct
       - ._lifecycleState._name==failed
       # An export of DevTools has no text, but unmounting also clears the widget.
-      - unknown(._lifecycleState._name) ._widget==null
+      - ._widget==null unknown(._lifecycleState._name)
     needed:
       - ._lifecycleState._name==active
       - unknown(._lifecycleState._name) ._widget!=null
