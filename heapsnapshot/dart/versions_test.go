@@ -61,7 +61,7 @@ func TestCorrectedLinksKeepTheirSignatures(t *testing.T) {
 		g := simulated(t, c.file)
 		routes := routesOf(t, g)
 		o := instances(t, g, c.class)[0]
-		assert.Equal(t, c.label, paths.Reader{Graph: g}.LastStep(routes, o, false))
+		assert.Equal(t, c.label, paths.Reader{Graph: g}.Label(routes.Above(o), routes.LinkTo(o), false))
 		assert.Equal(t, c.signature, routes.Signature(routes.Of(g.Follow(o, "b"))), c.class)
 	}
 }

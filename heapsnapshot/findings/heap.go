@@ -284,6 +284,3 @@ func (h *Heap) Brief(o hs.ObjectID) string {
 	}
 	return strings.TrimSpace(object.Title + " " + detail)
 }
-
-// Label spells the last step of o's path. A general label leaves out an index or a key.
-func (h *Heap) Label(o hs.ObjectID, general bool) string { return h.LastStep(h.Routes, o, general) }

@@ -108,7 +108,7 @@ func examine(ctx context.Context, r paths.Reader, options Options) (*Heap, error
 		h.close()
 		return nil, err
 	}
-	h.skipped = append(h.skipped, Unseen(r.Graph)...)
+	h.skipped = append(h.skipped, unseen(r.Graph)...)
 	h.settle()
 	h.chargeSuspected()
 	h.sign()
@@ -120,8 +120,8 @@ func (h *Heap) close() {
 	h.tracer.Close()
 }
 
-// Unseen lists the kinds of leak that a heap cannot show.
-func Unseen(g *hs.Graph) (skipped []Skipped) {
+// unseen lists the kinds of leak that a heap cannot show.
+func unseen(g *hs.Graph) (skipped []Skipped) {
 	gap, reason := life.Blindness(g)
 	var kinds []string
 	switch gap {

@@ -47,7 +47,7 @@ func Retainers(ctx context.Context, r Reader, set hs.Set, options RetainerOption
 		return nil, 0, err
 	}
 	slices.SortFunc(groups, func(a, b *route.Group) int {
-		return cmp.Or(a.Total.Order(b.Total, options.ByCount), cmp.Compare(a.Objects[0], b.Objects[0]))
+		return cmp.Or(a.Order(b.Total, options.ByCount), cmp.Compare(a.Objects[0], b.Objects[0]))
 	})
 	paths = []Retained{}
 	merger := &pathMerger{Reader: r, routes: routes, seen: r.Graph.NewSet()}

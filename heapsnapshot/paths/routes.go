@@ -25,12 +25,3 @@ func (r Reader) NewRoutes(f *route.Forest) *route.Routes {
 	routes.KeyBy(r.Unredacted())
 	return routes
 }
-
-// LastStep spells the last step of o's path.
-func (r Reader) LastStep(routes *route.Routes, o hs.ObjectID, general bool) string {
-	above := routes.Above(o)
-	if above == hs.None {
-		return r.PathTo(routes.Forest(), o, general).String()
-	}
-	return r.Label(above, routes.LinkTo(o), general)
-}

@@ -27,14 +27,14 @@ func bucketOf(d Datum) Datum {
 		return d
 	}
 	if size >= lastBucket {
-		return Number(math.Copysign(math.MaxFloat64, d.Float()))
+		return numberDatum(math.Copysign(math.MaxFloat64, d.Float()))
 	}
 	below := int64(size)
 	end := float64(bucketEnd(below))
 	if end == float64(below) {
 		end += 0.5
 	}
-	return Number(math.Copysign(end, d.Float()))
+	return numberDatum(math.Copysign(end, d.Float()))
 }
 
 func bucketEnd(n int64) int64 {

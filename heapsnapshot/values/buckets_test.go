@@ -14,7 +14,7 @@ func TestBuckets(t *testing.T) {
 		"above 4611686018427387904": {1e300},
 	} {
 		for _, number := range numbers {
-			assert.Equal(t, want, spellBucket(bucketOf(Number(number))), number)
+			assert.Equal(t, want, spellBucket(bucketOf(numberDatum(number))), number)
 		}
 	}
 }

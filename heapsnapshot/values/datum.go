@@ -50,8 +50,8 @@ func (k Kind) String() string { return kindNames[k] }
 // IsNumber reports whether data of the kind are numbers.
 func (k Kind) IsNumber() bool { return k >= Int && k <= Float }
 
-// IsText reports whether data of the kind are text.
-func (k Kind) IsText() bool { return k >= String && k <= Name }
+// isText reports whether data of the kind are text.
+func (k Kind) isText() bool { return k >= String && k <= Name }
 
 // Datum is the value of a Term for one object. A fifth field would keep the
 // compiler from holding it in registers.
@@ -63,8 +63,8 @@ type Datum struct {
 	Text   string
 }
 
-// Number makes a datum of f, which is an Int if f is whole.
-func Number(f float64) Datum {
+// numberDatum makes a datum of f, which is an Int if f is whole.
+func numberDatum(f float64) Datum {
 	if f == math.Trunc(f) && f >= math.MinInt64 && f < math.MaxInt64 {
 		return Datum{Kind: Int, Int: int64(f)}
 	}
@@ -79,8 +79,8 @@ func (d Datum) Float() float64 {
 	return float64(d.Int)
 }
 
-// CompareNumber orders two numbers exactly. NaN is less than any other.
-func (d Datum) CompareNumber(other Datum) int {
+// compareNumber orders two numbers exactly. NaN is less than any other.
+func (d Datum) compareNumber(other Datum) int {
 	if d.Kind != Float && other.Kind != Float {
 		return cmp.Compare(d.Int, other.Int)
 	}
@@ -101,9 +101,9 @@ func (d Datum) exact() *big.Float {
 
 var seed = maphash.MakeSeed()
 
-// Fingerprint is the same for equal data. Strings and numbers are equal by their
+// fingerprint is the same for equal data. Strings and numbers are equal by their
 // contents, and other objects only to themselves.
-func (d Datum) Fingerprint() uint64 {
+func (d Datum) fingerprint() uint64 {
 	switch d.Kind {
 	case Estimate:
 		return digest.Mix(uint64(Int), uint64(d.Int))
@@ -159,7 +159,7 @@ func (d Datum) sort() int {
 	switch {
 	case d.Kind.IsNumber():
 		return sortNumber
-	case d.Kind.IsText():
+	case d.Kind.isText():
 		return sortText
 	case d.Kind == Bool:
 		return sortBool
@@ -181,7 +181,7 @@ func (d Datum) Compare(other Datum) int {
 	}
 	switch d.sort() {
 	case sortNumber:
-		return d.CompareNumber(other)
+		return d.compareNumber(other)
 	case sortReference:
 		return cmp.Compare(d.Object, other.Object)
 	case sortUnknown:

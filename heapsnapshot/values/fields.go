@@ -101,7 +101,7 @@ func (all *Fields) countValue(row *Field, holder, target hs.ObjectID) {
 	case row.Value.Kind == Missing:
 		row.Value = value
 	case !row.isMixed && target != row.Value.Object:
-		row.isMixed = value.Kind == Prefix || value.Fingerprint() != row.Value.Fingerprint()
+		row.isMixed = value.Kind == Prefix || value.fingerprint() != row.Value.fingerprint()
 	}
 }
 
@@ -262,7 +262,7 @@ func (all *Fields) countBatch(ctx context.Context, rows []*Field, values int64) 
 				continue
 			}
 			if value := all.reader.Value(ref.Target()); value.Kind != NotNull {
-				fingerprints[row.label] = append(fingerprints[row.label], value.Fingerprint())
+				fingerprints[row.label] = append(fingerprints[row.label], value.fingerprint())
 			}
 		}
 	}

@@ -53,7 +53,7 @@ func Group(ctx context.Context, r *Reader, set hs.Set, buckets bool) (*Groups, e
 		for o := range set.Between(from, to) {
 			key := all.keyOf(o)
 			gaps.Count(key)
-			b.add(key.Fingerprint(), o, r.g.Bytes(o))
+			b.add(key.fingerprint(), o, r.g.Bytes(o))
 		}
 		merging.Lock()
 		defer merging.Unlock()
@@ -114,7 +114,7 @@ func (all *Groups) keyOf(o hs.ObjectID) Datum {
 func (all *Groups) Len() int { return len(all.groups) }
 
 // IndexOf is the group of an object of the set. Indices differ from run to run.
-func (all *Groups) IndexOf(o hs.ObjectID) int { return int(all.byKey[all.keyOf(o).Fingerprint()]) }
+func (all *Groups) IndexOf(o hs.ObjectID) int { return int(all.byKey[all.keyOf(o).fingerprint()]) }
 
 // TotalAt is the objects of the group at an index.
 func (all *Groups) TotalAt(index int) hs.Total { return all.groups[index].total() }

@@ -46,9 +46,6 @@ func (c *Condition) Bind(ctx context.Context, g *hs.Graph) (*Test, error) {
 	return t, err
 }
 
-// On is the verdict on an object.
-func (t *Test) On(o hs.ObjectID) Verdict { return t.Judge(t.Reader.Read(o)) }
-
 // Judge is the verdict on a value that Reader has read. The value of an enum may be
 // written with its class in front, as in State.closed.
 func (t *Test) Judge(d Datum) Verdict {
@@ -89,7 +86,7 @@ func (c *Condition) judge(d Datum) Verdict {
 		return verdictOf(d.Int&c.literal.number.Int != 0)
 	case d.Kind.IsNumber() && c.literal.number.Kind != Missing:
 		return c.judgeNumber(d)
-	case !d.Kind.IsText():
+	case !d.Kind.isText():
 		return Unlike
 	case c.Comparator == matches:
 		return c.judgePattern(d)
@@ -123,7 +120,7 @@ func (c *Condition) judgeNumber(d Datum) Verdict {
 	if c.isOrder() && (math.IsNaN(d.Float()) || math.IsNaN(limit.Float())) {
 		return Fails
 	}
-	return c.judgeOrder(d.CompareNumber(limit))
+	return c.judgeOrder(d.compareNumber(limit))
 }
 
 // judgeOrder takes the value's order against the literal: -1, 0 or 1.

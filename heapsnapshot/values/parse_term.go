@@ -153,12 +153,12 @@ func readNumber(text string) (_ Datum, ok bool) {
 	}
 	isWord := text == "NaN" || strings.TrimPrefix(text, "-") == "Infinity"
 	if f, err := strconv.ParseFloat(text, 64); err == nil && (isWord || lex.StartsAsNumber(strings.TrimPrefix(text, "-"))) {
-		return Number(f), true
+		return numberDatum(f), true
 	}
 	unsigned, isNegative := strings.CutPrefix(text, "-")
 	if fraction.MatchString(unsigned) {
 		f, err := strconv.ParseFloat(strings.NewReplacer(",", "", "_", "").Replace(text), 64)
-		return Number(f), err == nil
+		return numberDatum(f), err == nil
 	}
 	n, err := lex.ParseSize(unsigned)
 	if isNegative {

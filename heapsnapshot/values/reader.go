@@ -84,7 +84,7 @@ func (r *Reader) Value(o hs.ObjectID) Datum {
 		d.Kind = Int
 		d.Int = value.Int
 	case hs.ValueFloat:
-		d = Number(value.Float())
+		d = numberDatum(value.Float())
 		d.Object = o
 	case hs.ValueString:
 		d.Kind = String
