@@ -10,8 +10,10 @@ import (
 	"github.com/heapsh/heapsh/loader/internal/attach"
 	"github.com/heapsh/heapsh/loader/internal/sidecar"
 	"github.com/heapsh/heapsh/loader/internal/target"
-	"github.com/heapsh/heapsh/loader/vmservice"
 )
+
+// DefaultTimeout is how long a live program may be silent when it owes an answer.
+const DefaultTimeout = target.DefaultTimeout
 
 // ConnectOptions sets up a connection to a live program. The zero value is fine.
 type ConnectOptions struct {
@@ -30,7 +32,7 @@ type Program struct{ target target.Target }
 // Connect finds out what answers at a URL, as a user pastes it. No error holds the URL's secret.
 func Connect(ctx context.Context, url string, options ConnectOptions) (*Program, error) {
 	live, err := attach.To(ctx, url, target.Options{
-		Isolate: options.Isolate, Tab: options.Target, Timeout: cmp.Or(options.Timeout, vmservice.DefaultTimeout),
+		Isolate: options.Isolate, Tab: options.Target, Timeout: cmp.Or(options.Timeout, DefaultTimeout),
 		MayPause: options.MayPause, Warn: func(string) {},
 	})
 	if err != nil {
@@ -46,22 +48,20 @@ func (p *Program) Name() string { return p.target.Main().Name }
 // from one snapshot of a connection to the next.
 func (p *Program) Runtime() string { return string(p.target.Runtime()) }
 
-// CaptureOptions sets up one snapshot. The zero value is fine.
-type CaptureOptions struct {
-	vmservice.CaptureOptions
-	// Force takes a snapshot of V8 even if the program may not survive it.
-	Force bool
-}
+// CaptureOptions sets up one snapshot, and Capture describes one that was taken.
+type (
+	CaptureOptions = target.CaptureOptions
+	Capture        = target.Capture
+)
 
 // Capture writes a snapshot to a file that only its owner can read, compressed if the name
 // ends in .gz or .zst. For a Dart VM it also writes the notes beside it.
-func (p *Program) Capture(ctx context.Context, path string, options CaptureOptions) (vmservice.Capture, error) {
-	taken, err := p.target.Capture(ctx, p.target.Main(), path, target.CaptureOptions{CaptureOptions: options.CaptureOptions, Force: options.Force})
-	return taken.Capture, err
+func (p *Program) Capture(ctx context.Context, path string, options CaptureOptions) (Capture, error) {
+	return p.target.Capture(ctx, p.target.Main(), path, options)
 }
 
 // Load is Capture and then Load, with memory in place of the files.
-func (p *Program) Load(ctx context.Context, capture CaptureOptions, options Options) ([]Snapshot, vmservice.Capture, error) {
+func (p *Program) Load(ctx context.Context, capture CaptureOptions, options Options) ([]Snapshot, Capture, error) {
 	// The program should not have to wait for the decoder, so all of it is received first.
 	var received bytes.Buffer
 	r := &reader{Options: options, ctx: ctx}

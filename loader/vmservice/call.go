@@ -8,7 +8,7 @@ import (
 
 // Call calls any method of the service. params is a struct with the method's JSON
 // keys, or nil. The answer is decoded into result, unless that is nil. An isolate or
-// an object that is gone gives ErrExited.
+// an object that is gone gives target.ErrExited.
 func (c *Client) Call(ctx context.Context, method string, params, result any) error {
 	encoded := json.RawMessage("{}")
 	if params != nil {

@@ -12,55 +12,23 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/dart"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/loader/internal/snapfile"
+	"github.com/heapsh/heapsh/loader/internal/target"
 )
-
-// ErrTooLarge is the error of a snapshot that went past CaptureOptions.MaxBytes.
-var ErrTooLarge = errors.New("the snapshot is larger than the room that is left for it")
-
-// CaptureOptions sets up one snapshot. The zero value is fine.
-type CaptureOptions struct {
-	// GC collects the garbage first.
-	GC bool
-	// MaxBytes limits its size before compression, unless it is 0.
-	MaxBytes int64
-	// Hurry says that the next snapshot may be due at once, so that little time should go to its notes.
-	Hurry bool
-	// Progress hears how many bytes have come.
-	Progress func(done int64)
-	// OnData hears each piece of the snapshot, before compression. It must not keep it.
-	OnData func(piece []byte)
-	// Out, if set, gets the snapshot, and then no file is written. OnNotes gets what would have gone beside it.
-	Out     io.Writer
-	OnNotes func(dart.Notes)
-}
-
-// Capture describes a snapshot that was taken.
-type Capture struct {
-	// Bytes is its size before compression, and HeapBytes that of the heap in it,
-	// with garbage and external memory.
-	Bytes, HeapBytes int64
-	// Stopped is at least as long as the program stood still for it.
-	Stopped time.Duration
-	// Foreign counts the snapshots of other clients that came meanwhile, and were left out.
-	Foreign int
-	// NotesFailure is why the notes could not be written beside it. The snapshot works alone.
-	NotesFailure error
-}
 
 // Capture streams a snapshot of an isolate's group to a file that only its owner
 // can read, compressed if the name ends in .gz or .zst. The name never stands for
 // a part of one.
-func (c *Client) Capture(ctx context.Context, isolate Isolate, path string, options CaptureOptions) (Capture, error) {
+func (c *Client) Capture(ctx context.Context, isolate Isolate, path string, options target.CaptureOptions) (target.Capture, error) {
 	t := &transfer{isolate: isolate, options: options}
 	err := snapfile.Write(path, options.Out, func(file io.Writer) error {
 		t.out = file
 		return t.run(ctx, c)
 	})
 	switch {
-	case errors.Is(err, ErrClosed):
+	case errors.Is(err, target.ErrClosed):
 		err = fmt.Errorf("%w in mid-snapshot, after %s, and no file was written. It has ended, or was killed for lack of memory: "+
 			"the VM needs room for the snapshot beside the heap, so take it earlier or give the app more", err, words.Bytes(t.Bytes))
-	case errors.Is(err, ErrExited):
+	case errors.Is(err, target.ErrExited):
 		err = fmt.Errorf("%w, so its heap is gone; keep it with --pause-isolates-on-exit, or start the program with heapsh watch --out DIR -- dart app.dart", err)
 	}
 	return t.Capture, err
@@ -68,9 +36,9 @@ func (c *Client) Capture(ctx context.Context, isolate Isolate, path string, opti
 
 // transfer picks one snapshot out of the chunks that a VM sends to all who listen.
 type transfer struct {
-	Capture
+	target.Capture
 	isolate Isolate
-	options CaptureOptions
+	options target.CaptureOptions
 	out     io.Writer
 
 	asked time.Time
@@ -110,8 +78,8 @@ func (t *transfer) run(ctx context.Context, control *Client) error {
 	}
 	defer c.Close()
 	defer close(done)
-	_, exits := c.send("streamListen", params{Stream: "Isolate"})
-	_, subscribed := c.send("streamListen", params{Stream: "HeapSnapshot"})
+	exits := c.send("streamListen", params{Stream: "Isolate"}).Reply
+	subscribed := c.send("streamListen", params{Stream: "HeapSnapshot"}).Reply
 	var requested <-chan frame
 	silence := time.NewTimer(c.timeout)
 	defer silence.Stop()
@@ -123,7 +91,7 @@ func (t *transfer) run(ctx context.Context, control *Client) error {
 			if err == nil || hasCode(err, codeAlreadySubscribed) {
 				t.asked = time.Now()
 				err = nil
-				_, requested = c.send("requestHeapSnapshot", params{Isolate: t.isolate.ID})
+				requested = c.send("requestHeapSnapshot", params{Isolate: t.isolate.ID}).Reply
 			}
 		case f := <-requested:
 			err = f.failure("requestHeapSnapshot")
@@ -133,8 +101,8 @@ func (t *transfer) run(ctx context.Context, control *Client) error {
 				silence.Reset(c.timeout)
 			}
 			written <- struct{}{}
-		case <-c.closed:
-			err = c.cause
+		case <-c.conn.Closed():
+			err = c.conn.Err()
 		case <-silence.C:
 			err = c.silent()
 		case <-ctx.Done():
@@ -146,7 +114,7 @@ func (t *transfer) run(ctx context.Context, control *Client) error {
 
 // explain reports that the app is gone, if it is, because that says more than a failure to connect.
 func (c *Client) explain(ctx context.Context, err error) error {
-	if lost := c.do(ctx, "getVersion", params{}); errors.Is(lost, ErrClosed) {
+	if lost := c.do(ctx, "getVersion", params{}); errors.Is(lost, target.ErrClosed) {
 		return lost
 	}
 	return err
@@ -159,7 +127,7 @@ const headSize = 1024
 func (t *transfer) take(next chunk) (complete bool, err error) {
 	isOurs := next.Isolate.ID == t.isolate.ID
 	if next.Kind == "IsolateExit" && isOurs && t.Bytes == 0 {
-		return false, ErrExited
+		return false, target.ErrExited
 	} else if next.Kind != "HeapSnapshot" {
 		return false, nil
 	}
@@ -182,7 +150,7 @@ func (t *transfer) take(next chunk) (complete bool, err error) {
 	t.head = append(t.head, next.payload[:min(len(next.payload), headSize-len(t.head))]...)
 	t.Bytes += int64(len(next.payload))
 	if t.options.MaxBytes > 0 && t.Bytes > t.options.MaxBytes {
-		return false, ErrTooLarge
+		return false, target.ErrTooLarge
 	}
 	if t.options.OnData != nil {
 		t.options.OnData(next.payload)

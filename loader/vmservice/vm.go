@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/heapsh/heapsh/loader/internal/target"
 )
 
 // Isolate is one of a program's isolates.
@@ -87,7 +89,7 @@ func (c *Client) WithGroup(ctx context.Context, isolate Isolate) (Isolate, error
 	}
 	for _, listed := range machine.Groups {
 		g, err := call[group](ctx, c, "getIsolateGroup", params{Group: listed.ID})
-		if err != nil && !errors.Is(err, ErrExited) {
+		if err != nil && !errors.Is(err, target.ErrExited) {
 			return isolate, err
 		}
 		if slices.ContainsFunc(g.Isolates, func(member Isolate) bool { return member.ID == isolate.ID }) {
@@ -95,7 +97,7 @@ func (c *Client) WithGroup(ctx context.Context, isolate Isolate) (Isolate, error
 			return isolate, nil
 		}
 	}
-	return isolate, ErrExited
+	return isolate, target.ErrExited
 }
 
 // Memory is the size of a heap, in bytes.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/heapsh/heapsh/loader/internal/attach"
 	"github.com/heapsh/heapsh/loader/internal/target"
-	"github.com/heapsh/heapsh/loader/vmservice"
 )
 
 // Options says what to watch, and how.
@@ -83,7 +82,7 @@ const (
 // Once the watch has begun there is a timeline, also along with an error, and
 // every snapshot that it lists is complete.
 func Run(ctx context.Context, options Options) (*Timeline, error) {
-	options.Timeout = cmp.Or(options.Timeout, vmservice.DefaultTimeout)
+	options.Timeout = cmp.Or(options.Timeout, target.DefaultTimeout)
 	if err := checkFolder(options.Folder, options.Replace); err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/heapsh/heapsh/heapsnapshot/dart"
 	"github.com/heapsh/heapsh/loader/internal/sidecar"
+	"github.com/heapsh/heapsh/loader/internal/target"
 	"github.com/heapsh/heapsh/loader/vmservice"
 )
 
@@ -47,7 +48,7 @@ func NewDescriber(client *vmservice.Client) *Describer {
 
 // Capture is vmservice.Client.Capture with a side file. traces may be nil, and is
 // called after the snapshot. What cannot be described is left out, and is no error.
-func (d *Describer) Capture(ctx context.Context, isolate vmservice.Isolate, path string, options vmservice.CaptureOptions, traces func() *sidecar.Traces) (vmservice.Capture, error) {
+func (d *Describer) Capture(ctx context.Context, isolate vmservice.Isolate, path string, options target.CaptureOptions, traces func() *sidecar.Traces) (target.Capture, error) {
 	// A device or a pipe has nothing beside it.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return d.client.Capture(ctx, isolate, path, options)

@@ -18,6 +18,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/loader"
 	"github.com/heapsh/heapsh/loader/internal/dartvm"
+	"github.com/heapsh/heapsh/loader/internal/target"
 	"github.com/heapsh/heapsh/loader/vmservice"
 )
 
@@ -80,7 +81,7 @@ func (p *notedProgram) order(file, answer string) {
 	p.await("^" + answer + "$")
 }
 
-func (p *notedProgram) snapshot(options vmservice.CaptureOptions) string {
+func (p *notedProgram) snapshot(options target.CaptureOptions) string {
 	p.taken++
 	path := filepath.Join(p.folder, fmt.Sprint(p.taken, ".heapsnapshot"))
 	_, err := p.Capture(p.t.Context(), p.isolate, path, options, nil)

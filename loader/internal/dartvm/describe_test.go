@@ -39,7 +39,7 @@ func TestLocalsGetTheirNames(t *testing.T) {
 	t.Parallel()
 	p := startNoted(t, "dart", "export")
 	var sent bytes.Buffer
-	path := p.snapshot(vmservice.CaptureOptions{OnData: func(piece []byte) { sent.Write(piece) }})
+	path := p.snapshot(target.CaptureOptions{OnData: func(piece []byte) { sent.Write(piece) }})
 	assert.True(t, bytes.Equal(sent.Bytes(), heaptest.Read(t, path)), "the snapshot is as the VM wrote it")
 	token := strings.Split(p.url, "/")[3]
 	assert.NotContains(t, string(heaptest.Read(t, sidecar.Path(path))), strings.TrimSuffix(token, "="))
@@ -86,12 +86,12 @@ func TestADescribedLocalIsStillCollected(t *testing.T) {
 		t.Run(tool, func(t *testing.T) {
 			t.Parallel()
 			p := startNoted(t, tool, "spin", flags...)
-			during := loadNoted(t, p.snapshot(vmservice.CaptureOptions{GC: true}))
+			during := loadNoted(t, p.snapshot(target.CaptureOptions{GC: true}))
 			assert.EqualValues(t, 1, during.Graph.Total(objectsCalled(during, "Draft")).Count)
 			assert.Equal(t, tool == "dart", slices.Contains(localsByValue(during, "spinning()")["Draft"], "local draft"))
 
 			p.order("drop", "dropped")
-			after := loadNoted(t, p.snapshot(vmservice.CaptureOptions{GC: true}))
+			after := loadNoted(t, p.snapshot(target.CaptureOptions{GC: true}))
 			for _, value := range []string{"Draft", "List 555"} {
 				assert.Zero(t, after.Graph.Total(objectsCalled(after, value)).Count, value)
 			}
@@ -145,7 +145,7 @@ func TestLinesIsolatesAndAllocationsOnBothVMs(t *testing.T) {
 func TestABacklogOfMessagesIsNotAskedForItsStack(t *testing.T) {
 	t.Parallel()
 	p := startNoted(t, "dart", "backlog")
-	r := loadNoted(t, p.snapshot(vmservice.CaptureOptions{}))
+	r := loadNoted(t, p.snapshot(target.CaptureOptions{}))
 	assert.Equal(t, []string{"a local"}, localsByValue(r, "exportData()")["Draft"])
 	assert.Equal(t, markedLine(t, "Tile"), whyOf(t, r, objectsCalled(r, "Tile"))[0].Location)
 }
@@ -153,8 +153,8 @@ func TestABacklogOfMessagesIsNotAskedForItsStack(t *testing.T) {
 func TestABacklogThatDoesNotShowIsDescribedOnlyOnce(t *testing.T) {
 	t.Parallel()
 	p := startNoted(t, "dart", "numbers", "run", "--no-dds")
-	p.snapshot(vmservice.CaptureOptions{})
-	r := loadNoted(t, p.snapshot(vmservice.CaptureOptions{}))
+	p.snapshot(target.CaptureOptions{})
+	r := loadNoted(t, p.snapshot(target.CaptureOptions{}))
 	assert.Equal(t, []string{"a local"}, localsByValue(r, "exportData()")["Draft"])
 }
 
@@ -164,7 +164,7 @@ func TestAHotReloadMovesTheLines(t *testing.T) {
 	require.NoError(t, os.CopyFS(source, os.DirFS(heaptest.Testdata("programs", "noted"))))
 	p := startNotedIn(t, source, "dart", "idle")
 	lineOfTile := func() int {
-		r := loadNoted(t, p.snapshot(vmservice.CaptureOptions{}))
+		r := loadNoted(t, p.snapshot(target.CaptureOptions{}))
 		_, line, _ := strings.Cut(whyOf(t, r, objectsCalled(r, "Tile"))[0].Location, "model.dart:")
 		number, err := strconv.Atoi(line)
 		require.NoError(t, err)
@@ -180,7 +180,7 @@ func TestAHotReloadMovesTheLines(t *testing.T) {
 func TestLocalsThatAreBeingExchangedGetNoName(t *testing.T) {
 	t.Parallel()
 	p := startNoted(t, "dart", "swap")
-	locals := localsByValue(loadNoted(t, p.snapshot(vmservice.CaptureOptions{})), "swapping()")
+	locals := localsByValue(loadNoted(t, p.snapshot(target.CaptureOptions{})), "swapping()")
 	assert.Equal(t, []string{"a local"}, locals["List 1111"])
 	assert.Equal(t, []string{"a local"}, locals["List 2222"])
 }
@@ -191,12 +191,12 @@ func TestABlockedIsolateHoldsNothingUp(t *testing.T) {
 	var err error
 	p.isolate, err = p.client.FindIsolate(t.Context(), "cruncher")
 	require.NoError(t, err)
-	r := loadNoted(t, p.snapshot(vmservice.CaptureOptions{}))
+	r := loadNoted(t, p.snapshot(target.CaptureOptions{}))
 	assert.Equal(t, markedLine(t, "Tile"), whyOf(t, r, objectsCalled(r, "Tile"))[0].Location)
 
 	// A snapshot without notes replaces it, and must not be left with the old ones.
 	path := filepath.Join(p.folder, "1.heapsnapshot")
-	_, err = p.client.Capture(t.Context(), p.isolate, path, vmservice.CaptureOptions{})
+	_, err = p.client.Capture(t.Context(), p.isolate, path, target.CaptureOptions{})
 	require.NoError(t, err)
 	_, err = os.Stat(sidecar.Path(path))
 	assert.ErrorIs(t, err, os.ErrNotExist)

@@ -108,8 +108,7 @@ func (vm *VM) Capture(ctx context.Context, heap target.Heap, path string, option
 	if len(members) == 0 {
 		return target.Capture{}, target.ErrExited
 	}
-	taken, err := vm.describer.Load().Capture(ctx, members[0], path, options.CaptureOptions, func() *sidecar.Traces { return vm.tracesOf(ctx, heap) })
-	return target.Capture{Capture: taken}, err
+	return vm.describer.Load().Capture(ctx, members[0], path, options, func() *sidecar.Traces { return vm.tracesOf(ctx, heap) })
 }
 
 // Follow implements target.Target.

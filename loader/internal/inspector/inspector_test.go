@@ -20,7 +20,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/heapsh/heapsh/loader/internal/target"
-	"github.com/heapsh/heapsh/loader/vmservice"
 )
 
 const secret = "DAB7FB6187B554E10B0BD18821265734"
@@ -88,7 +87,7 @@ func (b *fakeBrowser) capture(t *testing.T, options target.Options, limit int64)
 	require.NoError(t, err)
 	defer func() { _ = tab.Close() }()
 	folder = t.TempDir()
-	_, err = tab.Capture(t.Context(), tab.Main(), filepath.Join(folder, "a"), target.CaptureOptions{CaptureOptions: vmservice.CaptureOptions{MaxBytes: limit}})
+	_, err = tab.Capture(t.Context(), tab.Main(), filepath.Join(folder, "a"), target.CaptureOptions{MaxBytes: limit})
 	return folder, err
 }
 
@@ -211,5 +210,6 @@ func TestNodeHasAnsweredAllBeforeTheSessionEnds(t *testing.T) {
 	node, err := Open(t.Context(), entry, target.Options{Timeout: time.Minute})
 	require.NoError(t, err)
 	require.NoError(t, node.Close())
-	assert.Empty(t, node.session.pending)
+	assert.Equal(t, "Runtime.getIsolateId", b.methods[len(b.methods)-1])
+	assert.False(t, node.session.LastReply().IsZero())
 }

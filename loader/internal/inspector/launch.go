@@ -53,10 +53,10 @@ func (t *Target) reachFirstLine(ctx context.Context) error {
 	case <-t.pauser.firstPause.Raised:
 	case <-t.signals.AtEnd.Raised:
 		// It cannot end while this session lasts.
-		t.session.hangUp()
+		t.session.HangUp()
 		return target.ErrExited
-	case <-t.session.closed:
-		return t.session.cause
+	case <-t.session.Closed():
+		return t.session.Err()
 	case <-ctx.Done():
 		return ctx.Err()
 	}

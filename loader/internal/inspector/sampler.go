@@ -102,7 +102,7 @@ func (s *sampler) run(ctx context.Context) {
 	for {
 		select {
 		case <-s.due:
-		case <-s.session.closed:
+		case <-s.session.Closed():
 			return
 		case <-ctx.Done():
 			return

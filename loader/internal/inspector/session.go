@@ -2,39 +2,22 @@ package inspector
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/coder/websocket"
 
 	"github.com/heapsh/heapsh/loader/internal/dial"
+	"github.com/heapsh/heapsh/loader/internal/jsonrpc"
 	"github.com/heapsh/heapsh/loader/internal/target"
 )
 
-// maxMessage is far above a snapshot's chunks and the profile of a long synchronous call.
-const maxMessage = 128 << 20
-
-// session is one websocket to an inspector. It is safe for concurrent use.
+// session is one websocket to an inspector. When it hangs up, V8 undoes all that it has set up, a pause included.
 type session struct {
-	conn    *websocket.Conn
+	*jsonrpc.Conn[message]
 	timeout time.Duration
-	// onEvent runs on the goroutine that reads replies.
-	onEvent func(message)
-
-	mu      sync.Mutex
-	lastID  int64
-	pending map[int64]chan<- message
-	// lastReply is when the program last showed that it was not taking a snapshot.
-	lastReply time.Time
-
-	// closed is closed after cause is set.
-	closed chan struct{}
-	cause  error
 }
 
 func connect(ctx context.Context, entry Entry, timeout time.Duration) (*session, error) {
@@ -49,117 +32,55 @@ func connect(ctx context.Context, entry Entry, timeout time.Duration) (*session,
 		// The library's error quotes the URL.
 		return nil, fmt.Errorf("%s let no websocket connect; check that the program still runs, and that the port is its inspector's", entry.socket.Host)
 	}
-	conn.SetReadLimit(maxMessage)
-	return &session{conn: conn, timeout: timeout, pending: map[int64]chan<- message{}, closed: make(chan struct{})}, nil
+	return &session{Conn: jsonrpc.New[message](conn, timeout), timeout: timeout}, nil
 }
 
-// listen starts to read. It comes before the first call.
+// listen starts to read. It comes before the first call. onEvent runs on the goroutine that reads replies.
 func (s *session) listen(onEvent func(message)) {
-	s.onEvent = onEvent
-	go func() {
-		s.cause = s.read()
-		s.hangUp()
-		close(s.closed)
-	}()
-}
-
-// hangUp makes V8 undo all that the session has set up, a pause included.
-func (s *session) hangUp() { _ = s.conn.CloseNow() }
-
-func (s *session) isClosed() bool {
-	select {
-	case <-s.closed:
-		return true
-	default:
-		return false
-	}
-}
-
-func (s *session) read() error {
-	for {
-		_, data, err := s.conn.Read(context.Background())
-		if errors.Is(err, websocket.ErrMessageTooBig) {
-			return fmt.Errorf("%w: a message has more than %d MiB", errGarbled, maxMessage>>20)
-		} else if err != nil {
-			return target.ErrClosed
-		}
+	s.Listen(jsonrpc.Protocol[message]{Garbled: errGarbled, Receive: func(data []byte, _ bool) (message, int64, error) {
 		m, err := parseMessage(data)
 		switch {
-		case err != nil:
-			return err
+		case err != nil || m.Method == "":
+			return m, m.ID, err
 		case m.Method == "Inspector.targetCrashed":
 			// The browser keeps the socket of a crashed tab open.
-			return fmt.Errorf("%w (the tab crashed)", target.ErrClosed)
-		case m.Method != "":
-			s.onEvent(m)
-		default:
-			s.deliver(m)
+			return m, 0, fmt.Errorf("%w (the tab crashed)", target.ErrClosed)
 		}
-	}
+		onEvent(m)
+		return m, 0, nil
+	}})
 }
 
-func (s *session) deliver(reply message) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.lastReply = time.Now()
-	if waiting := s.pending[reply.ID]; waiting != nil {
-		waiting <- reply
-		delete(s.pending, reply.ID)
-	}
-}
-
-func (s *session) lastReplied() time.Time {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.lastReply
-}
+func (s *session) isClosed() bool { return s.Err() != nil }
 
 // pendingCall is a call that has been sent.
 type pendingCall[R any] struct {
 	session *session
 	method  string
-	reply   chan message
+	call    jsonrpc.Call[message]
+}
+
+type request[P any] struct {
+	ID     int64  `json:"id"`
+	Method string `json:"method"`
+	Params P      `json:"params"`
 }
 
 // send starts a call. V8 takes calls in the order in which they were sent.
 func send[P, R any](s *session, command cdp.Command[P, R], params P) *pendingCall[R] {
-	c := &pendingCall[R]{session: s, method: command.Method, reply: make(chan message, 1)}
-	s.mu.Lock()
-	s.lastID++
-	id := s.lastID
-	s.pending[id] = c.reply
-	s.mu.Unlock()
-	data, _ := json.Marshal(struct { // the protocol's types cannot fail
-		ID     int64  `json:"id"`
-		Method string `json:"method"`
-		Params P      `json:"params"`
-	}{id, command.Method, params})
-	// A write that is cancelled closes the connection, so it must not use a caller's context.
-	writing, cancel := context.WithTimeout(context.Background(), s.timeout)
-	defer cancel()
-	if s.conn.Write(writing, websocket.MessageText, data) != nil {
-		s.hangUp()
-	}
-	return c
+	call := jsonrpc.Send(s.Conn, func(id int64) request[P] { return request[P]{id, command.Method, params} })
+	return &pendingCall[R]{session: s, method: command.Method, call: call}
 }
 
 // await gives ErrBusy when its patience is over. The call can then be awaited again.
 func (c *pendingCall[R]) await(ctx context.Context, patience time.Duration) (result R, err error) {
-	timer := time.NewTimer(patience)
-	defer timer.Stop()
-	select {
-	case reply := <-c.reply:
-		return decode[R](reply, c.method)
-	case <-c.session.closed:
-		if len(c.reply) > 0 {
-			return decode[R](<-c.reply, c.method)
-		}
-		return result, c.session.cause
-	case <-timer.C:
+	reply, err := c.call.Await(ctx, patience)
+	if errors.Is(err, jsonrpc.ErrPending) {
 		return result, c.session.busy()
-	case <-ctx.Done():
-		return result, ctx.Err()
+	} else if err != nil {
+		return result, err
 	}
+	return decode[R](reply, c.method)
 }
 
 // awaitForever is await for what may come after a synchronous call of any length.

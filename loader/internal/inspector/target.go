@@ -66,7 +66,7 @@ var notifyAtEnd = cdp.Command[enabled, cdp.Empty]{Method: "NodeRuntime.notifyWhe
 func (t *Target) onEvent(event message) {
 	switch event.Method {
 	case "HeapProfiler.addHeapSnapshotChunk", "HeapProfiler.reportHeapSnapshotProgress":
-		t.receiver.take(event.Params.Chunk, t.session.lastReplied())
+		t.receiver.take(event.Params.Chunk, t.session.LastReply())
 	case "HeapProfiler.heapStatsUpdate":
 		t.census.onCount(event.Params.Statistics)
 	case "Debugger.paused":
@@ -85,7 +85,7 @@ func (t *Target) onEvent(event message) {
 	case "NodeRuntime.waitingForDisconnect":
 		t.signals.AtEnd.Raise()
 		if !t.isFollowed.Load() && !t.receiver.isActive() {
-			t.session.hangUp()
+			t.session.HangUp()
 		}
 	}
 }
@@ -168,12 +168,12 @@ func (t *Target) leave() {
 	if !t.entry.isTab() && !t.session.isClosed() {
 		_, _ = send(t.session, plain("Runtime.getIsolateId"), cdp.Empty{}).await(context.Background(), lastReplyWait)
 	}
-	t.session.hangUp()
+	t.session.HangUp()
 }
 
 // Close implements target.Target.
 func (t *Target) Close() error {
 	t.leave()
-	<-t.session.closed
+	<-t.session.Closed()
 	return nil
 }

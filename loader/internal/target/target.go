@@ -7,24 +7,18 @@ import (
 	"context"
 	"errors"
 	"time"
-
-	"github.com/heapsh/heapsh/loader/vmservice"
 )
+
+// DefaultTimeout is how long a program may be silent when it owes an answer.
+const DefaultTimeout = 30 * time.Second
 
 // The ways in which a call fails that a caller can act on.
 var (
-	ErrClosed   = vmservice.ErrClosed
-	ErrSilent   = vmservice.ErrSilent
-	ErrExited   = vmservice.ErrExited
-	ErrTooLarge = vmservice.ErrTooLarge
+	ErrClosed = errors.New("the connection to the app was lost")
+	ErrSilent = errors.New("the app does not answer")
+	ErrExited = errors.New("the isolate has exited")
 	// ErrBusy says that the program is in a call which lets nothing through. It may answer later.
 	ErrBusy = errors.New("the program is busy in a synchronous call, or is suspended")
-	// ErrTooDear says that a snapshot was not taken, because the program may not have survived it.
-	ErrTooDear = errors.New("--force tries anyway")
-	// ErrFallen says that a snapshot was not taken, because less than CaptureOptions.LeastBytes was live.
-	ErrFallen = errors.New("the rise was garbage")
-	// ErrSpared says that a snapshot was not taken, because it was not worth its stop.
-	ErrSpared = errors.New("the program was spared the snapshot")
 )
 
 // Runtime is what runs a program.
@@ -130,27 +124,4 @@ type Stall struct {
 	Span
 	// AllocatedBytes is an estimate from samples.
 	AllocatedBytes int64
-}
-
-// CaptureOptions sets up one snapshot. A snapshot of V8 is dear, so all that is added here is for V8.
-type CaptureOptions struct {
-	vmservice.CaptureOptions
-	// Force takes it whatever it may cost the program.
-	Force bool
-	// MaxObjects spares the program a snapshot that may have more, unless it is 0.
-	MaxObjects int64
-	// LeastBytes is the level below which it is of no use, once the garbage is collected.
-	LeastBytes int64
-	// OnPause hears what the program was doing, if it was paused in the middle of a call.
-	// It reports whether the snapshot is still wanted. It may be nil.
-	OnPause func(Pause) bool
-	// OnlyPause says that no snapshot is wanted, whatever comes of the pause.
-	OnlyPause bool
-}
-
-// Capture describes a snapshot that was taken. Along with ErrFallen, its HeapBytes is what was live.
-type Capture struct {
-	vmservice.Capture
-	// Delay is how long the program made the snapshot wait.
-	Delay time.Duration
 }

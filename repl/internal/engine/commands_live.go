@@ -18,7 +18,7 @@ var (
 	targetOption  = textOption(optionSpec{long: "target", placeholder: "TEXT", help: "In Chrome, the tab that has this in its title or URL"})
 	pauseOption   = switchOption(optionSpec{long: "pause", help: "In V8, pause a busy script to look at it, which else is only possible after its end"})
 	gcOption      = switchOption(optionSpec{long: "gc", help: "Collect the garbage first"})
-	timeoutOption = durationOption(optionSpec{long: "timeout", fallback: vmservice.DefaultTimeout.String(), help: "How long the program may be silent"})
+	timeoutOption = durationOption(optionSpec{long: "timeout", fallback: loader.DefaultTimeout.String(), help: "How long the program may be silent"})
 	outOption     = pathOption(optionSpec{long: "out", short: "o", placeholder: "FILE", help: "The file to write; .gz or .zst compresses it"})
 )
 
@@ -76,7 +76,7 @@ func (c *call) url() string {
 }
 
 func (c *call) capture(path string) (*result.Captured, error) {
-	answer, err := c.takeSnapshot(func(program *loader.Program, options loader.CaptureOptions) (vmservice.Capture, error) {
+	answer, err := c.takeSnapshot(func(program *loader.Program, options loader.CaptureOptions) (loader.Capture, error) {
 		return program.Capture(c.ctx, path, options)
 	})
 	if err != nil {
@@ -90,7 +90,7 @@ func (c *call) capture(path string) (*result.Captured, error) {
 }
 
 // takeSnapshot connects to the program, and leaves it to take where the snapshot goes.
-func (c *call) takeSnapshot(take func(*loader.Program, loader.CaptureOptions) (vmservice.Capture, error)) (*result.Captured, error) {
+func (c *call) takeSnapshot(take func(*loader.Program, loader.CaptureOptions) (loader.Capture, error)) (*result.Captured, error) {
 	key := programKey{c.url(), loader.ConnectOptions{
 		Isolate: isolateOption.of(c), Target: targetOption.of(c), Timeout: timeoutOption.of(c), MayPause: pauseOption.of(c),
 	}}
@@ -99,10 +99,9 @@ func (c *call) takeSnapshot(take func(*loader.Program, loader.CaptureOptions) (v
 		return nil, err
 	}
 	defer c.engine.programs.release(key, program)
-	options := loader.CaptureOptions{Force: c.isForced()}
-	options.GC = gcOption.of(c)
-	options.Progress = func(done int64) { c.request.Events.Progress("capturing "+program.Name(), done, 0) }
-	taken, err := take(program, options)
+	taken, err := take(program, loader.CaptureOptions{
+		GC: gcOption.of(c), Force: c.isForced(), Progress: func(done int64) { c.request.Events.Progress("capturing "+program.Name(), done, 0) },
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -153,7 +152,7 @@ func (c *call) loadLive(from *origin) (result.Result, error) {
 // It takes more memory, and leaves nothing that save could copy.
 func (c *call) loadLiveInMemory(from *origin) (result.Result, error) {
 	var found []loader.Snapshot
-	taken, err := c.takeSnapshot(func(program *loader.Program, options loader.CaptureOptions) (taken vmservice.Capture, err error) {
+	taken, err := c.takeSnapshot(func(program *loader.Program, options loader.CaptureOptions) (taken loader.Capture, err error) {
 		found, taken, err = program.Load(c.ctx, options, c.loaderOptions("the snapshot", from))
 		return taken, err
 	})
