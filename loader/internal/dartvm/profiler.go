@@ -6,8 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/heapsh/heapsh/loader/internal/target"
 	"github.com/heapsh/heapsh/loader/vmservice"
@@ -28,6 +29,8 @@ type profiler struct {
 	// claimant is the connection that has registered the claim. It does nothing else, because
 	// DDS never forgets a client that has made an id zone.
 	claimant atomic.Pointer[vmservice.Client]
+	// claims has the names of all that the VM has told of, this watch's too.
+	claims sync.Map
 	// last is by an isolate's id, and belongs to whoever calls Allocations.
 	last map[string]lastSample
 }
@@ -36,7 +39,7 @@ type profiler struct {
 func (vm *VM) startProfiler(ctx context.Context) error {
 	client := vm.client.Load()
 	isOff, err := hasFlag(ctx, client, "profiler", "false")
-	if err == nil && (isOff || vm.othersClaimProfiler(ctx)) {
+	if err == nil && (isOff || vm.profiler.isClaimed()) {
 		// The claim comes first, so that a watch which is leaving sees it.
 		vm.profiler.claim = claimPrefix + rand.Text()
 		vm.claimProfiler(ctx)
@@ -75,27 +78,34 @@ func (vm *VM) dropClaim() {
 	}
 }
 
-// othersClaimProfiler asks through a new connection, which the VM tells of all services.
-func (vm *VM) othersClaimProfiler(ctx context.Context) bool {
-	var isClaimed atomic.Bool
-	client, err := vmservice.Dial(ctx, vm.address, vmservice.Options{Timeout: vm.options.Timeout, OnEvent: func(e vmservice.Event) {
-		if e.Kind == "ServiceRegistered" && strings.HasPrefix(e.Service, claimPrefix) && e.Service != vm.profiler.claim {
-			isClaimed.Store(true)
-		}
-	}})
-	if err != nil {
-		return false
+func (p *profiler) onClaim(e vmservice.Event) {
+	if e.Kind == "ServiceRegistered" {
+		p.claims.Store(e.Service, true)
+	} else {
+		p.claims.Delete(e.Service)
 	}
-	// The events are through before the next reply. If a call fails, none have come.
-	_ = client.Listen(ctx, "Service")
-	_ = client.Call(ctx, "getVersion", nil, nil)
-	client.Close()
-	return isClaimed.Load()
 }
 
-// stopProfiler comes when this watch has dropped its claim, so that of two which end together one sees no claim.
+func (p *profiler) isClaimed() bool {
+	for range p.claims.Range {
+		return true
+	}
+	return false
+}
+
+// stopProfiler comes when this watch has dropped its claim. It waits for the VM to say so, which
+// lets the later of two watches that end together see that none is left.
 func (vm *VM) stopProfiler(ctx context.Context) error {
-	if vm.profiler.claim == "" || vm.othersClaimProfiler(ctx) {
+	const patience, pause = time.Second, 10 * time.Millisecond
+	p := &vm.profiler
+	for waited := time.Duration(0); waited < patience; waited += pause {
+		if _, isListed := p.claims.Load(p.claim); !isListed {
+			break
+		}
+		time.Sleep(pause)
+	}
+	p.claims.Delete(p.claim)
+	if p.claim == "" || p.isClaimed() {
 		return nil
 	}
 	if err := setFlag(ctx, vm.client.Load(), "profiler", "false"); err != nil && !errors.Is(err, target.ErrClosed) {

@@ -134,12 +134,14 @@ func (vm *VM) listen(ctx context.Context, client *vmservice.Client) error {
 		return err
 	}
 	vm.isFollowed.Store(true)
-	return client.Listen(ctx, "Isolate", "Debug")
+	return client.Listen(ctx, "Isolate", "Debug", "Service")
 }
 
 func (vm *VM) onEvent(e vmservice.Event) {
 	isMain := e.Isolate.ID == vm.main.ID
 	switch {
+	case strings.HasPrefix(e.Service, claimPrefix):
+		vm.profiler.onClaim(e)
 	case e.Kind == "GC" && isMain:
 		// Every isolate of a group reports the group's collections, so one is enough.
 		vm.collections.onEvent(e, time.Now())
@@ -207,6 +209,7 @@ func (vm *VM) Reconnect(ctx context.Context) bool {
 	if err != nil {
 		return false
 	}
+	vm.profiler.claims.Clear()
 	if _, err := client.Memory(ctx, vm.main); err != nil || vm.listen(ctx, client) != nil {
 		client.Close()
 		return false
