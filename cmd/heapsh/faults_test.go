@@ -195,7 +195,7 @@ func TestCtrlCInMidSnapshot(t *testing.T) {
 	assert.Empty(t, filesIn(t, folder))
 
 	p, folder := interrupt(t, 3, "watch", "--out", ".")
-	assert.Contains(t, p.stdout.String(), "At the peak, ")
+	assert.Contains(t, p.stdout.String(), "(snapshot peak)")
 	assert.Equal(t, []string{"before.heapsnapshot", "peak.heapsnapshot", "replay.heapsh", "timeline.jsonl"}, filesIn(t, folder))
 }
 
@@ -216,7 +216,7 @@ func TestAFullDisk(t *testing.T) {
 	folder := t.TempDir()
 	p := launch(t, folder, "sh", "-c", `ulimit -f 200; exec heapsh watch --out . "$0"`, vm.url).end(t, 2)
 	assert.Contains(t, p.stderr.String(), "make room")
-	assert.Contains(t, p.stdout.String(), "There is no snapshot of the peak")
+	assert.Contains(t, p.stdout.String(), "This spike has no snapshot")
 	assert.Equal(t, []string{"before.heapsnapshot", "replay.heapsh", "timeline.jsonl"}, filesIn(t, folder))
 }
 

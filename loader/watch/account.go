@@ -1,6 +1,9 @@
 package watch
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Account is all that a timeline tells of one spike.
 type Account struct {
@@ -13,6 +16,9 @@ type Account struct {
 	Cause *Cause `json:"cause,omitempty"`
 	// Shots is those of its snapshots that are kept, the largest first.
 	Shots []Shot `json:"-"`
+
+	// numbers has its own, and those of the spikes that were joined to it.
+	numbers []int
 }
 
 // Accounts has one for each spike, in order.
@@ -22,36 +28,49 @@ func (t *Timeline) Accounts() []Account {
 	}
 	accounts := make([]Account, len(t.spikes))
 	for i, spike := range t.spikes {
-		account := Account{Spike: spike, Authors: t.authorsOf(t.growthOf(spike.Rise(), spike.LowMillis, spike.HighMillis), spike.Number)}
-		for _, stall := range t.Stalls {
-			if stall.FromMillis < spike.HighMillis && stall.ToMillis > spike.LowMillis {
-				account.Stalls = append(account.Stalls, stall)
-			}
-		}
-		for i, pause := range t.Pauses {
-			if pause.OfSpike == spike.Number {
-				account.Pause = &t.Pauses[i]
-			}
-		}
-		account.Cause = t.causeOf(account)
-		account.Shots = t.keptOf(spike.Number)
-		accounts[i] = account
+		accounts[i] = t.accountOf(spike, []int{spike.Number})
 	}
 	return accounts
 }
 
-// keptOf is the snapshots of a spike that are on disk, the largest first.
-func (t *Timeline) keptOf(spike int) (shots []Shot) {
-	for _, shot := range t.Snapshots {
-		if shot.OfSpike != spike || shot.File == "" {
-			continue
+// accountOf gathers what was recorded under some numbers, which together are one spike.
+func (t *Timeline) accountOf(spike Spike, numbers []int) Account {
+	account := Account{Spike: spike, Authors: t.authorsOf(t.growthOf(spike.Rise(), spike.LowMillis, spike.HighMillis), numbers...), numbers: numbers}
+	for _, stall := range t.Stalls {
+		if stall.FromMillis < spike.HighMillis && stall.ToMillis > spike.LowMillis {
+			account.Stalls = append(account.Stalls, stall)
 		}
-		if len(shots) > 0 && shot.HeapBytes >= shots[0].HeapBytes {
-			shots = slices.Insert(shots, 0, shot)
-		} else {
+	}
+	for i, pause := range t.Pauses {
+		if slices.Contains(numbers, pause.OfSpike) {
+			account.Pause = &t.Pauses[i]
+		}
+	}
+	account.Cause = t.causeOf(account)
+	account.Shots = t.keptOf(numbers...)
+	return account
+}
+
+// joined is a spike along with a later one that was only its continuation.
+func (t *Timeline) joined(first, rest Account) Account {
+	spike := first.Spike
+	spike.FellMillis = rest.FellMillis
+	if rest.Exceeds(first.Spike) {
+		spike.HighMillis = rest.HighMillis
+		spike.HighBytes = rest.HighBytes
+		spike.OtherBytes = rest.OtherBytes
+	}
+	return t.accountOf(spike, slices.Concat(first.numbers, rest.numbers))
+}
+
+// keptOf is the snapshots of some spikes that are on disk, the largest first.
+func (t *Timeline) keptOf(spikes ...int) (shots []Shot) {
+	for _, shot := range slices.Backward(t.Snapshots) {
+		if slices.Contains(spikes, shot.OfSpike) && shot.File != "" {
 			shots = append(shots, shot)
 		}
 	}
+	slices.SortStableFunc(shots, func(a, b Shot) int { return cmp.Compare(b.HeapBytes, a.HeapBytes) })
 	return shots
 }
 

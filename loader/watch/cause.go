@@ -37,7 +37,7 @@ func (t *Timeline) causeOf(a Account) *Cause {
 			return nil
 		}
 	}
-	if len(a.Allocations) > 0 && t.shareOfListWriting(a.Allocations[0].Basis, a.Number) >= leastCauseShare {
+	if len(a.Allocations) > 0 && t.shareOfListWriting(a.Allocations[0].Basis, a.numbers) >= leastCauseShare {
 		return &Cause{Kind: ListAsJSON}
 	}
 	return nil
@@ -59,9 +59,9 @@ func bytesAsJSONIn(pause target.Pause, rise int64) *Local {
 	return nil
 }
 
-func (t *Timeline) shareOfListWriting(basis Basis, spike int) float64 {
+func (t *Timeline) shareOfListWriting(basis Basis, spikes []int) float64 {
 	var all, writing float64
-	for _, p := range t.profilesOf(basis, []int{spike}) {
+	for _, p := range t.profilesOf(basis, spikes) {
 		for _, stack := range p.Stacks {
 			all += float64(p.weight(stack))
 			if isWritingList(p.framesOf(stack)) {

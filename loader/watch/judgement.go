@@ -87,17 +87,14 @@ func (t *Timeline) Judge(examiner Examiner) *Judgement {
 	climb := t.SteadyClimb()
 	for _, heap := range j.heaps() {
 		before := t.KeptOf(Before, heap)
-		t.examineSpikes(examiner, j.spikesOf(heap), before, climb)
+		kept := t.examineSpikes(examiner, j.spikesOf(heap), before, climb)
+		j.Spikes = slices.DeleteFunc(j.Spikes, func(s *JudgedSpike) bool { return s.Heap == heap && !slices.Contains(kept, s) })
 		if after := t.KeptOf(After, heap); after != nil {
 			if contents := examiner.Examine(*after, before); contents != nil {
 				j.After = append(j.After, contents)
 			}
 		}
 	}
-	// A turnover is only a suspicion.
-	j.Spikes = slices.DeleteFunc(j.Spikes, func(s *JudgedSpike) bool {
-		return s.IsTurnover && (s.Contents == nil || !s.Contents.IsCompared || s.Contents.New < t.SpikeBytes)
-	})
 	j.Top = j.highest()
 	if climb != nil && t.bearsOut(j, climb) {
 		j.Climb = climb
@@ -131,19 +128,35 @@ func (j *Judgement) highest() (highest *JudgedSpike) {
 	return highest
 }
 
-// examineSpikes compares each with the start or, if it stands on the shoulders of one that did not fall, with that one.
-func (t *Timeline) examineSpikes(examiner Examiner, spikes []*JudgedSpike, before *Shot, climb *SteadyClimb) {
-	baseline := before
+// examineSpikes compares each of a heap with the start or, if it stands on the shoulders of one
+// that did not fall, with that one. It returns those that are spikes of their own.
+func (t *Timeline) examineSpikes(examiner Examiner, spikes []*JudgedSpike, before *Shot, climb *SteadyClimb) (kept []*JudgedSpike) {
+	// latestBaseline is what the last one that was kept has been compared with.
+	baseline, latestBaseline := before, before
 	for _, s := range spikes {
 		if s.IsTurnover {
 			baseline = t.lastShotBefore(s.Spike)
 		}
 		t.examineSpike(examiner, s, baseline)
+		// A turnover is only a suspicion. What was held before may still be there, and have grown.
+		isCompared := s.Contents != nil && s.Contents.IsCompared
+		hasGoneOn := isCompared && s.Contents.Net >= max(t.SpikeBytes, s.Contents.New)/2
+		switch {
+		case s.IsTurnover && hasGoneOn && len(kept) > 0 && kept[len(kept)-1].FellMillis == 0:
+			latest := kept[len(kept)-1]
+			*latest = JudgedSpike{Account: t.joined(latest.Account, s.Account)}
+			t.examineSpike(examiner, latest, latestBaseline)
+			s = latest
+		case !s.IsTurnover || isCompared && s.Contents.New >= t.SpikeBytes:
+			kept = append(kept, s)
+			latestBaseline = baseline
+		}
 		baseline = before
 		if s.FellMillis == 0 && s.Contents != nil && s.Timing() == AtThePeak && !climb.Has(s.Spike) {
 			baseline = &s.Contents.Shot
 		}
 	}
+	return kept
 }
 
 // lastShotBefore is the last one that is kept of an earlier spike of the same heap, or nil.

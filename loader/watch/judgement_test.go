@@ -8,11 +8,11 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// newBytes is an Examiner that knows, by a snapshot's name, how much is new and live in it.
+// newBytes is an Examiner that knows, by a snapshot's name, how much is new and live in it, and how much has gone.
 type newBytes map[string]int64
 
 func (n newBytes) Examine(shot Shot, _ *Shot) *Contents {
-	return &Contents{Shot: shot, Live: n[shot.Name], New: n[shot.Name], Net: n[shot.Name], IsCompared: true}
+	return &Contents{Shot: shot, Live: n[shot.Name], New: n[shot.Name], Net: n[shot.Name] - n["gone in "+shot.Name], IsCompared: true}
 }
 
 func (newBytes) ShowsWork(Shot) bool { return false }
@@ -33,9 +33,14 @@ func TestOnlyWhatASnapshotBearsOutIsASpike(t *testing.T) {
 {"event":"spike","spike":{"number":3,"low_ms":4000,"low_bytes":10,"high_ms":5000,"high_bytes":200}}
 {"event":"snapshot","ms":5000,"name":"c","file":"c","heap_bytes":200,"of_spike":3}`)
 
-	j := timeline.Judge(newBytes{"a": 800, "b": 800, "c": 150})
+	j := timeline.Judge(newBytes{"a": 800, "b": 800, "gone in b": 800, "c": 150})
 	assert.Len(t, j.Spikes, 3)
 	assert.Equal(t, 2, j.Top.Number)
+
+	j = timeline.Judge(newBytes{"a": 800, "b": 120, "c": 150})
+	require.Len(t, j.Spikes, 2, "the first has only gone on")
+	assert.Equal(t, Spike{Number: 1, LowBytes: 10, HighMillis: 3000, HighBytes: 950}, j.Top.Spike)
+	assert.Equal(t, "b", j.Top.Contents.Name)
 
 	j = timeline.Judge(newBytes{"a": 800, "b": 20, "c": 20})
 	require.Len(t, j.Spikes, 1)

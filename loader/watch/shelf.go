@@ -38,7 +38,7 @@ func (r *recorder) crowned() int {
 // store moves a complete snapshot to its file, and adds it to the timeline.
 func (r *recorder) store(outcome attempt) {
 	at := outcome.asked + outcome.Delay
-	if s := outcome.spike; s != nil && !r.timeline.IsV8() && outcome.HeapBytes < s.leastLevel() {
+	if s := outcome.spike; s != nil && !r.timeline.IsV8() && outcome.HeapBytes > 0 && outcome.HeapBytes < s.leastLevel() {
 		// A collection came first, so that this is no snapshot of the spike.
 		r.noteFallen(outcome)
 		outcome.spike = nil
