@@ -109,7 +109,7 @@ func (c *contents) largest() []named {
 	for _, row := range byTitle.Groups {
 		rows = append(rows, *row)
 	}
-	slices.SortStableFunc(rows, func(a, b named) int { return a.Total.Order(b.Total, false) })
+	slices.SortStableFunc(rows, func(a, b named) int { return a.Order(b.Total, false) })
 	return rows
 }
 

@@ -35,10 +35,10 @@ type LeakResults struct {
 // FindLeaks looks at two or more snapshots, in the order in which they were taken.
 func FindLeaks(ctx context.Context, readers []paths.Reader, options Options) (*LeakResults, error) {
 	series, err := growth.NewSeries(ctx, readers, options.MinBytes, options.MinIsFirm)
-	defer series.Close()
 	if err != nil {
 		return nil, err
 	}
+	defer series.Close()
 	p := &pipeline{tracer: series.Last().Tracer, holders: series.Last()}
 	for _, course := range series.Mistakes() {
 		if course.Bytes+course.EstimatedBytes < options.MinBytes {

@@ -174,18 +174,16 @@ func (s *Series) matters(c *candidate) bool {
 	}
 	// With two snapshots, any new local or any one new object would pass for growth.
 	isRepeated := len(s.snapshots) > 2
+	isTelling := isRepeated || len(c.objects) > 1
+	if !isNeeded(start) {
+		root := s.last.Routes.LinkTo(start.Example)
+		isTelling = root.App && (isRepeated || len(c.objects) > 1 && root.Kind == hs.LinkStatic)
+	}
 	// The runtime's queues and caches fill with data. Objects of its classes that multiply
 	// there are more likely ones that the program has made and never closed.
 	class := s.last.graph.Class(c.example)
 	areUnclosed := c.areSurvivors && class.Kind == hs.KindOther && class.Library != ""
-	if !areUnclosed && s.last.IsDeepInRuntime(s.last.Trace(c.example)) {
-		return false
-	}
-	if isNeeded(start) {
-		return isRepeated || len(c.objects) > 1
-	}
-	root := s.last.Routes.LinkTo(start.Example)
-	return root.App && (isRepeated || len(c.objects) > 1 && root.Kind == hs.LinkStatic)
+	return isTelling && (areUnclosed || !s.last.IsDeepInRuntime(s.last.Trace(c.example)))
 }
 
 // hasOnlyMoved reports whether a place has more objects only because they are now found by

@@ -85,12 +85,12 @@ type figures struct {
 }
 
 // NewSeries looks at two or more snapshots, in the order in which they were taken. If minIsFirm,
-// minBytes is the least of any leak. Close the Series, even after an error.
+// minBytes is the least of any leak. Close the Series when done.
 func NewSeries(ctx context.Context, readers []paths.Reader, minBytes int64, minIsFirm bool) (*Series, error) {
 	s := &Series{minBytes: minBytes, minIsFirm: minIsFirm, ctx: ctx, cancel: parallel.NewCancelCheck(ctx)}
 	for _, r := range readers {
 		if err := match.Comparable(r.Graph, readers[len(readers)-1].Graph); err != nil {
-			return s, err
+			return nil, err
 		}
 		s.snapshots = append(s.snapshots, &snapshot{graph: r.Graph})
 	}
@@ -124,7 +124,8 @@ func NewSeries(ctx context.Context, readers []paths.Reader, minBytes int64, minI
 		work.Go(func() error { return s.snapshots[i].pairWith(ctx, s.last, i == 1) })
 	}
 	if err := work.Wait(); err != nil {
-		return s, err
+		s.Close()
+		return nil, err
 	}
 	s.findSurvivors()
 	s.placeObjects()

@@ -9,13 +9,15 @@ import (
 // CulpritRoute is the route of the object that the culprit of a route leads to. All
 // nodes of a list have the same, whichever end they are reached from.
 func (t *Tracer) CulpritRoute(id route.ID) route.ID {
-	for {
-		parent := t.Routes.Route(id).Parent
-		if parent <= route.Rootless || t.Routes.Route(id).Kind().IsRoot() || !t.IsPlumbing(t.Routes.Route(parent).Example) || t.ExportOf(id) != "" {
-			return id
+	for next := route.ID(len(t.culpritRoutes)); next <= id; next++ {
+		culprit := next
+		r := t.Routes.Route(next)
+		if r.Parent > route.Rootless && !r.Kind().IsRoot() && t.IsPlumbing(t.Routes.Route(r.Parent).Example) && t.ExportOf(next) == "" {
+			culprit = t.culpritRoutes[r.Parent]
 		}
-		id = parent
+		t.culpritRoutes = append(t.culpritRoutes, culprit)
 	}
+	return t.culpritRoutes[id]
 }
 
 // AlikeTo returns a test of whether an object has the same place in a structure as an example of

@@ -1,7 +1,7 @@
 package leaktrace
 
 import (
-	"fmt"
+	"encoding/hex"
 	"hash/fnv"
 	"slices"
 	"strconv"
@@ -25,15 +25,7 @@ func Digest(names ...string) string {
 	for _, name := range names {
 		_, _ = hash.Write([]byte(name + "\n"))
 	}
-	return fmt.Sprintf("%08x", hash.Sum32())
-}
-
-// routeIdentity is what the digests of a route's objects are made of.
-type routeIdentity struct {
-	// culprit names the reference to undo, and the program's variables and fields after it.
-	culprit string
-	// path is a digest of all steps.
-	path string
+	return hex.EncodeToString(hash.Sum(nil))
 }
 
 // DigestsOf is for the objects of a route that have one callback behind them, which can be
@@ -42,8 +34,7 @@ func (t *Tracer) DigestsOf(id route.ID, callback hs.Code) Digests {
 	if o := t.Routes.Route(id).Example; t.IsCallback(o) {
 		callback, _ = t.CodeOf(o)
 	}
-	identity := t.identityOf(id)
-	return Digests{Short: Digest(identity.culprit, callback.Declarer()), Long: Digest(identity.path, functionIdentity(callback))}
+	return Digests{Short: Digest(t.culpritIdentity(id), callback.Declarer()), Long: Digest(t.pathDigest(id), functionIdentity(callback))}
 }
 
 // DigestsOfEntry is DigestsOf for one of many objects at a holder. Timers, subscriptions
@@ -58,50 +49,65 @@ func (t *Tracer) DigestsOfEntry(o hs.ObjectID) Digests {
 
 // HaveOneCulprit reports whether the objects of two routes can have the same short digest.
 func (t *Tracer) HaveOneCulprit(a, b route.ID) bool {
-	return t.identityOf(a).culprit == t.identityOf(b).culprit
+	return t.culpritIdentity(t.CulpritRoute(a)) == t.culpritIdentity(t.CulpritRoute(b))
 }
 
-func (t *Tracer) identityOf(id route.ID) routeIdentity {
-	for len(t.identities) <= int(id) {
-		t.identities = append(t.identities, t.identify(route.ID(len(t.identities))))
+// downTo works out a text for a route from that of its parent, and remembers all in known.
+// A part has that of its owner, and a needed object starts anew.
+func (t *Tracer) downTo(id route.ID, known map[route.ID]string, isStart func(route.ID) bool, next func(above string, id route.ID) string) string {
+	var pending []route.ID
+	text := ""
+	for ; id > route.Rootless; id = t.Routes.Route(id).Parent {
+		if text = known[id]; text != "" {
+			break
+		}
+		if t.Routes.Route(id).Part {
+			continue
+		}
+		if pending = append(pending, id); isStart(id) {
+			break
+		}
 	}
-	return t.identities[id]
+	for _, id := range slices.Backward(pending) {
+		if r := t.Routes.Route(id); r.Parent == route.Rootless {
+			text = "needed " + t.nameOf(r.Example)
+		} else {
+			text = next(text, id)
+		}
+		known[id] = text
+	}
+	return text
 }
 
-// identify is for a route whose parent has its identity already.
-func (t *Tracer) identify(id route.ID) routeIdentity {
-	if id <= route.Rootless {
-		return routeIdentity{}
-	}
-	r := t.Routes.Route(id)
-	above := t.identities[r.Parent]
-	if r.Part {
+// culpritIdentity names the reference to undo for a route, and the program's variables and fields after it.
+func (t *Tracer) culpritIdentity(id route.ID) string {
+	isCulprit := func(id route.ID) bool { return t.CulpritRoute(id) == id }
+	return t.downTo(id, t.culprits, isCulprit, func(above string, id route.ID) string {
+		s := t.StepTo(t.Routes.Route(id).Example)
+		switch link := t.UnredactedLink(s); {
+		case above == "":
+			return t.fullIdentity(s)
+		case (link.Kind == hs.LinkCaptured || link.Kind == hs.LinkSuspended) && t.IsCallback(s.Owner), link.Kind == hs.LinkField && t.IsAnonymous(s.Owner):
+			return above + " " + t.stepIdentity(s)
+		}
 		return above
-	}
-	if r.Parent == route.Rootless {
-		name := "needed " + t.nameOf(r.Example)
-		return routeIdentity{culprit: name, path: Digest(name)}
-	}
-	s := t.StepTo(r.Example)
-	name := t.stepIdentity(s)
-	// Type arguments tell apart the objects of one collection, but a release build may lack them.
-	target := t.Routes.SignedTitle(id)
-	if code, isCode := t.source.Code(r.Example); isCode {
-		target = functionIdentity(code)
-	}
-	// A query goes by the path, so it must tell apart what routes do, such as a runtime's kinds of handle.
-	link := t.UnredactedLink(s)
-	if link.Kind == hs.LinkEntry {
-		link.Name = link.Scope
-	}
-	identity := routeIdentity{culprit: above.culprit, path: Digest(above.path, name, link.Name, target, t.threadIdentity(s), strconv.FormatBool(link.Idle))}
-	switch {
-	case t.CulpritRoute(id) == id:
-		identity.culprit = t.identityInThread(s)
-	case link.Kind == hs.LinkCaptured && link.Name != "" && t.IsCallback(s.Owner), link.Kind == hs.LinkField && t.IsAnonymous(s.Owner):
-		identity.culprit += " " + name
-	}
-	return identity
+	})
+}
+
+// pathDigest covers all steps of a route. A query goes by it, so it tells apart what routes
+// do, such as type arguments and a runtime's kinds of handle.
+func (t *Tracer) pathDigest(id route.ID) string {
+	return t.downTo(id, t.pathDigests, func(route.ID) bool { return false }, func(above string, id route.ID) string {
+		s := t.StepTo(t.Routes.Route(id).Example)
+		link, target := t.UnredactedLink(s), t.Routes.SignedTitle(id)
+		if link.Kind == hs.LinkEntry {
+			link.Name = link.Scope
+		}
+		if code, isCode := t.source.Code(s.Target); isCode {
+			target = functionIdentity(code)
+		}
+		return Digest(above, t.fullIdentity(s), link.Name, target, strconv.FormatBool(link.Idle))
+	})
 }
 
 // stepIdentity names a reference in a way that is the same in every run.
@@ -124,12 +130,17 @@ func (t *Tracer) stepIdentity(s Step) string {
 	}
 }
 
-// identityInThread is stepIdentity that tells the roots of different isolates apart.
-func (t *Tracer) identityInThread(s Step) string {
-	if thread := t.threadIdentity(s); thread != "" {
-		return t.stepIdentity(s) + " in " + thread
+// fullIdentity is stepIdentity for a finding that may have no maker to go by. It tells apart
+// the roots of different isolates, and the locals of one function, whose names a snapshot lacks.
+func (t *Tracer) fullIdentity(s Step) string {
+	identity := t.stepIdentity(s)
+	if s.Link.Kind == hs.LinkLocal {
+		identity += " " + t.nameOf(s.Target)
 	}
-	return t.stepIdentity(s)
+	if thread := t.threadIdentity(s); thread != "" {
+		identity += " in " + thread
+	}
+	return identity
 }
 
 // nameOf is the name of o's class or, if it is a closure or a suspended call, of its function.
@@ -174,7 +185,7 @@ func (t *Tracer) DigestsUnderOtherRules(tr *Trace, firstOwn int) (digests []stri
 			makers = append(makers, "")
 		}
 		for _, maker := range makers {
-			digests = append(digests, Digest(t.identityInThread(s), maker), Digest(t.identityOf(t.Routes.Of(s.Target)).culprit, maker))
+			digests = append(digests, Digest(t.fullIdentity(s), maker), Digest(t.culpritIdentity(t.Routes.Of(s.Target)), maker))
 		}
 	}
 	return digests

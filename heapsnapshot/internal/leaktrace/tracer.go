@@ -37,13 +37,14 @@ type Tracer struct {
 	claims  claims
 	// unclaimed is what a mistake could still be charged for. It is quicker to ask.
 	unclaimed hs.Set
-	// identities is by route, as far as they were needed.
-	identities []routeIdentity
+	// These remember what the digests of routes are made of.
+	culprits, pathDigests map[route.ID]string
+	culpritRoutes         []route.ID
 }
 
 // New finds the mistakes in a heap. Close the Tracer when done.
 func New(ctx context.Context, r paths.Reader) (t *Tracer, err error) {
-	t = &Tracer{Reader: r, cancel: parallel.NewCancelCheck(ctx), claims: newClaims(r.Graph)}
+	t = &Tracer{Reader: r, cancel: parallel.NewCancelCheck(ctx), claims: newClaims(r.Graph), culprits: map[route.ID]string{}, pathDigests: map[route.ID]string{}}
 	if t.layout, err = layoutOf(ctx, r.Graph, r.Packages); err != nil {
 		return nil, err
 	}
