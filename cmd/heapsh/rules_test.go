@@ -17,4 +17,5 @@ func TestTheVerdictOfAWatchGoesByTheRules(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "spikes.yaml"), []byte(text), 0o600))
 	watched := watchDart(t, "dart", folder, "two_spikes.dart", "--rules", "spikes.yaml")
 	assert.Regexp(t, `\d+ Second were released but are still alive`, watched.stdout.String())
+	launch(t, t.TempDir(), "heapsh", "-f", filepath.Join(folder, "w", "replay.heapsh"), "-c", "assert count>100 ended").end(t, 0)
 }

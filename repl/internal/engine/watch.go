@@ -83,10 +83,11 @@ func runWatch(c *call) (result.Result, error) {
 		return nil, err
 	}
 	// A bad map or rule is to show now, and not after the watch.
-	if err := c.prepareLoad(&origin{}); err != nil {
+	loading := &origin{}
+	if err := c.prepareLoad(loading); err != nil {
 		return nil, err
 	}
-	timeline, fault := c.record(options)
+	timeline, fault := c.record(options, loading.rules)
 	if timeline == nil {
 		return nil, fault
 	}
@@ -112,7 +113,7 @@ func runWatch(c *call) (result.Result, error) {
 
 // record runs the watch. Once it has begun, the first interrupt ends it in good
 // order, with a last snapshot, and the second at once.
-func (c *call) record(options watch.Options) (*watch.Timeline, error) {
+func (c *call) record(options watch.Options, rules *ruleFiles) (*watch.Timeline, error) {
 	const pendingRequests = 16
 	requests := make(chan watch.Request, pendingRequests)
 	ask := func(request watch.Request) {
@@ -148,7 +149,7 @@ func (c *call) record(options watch.Options) (*watch.Timeline, error) {
 		case watch.KindWarning:
 			c.response.Warnings = append(c.response.Warnings, vmservice.Hide(e.Message))
 		case watch.KindStart, watch.KindSnapshot, watch.KindMove:
-			return cmp.Or(writeReplay(options, timeline), err)
+			return cmp.Or(writeReplay(options, rules, timeline), err)
 		}
 		return err
 	}
@@ -184,20 +185,24 @@ func (c *call) watchOptions() (options watch.Options, err error) {
 }
 
 // writeReplay runs after every snapshot, so that the script is right even if heapsh is killed.
-func writeReplay(options watch.Options, timeline *watch.Timeline) error {
+func writeReplay(options watch.Options, rules *ruleFiles, timeline *watch.Timeline) error {
 	script := filepath.Join(options.Folder, replayFile)
 	load := "load "
+	for _, file := range rules.files {
+		load += "--rules " + relativeTo(script, file.path) + " "
+	}
+	var withNames string
 	if names, err := filepath.Abs(options.SourceMap); err == nil && options.SourceMap != "" {
-		load += "--names " + relativeTo(script, names) + " "
+		withNames = "--names " + relativeTo(script, names) + " "
 	}
 	lines := []string{"# Written by heapsh watch. To go on from here: heapsh, then: source " + replayFile, "timeline " + watch.TimelineFile}
 	for _, shot := range timeline.Snapshots {
 		switch {
 		case shot.File == "":
 		case precedesScript(timeline, shot):
-			lines = append(lines, "load "+shot.File)
-		default:
 			lines = append(lines, load+shot.File)
+		default:
+			lines = append(lines, load+withNames+shot.File)
 		}
 	}
 	if timeline.Kept(watch.Peak) != nil {
