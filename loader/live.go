@@ -48,11 +48,11 @@ func (p *Program) Name() string { return p.target.Main().Name }
 // from one snapshot of a connection to the next.
 func (p *Program) Runtime() string { return string(p.target.Runtime()) }
 
-// CaptureOptions sets up one snapshot, and Capture describes one that was taken.
-type (
-	CaptureOptions = target.CaptureOptions
-	Capture        = target.Capture
-)
+// CaptureOptions sets up one snapshot.
+type CaptureOptions = target.CaptureOptions
+
+// Capture describes a snapshot that was taken.
+type Capture = target.Capture
 
 // Capture writes a snapshot to a file that only its owner can read, compressed if the name
 // ends in .gz or .zst. For a Dart VM it also writes the notes beside it.

@@ -17,6 +17,7 @@ import (
 func isWasmEntry(call runtime.CallFrame) bool {
 	return strings.HasPrefix(call.FunctionName, "js-to-wasm")
 }
+
 func isWasmExit(call runtime.CallFrame) bool {
 	return strings.HasPrefix(call.FunctionName, "wasm-to-js")
 }
