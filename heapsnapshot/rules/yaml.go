@@ -4,6 +4,7 @@ package rules
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -120,19 +121,16 @@ func (r *reader) mapping(n *yaml.Node, what string, known keys) (found []*yaml.N
 	if n = r.resolve(n); n == nil {
 		return nil
 	}
-	names := slices.Sorted(maps.Keys(known))
 	if n.Kind != yaml.MappingNode {
-		r.failf(n.Line, "%s is written as key: value, with keys such as %s", what, strings.Join(names, ", "))
+		r.failf(n.Line, "%s is written as key: value, with keys such as %s", what, strings.Join(known.names(), ", "))
 		return nil
 	}
 	for entry := range slices.Chunk(n.Content, 2) {
 		key, value := entry[0], entry[1]
 		read, isKnown := known[key.Value]
-		switch hint := lex.Suggest(key.Value, names); {
-		case !isKnown && hint == "":
-			r.failf(key.Line, "%s has no key %q; it has %s", what, key.Value, strings.Join(names, ", "))
+		switch {
 		case !isKnown:
-			r.failf(key.Line, "%s has no key %q%s", what, key.Value, hint)
+			r.failf(key.Line, "%s has no key %q%s", what, key.Value, known.hintFor(key.Value))
 		case slices.ContainsFunc(found, func(earlier *yaml.Node) bool { return earlier.Value == key.Value }):
 			r.failf(key.Line, "%s is given twice; is the - of a new rule missing, or should it be a list?", key.Value)
 		case value.Tag == "!!null":
@@ -203,4 +201,11 @@ func spellNode(n *yaml.Node) string {
 	// What was read as YAML can be written as that.
 	_ = encoder.Encode(n)
 	return text.String()
+}
+
+func (k keys) names() []string { return slices.Sorted(maps.Keys(k)) }
+
+// hintFor says which key may have been meant, or else which there are.
+func (k keys) hintFor(unknown string) string {
+	return cmp.Or(lex.Suggest(unknown, k.names()), "; it has "+strings.Join(k.names(), ", "))
 }
