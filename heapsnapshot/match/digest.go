@@ -72,6 +72,31 @@ func (m *matcher) firstMembers(s *side, o hs.ObjectID, depth, width int) (digest
 	return digest, found
 }
 
+// build digests the sizes of the first objects that one leads to. It tells apart elements
+// that look alike, where one of them holds much more than the other.
+func (m *matcher) build(s *side, o hs.ObjectID) uint64 {
+	const most = 24
+	var digest uint64
+	near := append(make([]hs.ObjectID, 0, most), o)
+	for i := 0; i < len(near) && len(near) < most; i++ {
+		slotsLeft := 2 * fingerprintWidth
+		for held := range s.Members(near[i]) {
+			slotsLeft--
+			if slotsLeft == 0 || len(near) == most {
+				break
+			}
+			target := held.Ref.Target()
+			if held.Kind.IsVisible() {
+				near = append(near, target)
+			}
+			if held.Kind.IsVisible() || held.Kind == hs.LinkPart {
+				digest = mix(digest, uint64(s.Bytes(target)))
+			}
+		}
+	}
+	return digest
+}
+
 // beginning digests the first element or entry of a collection. It is 0 for an
 // empty one, and for anything else.
 func (m *matcher) beginning(s *side, o hs.ObjectID) uint64 {

@@ -56,6 +56,17 @@ func (m *matcher) pairMembers(a, b hs.ObjectID) {
 	}
 	m.inA = m.members(&m.a, a, m.inA[:0])
 
+	// Without identities, an element that has moved would be taken for its neighbour, and its storage for new.
+	var twins int
+	var twinsShifted bool
+	if m.b.lacksIdentities {
+		twins, twinsShifted = m.round(func(s *side, held member) uint64 {
+			if held.place != 0 {
+				return 0
+			}
+			return mix(m.fingerprint(s, held.object, fingerprintDepth), m.build(s, held.object))
+		})
+	}
 	// Members pair up if they are under the same key or name, whatever they hold now.
 	// Elements have neither, so they must have the same contents.
 	anchors, shifted := m.round(func(s *side, held member) uint64 {
@@ -74,9 +85,9 @@ func (m *matcher) pairMembers(a, b hs.ObjectID) {
 	})
 	// A collection whose contents have all changed can be paired only by its index, and
 	// that is evidence only if no other element has moved.
-	if !shifted && !alsoShifted {
+	if !twinsShifted && !shifted && !alsoShifted {
 		m.round(func(s *side, held member) uint64 {
-			if !changed(s, held) || anchors == 0 && s == &m.a && m.beginning(s, held.object) != 0 {
+			if !changed(s, held) || twins+anchors == 0 && s == &m.a && m.beginning(s, held.object) != 0 {
 				return 0
 			}
 			return mix(uint64(held.index), m.outline(s, held.object))

@@ -18,12 +18,13 @@ import (
 	v8 "github.com/heapsh/heapsh/heapsnapshot/v8"
 )
 
-// growingProgram adds as many objects to each kind of holder before each of two snapshots.
+// growingProgram adds as many objects to each kind of holder before each of two snapshots, and reorders one list.
 const growingProgram = `
 class Row { constructor(id) { this.name = 'row ' + id; this.cells = [id + 0.5, {}]; } }
 const store = globalThis.store = { list: [], map: new Map(), set: new Set(), table: {}, chain: null };
 const captured = [];
 globalThis.keep = () => captured;
+const mixed = globalThis.mixed = Array.from({ length: 40 }, (_, i) => ({ body: new Array(i % 2 ? 50000 : 10).fill(0.5) }));
 let id = 0;
 for (const name of ['a', 'b']) {
   for (let i = 0; i < 2000; i++) {
@@ -34,6 +35,7 @@ for (const name of ['a', 'b']) {
     captured.unshift(new Row(id++));
     store.chain = { row: new Row(id++), next: store.chain };
   }
+  mixed.reverse();
   require('v8').writeHeapSnapshot(name);
 }`
 
