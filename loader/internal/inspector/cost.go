@@ -19,8 +19,9 @@ import (
 
 const (
 	// What a snapshot takes for each object with its references. Node took 930 bytes for small
-	// objects. A tab took 1,000 for the pieces of a rope, and 2,200 for those of a Flutter app.
-	nodeBytesPerObject, tabBytesPerObject = 1000, 1500
+	// objects. A tab took 2,200 for those of a Flutter app, and more for the pieces of a rope, each of
+	// which a recent V8 writes as three nodes.
+	nodeBytesPerObject, tabBytesPerObject = 1000, 4000
 	// bytesToCount is what it takes to count one object.
 	bytesToCount = 100
 	// smallObjectBytes is the least that a heap's objects have on average. A piece of a rope in a tab has about that.
@@ -29,7 +30,7 @@ const (
 	tabRoom = 4 << 30
 )
 
-// census is what is known of the number of objects from an earlier snapshot.
+// census is what is known of the number of objects from an earlier snapshot or count.
 type census struct {
 	// That had so many objects in a heap of usedBytes, when the sampler had seen so much. All are 0 before the first.
 	objects, usedBytes int64
@@ -60,6 +61,21 @@ func (c *census) mostObjects(usedBytes int64, sampled allocated) int64 {
 	return c.objects + sampled.objects - c.sampled.objects + missedBytes/smallObjectBytes
 }
 
+// noteCensus records that a heap with so many bytes in use has so many objects.
+func (t *Target) noteCensus(objects, usedBytes int64) {
+	t.census.objects = objects
+	t.census.usedBytes = usedBytes
+	t.census.sampled = t.allocatedSoFar()
+}
+
+// allocatedSoFar is nothing outside a watch, which alone has samples.
+func (t *Target) allocatedSoFar() allocated {
+	if t.sampler == nil {
+		return allocated{}
+	}
+	return t.sampler.allocatedSoFar()
+}
+
 // checkCost fails if a snapshot of a heap with so many bytes in use may be the program's end, or is
 // not worth its stop. isRunning is false in a pause, where V8 cannot count.
 func (t *Target) checkCost(ctx context.Context, usedBytes int64, options target.CaptureOptions, isRunning bool) error {
@@ -71,8 +87,9 @@ func (t *Target) checkCost(ctx context.Context, usedBytes int64, options target.
 	fits := func(objects int64) bool { return objects*perObject <= room }
 	// Each estimate is closer than the one before, and dearer.
 	objects := usedBytes / smallObjectBytes
-	if t.sampler != nil && t.census.objects > 0 {
-		objects = min(objects, t.census.mostObjects(usedBytes, t.sampler.allocatedSoFar()))
+	// Without samples, only a count of just now says anything.
+	if t.census.objects > 0 && (t.sampler != nil || t.census.isCounting) {
+		objects = min(objects, t.census.mostObjects(usedBytes, t.allocatedSoFar()))
 	}
 	if options.MaxObjects > 0 && objects > options.MaxObjects {
 		return target.ErrSpared
@@ -83,6 +100,7 @@ func (t *Target) checkCost(ctx context.Context, usedBytes int64, options target.
 	estimate := "may have"
 	if !fits(objects) && isRunning && objects*bytesToCount <= room {
 		if counted := t.countObjects(ctx); counted > 0 {
+			t.noteCensus(counted, usedBytes)
 			objects = counted
 			estimate = "has"
 		}

@@ -40,7 +40,7 @@ func (t *Target) Capture(ctx context.Context, _ target.Heap, path string, option
 			"try again with --pause, which looks at that script while it runs", err)
 	default:
 		err = fmt.Errorf("%w in mid-snapshot, after %s, and no file was written. It has ended, or ran out of memory: "+
-			"V8 needs up to 60 times the heap for a snapshot, so take it earlier or give the program more", err, words.Bytes(taken.Bytes))
+			"V8 needs 25 to 150 times the heap for a snapshot, so take it earlier or give the program more", err, words.Bytes(taken.Bytes))
 	}
 	return taken, err
 }
@@ -73,6 +73,10 @@ func (t *Target) transfer(ctx context.Context, out io.Writer, options target.Cap
 		}
 	}()
 	heap, err := t.weigh(ctx, options, isRunning)
+	// The program ran on while V8 counted, and its heap may have grown or fallen.
+	if err == nil && t.census.isCounting {
+		heap, err = t.weigh(ctx, options, false)
+	}
 	taken.HeapBytes = heap.Used + heap.External
 	if err != nil {
 		return taken, err
@@ -92,9 +96,7 @@ func (t *Target) transfer(ctx context.Context, out io.Writer, options target.Cap
 	taken.Stopped = worked.To.Sub(asked) - taken.Delay
 	// While V8 keeps track of ids, code that allocates runs up to five times slower.
 	if t.sampler != nil {
-		t.census.objects = objects
-		t.census.usedBytes = heap.Used
-		t.census.sampled = t.sampler.allocatedSoFar()
+		t.noteCensus(objects, heap.Used)
 		t.forgetIDs()
 	}
 	if err == nil && bytes == 0 {
