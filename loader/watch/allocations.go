@@ -15,6 +15,8 @@ const (
 	mostFunctions, leastShare = 5, 0.02
 	// Samples that account for less than leastCoverage of a rise name nobody: they may be a bystander's.
 	leastCoverage = 0.25
+	// Fewer samples of the CPU than leastTicks may have hit anyone.
+	leastTicks = 3
 )
 
 // Allocation is a function, with its part in a rise.
@@ -92,6 +94,9 @@ func (t *Timeline) authorsOf(rise growth, spikes ...int) Authors {
 		bytes.evidence.Coverage = min(bytes.weight, float64(rise.total-rise.external)) / float64(max(1, rise.total))
 	}
 	ticks.evidence.Coverage = (1 - bytes.evidence.Coverage) * ticks.weight / max(1, ticks.weight+ticks.unexplained)
+	if ticks.evidence.Amount < leastTicks {
+		ticks.evidence.Coverage = 0
+	}
 	traces.evidence.Coverage = 1
 
 	tallies := []*tally{bytes, ticks, traces}

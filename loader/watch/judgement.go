@@ -140,7 +140,7 @@ func (t *Timeline) examineSpikes(examiner Examiner, spikes []*JudgedSpike, befor
 		t.examineSpike(examiner, s, baseline)
 		// A turnover is only a suspicion. What was held before may still be there, and have grown.
 		isCompared := s.Contents != nil && s.Contents.IsCompared
-		hasGoneOn := isCompared && s.Contents.Net >= max(t.SpikeBytes, s.Contents.New)/2
+		hasGoneOn := isCompared && s.Contents.Net >= max(t.SpikeBytes/8, s.Contents.New/2)
 		switch {
 		case s.IsTurnover && hasGoneOn && len(kept) > 0 && kept[len(kept)-1].FellMillis == 0:
 			latest := kept[len(kept)-1]

@@ -3,9 +3,12 @@ package watch
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/heapsh/heapsh/loader/internal/target"
 )
 
 // newBytes is an Examiner that knows, by a snapshot's name, how much is new and live in it, and how much has gone.
@@ -42,7 +45,10 @@ func TestOnlyWhatASnapshotBearsOutIsASpike(t *testing.T) {
 	assert.Equal(t, Spike{Number: 1, LowBytes: 10, HighMillis: 3000, HighBytes: 950}, j.Top.Spike)
 	assert.Equal(t, "b", j.Top.Contents.Name)
 
-	j = timeline.Judge(newBytes{"a": 800, "b": 20, "c": 20})
+	j = timeline.Judge(newBytes{"a": 800, "b": 30, "c": 150})
+	assert.EqualValues(t, 950, j.Top.HighBytes, "a short last stretch is still its top")
+
+	j = timeline.Judge(newBytes{"a": 800, "b": 5, "c": 20})
 	require.Len(t, j.Spikes, 1)
 	assert.Equal(t, 1, j.Top.Number)
 	require.Len(t, j.Swings, 1)
@@ -79,4 +85,21 @@ func TestACauseNeedsTheEncoderAtAListOfBytes(t *testing.T) {
 	} {
 		assert.Nil(t, miss.Accounts()[0].Cause, name)
 	}
+}
+
+func TestAStraySampleNamesNobody(t *testing.T) {
+	named := func(samples string) []Allocation {
+		return timelineOf(t, "node", `
+{"event":"spike","spike":{"number":1,"high_ms":1000,"high_bytes":900}}
+{"event":"profile","profile":{"of_spike":1,"basis":"`+string(Time)+`","frames":[{"function":"idle()","own":true}],"stacks":[{"calls":[0],"amount":`+samples+`,"growth":900}]}}`).Accounts()[0].Allocations
+	}
+	assert.Empty(t, named("1"))
+	assert.Len(t, named("9"), 1)
+}
+
+func TestARiseCountsWhileTheLastSnapshotWaits(t *testing.T) {
+	f := &fake{runtime: target.Node, heaps: map[string]script{"main": {{0, 5, ""}, {5, 5, ""}, {8, 105, "f()"}, {30, 105, ""}}}, delay: 4 * time.Second}
+	w := play(t, f, func(o *Options) { o.Duration = 5200 * time.Millisecond })
+	require.Len(t, w.Accounts(), 1)
+	assert.EqualValues(t, 105*mib, w.Accounts()[0].HighBytes)
 }

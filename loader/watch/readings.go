@@ -105,8 +105,10 @@ func (r *recorder) observe(next reading) {
 		r.writeFoot(previous)
 		r.writeSample()
 	}
-	// What the last snapshots do to the heap is not the program's doing.
-	if r.ending == "" || !r.endingSince.IsZero() {
+	// What the last snapshots do to the heap is not the program's doing. But one of V8
+	// adds nothing to it, and may have to wait for a call that does.
+	risesOn := r.timeline.IsV8() && level > r.heaps[0].now().level
+	if r.ending == "" || !r.endingSince.IsZero() || risesOn {
 		r.followHeaps(now, next)
 	}
 }
