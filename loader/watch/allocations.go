@@ -41,6 +41,8 @@ type Evidence struct {
 	Amount int64 `json:"amount"`
 	// Coverage is the part of the rise that they account for, between 0 and 1.
 	Coverage float64 `json:"coverage"`
+	// MostlyGarbage says that they name nobody, because the rise was live and too small a part of them.
+	MostlyGarbage bool `json:"mostly_garbage,omitempty"`
 	// Incomplete says that some fell out of the runtime's buffer.
 	Incomplete bool `json:"incomplete,omitempty"`
 	// LacksIsolate says that an isolate exited, and took its samples along.

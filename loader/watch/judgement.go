@@ -101,6 +101,7 @@ func (t *Timeline) Judge(examiner Examiner) *Judgement {
 		j.Spikes = slices.DeleteFunc(j.Spikes, func(s *JudgedSpike) bool { return climb.Has(s.Spike) })
 	}
 	t.sortOutGarbage(j)
+	j.dropBystanders()
 	return j
 }
 

@@ -103,3 +103,16 @@ func TestARiseCountsWhileTheLastSnapshotWaits(t *testing.T) {
 	require.Len(t, w.Accounts(), 1)
 	assert.EqualValues(t, 105*mib, w.Accounts()[0].HighBytes)
 }
+
+func TestWhoMadeOnlyGarbageIsNotNamedForALiveRise(t *testing.T) {
+	named := func(bytesOfLoad string, live int64) []Allocation {
+		return timelineOf(t, "node", `
+{"event":"spike","spike":{"number":1,"high_ms":1000,"high_bytes":900}}
+{"event":"snapshot","ms":1000,"name":"a","file":"a","heap_bytes":900,"of_spike":1}
+{"event":"profile","profile":{"of_spike":1,"basis":"bytes","frames":[{"function":"tick()","own":true},{"function":"load()","own":true}],`+
+			`"stacks":[{"calls":[0],"amount":5000},{"calls":[1],"amount":`+bytesOfLoad+`}]}}`).Judge(newBytes{"a": live}).Top.Allocations
+	}
+	assert.Empty(t, named("900", 900), "load may have made all of it")
+	assert.Equal(t, "tick()", named("100", 900)[0].Function, "nobody else allocated enough")
+	assert.Equal(t, "tick()", named("900", 10)[0].Function, "the rise itself was garbage")
+}

@@ -34,6 +34,8 @@ func (t *storyteller) authors(a watch.Authors) {
 func (t *storyteller) unknownAuthors(a watch.Authors, isSlow bool) {
 	switch {
 	case len(a.Allocations) > 0:
+	case slices.ContainsFunc(a.Evidence, func(e watch.Evidence) bool { return e.MostlyGarbage }):
+		t.say(Sentence, "Who allocated it is not known: several functions allocated meanwhile, mostly garbage, and the samples do not tell whose objects stayed.")
 	case t.isV8:
 		t.say(Sentence, "Who allocated it is not known: the samples cover too little of the rise. V8 takes none of buffers and other memory outside its heap.")
 	case isSlow:
