@@ -150,6 +150,9 @@ func (s *script) locate(frame target.Frame, site callSite, outer []runtime.CallF
 	}
 
 	declared, isMapped := s.sourceMap.Locate(start.line, start.column)
+	if !isMapped && !s.isDart {
+		declared, isMapped = s.firstPlaceIn(start)
+	}
 	if !isMapped {
 		// The compiler made it up.
 		frame.Own = frame.Own && !s.isDart
@@ -169,6 +172,18 @@ func (s *script) locate(frame target.Frame, site callSite, outer []runtime.CallF
 		called = inlined.Call
 	}
 	return append(frames, sourceFrame(frame.Function, called, calls))
+}
+
+// firstPlaceIn is the source of the first mapped line in a function's body. A compiler can wrap
+// the program's code in a function of its own, as TypeScript does with an async one.
+func (s *script) firstPlaceIn(function position) (place names.Place, isMapped bool) {
+	text, offset := s.functionAt(function)
+	last := s.positionOf(offset + len(text)).line
+	for line := function.line + 1; line < last && !isMapped; line++ {
+		length := s.lines[line+1] - s.lines[line]
+		place, isMapped = s.sourceMap.Locate(line, length-1)
+	}
+	return place, isMapped
 }
 
 func sourceFrame(function string, place names.Place, calls string) target.Frame {

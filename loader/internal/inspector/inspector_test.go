@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -19,6 +20,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/heapsh/heapsh/loader/internal/names"
 	"github.com/heapsh/heapsh/loader/internal/target"
 )
 
@@ -162,6 +164,17 @@ func TestACallIsFoundOnlyInItsFunction(t *testing.T) {
 		return s.positionOf(at).line
 	}
 	assert.Equal(t, []int{2, 4, -1, -1}, []int{lineOfCall(0, 10), lineOfCall(4, 10), lineOfCall(5, 10), lineOfCall(99, 0)})
+}
+
+func TestAWrappedFunctionHasThePlaceOfItsBody(t *testing.T) {
+	s := newScript("wrap(function* () {\n  work();\n});\nfunction helper() {\n  step();\n}\n")
+	var err error
+	s.sourceMap, err = names.Parse(strings.NewReader(`{"version":3,"sources":["app.ts"],"names":[],"mappings":";EAMA"}`), "")
+	require.NoError(t, err)
+	locate := func(line, column int64) int {
+		return s.locate(target.Frame{Line: -1}, callSite{caller: runtime.CallFrame{LineNumber: line, ColumnNumber: column}}, nil)[0].Line
+	}
+	assert.Equal(t, []int{7, -1}, []int{locate(0, 15), locate(3, 15)})
 }
 
 // FuzzMessage takes a message as each of the answers that are read, and as the script that a profile names.
