@@ -71,7 +71,8 @@ func TestUnderALimitOnAddresses(t *testing.T) {
 	header := append([]byte(dart.Magic), 0, 0, 0, 0, 0, 0, 0)
 	header = binary.AppendUvarint(header, 100_000_000)
 	limited := func(args ...string) *process {
-		script := []string{"-c", `ulimit -v 1700000; exec heapsh "$@"`, "sh", heaptest.Testdata("zoo", "dart-3.12.heapsnapshot.gz")}
+		// The C library would reserve 64 MB for each thread, of which a busy machine starts more.
+		script := []string{"-c", `ulimit -v 1700000; export MALLOC_ARENA_MAX=1; exec heapsh "$@"`, "sh", heaptest.Testdata("zoo", "dart-3.12.heapsnapshot.gz")}
 		p := launch(t, t.TempDir(), "sh", append(script, args...)...)
 		_, _ = p.stdin.Write(header)
 		require.NoError(t, p.stdin.Close())
