@@ -96,8 +96,12 @@ func (r *recorder) markOwn(profile target.Profile) {
 // awaitProfiles gives the open questions a little time, and then calls giveUp.
 func (r *recorder) awaitProfiles(giveUp context.CancelFunc) {
 	patience := r.options.Timeout
-	if r.fault != nil || r.ending == EndedByInterrupt {
+	switch {
+	case r.fault != nil:
 		patience = 2 * time.Second
+	case r.ending == EndedByInterrupt:
+		// A question that waited behind the last snapshot may still have a large source map to read.
+		patience = min(patience, 8*time.Second)
 	}
 	defer time.AfterFunc(patience, giveUp).Stop()
 	for r.profiler.done != nil {

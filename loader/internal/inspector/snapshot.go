@@ -23,6 +23,9 @@ import (
 // checkInterval is how often a snapshot that is on its way is looked after.
 const checkInterval = 50 * time.Millisecond
 
+// resamplingPatience is enough for V8 to free a large snapshot. A longer wait means that the program is in a call.
+const resamplingPatience = 3 * time.Second
+
 // Capture implements target.Target. V8 always collects the garbage first.
 func (t *Target) Capture(ctx context.Context, _ target.Heap, path string, options target.CaptureOptions) (target.Capture, error) {
 	var taken target.Capture
@@ -98,6 +101,8 @@ func (t *Target) transfer(ctx context.Context, out io.Writer, options target.Cap
 	if t.sampler != nil {
 		t.noteCensus(objects, heap.Used)
 		t.forgetIDs()
+		// A tab puts a click before these calls, so the snapshot is not over until V8 samples again.
+		_, _ = send(t.session, plain("Runtime.getIsolateId"), cdp.Empty{}).await(ctx, resamplingPatience)
 	}
 	if err == nil && bytes == 0 {
 		err = fmt.Errorf("%w: it sent an empty snapshot", errGarbled)
