@@ -17,33 +17,18 @@ func (d dartDetectors) pinnedBuffers(h *Heap) error {
 	if d.lacksIntegers(h) {
 		return nil
 	}
-	g := d.Graph
 	views := d.withRole(h, hs.DartView)
 	shown := map[hs.ObjectID]int64{}
-	pinned := g.NewSet()
 	for view := range views.All() {
-		buffer, bytes := d.Layout.View(view)
-		shown[buffer] += bytes
-	}
-	for buffer, bytes := range shown {
-		if size := g.Bytes(buffer); d.Is(buffer, hs.DartTypedData) && bytes <= size/2 && size-bytes >= leastSlack {
-			pinned.Add(buffer)
+		if buffer, bytes := d.Layout.View(view); d.Is(buffer, hs.DartTypedData) {
+			shown[buffer] += bytes
 		}
 	}
-	if pinned.First() == hs.None {
-		return nil
+	pinned, err := h.pinnedBy(views, shown)
+	if err == nil && pinned.First() != hs.None {
+		h.reportPinned(pinned.Minus(reach.Roots(d.Graph, hs.LinkStatic)), shown)
 	}
-	// A frame or a handle may still have the buffer that a view was made from.
-	holders := h.Program.Minus(views)
-	wanted, err := reach.Follow(h.Ctx, g, holders, func(_ hs.ObjectID, _ int, target hs.ObjectID) bool { return pinned.Has(target) })
-	if err != nil {
-		return err
-	}
-	pinned = pinned.Minus(wanted).Minus(reach.Roots(g, hs.LinkStatic))
-	for _, c := range h.Clusters(pinned.All(), func(buffer hs.ObjectID) int64 { return g.Bytes(buffer) - shown[buffer] }) {
-		h.ReportPinnedBuffer(c, shown[c.Worst])
-	}
-	return nil
+	return err
 }
 
 // spareCapacity finds storage that is emptier than growth leaves it.

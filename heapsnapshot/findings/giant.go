@@ -1,9 +1,6 @@
 package findings
 
-import (
-	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/words"
-)
+import hs "github.com/heapsh/heapsh/heapsnapshot"
 
 const kindGiant = "giant-object"
 
@@ -53,10 +50,4 @@ func giantObjects(h *Heap) error {
 		h.Report(c, "A giant "+h.Brief(c.Worst)+c.Others(), advice)
 	}
 	return nil
-}
-
-// ReportPinnedBuffer makes a finding of buffers that only small views hold. Those of the worst show so many bytes.
-func (h *Heap) ReportPinnedBuffer(c *Cluster, shownBytes int64) {
-	h.Report(c, "A view of "+words.Bytes(shownBytes)+" pins a buffer of "+words.Bytes(h.Graph.Bytes(c.Worst))+c.Others(),
-		"Copy the bytes out with sublist, or allocate the exact size. BytesBuilder.takeBytes returns such a view.")
 }

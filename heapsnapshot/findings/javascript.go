@@ -154,7 +154,6 @@ func (d jsDetectors) pinnedBuffers(h *Heap) error {
 			break
 		}
 	}
-	g := d.g
 	views := h.Instances(d.MayBeWasmView)
 	shown := map[hs.ObjectID]int64{}
 	for view := range views.All() {
@@ -164,22 +163,9 @@ func (d jsDetectors) pinnedBuffers(h *Heap) error {
 			views.Remove(view)
 		}
 	}
-	pinned := g.NewSet()
-	for array, bytes := range shown {
-		if bytes <= g.Bytes(array)/2 && g.Bytes(array)-bytes >= leastSlack {
-			pinned.Add(array)
-		}
+	pinned, err := h.pinnedBy(views, shown)
+	if err == nil && pinned.First() != hs.None {
+		h.reportPinned(pinned, shown)
 	}
-	if pinned.First() == hs.None {
-		return nil
-	}
-	// A ByteBuffer or a local may still have all of it.
-	wanted, err := reach.Follow(h.Ctx, g, h.Program.Minus(views), func(_ hs.ObjectID, _ int, target hs.ObjectID) bool { return pinned.Has(target) })
-	if err != nil {
-		return err
-	}
-	for _, c := range h.Clusters(pinned.Minus(wanted).All(), func(array hs.ObjectID) int64 { return g.Bytes(array) - shown[array] }) {
-		h.ReportPinnedBuffer(c, shown[c.Worst])
-	}
-	return nil
+	return err
 }

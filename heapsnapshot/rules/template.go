@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,11 +39,7 @@ var placeholder = regexp.MustCompile(`\{([\pL]+|\.[^\s{}]*)\}`)
 
 func (r *reader) template(n *yaml.Node) Template {
 	t := Template{text: strings.Join(strings.Fields(r.text(n)), " "), terms: map[string]*test{}}
-	var names []string
-	for name := range (Blanks{}).byName() {
-		names = append(names, name)
-	}
-	slices.Sort(names)
+	names := slices.Sorted(maps.Keys(Blanks{}.byName()))
 	for _, match := range placeholder.FindAllStringSubmatch(t.text, -1) {
 		switch name := match[1]; {
 		case strings.HasPrefix(name, "."):

@@ -123,7 +123,7 @@ func (r *runtime) tableLength(table hs.ObjectID, collection role) (int64, hs.Cer
 	return int64(seen), hs.Estimated
 }
 
-// Filling tells package compare what Length does not.
+// Filling is one of the Capabilities. It tells what Length does not.
 // indexed counts the elements of a plain object. unlisted is the bytes of storage that is
 // in use for all one can tell, though the file shows no entries there: it omits small integers.
 func (r *runtime) Filling(o hs.ObjectID) (indexed, unlisted int64) {

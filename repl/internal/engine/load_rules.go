@@ -68,6 +68,14 @@ func (r *ruleFiles) changed() (paths []string) {
 	return paths
 }
 
+// optionsIn spells the options by which a load in a script reads the same files. Each ends in a blank.
+func (r *ruleFiles) optionsIn(script string) (options string) {
+	for _, file := range r.files {
+		options += "--rules " + relativeTo(script, file.path) + " "
+	}
+	return options
+}
+
 // prepareLoad reads the files that say how to read a snapshot: its rules and its map of names.
 func (c *call) prepareLoad(to *origin) (err error) {
 	if to.rules, err = c.readRules(); err != nil {

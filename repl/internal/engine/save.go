@@ -108,9 +108,7 @@ func (o *origin) spell(script, file string) string {
 	if o.names != nil {
 		line += "--names " + relativeTo(script, o.names.path) + " "
 	}
-	for _, rules := range o.rules.files {
-		line += "--rules " + relativeTo(script, rules.path) + " "
-	}
+	line += o.rules.optionsIn(script)
 	line += relativeTo(script, file)
 	if o.name != "" {
 		line += " as " + query.QuoteIfNeeded(o.name)

@@ -187,10 +187,7 @@ func (c *call) watchOptions() (options watch.Options, err error) {
 // writeReplay runs after every snapshot, so that the script is right even if heapsh is killed.
 func writeReplay(options watch.Options, rules *ruleFiles, timeline *watch.Timeline) error {
 	script := filepath.Join(options.Folder, replayFile)
-	load := "load "
-	for _, file := range rules.files {
-		load += "--rules " + relativeTo(script, file.path) + " "
-	}
+	load := "load " + rules.optionsIn(script)
 	var withNames string
 	if names, err := filepath.Abs(options.SourceMap); err == nil && options.SourceMap != "" {
 		withNames = "--names " + relativeTo(script, names) + " "
