@@ -227,10 +227,10 @@ func TestAPauseGetsASnapshotOutOfABusyTab(t *testing.T) {
 	if testing.Short() {
 		t.Skip("this test waits for Chromium")
 	}
-	// The script never returns.
+	// The script never returns. Its counter stays small: V8 would box a large one, and that garbage counts towards the cost of a snapshot.
 	url, _, cue := openCuedPage(t, t.TempDir(), `<script>function run() {
 		const rows = Array.from({length: 8}, () => new Array(1e6).fill(1.5));
-		for (;;) globalThis.rounds = rows.length + (globalThis.rounds | 0);
+		for (;;) globalThis.rounds = (rows.length + (globalThis.rounds | 0)) & 0xffff;
 	}</script>`)
 	p := launch(t, t.TempDir(), "heapsh", "watch", "--out", "w", "--format=json", "--pause", url)
 	p.stdout.await(t, "before.heapsnapshot", 1)
