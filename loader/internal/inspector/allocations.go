@@ -34,10 +34,13 @@ func (t *Target) Allocations(ctx context.Context, _ target.Heap, spans []target.
 		// A collection comes only once in several spans, and speaks for all that led up to it.
 		cpu.FirstSpan = len(spans)
 	}
+	ticksIn := make([]int, len(spans))
 	for _, one := range ticks {
 		calls := one.call.stack()
-		if isWasm && one.isCollecting && slices.ContainsFunc(calls, isWasmCall) || !isWasm && t.sources.fillsBuffer(ctx, calls) {
-			span := slices.IndexFunc(spans, one.isWithin)
+		isOfWasm := isWasm && one.isCollecting && slices.ContainsFunc(calls, isWasmCall)
+		if isOfWasm || !isWasm && !one.isCollecting && t.sources.fillsBuffer(ctx, calls) {
+			span := one.emptiestOf(spans, ticksIn)
+			ticksIn[span]++
 			cpu.Samples = append(cpu.Samples, target.Sample{Stack: t.sources.framesOf(ctx, calls), Amount: 1, Span: span})
 		}
 	}
@@ -82,11 +85,28 @@ func isMostlyOfWasm(ticks []tick) bool {
 	return balance > 0
 }
 
-// clockSlack is how far the time of a tick may be off, which is known only from when its profile came.
-const clockSlack = 10 * time.Millisecond
+const (
+	// clockSlack is how far the time of a tick may be off.
+	clockSlack = 10 * time.Millisecond
+	// A span begins when a reading came, which can be answerDelay after it was made: Node's
+	// socket holds an answer back until the one before is acknowledged.
+	answerDelay = 60 * time.Millisecond
+)
 
 func (t tick) isWithin(span target.Span) bool {
-	return span.Overlaps(target.Span{From: t.at.Add(-clockSlack), To: t.at.Add(clockSlack)})
+	return span.Overlaps(target.Span{From: t.at.Add(-clockSlack), To: t.at.Add(answerDelay)})
+}
+
+// emptiestOf picks, of the spans that a tick may be in, the one with the fewest so far. So one
+// call that a reading has cut in two speaks for both parts.
+func (t tick) emptiestOf(spans []target.Span, ticksIn []int) int {
+	emptiest := slices.IndexFunc(spans, t.isWithin)
+	for i := emptiest + 1; i < len(spans) && t.isWithin(spans[i]); i++ {
+		if ticksIn[i] < ticksIn[emptiest] {
+			emptiest = i
+		}
+	}
+	return emptiest
 }
 
 // madeBlob reports whether making a Blob took long enough to be sampled, so that it was a large one.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/profiler"
 
 	"github.com/heapsh/heapsh/loader/vmservice"
 )
@@ -35,6 +36,9 @@ type message struct {
 		// ScriptID and URL are those of a script that the debugger tells of.
 		ScriptID cdp.ScriptID `json:"scriptId"`
 		URL      string       `json:"url"`
+		// Title and Profile are those of a CPU profile that the console has ended.
+		Title   string            `json:"title"`
+		Profile *profiler.Profile `json:"profile"`
 	} `json:"params"`
 }
 

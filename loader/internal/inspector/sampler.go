@@ -1,7 +1,6 @@
 package inspector
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,15 +8,12 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/heapprofiler"
 
 	"github.com/heapsh/heapsh/loader/internal/target"
 )
 
 const (
-	// samplingBytes is the mean distance between two samples. The least spike gets about thirty.
-	samplingBytes = 1 << 20
-	// V8's samples have no time, so the profile is cut into slices: fetched, and begun anew. But
+	// V8's samples have no time, so the profile is cut into slices. But
 	// each cut makes V8 collect all garbage. So one that nobody asks for comes only once the heap has
 	// grown by cutBytes, after cutInterval or more, and so that the cuts take one part in cutShare of the time.
 	cutBytes    = 8 << 20
@@ -32,31 +28,27 @@ const (
 	longestSlice = 10 * time.Minute
 )
 
-// node is a call in the tree of a profile.
-type node = heapprofiler.SamplingHeapProfileNode
-
 // slice is what was allocated in a span of time.
 type slice struct {
 	target.Span
 	tree *node
 }
 
-// sampler runs V8's sampling heap profiler, which sees even what comes and goes within one
-// call, and its CPU profiler.
+// sampler decides when to fetch from V8's two profilers, and keeps the recent slices.
 type sampler struct {
 	session  *session
 	receiver *receiver
 	warn     func(string)
-	isTab    bool
 	// due gets a signal for a cut, and stopped is raised when no more will come.
 	due     chan struct{}
 	stopped target.Flag
-	// cutting is held while the profilers are stopped and started.
+	// cutting is held while the profilers are fetched from, or begun anew.
 	cutting sync.Mutex
+	heap    heapProfiler
+	cpu     *cpuProfiler
 
 	mu     sync.Mutex
 	slices []slice
-	ticks  []tick
 	// sampled is all that was allocated up to the last cut.
 	sampled allocated
 	// upTo is the end of the last slice, cost how long its cut stopped the program, and
@@ -76,16 +68,11 @@ type sampler struct {
 }
 
 func newSampler(s *session, r *receiver, isTab bool, warn func(string)) *sampler {
-	sampler := &sampler{session: s, receiver: r, isTab: isTab, warn: warn, due: make(chan struct{}, 1), stopped: target.NewFlag(), upTo: time.Now()}
-	sampler.start()
-	startTicks(s, isTab)
+	sampler := &sampler{session: s, receiver: r, warn: warn, due: make(chan struct{}, 1), stopped: target.NewFlag(), upTo: time.Now()}
+	sampler.heap.session = s
+	sampler.heap.start()
+	sampler.cpu = startCPUProfiler(s, isTab)
 	return sampler
-}
-
-func (s *sampler) start() {
-	send(s.session, heapprofiler.StartSampling, heapprofiler.StartSamplingParams{
-		SamplingInterval: samplingBytes, IncludeObjectsCollectedByMajorGC: new(true), IncludeObjectsCollectedByMinorGC: new(true),
-	})
 }
 
 // askForCut needs the lock.
@@ -127,21 +114,16 @@ func (s *sampler) cut(ctx context.Context) error {
 	waited := target.Span{From: time.Now()}
 	// Its reply marks the moment at which V8 gets round to the cut.
 	marker := send(s.session, plain("Runtime.getIsolateId"), cdp.Empty{})
-	stopTicks := restartTicks(s.session, s.isTab)
-	stop := send(s.session, heapprofiler.StopSampling, cdp.Empty{})
-	s.start()
+	var samples pendingSamples
+	ticks := s.cpu.restart(func() { samples = s.heap.ask() })
 	_, _ = marker.awaitForever(ctx) // the next call meets the same fault
 	waited.To = time.Now()
-	ticks := awaitTicks(ctx, stopTicks, waited.To)
-	answer, err := stop.awaitForever(ctx)
-	// A tab that has moved to another process has lost the profiler, which is now on again.
-	if _, isRefused := errors.AsType[*refusal](err); err != nil && !isRefused {
+	profile, err := s.heap.await(ctx, samples)
+	if err != nil {
 		return err
 	}
-	profile := cmp.Or(answer.Profile, &heapprofiler.SamplingHeapProfile{})
+	s.cpu.collect(ctx, ticks)
 	s.mu.Lock()
-	s.ticks = append(s.ticks, ticks...)
-	s.ticks = slices.Delete(s.ticks, 0, max(0, len(s.ticks)-maxTicks))
 	s.sampled.add(profile.Samples)
 	s.mu.Unlock()
 	s.add(profile.Head, waited)
@@ -155,11 +137,25 @@ func (s *sampler) allocatedSoFar() allocated {
 }
 
 // resetHeapProfiler makes V8 forget the ids of objects. That ends the sampling too, so it is begun anew.
-func (s *sampler) resetHeapProfiler() {
+func (s *sampler) resetHeapProfiler(ctx context.Context) {
+	s.withoutTicks(ctx, func() {
+		s.session.tell("HeapProfiler.disable")
+		s.heap.start()
+	})
+}
+
+// withoutTicks keeps what work asks of V8 out of the CPU's samples. A tab does it between its tasks.
+func (s *sampler) withoutTicks(ctx context.Context, work func()) {
 	s.cutting.Lock()
 	defer s.cutting.Unlock()
-	s.session.tell("HeapProfiler.disable")
-	s.start()
+	if s.cpu.isTab {
+		work()
+		return
+	}
+	// A Node that hangs must not hold up a snapshot beyond its limit of time.
+	ctx, cancel := context.WithTimeout(ctx, s.session.timeout)
+	defer cancel()
+	s.cpu.collect(ctx, s.cpu.restart(work))
 }
 
 // add ends a slice. waited is from asking for the cut to its start.
@@ -239,7 +235,7 @@ func (s *sampler) take(ctx context.Context, spans []target.Span) (trees []*node,
 		}
 		return isWanted
 	})
-	return trees, slices.Clone(s.ticks)
+	return trees, s.cpu.recent()
 }
 
 // cover reports whether the slices reach a moment, and else sees to it that they will.
@@ -251,24 +247,4 @@ func (s *sampler) cover(moment time.Time) bool {
 		return false
 	}
 	return true
-}
-
-// selfBytes keeps a figure that makes no sense from overflowing the sums.
-func selfBytes(n *node) int64 { return int64(min(max(n.SelfSize, 0), 1<<40)) }
-
-// walk visits each call of a tree with the calls that lead to it, the outermost first.
-// The decoder of JSON has bounded the depth.
-func walk(tree *node, visit func(stack []*node)) {
-	var descend func(stack []*node)
-	descend = func(stack []*node) {
-		visit(stack)
-		for _, child := range stack[len(stack)-1].Children {
-			if child != nil && child.CallFrame != nil {
-				descend(append(stack, child))
-			}
-		}
-	}
-	if tree != nil {
-		descend([]*node{tree})
-	}
 }

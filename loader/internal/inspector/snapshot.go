@@ -26,6 +26,9 @@ const checkInterval = 50 * time.Millisecond
 // resamplingPatience is enough for V8 to free a large snapshot. A longer wait means that the program is in a call.
 const resamplingPatience = 3 * time.Second
 
+// briefTask is longer than a frame or a timer of an idle tab takes.
+const briefTask = time.Second
+
 // Capture implements target.Target. V8 always collects the garbage first.
 func (t *Target) Capture(ctx context.Context, _ target.Heap, path string, options target.CaptureOptions) (target.Capture, error) {
 	var taken target.Capture
@@ -72,10 +75,17 @@ func (t *Target) transfer(ctx context.Context, out io.Writer, options target.Cap
 	// V8 goes on counting until a snapshot is taken, or its heap profiler is turned off.
 	defer func() {
 		if t.census.isCounting {
-			t.forgetIDs()
+			t.forgetIDs(ctx)
 		}
 	}()
 	heap, err := t.weigh(ctx, options, isRunning)
+	// V8 cannot count in a pause. A tab that was only in a brief task can be counted after that.
+	if errors.Is(err, target.ErrTooDear) && !options.Hurry && t.entry.isTab() && t.pauser.isHolding() {
+		t.pauser.release()
+		if t.answersWithin(ctx, briefTask) {
+			heap, err = t.weigh(ctx, options, true)
+		}
+	}
 	// The program ran on while V8 counted, and its heap may have grown or fallen.
 	if err == nil && t.census.isCounting {
 		heap, err = t.weigh(ctx, options, false)
@@ -92,32 +102,41 @@ func (t *Target) transfer(ctx context.Context, out io.Writer, options target.Cap
 		return taken, err
 	}
 	r.begin(out, options, v8.Stamp{Run: isolate.ID, Numbering: t.numbering, Taken: time.Now().UTC()})
-	err = t.awaitSnapshot(ctx, t.request())
+	err = t.awaitSnapshot(ctx, t.requestUnsampled(ctx))
+	// While V8 keeps track of ids, code that allocates runs up to five times slower.
+	if t.sampler != nil {
+		t.forgetIDs(ctx)
+	}
+	if t.sampler != nil && t.entry.isTab() {
+		// A tab puts a click before these calls, so the snapshot is not over until V8 samples again.
+		// Nor is the wait for them a stall of the program's, which would call for a cut.
+		t.answersWithin(ctx, resamplingPatience)
+	}
 	bytes, objects, worked := r.end()
+	t.noteCensus(objects, heap.Used)
 	taken.Bytes = bytes
 	taken.Delay = max(0, worked.From.Sub(asked)-weighing)
 	taken.Stopped = worked.To.Sub(asked) - taken.Delay
-	// While V8 keeps track of ids, code that allocates runs up to five times slower.
-	if t.sampler != nil {
-		t.noteCensus(objects, heap.Used)
-		t.forgetIDs()
-		// A tab puts a click before these calls, so the snapshot is not over until V8 samples again.
-		_, _ = send(t.session, plain("Runtime.getIsolateId"), cdp.Empty{}).await(ctx, resamplingPatience)
-	}
 	if err == nil && bytes == 0 {
 		err = fmt.Errorf("%w: it sent an empty snapshot", errGarbled)
 	}
 	return taken, err
 }
 
+// answersWithin waits for V8 to be through with all earlier calls, and reports whether it was in time.
+func (t *Target) answersWithin(ctx context.Context, patience time.Duration) bool {
+	_, err := send(t.session, plain("Runtime.getIsolateId"), cdp.Empty{}).await(ctx, patience)
+	return err == nil
+}
+
 // forgetIDs has V8 drop the ids of objects, so that the next snapshot numbers them anew.
-func (t *Target) forgetIDs() {
+func (t *Target) forgetIDs(ctx context.Context) {
 	t.numbering = rand.Text()
 	t.census.isCounting = false
 	if t.sampler == nil {
 		t.session.tell("HeapProfiler.disable")
 	} else {
-		t.sampler.resetHeapProfiler()
+		t.sampler.resetHeapProfiler(ctx)
 	}
 }
 
@@ -190,6 +209,15 @@ func (t *Target) request() *pendingCall[cdp.Empty] {
 		return send(t.session, heapprofiler.StopTrackingHeapObjects, heapprofiler.StopTrackingHeapObjectsParams{ReportProgress: new(true)})
 	}
 	return send(t.session, heapprofiler.TakeHeapSnapshot, heapprofiler.TakeHeapSnapshotParams{ReportProgress: new(true)})
+}
+
+// requestUnsampled is request, with no samples of the CPU while V8 is at it.
+func (t *Target) requestUnsampled(ctx context.Context) (request *pendingCall[cdp.Empty]) {
+	if t.sampler == nil {
+		return t.request()
+	}
+	t.sampler.withoutTicks(ctx, func() { request = t.request() })
+	return request
 }
 
 func (t *Target) awaitSnapshot(ctx context.Context, request *pendingCall[cdp.Empty]) error {

@@ -27,6 +27,8 @@ type Target struct {
 	meter    meter
 	sampler  *sampler
 	sources  *sources
+	// cpu is the sampler's, for the goroutine that reads events.
+	cpu atomic.Pointer[cpuProfiler]
 	// scriptURLs is by the ids that a paused stack has in their place.
 	scriptURLs sync.Map
 	// These belong to whoever calls Capture. numbering stands for the ids that V8 gives objects now.
@@ -69,6 +71,10 @@ func (t *Target) onEvent(event message) {
 		t.receiver.take(event.Params.Chunk, t.session.LastReply())
 	case "HeapProfiler.heapStatsUpdate":
 		t.census.onCount(event.Params.Statistics)
+	case "Profiler.consoleProfileFinished":
+		if cpu := t.cpu.Load(); cpu != nil && event.Params.Title == bridgeTitle && event.Params.Profile != nil {
+			cpu.onBridge(event.Params.Profile)
+		}
 	case "Debugger.paused":
 		t.pauser.onPaused(event.Params.CallFrames)
 		if event.Params.Reason == "OOM" {
@@ -122,6 +128,7 @@ func (t *Target) Follow(ctx context.Context) (_ *target.Signals, err error) {
 		return nil, err
 	}
 	t.sampler = newSampler(t.session, &t.receiver, t.entry.isTab(), t.options.Warn)
+	t.cpu.Store(t.sampler.cpu)
 	sampling, stop := context.WithCancel(context.WithoutCancel(ctx))
 	t.stop = stop
 	t.background.Go(func() { t.sampler.run(sampling) })
