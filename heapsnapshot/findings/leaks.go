@@ -62,7 +62,7 @@ func FindLeaks(ctx context.Context, readers []paths.Reader, options Options) (*L
 	for _, trace := range series.Uncounted() {
 		leaks.Uncounted = append(leaks.Uncounted, wording.Tell(p.tracer, trace, nil).Culprit())
 	}
-	if leaks.Results, err = p.conclude(ctx, options.Accept, series.Below); err != nil {
+	if leaks.Results, err = p.conclude(ctx, options, series.Below); err != nil {
 		return nil, err
 	}
 	leaks.Skipped = skippedInSeries(readers, leaks.SameRun)

@@ -81,17 +81,17 @@ func (d *draft) blameOther(culprit string) {
 }
 
 // conclude takes drafts that are signed. below yields some objects and all that they keep.
-func (p *pipeline) conclude(ctx context.Context, accept Signatures, below func([]hs.ObjectID) iter.Seq[hs.ObjectID]) (*Results, error) {
+func (p *pipeline) conclude(ctx context.Context, options Options, below func([]hs.ObjectID) iter.Seq[hs.ObjectID]) (*Results, error) {
 	slices.SortStableFunc(p.drafts, func(a, b *draft) int {
 		return cmp.Or(cmp.Compare(a.tier(), b.tier()), cmp.Compare(b.urgency(), a.urgency()))
 	})
-	if err := p.accept(ctx, accept); err != nil {
+	if err := p.accept(ctx, options.Accept); err != nil {
 		return nil, err
 	}
 	results := &Results{Findings: []Finding{}, Framework: []Finding{}, Accepted: []Finding{}}
+	p.locate(ctx, options, results)
 	for _, d := range p.drafts {
 		if d.story != nil {
-			d.locate()
 			d.Allocated = p.tracer.Reader.Allocated(d.Select.Objects, below(d.Select.Objects))
 		}
 		if d.maySetUp && !d.isSetApart {
@@ -131,12 +131,4 @@ func (d *draft) urgency() int64 {
 		return 0
 	}
 	return d.Weight()
-}
-
-// locate adds what is known of a finding's places in the source.
-func (d *draft) locate() {
-	d.Location = d.story.Locate(d.Subject, d.Library)
-	if !d.hasOtherCulprit {
-		d.CulpritLocation = d.story.LocateCulprit()
-	}
 }

@@ -64,7 +64,7 @@ func Find(ctx context.Context, r paths.Reader, options Options) (*Results, error
 		return nil, err
 	}
 	defer h.close()
-	results, err := h.conclude(ctx, options.Accept, h.retainedBy)
+	results, err := h.conclude(ctx, options, h.retainedBy)
 	if err != nil {
 		return nil, err
 	}

@@ -90,7 +90,7 @@ var kindKeys = []struct {
 	{
 		KindRegistration,
 		[]string{"field", "through", "under", "kept", "code"},
-		[]string{"class", "not-through", "plumbing", "noun", "remark", "identity", "culprit", "without-holder", "undo", "fix"},
+		[]string{"class", "not-through", "plumbing", "noun", "remark", "identity", "culprit", "without-holder", "undo", "made-by", "fix"},
 	},
 	{KindPlumbing, []string{"plumbing"}, nil},
 	{KindDebugOnly, []string{"debug-only"}, []string{"class"}},
@@ -150,6 +150,7 @@ func (r *reader) keysOf(rule *Rule) keys {
 		"culprit":     template(&rule.Culprit),
 		"undo":        template(&rule.Undo),
 		"fix":         template(&rule.Fix),
+		"made-by":     func(n *yaml.Node) { rule.MadeBy = r.names(n) },
 		"without-holder": func(n *yaml.Node) {
 			rule.WithoutHolder = &Name{}
 			r.mapping(n, "without-holder", keys{"identity": text(&rule.WithoutHolder.Identity), "culprit": template(&rule.WithoutHolder.Culprit)})

@@ -98,6 +98,8 @@ type Registration struct {
 	Kept                       *Pattern
 	// Code names a recogniser in Go, which has the last word and does the wording.
 	Code string
+	// MadeBy names the calls that make such a hold, by which to find its line.
+	MadeBy []string
 
 	Name
 	// WithoutHolder stands in for Name where the program has no name for the holder. It may be nil.

@@ -84,9 +84,11 @@ rules:
   - id: open-subscription
     through: {from: sdk, fields: [_cancelFuture]}
     code: subscription
+    made-by: [listen, forEach]
 
   - id: periodic-timer
     through: {from: sdk, name: _Timer, if: ._callback!=null ._repeating==true}
+    made-by: periodic
     identity: periodic timer
     culprit: a periodic Timer
     noun: periodic Timer
@@ -96,6 +98,7 @@ rules:
     through:
       - {from: sdk, function: Future.delayed}
       - {from: sdk, name: _Timer, if: ._callback!=null}
+    made-by: delayed
     identity: delay
     culprit: the Timer of a Future.delayed
     noun: pending call
@@ -106,6 +109,7 @@ rules:
     through:
       - {from: sdk, function: _Future.timeout}
       - {from: sdk, name: _Timer, if: ._callback!=null}
+    made-by: timeout
     identity: timeout
     culprit: the Timer of a Future.timeout
     noun: pending timeout
@@ -113,6 +117,7 @@ rules:
 
   - id: pending-timer
     through: {from: sdk, name: _Timer, if: ._callback!=null}
+    made-by: Timer
     identity: timer
     culprit: a pending Timer
     noun: pending Timer
@@ -121,6 +126,7 @@ rules:
   # What waits for a Future that has not completed.
   - id: future-callback
     code: future-callback
+    made-by: [then, whenComplete, catchError, onError]
 
   - id: open-port
     through: {from: sdk, name: [_RawReceivePort, _RawReceivePortImpl]}
