@@ -58,6 +58,8 @@ type Capabilities struct {
 
 	// Declarations finds lines of the program's source.
 	Declarations Declarations
+	// Scripts leads to the files of that source.
+	Scripts Scripts
 	// Variable looks up the Index of a LinkLocal or a LinkCaptured, which is not 0.
 	Variable func(index int) sites.Variable
 	// Traces is the traced allocations, or nil if nothing was traced.

@@ -55,6 +55,8 @@ type Config struct {
 	Names string
 	// Rules has the paths of files with more rules. heapsh.yaml in the working folder is read too.
 	Rules []string
+	// SourceFolders has the folders of packages' sources, for the lines of findings. The usual places are searched too.
+	SourceFolders []string
 	// Stdin is what the source "-" reads. Leave it nil if a script or the shell reads it.
 	Stdin io.Reader
 }
@@ -71,7 +73,8 @@ type Session struct {
 func New(config Config) *Session {
 	settings := engine.Settings{
 		Variables: config.Variables, KeepGoing: config.KeepGoing, Strict: config.Strict, Force: config.Force, Stdin: config.Stdin,
-		Packages: config.Packages, Names: config.Names, Rules: config.Rules, Redact: config.Redact, WithText: config.WithText, Serve: web.Start,
+		Packages: config.Packages, Names: config.Names, Rules: config.Rules, SourceFolders: config.SourceFolders,
+		Redact: config.Redact, WithText: config.WithText, Serve: web.Start,
 	}
 	e := engine.New(settings)
 	return &Session{settings: settings, engine: e, console: console.New(e, config.Stdout, config.Stderr, console.Format(config.Format))}

@@ -53,6 +53,7 @@ func (line *commandLine) flags() *pflag.FlagSet {
 	flags.StringSliceVar(&line.config.Packages, "package", nil, "count the package `NAME` as your own code, and no other; may be repeated")
 	flags.StringVar(&line.config.Names, "names", "", "restore a release build's names from this `FILE`, a source map or an obfuscation map")
 	flags.StringArrayVar(&line.config.Rules, "rules", nil, "read more rules from this `FILE`, besides ./heapsh.yaml; may be repeated")
+	flags.Func("sources", "look for the lines of findings in this `DIR`, a package's folder with its lib; may be repeated", line.addSourceFolder)
 	flags.BoolVar(&line.config.KeepGoing, "keep-going", false, "go on after an error; the exit status is still 2")
 	flags.BoolVar(&line.config.Strict, "strict", false, "make an error of a warning, and of a check that could not run")
 	flags.BoolVar(&line.config.Redact, "redact", false, "leave the contents of strings, the keys of maps, and numbers out of all answers")
@@ -68,6 +69,16 @@ func (line *commandLine) setFormat(text string) error {
 	if !slices.Contains([]repl.Format{repl.Text, repl.JSON, repl.CSV}, line.config.Format) {
 		return errors.New("the formats are text, json and csv")
 	}
+	return nil
+}
+
+// addSourceFolder refuses a mistyped folder at once, and not after a long load or watch.
+func (line *commandLine) addSourceFolder(path string) error {
+	// The engine knows the home folder, and checks the rest.
+	if info, err := os.Stat(path); !strings.HasPrefix(path, "~") && (err != nil || !info.IsDir()) {
+		return errors.New("there is no such folder")
+	}
+	line.config.SourceFolders = append(line.config.SourceFolders, path)
 	return nil
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // runLive runs heapsh capture, watch or timeline. Apart from --format, --package,
-// --rules, --strict and --help, their options are those of the shell's commands.
+// --rules, --sources, --strict and --help, their options are those of the shell's commands.
 func runLive(ctx context.Context, name string, args []string) int {
 	line := &commandLine{config: repl.Config{Stdout: os.Stdout, Stderr: os.Stderr}}
 	flags := line.flags()
@@ -30,7 +30,7 @@ func runLive(ctx context.Context, name string, args []string) int {
 		if args[i] == "--strict" {
 			line.config.Strict = true
 			continue
-		} else if option != "--format" && option != "--package" && option != "--rules" {
+		} else if !slices.Contains([]string{"--format", "--package", "--rules", "--sources"}, option) {
 			words = append(words, args[i])
 			continue
 		}

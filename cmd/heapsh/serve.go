@@ -24,7 +24,7 @@ type serveLine struct {
 }
 
 // sharedWithServe is the program's flags that serve has too.
-var sharedWithServe = []string{"package", "names", "rules", "redact", "force"}
+var sharedWithServe = []string{"package", "names", "rules", "sources", "redact", "force"}
 
 func (line *serveLine) flags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("heapsh serve", pflag.ContinueOnError)

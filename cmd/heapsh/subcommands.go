@@ -26,7 +26,7 @@ func subcommands() []subcommand {
 }
 
 func liveOptions(command string) []string {
-	return append([]string{"--help", "--format", "--package", "--rules", "--strict"}, repl.OptionNames(command)...)
+	return append([]string{"--help", "--format", "--package", "--rules", "--sources", "--strict"}, repl.OptionNames(command)...)
 }
 
 func liveRunner(command string) func(context.Context, []string) int {

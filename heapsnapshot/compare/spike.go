@@ -41,8 +41,8 @@ type Moment struct {
 }
 
 // ExplainMoment says what is in a heap, and what holds the part of it that is new. If
-// before is nil or of another run, all that the program holds counts as new.
-func ExplainMoment(ctx context.Context, before *hs.Graph, reader paths.Reader) (*Moment, error) {
+// before is nil or of another run, all that the program holds counts as new. sources may be nil.
+func ExplainMoment(ctx context.Context, before *hs.Graph, reader paths.Reader, sources hs.Sources) (*Moment, error) {
 	g := reader.Graph
 	live, err := reach.Live(ctx, g)
 	if err != nil {
@@ -56,7 +56,7 @@ func ExplainMoment(ctx context.Context, before *hs.Graph, reader paths.Reader) (
 	if err != nil {
 		return nil, err
 	}
-	found, err := findings.Find(ctx, reader, findings.Options{MinBytes: findings.DefaultMinBytes})
+	found, err := findings.Find(ctx, reader, findings.Options{MinBytes: findings.DefaultMinBytes, Sources: sources})
 	if err != nil {
 		return nil, err
 	}

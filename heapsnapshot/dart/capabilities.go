@@ -22,6 +22,7 @@ func (r *runtime) Capabilities() hs.Capabilities {
 		Thread:       r.Thread,
 		Stacks:       r.Stacks,
 		Declarations: r,
+		Scripts:      r,
 		Variable:     r.Variable,
 		Traces:       r.Traces,
 		Redact:       r.Redact,

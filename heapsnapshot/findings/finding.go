@@ -30,9 +30,14 @@ type Finding struct {
 	// and Library where that is declared. Both can be empty.
 	Subject string `json:"subject"`
 	Library string `json:"library"`
-	// Location is the file and line of Subject. CulpritLocation is that of the culprit or, if
-	// that is not the program's, of the function that it holds. Both are set where known.
-	Location        string `json:"location,omitempty"`
+	// Location is the file and line of the registration or, failing that, of the nearest thing of the
+	// program's own. LocationKind says which, and SourceLine is the code there if the file is at hand.
+	Location     string       `json:"location"`
+	LocationKind LocationKind `json:"location_kind,omitempty"`
+	SourceLine   string       `json:"source_line,omitempty"`
+	// SubjectLocation is where Subject is declared. CulpritLocation is where the culprit is or, if that is
+	// not the program's, the function that it holds. They are set where the heap or its notes tell.
+	SubjectLocation string `json:"subject_location,omitempty"`
 	CulpritLocation string `json:"culprit_location,omitempty"`
 	// Allocated is set if allocations of the objects, or of what they hold, were traced.
 	Allocated *paths.Allocated `json:"allocated,omitempty"`

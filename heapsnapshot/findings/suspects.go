@@ -22,6 +22,8 @@ type Options struct {
 	MinIsFirm bool
 	// Accept is the findings that are known already.
 	Accept Signatures
+	// Sources finds the program's files, for the lines of findings. It may be nil.
+	Sources hs.Sources
 }
 
 // Results is findings, each list ranked by weight. Those that fail nothing come after the
@@ -32,6 +34,8 @@ type Results struct {
 	Framework []Finding
 	Accepted  []Finding
 	Skipped   []Skipped
+	// Misfits is the source files that gave no line, because they do not fit the heap.
+	Misfits []string
 }
 
 // detectors lists those with the more specific diagnosis first: of two findings about

@@ -22,6 +22,7 @@ func (r *runtime) Capabilities() hs.Capabilities {
 		BuiltIns:      r.BuiltIns,
 		ExportLink:    r.ExportLink,
 		Declarations:  r,
+		Scripts:       r,
 		NameMayBeData: r.NameMayBeData,
 		Redact:        r.Redact,
 	}

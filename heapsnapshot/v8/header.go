@@ -62,8 +62,8 @@ type layout struct {
 	// A file without detachedness has -1 for state.
 	node struct{ width, kind, name, id, size, edgeCount, state int }
 	edge struct{ width, kind, name, target int }
-	// A file without locations has -1 for object and line.
-	location struct{ width, object, line int }
+	// A file without locations has -1 for all but width.
+	location struct{ width, object, line, column int }
 
 	nodeTypes []nodeType
 	edgeTypes []edgeType
@@ -145,6 +145,7 @@ func (d *decoder) readLayout(h *header, start int64) {
 	l.location.width = len(meta.LocationFields)
 	l.location.object = slices.Index(meta.LocationFields, "object_index")
 	l.location.line = slices.Index(meta.LocationFields, "line")
+	l.location.column = slices.Index(meta.LocationFields, "column")
 	for _, name := range values("node_types", meta.NodeTypes, l.node.kind) {
 		l.nodeTypes = append(l.nodeTypes, nodeTypes[name])
 	}

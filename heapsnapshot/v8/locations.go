@@ -12,10 +12,14 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
-// functionLine is where a function starts. line counts from 1.
+// functionLine is where a function starts. Both numbers count from 1, and an unknown column is 0.
 type functionLine struct {
-	function hs.ObjectID
-	line     uint32
+	function     hs.ObjectID
+	line, column uint32
+}
+
+func (l functionLine) position() hs.Position {
+	return hs.Position{Line: int(l.line), Column: int(l.column)}
 }
 
 // readLocations keeps the lines of functions. The table also has one for each object, but
@@ -35,7 +39,11 @@ func (d *decoder) readLocations() {
 	for first := true; d.record(record, first); first = false {
 		node, line := record[l.location.object]/width, record[l.location.line]
 		if node < uint64(l.nodes) && d.types[node+1] == nodeClosure && line < math.MaxInt32 && len(d.lines) < l.nodes {
-			d.lines = append(d.lines, functionLine{hs.ObjectID(node + 1), uint32(line + 1)})
+			start := functionLine{function: hs.ObjectID(node + 1), line: uint32(line + 1)}
+			if l.location.column >= 0 && record[l.location.column] < math.MaxInt32 {
+				start.column = uint32(record[l.location.column] + 1)
+			}
+			d.lines = append(d.lines, start)
 		}
 	}
 	d.expect(']')
@@ -47,12 +55,17 @@ func (r *runtime) locateFunction(function hs.ObjectID) sites.Location {
 	if r.roles[function] != roleClosure || !isAppScript(script) {
 		return ""
 	}
+	return sites.At(scriptPath(script), r.positionOf(function).Line)
+}
+
+// positionOf is where a function starts, or zero.
+func (r *runtime) positionOf(function hs.ObjectID) hs.Position {
 	lines := r.sortedLines()
 	i, found := slices.BinarySearchFunc(lines, function, func(l functionLine, o hs.ObjectID) int { return cmp.Compare(l.function, o) })
 	if !found {
-		return ""
+		return hs.Position{}
 	}
-	return sites.At(scriptPath(script), int(lines[i].line))
+	return lines[i].position()
 }
 
 func sortLines(lines []functionLine) []functionLine {

@@ -78,13 +78,17 @@ func (c *call) suspects(s *snapshot, options findings.Options) (*result.Findings
 	if err := c.checkRules(s); err != nil {
 		return nil, err
 	}
+	var err error
+	if options.Sources, err = c.sourcesOf(s); err != nil {
+		return nil, err
+	}
 	found, err := findings.Find(c.ctx, c.readerOf(s), options)
 	if err != nil {
 		return nil, err
 	}
 	least := max(options.MinBytes, findings.LowestMinBytes)
 	return &result.Findings{
-		Snapshot: s.name, Skipped: found.Skipped, Shown: -1,
+		Snapshot: s.name, Skipped: found.Skipped, Shown: -1, Notes: misfitNotes(found.Misfits),
 		Findings: withQueries(found.Findings, least), Framework: withQueries(found.Framework, least), Accepted: withQueries(found.Accepted, least),
 		AllClear: "No suspects: nothing that was checked wastes " + decimalBytes(least) + " or more.",
 	}, nil
@@ -133,6 +137,10 @@ func (c *call) leaks(series []*snapshot, options findings.Options) (*result.Find
 	if err := c.checkRules(series...); err != nil {
 		return nil, err
 	}
+	var err error
+	if options.Sources, err = c.sourcesOf(series[len(series)-1]); err != nil {
+		return nil, err
+	}
 	found, err := findings.FindLeaks(c.ctx, readers, options)
 	if err != nil {
 		return nil, err
@@ -141,7 +149,8 @@ func (c *call) leaks(series []*snapshot, options findings.Options) (*result.Find
 		return nil, err
 	}
 	return &result.Findings{
-		Snapshot: names[len(names)-1], Skipped: found.Skipped, Shown: -1, AllClear: noLeaks(options), Notes: uncountedNotes(found.Uncounted),
+		Snapshot: names[len(names)-1], Skipped: found.Skipped, Shown: -1, AllClear: noLeaks(options),
+		Notes:    append(uncountedNotes(found.Uncounted), misfitNotes(found.Misfits)...),
 		Findings: leakFindings(found.Findings, names), Framework: leakFindings(found.Framework, names), Accepted: leakFindings(found.Accepted, names),
 	}, nil
 }

@@ -30,6 +30,8 @@ type Settings struct {
 	Names string
 	// Rules has the paths of more rules, for every load.
 	Rules []string
+	// SourceFolders has folders in which to look for the program's source, before the usual places.
+	SourceFolders []string
 	// Redact keeps the contents of strings, the keys of maps, and numbers out of all answers.
 	Redact bool
 	// WithText lets reports and exports have them, unless Redact is set.

@@ -169,7 +169,11 @@ func (e *examiner) Examine(shot watch.Shot, earlier *watch.Shot) *watch.Contents
 	if shot.OfSpike > 0 {
 		e.read.NoStack = graph.Info().NoStack
 	}
-	moment, err := compare.ExplainMoment(e.ctx, baseline, e.call.readerOf(&snapshot{graph: graph}))
+	sources, err := e.call.sourcesOf(&snapshot{graph: graph})
+	if err != nil {
+		e.call.hint(err.Error())
+	}
+	moment, err := compare.ExplainMoment(e.ctx, baseline, e.call.readerOf(&snapshot{graph: graph}), sources)
 	if err != nil {
 		e.noteMissing(shot.File, err)
 		return nil

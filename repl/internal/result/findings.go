@@ -62,6 +62,26 @@ func (f Finding) Size() string {
 	return words.Bytes(f.Bytes)
 }
 
+// LineCaption is "line" for the very line of the hold, and "near" for one that is only the nearest
+// known. It is "" if Location tells no more than the places of the subject and the culprit.
+func (f Finding) LineCaption() string {
+	switch {
+	case f.Location == "", f.SourceLine == "" && (f.Location == f.SubjectLocation || f.Location == f.CulpritLocation):
+		return ""
+	case !f.IsOnItsLine():
+		return "near"
+	}
+	return "line"
+}
+
+// LineRemark says what is at Location, where no line of source shows that.
+func (f Finding) LineRemark() string {
+	if f.SourceLine == "" && f.LocationKind == findings.AtCreation {
+		return "where the widget is made,"
+	}
+	return ""
+}
+
 // Table implements Tabular.
 func (r *Findings) Table() *render.Table {
 	t := &render.Table{Columns: []render.Column{
@@ -78,12 +98,14 @@ func (r *Findings) Table() *render.Table {
 		{Key: "folded_into"},
 		{Key: "location"},
 		{Key: "fails"},
+		{Key: "location_kind"},
+		{Key: "source_line"},
 	}}
 	for _, f := range r.Findings {
 		t.Add(render.Text(f.Kind), render.Bytes(f.Bytes), render.Number(f.Count), render.Text(f.Message), render.Text(f.Holder),
 			render.Text(f.Advice), render.Text("("+f.Query+")"), render.Text(f.Signature),
 			render.Text(f.Culprit), render.Text(f.Subject), render.Bytes(f.EstimatedBytes), render.Text(f.FoldedInto), render.Text(f.Location),
-			render.Text(fmt.Sprint(f.Fails)))
+			render.Text(fmt.Sprint(f.Fails)), render.Text(string(f.LocationKind)), render.Text(f.SourceLine))
 	}
 	return t
 }
@@ -154,13 +176,19 @@ func drawFinding(p *render.Page, number int, f Finding, slimming []Finding) {
 	if len(f.Path) > 0 {
 		detail("culprit", render.Notice.Of(f.Culprit))
 	}
-	if f.CulpritLocation != "" {
+	if f.CulpritLocation != "" && (f.CulpritLocation != f.Location || f.LineCaption() == "") {
 		drawLocated(p, caption("at"), render.Span{}, f.CulpritLocation)
 	}
 	if f.Excuse != "" {
 		detail("passes", render.Plain.Of("This fails no check: "+f.Excuse+"."))
 	}
 	detail("fix", render.Plain.Of(f.Advice))
+	if name := f.LineCaption(); name != "" {
+		drawLocated(p, caption(name), render.Plain.Of(f.LineRemark()), f.Location)
+	}
+	if f.SourceLine != "" {
+		detail("", render.Strong.Of(f.SourceLine))
+	}
 	const mostWaste = 5
 	for _, waste := range slimming[:min(len(slimming), mostWaste)] {
 		detail("waste", render.Plain.Of(waste.Size()+"  "+waste.Message+". "+waste.Advice+" ("+waste.Query+")"))
@@ -169,8 +197,8 @@ func drawFinding(p *render.Page, number int, f Finding, slimming []Finding) {
 		detail("", render.Faint.Of("… and "+words.Number(int64(more))+" more; fields and duplicates list all"))
 	}
 	switch {
-	case f.Subject != "" && f.Location != "":
-		drawLocated(p, caption("see"), render.Plain.Of(f.Subject+" in"), f.Location)
+	case f.Subject != "" && f.SubjectLocation != "":
+		drawLocated(p, caption("see"), render.Plain.Of(f.Subject+" in"), f.SubjectLocation)
 	case f.Subject != "" && f.Library != "":
 		detail("see", render.Plain.Of(f.Subject+" in "+f.Library))
 	}

@@ -69,7 +69,11 @@ func (t *storyteller) moment(m *Moment, when, link string) {
 			t.told = append(t.told, f.Message)
 			t.add(Passage{Kind: Suspect, Figure: "suspect", Text: f.Message})
 			t.add(Passage{Kind: Detail, Text: "Culprit: " + f.Culprit + ". " + f.Advice})
-			if location := cmp.Or(f.CulpritLocation, f.Location); location != "" {
+			location := cmp.Or(f.CulpritLocation, f.Location)
+			if f.IsOnItsLine() {
+				location = f.Location
+			}
+			if location != "" {
 				t.add(Passage{Kind: Detail, Location: location})
 			}
 		}

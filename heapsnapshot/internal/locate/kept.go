@@ -1,0 +1,84 @@
+package locate
+
+import (
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/syntax"
+)
+
+// This file finds the line of a hold that passes no callback of the program's, by the object that it keeps.
+
+// hasOwnCallback reports whether the hold is that of a callback. If its line cannot be
+// told, any other call that looks right is that of another callback.
+func (s *search) hasOwnCallback() bool { return s.isOwn(s.trace.Closure) && s.isCallbackHeldDirectly() }
+
+func (s *search) keptClass() (_ declaration, found bool) {
+	if len(s.trace.Steps) == 0 || s.hasOwnCallback() || !s.isOwn(s.trace.Kept) {
+		return declaration{}, false
+	}
+	return s.classOf(s.trace.Kept)
+}
+
+// selfRegistration is where the kept object hands itself over, as in addObserver(this).
+func (s *search) selfRegistration() place {
+	class, found := s.keptClass()
+	if !found {
+		return place{}
+	}
+	if c, found := s.choose(s.sitesOfName(class.file, class.Span, "this", false)); found && s.evidence(c) > 0 {
+		return c.place(Registration)
+	}
+	return place{}
+}
+
+// makingCall is a call that has left something of a dependency's or the framework's on the path.
+// In the kept object's class its name is enough. Elsewhere it must name the holder too.
+func (s *search) makingCall() place {
+	if len(s.trace.Steps) == 0 || s.hasOwnCallback() {
+		return place{}
+	}
+	if class, found := s.keptClass(); found {
+		if c, found := s.choose(filter(class.file.calls(class.Code), s.makes)); found {
+			return c.place(Registration)
+		}
+	}
+	var all []site
+	for _, f := range s.program.filesWith(s.holders) {
+		all = append(all, filter(f.calls(f.All()), func(c site) bool { return s.makes(c) && s.namesHolder(c) })...)
+	}
+	if c, found := sole(all); found {
+		return c.place(Registration)
+	}
+	return place{}
+}
+
+// makes is registers for a hold without a callback of the program's. If it has another's callback,
+// a call such as addListener would show that, and not the program's call of it.
+func (s *search) makes(c site) bool {
+	hasCallback := s.trace.Closure != hs.None || slices.ContainsFunc(s.suspect, func(step leaktrace.Step) bool { return s.isCode(step.Target) })
+	passesItself := len(c.file.Named(syntax.Span{First: c.Name, Last: c.Last}, "this")) > 0
+	return s.makers.hasAny(c.file.Callee(c.Use)...) || !hasCallback && !passesItself && s.isVerb(c.name())
+}
+
+// makingCallIn is the only call in some members that registers.
+func (s *search) makingCallIn(members []declaration) (_ site, found bool) {
+	var all []site
+	for _, member := range members {
+		all = append(all, filter(member.file.calls(member.Code), s.registers)...)
+	}
+	return sole(all)
+}
+
+// subjectDeclaration is that of the class or function that the trace is about.
+func (s *search) subjectDeclaration() place {
+	library := s.trace.Library
+	if s.isOwn(s.trace.Kept) && s.g.Class(s.trace.Kept).Name == s.trace.Subject {
+		library = s.g.Class(s.trace.Kept).Library
+	}
+	if subject, found := s.declarationOf(library, s.trace.Subject); found {
+		return subject.place()
+	}
+	return place{}
+}

@@ -1,0 +1,119 @@
+package locate
+
+import (
+	"path/filepath"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/syntax"
+)
+
+// library is a script's file, and after it those of its parts. A nil one has nothing.
+type library struct {
+	script hs.Script
+	files  []*file
+}
+
+type file struct {
+	*syntax.File
+	path         string
+	library      *library
+	declarations []declaration
+}
+
+// declaration is one in a file.
+type declaration struct {
+	syntax.Declaration
+	file *file
+}
+
+func (d declaration) name() string { return d.file.Text(d.Name) }
+
+func (d declaration) place() place { return place{d.file, d.Name, Declaration} }
+
+// members lists those of a class.
+func (d declaration) members() (all []declaration) {
+	for _, member := range d.file.Members(d.Declaration) {
+		all = append(all, declaration{member, d.file})
+	}
+	return all
+}
+
+func named(all []declaration, name string) []declaration {
+	return filter(all, func(d declaration) bool { return d.name() == name })
+}
+
+func filter[T any](all []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(one T) bool { return !keep(one) })
+}
+
+// open is nil unless a file is well formed. A part that is missing, as a generated one may be, is left out.
+func (p *program) open(script hs.Script, path string) *library {
+	l := &library{script: script}
+	if !l.add(path, p.read(path)) {
+		return nil
+	}
+	for _, uri := range l.files[0].Parts() {
+		part := filepath.Join(filepath.Dir(path), filepath.FromSlash(uri))
+		l.add(part, p.read(part))
+	}
+	return l
+}
+
+func (l *library) add(path, text string) (isAdded bool) {
+	parsed, isWellFormed := syntax.Parse(languageOf(l.script.URI), text)
+	if text == "" || !isWellFormed {
+		return false
+	}
+	f := &file{File: parsed, path: path, library: l}
+	for _, d := range f.Declarations() {
+		f.declarations = append(f.declarations, declaration{d, f})
+	}
+	l.files = append(l.files, f)
+	return true
+}
+
+func (l *library) allFiles() []*file {
+	if l == nil {
+		return nil
+	}
+	return l.files
+}
+
+// declared lists the classes of a name, and in Dart whatever else the library declares under it.
+func (l *library) declared(name string) (all []declaration) {
+	for _, f := range l.allFiles() {
+		all = append(all, named(f.declarations, name)...)
+	}
+	return all
+}
+
+// class is the only one of a name.
+func (l *library) class(name string) (_ declaration, found bool) {
+	if all := l.declared(name); len(all) == 1 && all[0].Kind == syntax.Class {
+		return all[0], true
+	}
+	return declaration{}, false
+}
+
+// classAround is the innermost class that has a token.
+func (f *file) classAround(t syntax.Token) (_ declaration, found bool) {
+	for _, d := range slices.Backward(f.declarations) {
+		if d.Kind == syntax.Class && d.Has(t) {
+			return d, true
+		}
+	}
+	return declaration{}, false
+}
+
+// memberAround is the member of a class, or the declaration at the top, that has a token.
+func (f *file) memberAround(t syntax.Token) (_ declaration, found bool) {
+	all := f.declarations
+	if class, isInClass := f.classAround(t); isInClass {
+		all = class.members()
+	}
+	if i := slices.IndexFunc(all, func(d declaration) bool { return d.Has(t) }); i >= 0 {
+		return all[i], true
+	}
+	return declaration{}, false
+}

@@ -1,0 +1,42 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/findings"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
+	"github.com/heapsh/heapsh/loader/sources"
+)
+
+// sourcesOf finds the source files of a snapshot's program. Each command reads them anew, so
+// that it tells the lines of the files as they are now.
+func (c *call) sourcesOf(s *snapshot) (hs.Sources, error) {
+	var folders []string
+	for _, folder := range c.engine.settings.SourceFolders {
+		folders = append(folders, expandHome(folder))
+	}
+	finder, err := sources.NewFinder(folders)
+	if err != nil {
+		return nil, fmt.Errorf("--sources: %w", err)
+	}
+	if len(folders) > 0 && !slices.ContainsFunc(findings.OwnScripts(c.readerOf(s)), finder.InFolders) {
+		c.hint("--sources has no file of this program's own code; give the folder of its package, the one with lib in it")
+	}
+	return finder, nil
+}
+
+// misfitNotes says which files gave no line, although they were found.
+func misfitNotes(paths []string) []string {
+	const mostNamed = 3
+	if len(paths) == 0 {
+		return nil
+	}
+	named := strings.Join(paths[:min(len(paths), mostNamed)], ", ")
+	if more := len(paths) - mostNamed; more > 0 {
+		named += " and " + words.Count(int64(more), "other file")
+	}
+	return []string{"No line is taken from source that does not fit the snapshot, as after an edit: " + named + "."}
+}
