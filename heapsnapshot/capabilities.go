@@ -55,6 +55,8 @@ type Capabilities struct {
 	Thread func(label string) (number int, id string)
 	// Stacks lists the threads that were running.
 	Stacks func() []Stack
+	// Execution tells which code of some libraries has run. It gives nil if the snapshot does not say.
+	Execution func(ctx context.Context, isWanted func(library string) bool) (*Execution, error)
 
 	// Declarations finds lines of the program's source.
 	Declarations Declarations

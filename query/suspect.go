@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -16,6 +17,10 @@ func SpellSuspect(finding findings.Finding, minBytes int64) string {
 	if simple := spellSelector(finding.Select); simple != "" {
 		return simple
 	}
+	if finding.Select.Holder != "" {
+		return "leak " + finding.Select.Holder
+	}
+	minBytes = cmp.Or(finding.Select.MinBytes, minBytes)
 	if minBytes != findings.DefaultMinBytes {
 		return "suspect " + finding.Signature + "/" + strconv.FormatInt(minBytes, 10)
 	}

@@ -16,6 +16,7 @@ func (r *runtime) Capabilities() hs.Capabilities {
 		FindUpkeep:   r.FindUpkeep,
 		Subtypes:     r.Subtypes,
 		Titles:       r,
+		Execution:    r.Execution,
 		FirstSlot:    r.FirstSlot,
 		Ropes:        r,
 		IsConstant:   r.IsConstant,

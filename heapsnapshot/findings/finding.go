@@ -55,6 +55,10 @@ type Finding struct {
 	Excuse string `json:"excuse,omitempty"`
 	// AcceptedAs is the signature that has silenced it, if that is not its own.
 	AcceptedAs string `json:"accepted_as,omitempty"`
+	// Status is set with a baseline, and Witness is for when this is one.
+	Status  Status   `json:"status,omitempty"`
+	Witness *Witness `json:"witness,omitempty"`
+	traits  traits
 	// Series is set by FindLeaks. It has, for each snapshot, the objects at the holder, and
 	// their bytes along with all that lies below them.
 	Series []hs.Total `json:"-"`
@@ -77,6 +81,8 @@ type Selector struct {
 	// snapshots, and Added those that were made since the first.
 	Holder           string
 	Survivors, Added bool
+	// MinBytes is set if it was found with a lower threshold than the findings beside it.
+	MinBytes int64
 }
 
 // Skipped is a check that could not run.

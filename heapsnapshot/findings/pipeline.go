@@ -100,6 +100,7 @@ func (p *pipeline) conclude(ctx context.Context, options Options, below func([]h
 		if d.lead != nil {
 			d.FoldedInto = d.lead.Signature
 		}
+		d.traits = p.traitsOf(d)
 		list := &results.Findings
 		switch lead := cmp.Or(d.lead, d); {
 		case d.isAccepted || lead.isAccepted:

@@ -15,6 +15,7 @@ func (r *runtime) Capabilities() hs.Capabilities {
 		FindUpkeep:    r.FindUpkeep,
 		Subtypes:      r.Subtypes,
 		UnusedClasses: r.UnusedClasses,
+		Execution:     r.Execution,
 		Filling:       r.Filling,
 		Ropes:         r,
 		IsBlob:        r.IsBlob,

@@ -57,6 +57,7 @@ func Decode(ctx context.Context, r io.Reader, options hs.DecodeOptions) (*hs.Gra
 	}
 	d.builder.SetRefFields(d.fields)
 	rt := &runtime{g: d.builder.Draft(), prototypes: map[hs.ClassID][]hs.ObjectID{}, constructors: map[string]bool{}, declared: &sync.Map{}}
+	rt.ran = d.stamp.Ran
 	rt.subtypes = sync.OnceValue(rt.readSubtypes)
 	rt.isDartEnum = sync.OnceValue(rt.findDartEnums)
 	rt.sourceNames = sync.OnceValue(rt.findSourceNames)

@@ -105,6 +105,8 @@ type runtime struct {
 	restoredStatics []hs.ObjectID
 	// restoredFields has, by class, what its minified fields are now called.
 	restoredFields []map[string]string
+	// ran is that of the file's Stamp.
+	ran []RanFunction
 	// These are worked out on first use.
 	subtypes    func() map[string][]hs.ClassID
 	sourceNames func() *sourceNames

@@ -10,8 +10,8 @@ const (
 	// maxDepth bounds the nesting of what is skipped. An allocation trace has two
 	// levels or fewer for each frame.
 	maxDepth = 10_000
-	// maxHeader is a thousand times what V8 writes.
-	maxHeader = 1 << 20
+	// maxHeader is far more than V8 writes, and has room for the largest Stamp.
+	maxHeader = 32 << 20
 )
 
 // isCut reports whether a decompressor ran out of input.

@@ -15,6 +15,9 @@ type Stamp struct {
 	// Numbering is the same in snapshots between which V8 was left to keep the ids of objects.
 	Numbering string    `json:"numbering"`
 	Taken     time.Time `json:"taken"`
+	// Ran is the program's functions that V8 saw run in the rounds of a hunt, up to this
+	// snapshot. It is nil if nobody looked.
+	Ran []RanFunction `json:"ran,omitzero"`
 }
 
 var nodeCount = regexp.MustCompile(`"node_count":(\d+)`)

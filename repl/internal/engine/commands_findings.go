@@ -28,8 +28,8 @@ const shownFindings = 12
 func suspectsCommand() *command {
 	return &command{
 		name: "suspects", needsSnapshot: true,
-		options: []anyOption{showAtMost(shownFindings, "findings in text"), minOption.with("1MB", "The least waste that makes a finding"), acceptOption, failOption, allowOption, frameworkOption},
-		isCheck: failOption.of,
+		options: []anyOption{showAtMost(shownFindings, "findings in text"), minOption.with("1MB", "The least waste that makes a finding"), acceptOption, baselineOption, failOption, failNewOption, allowOption, frameworkOption},
+		isCheck: failsOnFindings,
 		summary: "Looks for leaks and known kinds of waste, and names the reference to undo",
 		details: "Each finding has its culprit, a fix, and a query that selects its objects. Without --min, an ended State counts at any size.",
 		example: "suspects", run: runSuspects,
@@ -39,16 +39,19 @@ func suspectsCommand() *command {
 func leaksCommand() *command {
 	return &command{
 		name: "leaks", arguments: "A B [C…]", args: []argument{argSnapshot}, required: 2, repeats: true,
-		options: []anyOption{showAtMost(shownFindings, "findings in text"), minOption.with("", "The least bytes that make a finding"), acceptOption, failOption, allowOption, frameworkOption},
-		isCheck: failOption.of,
+		options: []anyOption{showAtMost(shownFindings, "findings in text"), minOption.with("", "The least bytes that make a finding"), acceptOption, baselineOption, failOption, failNewOption, allowOption, frameworkOption},
+		isCheck: failsOnFindings,
 		summary: "What was made between A and B and is still alive in the last, and which holders grow at every step",
 		details: "Take a snapshot after each round of the same work, the first after a round to warm up. The queries are for the last snapshot.",
 		example: "leaks unfixed-before unfixed-peak", run: runLeaks,
 	}
 }
 
-// findingOptions reads --min and --accept.
+// findingOptions reads --min and --accept, and leaves that of --baseline in the call.
 func (c *call) findingOptions() (options findings.Options, err error) {
+	if c.baseline, err = c.readBaseline(); err != nil {
+		return options, err
+	}
 	options = findings.Options{MinBytes: minOption.of(c), MinIsFirm: minOption.given(c)}
 	if acceptOption.given(c) {
 		options.Accept, err = c.readSignatures(c.input(acceptOption.word(c)))
@@ -86,8 +89,13 @@ func (c *call) suspects(s *snapshot, options findings.Options) (*result.Findings
 	if err != nil {
 		return nil, err
 	}
+	comparison, err := c.compareWithBaseline(found, []paths.Reader{c.readerOf(s)}, options)
+	if err != nil {
+		return nil, err
+	}
 	least := max(options.MinBytes, findings.LowestMinBytes)
 	return &result.Findings{
+		Version: result.FindingsVersion, Comparison: comparison,
 		Snapshot: s.name, Skipped: found.Skipped, Shown: -1, Notes: misfitNotes(found.Misfits),
 		Findings: withQueries(found.Findings, least), Framework: withQueries(found.Framework, least), Accepted: withQueries(found.Accepted, least),
 		AllClear: "No suspects: nothing that was checked wastes " + decimalBytes(least) + " or more.",
@@ -148,7 +156,12 @@ func (c *call) leaks(series []*snapshot, options findings.Options) (*result.Find
 	if err := c.checkSeries(series, found, options); err != nil {
 		return nil, err
 	}
+	comparison, err := c.compareWithBaseline(found.Results, readers, options)
+	if err != nil {
+		return nil, err
+	}
 	return &result.Findings{
+		Version: result.FindingsVersion, Comparison: comparison,
 		Snapshot: names[len(names)-1], Skipped: found.Skipped, Shown: -1, AllClear: noLeaks(options),
 		Notes:    append(uncountedNotes(found.Uncounted), misfitNotes(found.Misfits)...),
 		Findings: leakFindings(found.Findings, names), Framework: leakFindings(found.Framework, names), Accepted: leakFindings(found.Accepted, names),
@@ -190,7 +203,7 @@ func uncountedNotes(holders []string) []string {
 func (c *call) judge(answer *result.Findings) {
 	answer.Shown = maxOption.of(c)
 	answer.ShowsFramework = frameworkOption.of(c)
-	answer.Fails = failOption.of(c) && slices.ContainsFunc(answer.Findings, func(f result.Finding) bool { return f.Fails })
+	answer.Fails = slices.ContainsFunc(answer.Findings, c.failsOn)
 	if len(answer.Accepted) > 0 {
 		answer.AllClear = "No new findings."
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/query"
 )
 
@@ -18,6 +19,8 @@ type Request struct {
 	Forbid Effects
 	// MostRows, unless 0, is what any larger limit on rows comes down to, -1 included.
 	MostRows int
+	// Baseline, if set, stands in for the file of --baseline.
+	Baseline *findings.Baseline
 	Events   Events
 
 	// place is the file and line of a script's line, such as "hunt.heapsh:3".

@@ -115,10 +115,17 @@ func structureOf(r *engine.Response, warnings []string) (*node, error) {
 		return nil, err
 	}
 	structure, err := parse(line)
-	if err == nil && r.Snapshot != "" && !slices.Contains(structure.keys, "snapshot") {
+	if err != nil {
+		return nil, err
+	}
+	// A witness is only for heapsh to read, and would take the room of findings.
+	if _, hasFindings := r.Result.(*result.Findings); hasFindings {
+		structure.removeAll("witness")
+	}
+	if r.Snapshot != "" && !slices.Contains(structure.keys, "snapshot") {
 		structure.insert(1, "snapshot", stringNode(r.Snapshot))
 	}
-	return structure, err
+	return structure, nil
 }
 
 // rejection answers a call that ran no command. Its message has nothing from a heap.

@@ -44,6 +44,17 @@ func (n *node) insert(at int, key string, child *node) {
 	n.children = slices.Insert(n.children, at, child)
 }
 
+// removeAll takes a key out of every object at and below n.
+func (n *node) removeAll(key string) {
+	if i := slices.Index(n.keys, key); i >= 0 {
+		n.keys = slices.Delete(n.keys, i, i+1)
+		n.children = slices.Delete(n.children, i, i+1)
+	}
+	for _, child := range n.children {
+		child.removeAll(key)
+	}
+}
+
 // hasString reports whether an object has a string under a key.
 func (n *node) hasString(key string) bool {
 	i := slices.Index(n.keys, key)

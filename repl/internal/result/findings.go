@@ -27,9 +27,13 @@ type Step struct {
 
 // Findings is the result of suspects and leaks.
 type Findings struct {
+	// Version is FindingsVersion.
+	Version int `json:"version"`
 	// Snapshot is the one in which the queries select the objects.
 	Snapshot string    `json:"snapshot"`
 	Findings []Finding `json:"findings"`
+	// Comparison is set with a baseline.
+	*findings.Comparison
 	// Framework is what the program's authors cannot mend. It fails no check.
 	Framework []Finding `json:"framework"`
 	// Accepted is the findings that a file of signatures silenced.
@@ -107,12 +111,13 @@ func (r *Findings) Table() *render.Table {
 			render.Text(f.Culprit), render.Text(f.Subject), render.Bytes(f.EstimatedBytes), render.Text(f.FoldedInto), render.Text(f.Location),
 			render.Text(fmt.Sprint(f.Fails)), render.Text(string(f.LocationKind)), render.Text(f.SourceLine))
 	}
+	r.addStatuses(t)
 	return t
 }
 
 // Draw implements Result.
 func (r *Findings) Draw(p *render.Page) {
-	if len(r.Findings) == 0 {
+	if len(r.Findings) == 0 && !r.hasUnverified() {
 		p.Wrap(render.Span{}, render.Good.Of(r.AllClear))
 	}
 	r.drawList(p, Unfolded(r.Findings))
@@ -131,6 +136,7 @@ func (r *Findings) Draw(p *render.Page) {
 	for _, note := range r.Notes {
 		p.Note(note)
 	}
+	r.drawComparison(p)
 	if i := slices.IndexFunc(r.Findings, func(f Finding) bool { return !f.Select.Dead }); i >= 0 {
 		p.Hint("For every hold, and what would free it: why " + r.Findings[i].Query)
 	}
@@ -173,6 +179,9 @@ func drawFinding(p *render.Page, number int, f Finding, slimming []Finding) {
 	p.Wrap(render.Plain.Of(lead), render.Strong.Of(f.Size()+"  "+f.Message))
 	caption := func(name string) render.Span { return render.Faint.Of(fmt.Sprintf("%*s%-9s", len(lead), "", name)) }
 	detail := func(name string, text render.Span) { p.Wrap(caption(name), text) }
+	if f.Status != "" {
+		detail("status", render.Bad.Of(string(f.Status)))
+	}
 	if len(f.Path) > 0 {
 		detail("culprit", render.Notice.Of(f.Culprit))
 	}

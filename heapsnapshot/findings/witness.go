@@ -1,0 +1,294 @@
+package findings
+
+// This file writes down, for each finding, how a later run can tell that it has done the same work.
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
+)
+
+// Witness is the objects and the code behind a finding. Baselines store it, so no key may change.
+type Witness struct {
+	Form Form `json:"form"`
+	// Holder is the digest of where its objects lie, if that is not the one in its signature.
+	Holder string `json:"holder,omitempty"`
+	// Title is the type of its objects. Class is the program's own class that it keeps, and
+	// Cleanup the method that ends such an object.
+	Title   string `json:"title,omitempty"`
+	Class   string `json:"class,omitempty"`
+	Cleanup string `json:"cleanup,omitempty"`
+	// Callback is the title of the program's closures that make the hold.
+	Callback string `json:"callback,omitempty"`
+	// Code is the functions that made the hold, or use the holder.
+	Code []Trail `json:"code,omitempty"`
+}
+
+// Form is the way in which a finding shows.
+type Form string
+
+// The forms.
+const (
+	// FormEnded is objects that outlive their end, and FormPile too many that have not ended.
+	FormEnded Form = "ended"
+	FormPile  Form = "pile"
+	// FormMore is a holder that gained objects in a series, and FormLarger one whose objects grew.
+	FormMore   Form = "more"
+	FormLarger Form = "larger"
+	// FormHeld is much at one holder, in one snapshot.
+	FormHeld Form = "held"
+	// FormWaste is all that is no leak.
+	FormWaste Form = "waste"
+)
+
+// Trail is a function that ran, and the keys of its statements that did.
+type Trail struct {
+	Function   string   `json:"function"`
+	Class      string   `json:"class,omitempty"`
+	IsClosure  bool     `json:"closure,omitempty"`
+	Statements []string `json:"statements,omitempty"`
+}
+
+// traits is what a finding keeps of its draft, for its witness and to be recognised in a baseline.
+type traits struct {
+	// digests has all that it answers to.
+	digests []string
+	witness Witness
+	// maker is the function that made the hold, and name that of the variable or method which such a function uses.
+	maker, name string
+}
+
+func (p *pipeline) traitsOf(d *draft) traits {
+	t := traits{witness: Witness{Form: d.form(), Holder: parseStored(d.Select.Holder).digest}}
+	if d.trace == nil {
+		return t
+	}
+	r := p.tracer.Reader
+	t.digests = p.currentDigests(d)
+	t.witness.Title = r.BareTitle(d.trace.Object)
+	if kept := d.trace.Kept; kept != hs.None && p.tracer.AuthorOfClass(kept) == author.Own {
+		t.witness.Class = r.Graph.Class(kept).Name
+	}
+	if d.trace.Ended != nil {
+		t.witness.Cleanup = d.trace.Ended.Cleanup
+	}
+	t.name = p.holderName(d.trace)
+	switch callback := d.trace.Callback; {
+	case callback == nil:
+	case r.Graph.Capabilities().DartLayout == nil:
+		// Only the Dart VM tells in which function a closure was made.
+		t.witness.Callback = callback.Title
+	case callback.IsMethod:
+		t.witness.Callback = callback.Title
+		t.name = callback.Member
+	default:
+		t.witness.Callback = callback.Title
+		t.maker = callback.Function()
+		t.name = ""
+	}
+	return t
+}
+
+func (d *draft) form() Form {
+	switch {
+	case d.mistake != nil && d.mistake.Pile != nil:
+		return FormPile
+	case d.mistake != nil:
+		return FormEnded
+	case !d.isLeak:
+		return FormWaste
+	case len(d.Series) == 0:
+		return FormHeld
+	case d.Series[len(d.Series)-1].Count > d.Series[0].Count:
+		return FormMore
+	}
+	return FormLarger
+}
+
+// holderName is the last field or variable up to the culprit that the SDK or the framework did not declare.
+func (p *pipeline) holderName(trace *leaktrace.Trace) string {
+	for i := min(trace.Culprit, len(trace.Steps)-1); i >= 0; i-- {
+		step := trace.Steps[i]
+		link := p.tracer.UnredactedLink(step)
+		isNamed := link.Kind == hs.LinkField || link.Kind == hs.LinkStatic || link.Kind == hs.LinkCaptured
+		if isNamed && link.Name != "" && step.Author >= author.Dependency {
+			return link.Name
+		}
+	}
+	return ""
+}
+
+// AddWitnesses makes results fit to be a baseline. readers is the snapshots that they were found in.
+func (r *Results) AddWitnesses(ctx context.Context, readers []paths.Reader) error {
+	if len(r.Findings) == 0 {
+		return nil
+	}
+	run, err := readRun(ctx, readers)
+	if err != nil {
+		return err
+	}
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		if f.Witness == nil {
+			f.Witness = new(f.traits.witness)
+			f.Witness.Code = run.trailsOf(f.traits)
+		}
+	}
+	return nil
+}
+
+// run is the code that has run by the first and by the last snapshot. first is nil if there is only one.
+type run struct {
+	first, last *code
+	authors     *author.Table
+}
+
+// code is an Execution, with its functions by name and the runs of its statements by key.
+type code struct {
+	hs.Execution
+	byName map[string][]hs.Function
+	runs   map[string]int64
+}
+
+var codeOfNone = &code{Execution: hs.Execution{OnlyClasses: true}}
+
+func readRun(ctx context.Context, readers []paths.Reader) (_ run, err error) {
+	last := readers[len(readers)-1]
+	r := run{authors: author.Of(last.Graph, last.Packages)}
+	if r.last, err = readCode(ctx, last); err != nil || len(readers) == 1 {
+		return r, err
+	}
+	r.first, err = readCode(ctx, readers[0])
+	return r, err
+}
+
+func readCode(ctx context.Context, r paths.Reader) (*code, error) {
+	read := r.Graph.Capabilities().Execution
+	if read == nil {
+		return codeOfNone, nil
+	}
+	authors := author.Of(r.Graph, r.Packages)
+	known := map[string]bool{}
+	execution, err := read(ctx, func(library string) bool {
+		if _, isKnown := known[library]; !isKnown {
+			known[library] = authors.OfLibrary(library) >= author.Dependency
+		}
+		return known[library]
+	})
+	if execution == nil || err != nil {
+		return codeOfNone, err
+	}
+	c := &code{Execution: *execution, byName: map[string][]hs.Function{}, runs: map[string]int64{}}
+	for _, f := range c.Functions {
+		c.byName[f.Name] = append(c.byName[f.Name], f)
+		for _, s := range f.Statements {
+			c.runs[s.Key] += s.Runs
+		}
+	}
+	return c, nil
+}
+
+func (c *code) hasRun(function string) bool {
+	return slices.ContainsFunc(c.byName[function], func(f hs.Function) bool { return f.HasRun })
+}
+
+// mostTrails keeps a baseline small where nothing tells which of many functions are at fault.
+const mostTrails = 40
+
+// involvement picks the statements of a function that a finding rests on. It is nil for a function that has no part in it.
+type involvement func(hs.Function) []hs.Statement
+
+// trailsOf is the code that a finding rests on. If no function is known to use its holder, that is all the program's own.
+func (r run) trailsOf(t traits) []Trail {
+	if t.witness.Form != FormPile {
+		trails := r.trails(func(f hs.Function) []hs.Statement {
+			if f.Name == t.maker && !f.IsClosure {
+				return f.Statements
+			}
+			return around(f, t.name)
+		})
+		if len(trails) > 0 {
+			return trails
+		}
+	}
+	if t.witness.Title == "" || t.witness.Form == FormEnded && t.witness.Class != "" {
+		return nil
+	}
+	return r.trails(func(f hs.Function) []hs.Statement {
+		if r.authors.OfLibrary(f.Library) != author.Own {
+			return nil
+		}
+		return f.Statements
+	})
+}
+
+// around is the statements that use a name, and their neighbours that ran as often. A fix may
+// remove the first, and the others then show that their branch was taken.
+func around(f hs.Function, name string) (picked []hs.Statement) {
+	const neighbours = 3
+	all := f.Statements
+	next := 0
+	for i, s := range all {
+		if !slices.Contains(s.Names, name) {
+			continue
+		}
+		from, to := i, i+1
+		for from > max(0, i-neighbours) && all[from-1].Runs == s.Runs {
+			from--
+		}
+		for to < min(len(all), i+1+neighbours) && all[to].Runs == s.Runs {
+			to++
+		}
+		if to > next {
+			picked = append(picked, all[max(from, next):to]...)
+			next = to
+		}
+	}
+	return picked
+}
+
+// trails has the statements that ran in the rounds of a series or, if none is known to, all that ever ran.
+func (r run) trails(involved involvement) []Trail {
+	if r.last.OnlyClasses {
+		return nil
+	}
+	var trails []Trail
+	if r.first != nil && !r.first.OnlyClasses {
+		trails = r.trailsSince(r.first, involved)
+	}
+	if len(trails) == 0 {
+		trails = r.trailsSince(codeOfNone, involved)
+	}
+	if len(trails) == 0 {
+		trails = r.trailsSince(nil, involved)
+	}
+	if len(trails) > mostTrails {
+		return nil
+	}
+	return trails
+}
+
+// trailsSince takes all statements of the functions that ran if earlier is nil. V8 counts a function's statements only in its first round.
+func (r run) trailsSince(earlier *code, involved involvement) (trails []Trail) {
+	for _, f := range r.last.Functions {
+		trail := Trail{Function: f.Name, Class: f.Class, IsClosure: f.IsClosure}
+		for _, s := range involved(f) {
+			mayHaveRun := f.IsUncounted || f.HasRun && earlier == nil
+			if mayHaveRun || s.Runs > 0 && r.last.runs[s.Key] > earlier.runs[s.Key] {
+				trail.Statements = append(trail.Statements, s.Key)
+			}
+		}
+		if len(trail.Statements) > 0 {
+			trails = append(trails, trail)
+		}
+	}
+	slices.SortFunc(trails, func(a, b Trail) int {
+		return cmp.Or(cmp.Compare(a.Function, b.Function), slices.Compare(a.Statements, b.Statements))
+	})
+	return trails
+}
