@@ -89,6 +89,7 @@ func (p *pipeline) conclude(ctx context.Context, options Options, below func([]h
 		return nil, err
 	}
 	results := &Results{Findings: []Finding{}, Framework: []Finding{}, Accepted: []Finding{}}
+	p.adviseOnBuffers(below)
 	p.locate(ctx, options, results)
 	for _, d := range p.drafts {
 		if d.story != nil {
