@@ -57,6 +57,10 @@ type Capabilities struct {
 	Stacks func() []Stack
 	// Execution tells which code of some libraries has run. It gives nil if the snapshot does not say.
 	Execution func(ctx context.Context, isWanted func(library string) bool) (*Execution, error)
+	// Workers lists the threads besides the main one.
+	Workers func() []Worker
+	// EntryPoint is the function that a worker was started with, if a root's link leads to the runtime's copy of one, or None.
+	EntryPoint func(link Link, target ObjectID) ObjectID
 
 	// Declarations finds lines of the program's source.
 	Declarations Declarations

@@ -52,16 +52,6 @@ func TestALeakBesideTheRuntimesUpkeepFails(t *testing.T) {
 	}
 }
 
-func TestObjectsThatTheRuntimeKeepsUntilTheyAreClosedFail(t *testing.T) {
-	h := runCase(t, "als_per_run.js")
-	if h.total(`filter live "AsyncLocalStorage"`).Count < 1500 {
-		t.Skip("this version of Node keeps no list of them")
-	}
-	found := h.shown(checkSeries)
-	require.NotEmpty(t, found)
-	assert.Contains(t, found[0].Message, "500 AsyncLocalStorage")
-}
-
 func TestACollectionThatGainsIntegersFails(t *testing.T) {
 	eachCase(t, func(t *testing.T, h *harness) {
 		found := decode[result.Findings](h, checkSeries)

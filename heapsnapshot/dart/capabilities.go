@@ -22,6 +22,8 @@ func (r *runtime) Capabilities() hs.Capabilities {
 		IsConstant:   r.IsConstant,
 		Thread:       r.Thread,
 		Stacks:       r.Stacks,
+		Workers:      r.Workers,
+		EntryPoint:   r.EntryPoint,
 		Declarations: r,
 		Scripts:      r,
 		Variable:     r.Variable,

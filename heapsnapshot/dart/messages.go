@@ -12,17 +12,29 @@ const messageLength = 3
 
 // MessageFor implements heapsnapshot.DartLayout.
 func (r *runtime) MessageFor(link hs.Link, target hs.ObjectID) (isolate string, isMessage bool) {
-	if link.Kind != hs.LinkHandle || link.Name == vmHandle || r.capacity(target) != messageLength || len(r.isolates) == 0 {
+	if !r.isParked(link, target) {
 		return "", false
 	}
 	return r.likelyReceiver(r.g.Target(target, firstElement)), true
 }
 
+func (r *runtime) isParked(link hs.Link, target hs.ObjectID) bool {
+	return link.Kind == hs.LinkHandle && link.Name != vmHandle && r.capacity(target) == messageLength && len(r.isolates) > 0
+}
+
 // likelyReceiver names the isolate that is handling a message like the given one.
 // The file does not say whom a waiting message is for.
 func (r *runtime) likelyReceiver(payload hs.ObjectID) string {
+	handling := r.handling(payload)
+	if len(handling) != 1 {
+		return "an isolate"
+	}
+	return "isolate " + handling[0]
+}
+
+// handling describes the isolates that are at work on a message like the given one.
+func (r *runtime) handling(payload hs.ObjectID) (handling []string) {
 	g := r.g
-	var handling []string
 	for o, in := range r.isolates {
 		for _, ref := range g.Refs(o)[min(len(g.Class(o).Fields), len(g.Refs(o))):] {
 			held := ref.Target()
@@ -32,10 +44,7 @@ func (r *runtime) likelyReceiver(payload hs.ObjectID) string {
 			}
 		}
 	}
-	if len(handling) != 1 {
-		return "an isolate"
-	}
-	return "isolate " + handling[0]
+	return handling
 }
 
 // busyIn is like ", which is busy in encode()", or "". A file has only numbers for the

@@ -146,6 +146,9 @@ func (r *runtime) rootLink(holder hs.ObjectID, slot int) hs.Link {
 	case "object id zones", "debugger":
 		return hs.Link{Kind: hs.LinkDebugger}
 	case "api state":
+		if r.isBareEntryPoint(target) {
+			return hs.Link{Kind: hs.LinkTable, Name: "entry points of isolates"}
+		}
 		return hs.Link{Kind: hs.LinkHandle, Name: "a persistent handle of native code"}
 	default:
 		return hs.Link{Kind: hs.LinkTable, Name: name}

@@ -21,6 +21,7 @@ func (d dartDetectors) list() (all []Detector) {
 		}
 	}
 	all = append(all,
+		Detector{Kind: kindIdleIsolates, Accumulates: true, Find: idleIsolatePiles},
 		Detector{Kind: "string-buffer", Accumulates: true, Find: d.stringBuffers},
 		Detector{Kind: "buffered-events", Accumulates: true, Find: d.bufferedEvents},
 		Detector{Kind: "suspended-calls", Accumulates: true, Find: d.suspendedCalls},

@@ -56,6 +56,10 @@ func FindLeaks(ctx context.Context, readers []paths.Reader, options Options) (*L
 			p.addGrowth(g)
 		}
 	}
+	if err := p.addIdleIsolates(ctx, readers, options.MinBytes); err != nil {
+		return nil, err
+	}
+	p.foldAppendages()
 	p.sign()
 
 	leaks := &LeakResults{SameRun: series.IsOneRun(), Doubts: series.Doubts()}

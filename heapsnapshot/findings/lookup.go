@@ -97,6 +97,9 @@ func LookUpLeak(ctx context.Context, r paths.Reader, signature string) (hs.Set, 
 	if i := slices.IndexFunc(mistakes, func(d *draft) bool { return d.Signature == signature }); i >= 0 {
 		return g.NewSet(mistakes[i].Select.Objects...), nil
 	}
+	if isolates, err := idleIsolatesAt(ctx, tracer, wanted.digest); err != nil || len(isolates) > 0 {
+		return g.NewSet(isolates...), err
+	}
 	if p.holders, err = growth.NewHolders(ctx, tracer); err != nil {
 		return hs.Set{}, err
 	}

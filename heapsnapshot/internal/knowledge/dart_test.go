@@ -20,6 +20,13 @@ func heldBySDK(a *app, objects ...hs.ObjectID) path {
 	return append(path{hs.Root}, objects...)
 }
 
+// listedIn is a static of the SDK, and for the near miss one of that name in another class.
+func listedIn(class, static, says string) example {
+	return inApp(says, func(a *app, isCase bool) path {
+		return path{hs.Root, a.StaticOf("dart:io", pick(isCase, class, "Other"), static, something(a))}
+	})
+}
+
 func timer(a *app, callback hs.ObjectID, isRepeating bool, id int64) hs.ObjectID {
 	return a.In("dart:isolate", "_Timer", 80,
 		field("_callback", callback), field("_wakeupTime", a.Int(1)), field("_repeating", a.Bool(isRepeating)), field("_id", a.Int(id)))
@@ -73,6 +80,15 @@ var dartExamples = map[string]example{
 		a.Handle(message)
 		return path{hs.Root, message}
 	}),
+	"isolate-entry": inApp("Spawn a top-level or static function", func(a *app, isCase bool) path {
+		message := a.Array(pick(isCase, a.Closure("Page", "start", something(a)), something(a)), a.Null, a.Null)
+		a.Handle(message)
+		return path{hs.Root, message}
+	}),
+	"http-profile":     listedIn("HttpProfiler", "_profile", "enableTimelineLogging"),
+	"open-file":        listedIn("_FileResourceInfo", "openFiles", "close() on each RandomAccessFile"),
+	"open-http-server": listedIn("_HttpServer", "_servers", "close() on each HttpServer"),
+	"open-web-socket":  listedIn("_WebSocketImpl", "_webSockets", "close() on each WebSocket"),
 	"queued-events": inApp("buffered in a stream that has no listener", func(a *app, isCase bool) path {
 		events := a.In(pick(isCase, "dart:async", heaptest.AppLibrary), "_PendingEvents", 32)
 		return heldByProgram(a, ofAsync(a, "_AsyncStreamController", field("_varData", events)), events)

@@ -51,6 +51,13 @@ var javaScriptExamples = map[string]example{
 	"writable-stream": passing("the Writable stream in HOLDER", "WritableState", "Writable"),
 	"readable-stream": passing("the Readable stream in HOLDER", "ReadableState", "Readable"),
 	"event-listener":  passing("pass it to removeEventListener WHEN.", "Listener", "Listeners"),
+	"listed-async-storage": inScript("gives each new promise and timer a slot", func(f *script, isCase bool) []int {
+		scope := f.Add("object", "Object", 32)
+		return []int{scope, f.Link(scope, "property", pick(isCase, "storageList", "hooks"), f.Add("object", "Array", 32))}
+	}),
+	"async-storage-in-context": inScript("the context of the code that ran it", func(f *script, isCase bool) []int {
+		return chain(f, "object", "AsyncContextFrame", pick(isCase, "AsyncLocalStorage", "Object"))
+	}),
 	"js-timer": inScript("clearInterval or clearTimeout WHEN", func(f *script, isCase bool) []int {
 		nodes := chain(f, "object", "Timeout")
 		f.Link(nodes[1], "property", "_destroyed", f.Add("hidden", pick(isCase, "false", "true"), 0))

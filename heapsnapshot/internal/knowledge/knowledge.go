@@ -42,6 +42,7 @@ var index = hs.NewIndex(func(_ context.Context, g *hs.Graph) (*Heap, error) {
 		"queued-events": dart.queuedEvents, "http-connection": dart.httpClient, "subscription": dart.subscription,
 		"future-callback": dart.waitingCallback, "open-port": dart.openPort,
 		"promise-callback": js.reaction, "browser-layout": js.layout,
+		"isolate-entry": dart.isolateEntry,
 	}
 	return h, nil
 })

@@ -37,9 +37,29 @@ rules:
     remark: buffered in a Readable stream
     fix: Read or resume the stream, and stop calling push() or write() once it returns false.
 
+  # Node 20 lists each one that is in use. Node 26 keeps it in the context of the code that ran it.
+  - id: listed-async-storage
+    under: {field: storageList}
+    culprit: Node's list of the AsyncLocalStorage objects in use
+    made-by: AsyncLocalStorage
+    fix: >-
+      Share one AsyncLocalStorage, or call disable() on each once it is done with.
+      Until then Node keeps it, and gives each new promise and timer a slot for it.
+
+  - id: async-storage-in-context
+    through:
+      - {from: sdk, name: AsyncContextFrame}
+      - {from: sdk, name: AsyncLocalStorage}
+    culprit: Node's asynchronous context
+    made-by: AsyncLocalStorage
+    fix: >-
+      Share one AsyncLocalStorage, or call disable() on each once it is done with.
+      Until then the context of the code that ran it keeps it, and passes it on to each new promise and timer.
+
   - id: js-timer
     through: {from: sdk, name: [Timeout, DOMTimer, "blink::DOMTimer"]}
     not-through: {from: sdk, name: Timeout, if: ._destroyed==true}
+    made-by: [setInterval, setTimeout]
     identity: timer
     culprit: a timer of setInterval or setTimeout
     noun: timer
@@ -50,6 +70,7 @@ rules:
       - field: _events
       - function: "*"
     noun: listener
+    made-by: [on, once, addListener, prependListener]
     fix: Keep the listener that you pass to on(), and pass it to off() {when}.
 
   - id: abort-listener
@@ -64,6 +85,7 @@ rules:
   - id: event-listener
     through: {from: sdk, name: [Listener, EventListener, V8EventListener]}
     noun: event listener
+    made-by: addEventListener
     fix: Keep the listener that you pass to addEventListener, and pass it to removeEventListener {when}.
 
   # What waits for a promise that has not settled.
