@@ -31,6 +31,8 @@ type Position struct{ Line, Column int }
 type Outline struct {
 	// Position is that of its parameters.
 	Position Position
+	// IsSuspended says that the object is a call of the function, which waits.
+	IsSuspended bool
 	// Depth counts the functions around it: 0 for a method, and 1 for a closure right in one.
 	Depth int
 	// Parameters names some of its parameters, and Captured the variables around it that it uses.

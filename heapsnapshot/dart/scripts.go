@@ -84,7 +84,7 @@ func (r *runtime) OutlineOf(o hs.ObjectID) hs.Outline {
 	if r.role(o) == roleSuspendState {
 		function = g.Follow(g.Target(o, suspendedCode), "owner_")
 	}
-	outline := hs.Outline{Parameters: r.sourceNames(g.Follow(function, "positional_parameter_names_"))}
+	outline := hs.Outline{IsSuspended: r.role(o) == roleSuspendState, Parameters: r.sourceNames(g.Follow(function, "positional_parameter_names_"))}
 	scope := r.functionScope(function)
 	shape, isKnown := r.shapeOf(scope)
 	for first := 0; isKnown && first < len(g.Refs(scope)); first += shape.size {

@@ -41,7 +41,7 @@ func (r *runtime) Scripts() []hs.Script {
 // OutlineOf implements heapsnapshot.Scripts.
 func (r *runtime) OutlineOf(o hs.ObjectID) hs.Outline {
 	if r.roles[o] == roleGenerator {
-		o = r.internal(o, "function")
+		return hs.Outline{Position: r.positionOf(r.internal(o, "function")), IsSuspended: true}
 	}
 	return hs.Outline{Position: r.positionOf(o)}
 }

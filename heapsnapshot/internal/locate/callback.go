@@ -21,6 +21,9 @@ func (s *search) handover() place {
 	if !s.isOwn(s.trace.Closure) {
 		return place{}
 	}
+	if s.outlineOf(s.trace.Closure).IsSuspended {
+		return s.await()
+	}
 	c, found := s.choose(s.callbackSites())
 	if found && s.evidence(c) == 0 {
 		// Nothing speaks for it but that there is no other. It may only make a part of what is held.
@@ -33,6 +36,30 @@ func (s *search) handover() place {
 		return place{}
 	}
 	return c.place(Registration)
+}
+
+// await is where a suspended call waits: the only such place in its function, or the only one that names the holder.
+func (s *search) await() place {
+	var all []site
+	add := func(f *file, code syntax.Span, inner []syntax.Function) {
+		for _, use := range f.AwaitsIn(code, inner) {
+			all = append(all, site{use, f})
+		}
+	}
+	for _, callback := range s.callbacks() {
+		body := callback.file.Body(callback.Function)
+		add(callback.file, body, callback.file.FunctionsIn(body))
+	}
+	if s.outlineOf(s.trace.Closure).Depth == 0 {
+		for _, member := range s.callbackMembers() {
+			add(member.file, member.Code, member.file.FunctionsOf(member.Declaration))
+		}
+	}
+	all = filter(all, func(c site) bool { return !s.namesRival(c) })
+	if c, found := sole(best(all, func(c site) int { return count(s.namesHolder(c)) })); found && s.isCallbackHeldDirectly() {
+		return c.place(Registration)
+	}
+	return place{}
 }
 
 // goesElsewhere reports whether a site puts a method into another field than the one that holds it. Unlike
@@ -96,7 +123,7 @@ func (s *search) methodSites(home *library, className, name string, isInClass bo
 	for _, f := range s.program.filesThatSee(name, home) {
 		for _, t := range f.Named(f.All(), name) {
 			value, isValue := f.ValueAt(t)
-			if !isValue || f == class.file && class.Has(t) || f.meansOwnMember(t) {
+			if !isValue || f == class.file && class.Has(t) || f.meansOwnMember(t) && !class.isHeirAt(f, t) {
 				continue
 			}
 			// Another class can have a method of that name, so here a site needs more than the name.
@@ -104,6 +131,12 @@ func (s *search) methodSites(home *library, className, name string, isInClass bo
 		}
 	}
 	return all
+}
+
+// isHeirAt reports whether a class extends or mixes in the one around a token, and so may override what that names.
+func (d declaration) isHeirAt(f *file, t syntax.Token) bool {
+	base, found := f.classAround(t)
+	return found && d.file != nil && d.inherits(base)
 }
 
 // meansOwnMember reports whether a name stands for a member of the class that it is used in.
@@ -169,7 +202,12 @@ func (s *search) callbackMembers() []declaration {
 func (s *search) membersOf(code hs.Code) []declaration {
 	home := s.program.library(code.Library)
 	if code.Class == "" {
-		return filter(home.declared(code.Member), func(d declaration) bool { return d.Kind != syntax.Class })
+		// An extension without a name goes by its keyword, and the heap has its members at the top.
+		all := home.declared(code.Member)
+		for _, extension := range home.declared("extension") {
+			all = append(all, named(extension.members(), code.Member)...)
+		}
+		return filter(all, func(d declaration) bool { return d.Kind != syntax.Class })
 	}
 	class, found := home.fittingClass(cmp.Or(code.Mixin, code.Class))
 	if !found {

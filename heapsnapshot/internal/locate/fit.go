@@ -18,7 +18,9 @@ func (l *library) fits() bool {
 	case languageOf(l.script.URI) == syntax.Dart:
 		return l.hasMostNames()
 	}
-	return l.startsAlike() && !slices.ContainsFunc(l.script.Functions, func(at hs.Position) bool { return !l.hasCodeAt(at) })
+	// Finding a column takes a walk along its line, and a minified script is one line.
+	const farthest = 2000
+	return l.startsAlike() && !slices.ContainsFunc(l.script.Functions, func(at hs.Position) bool { return at.Column < farthest && !l.hasCodeAt(at) })
 }
 
 // hasMostNames tells a Dart library, even after some edits, from another of the same name. An edit

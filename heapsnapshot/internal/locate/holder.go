@@ -259,8 +259,7 @@ func (h holder) isSeenAt(f *file, name syntax.Token) bool {
 	if h.class.file == nil {
 		return !f.meansOwnMember(name) && (f.library == h.at.file.library || len(f.library.declared(h.name)) == 0)
 	}
-	isHeir := isInClass && len(f.Named(syntax.Span{First: class.First, Last: class.Code.First}, h.class.name())) > 0
-	return class == h.class || isHeir
+	return class == h.class || isInClass && class.inherits(h.class)
 }
 
 // declarationOf finds a class, or a function as a path spells it.

@@ -39,6 +39,11 @@ func (d declaration) members() (all []declaration) {
 	return all
 }
 
+// inherits reports whether the head of a class names another, as what it extends or mixes in.
+func (d declaration) inherits(base declaration) bool {
+	return len(d.file.Named(syntax.Span{First: d.Name + 1, Last: d.Code.First - 1}, base.name())) > 0
+}
+
 func named(all []declaration, name string) []declaration {
 	return filter(all, func(d declaration) bool { return d.name() == name })
 }

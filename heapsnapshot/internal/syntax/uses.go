@@ -213,3 +213,21 @@ func (f *File) BlockAround(t Token) Span {
 	}
 	return f.All()
 }
+
+// AwaitsIn lists where some code waits, apart from the functions within it. Each use has the keyword for its Name.
+func (f *File) AwaitsIn(code Span, inner []Function) (all []Use) {
+	for _, t := range f.Named(code, "await") {
+		if slices.ContainsFunc(inner, func(function Function) bool { return function.Has(t) }) {
+			continue
+		}
+		last := f.expressionEnd(t)
+		// A loop over a stream waits for what its head names.
+		if f.Is(t+1, "for") {
+			last = f.closer(t + 2)
+		} else if f.Is(t-1, "for") {
+			last = f.closer(t + 1)
+		}
+		all = append(all, Use{Name: t, Label: NoToken, Span: Span{t, last}})
+	}
+	return all
+}

@@ -124,6 +124,8 @@ void main(List<String> args) {
       Observer().start();
       wire(Passive());
       InPart().start();
+      Derived().start();
+      Waiting().start();
       Renewing()
         ..start()
         ..update();

@@ -66,6 +66,8 @@ final clock = Notifier();
 final locale = Notifier();
 final session = Notifier();
 final network = Notifier();
+final battery = Notifier();
+final alarms = StreamController<int>.broadcast();
 final player = Notifier();
 
 /// The timers would keep the program running.
