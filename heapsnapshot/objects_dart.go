@@ -16,6 +16,8 @@ type DartObjects interface {
 	HasField(class ClassID, name string) bool
 	// Inherits reports whether a class seems to extend another that has fields, even in a snapshot without a hierarchy.
 	Inherits(class, base ClassID) bool
+	// Declaration is what the snapshot tells of a class's source.
+	Declaration(class ClassID) DartDeclaration
 	// FunctionOf is an object that all closures or suspended calls of one function share, or None.
 	FunctionOf(o ObjectID) ObjectID
 	// IsSuspended reports whether a DartSuspendedCall is waiting, and not running just now.
@@ -27,6 +29,15 @@ type DartObjects interface {
 	DeclaredClasses() iter.Seq2[string, string]
 	// Omissions says what the snapshot leaves out.
 	Omissions() DartOmissions
+}
+
+// DartDeclaration describes a class. A profile build can lack either part.
+type DartDeclaration struct {
+	// Supertypes is what it extends, mixes in or implements directly.
+	Supertypes []ClassID
+	// Methods is those that it declares itself, without getters and setters. ListsMethods says that they are all.
+	Methods      []string
+	ListsMethods bool
 }
 
 // DartOmissions has, for each thing that a snapshot lacks, the reason as a sentence. The others are "".

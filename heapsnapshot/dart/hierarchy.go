@@ -2,6 +2,7 @@ package dart
 
 import (
 	"slices"
+	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
@@ -12,6 +13,29 @@ type hierarchy struct {
 	byName map[string][]hs.ClassID
 	// below has each class's direct subclasses and implementors.
 	below map[hs.ClassID][]hs.ClassID
+	// above is the reverse, and described has each class's Class object.
+	above     map[hs.ClassID][]hs.ClassID
+	described map[hs.ClassID]hs.ObjectID
+}
+
+// Declaration implements heapsnapshot.DartObjects.
+func (r *runtime) Declaration(class hs.ClassID) (d hs.DartDeclaration) {
+	h := r.hierarchy()
+	if h == nil {
+		return d
+	}
+	d.Supertypes = h.above[class]
+	constructor := r.g.Classes()[class].Name + "."
+	for _, ref := range r.elements(r.g.Follow(h.described[class], "functions_")) {
+		switch name := r.g.Value(ref.Target()).Text; {
+		case strings.HasPrefix(name, constructor):
+			// A precompiler drops the functions that nothing looks up, and constructors are among them.
+			d.ListsMethods = true
+		case name != "" && !strings.Contains(name, ":"):
+			d.Methods = append(d.Methods, name)
+		}
+	}
+	return d
 }
 
 // Subtypes is one of the Capabilities.
@@ -42,16 +66,21 @@ func (r *runtime) readHierarchy(classObjects []hs.ObjectID) *hierarchy {
 	if len(ids) == 0 {
 		ids = r.classesByPlace()
 	}
-	h := &hierarchy{byName: map[string][]hs.ClassID{}, below: map[hs.ClassID][]hs.ClassID{}}
+	h := &hierarchy{
+		byName: map[string][]hs.ClassID{}, below: map[hs.ClassID][]hs.ClassID{},
+		above: map[hs.ClassID][]hs.ClassID{}, described: map[hs.ClassID]hs.ObjectID{},
+	}
 	for _, o := range classObjects {
 		class, known := ids[o]
 		if !known {
 			continue
 		}
+		h.described[class] = o
 		for _, field := range []string{"direct_subclasses_", "direct_implementors_"} {
 			for _, ref := range r.elements(r.store(g.Follow(o, field))) {
 				if subtype, known := ids[ref.Target()]; known {
 					h.below[class] = append(h.below[class], subtype)
+					h.above[subtype] = append(h.above[subtype], class)
 				}
 			}
 		}

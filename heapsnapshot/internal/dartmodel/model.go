@@ -9,6 +9,7 @@ package dartmodel
 import (
 	"context"
 	"slices"
+	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
@@ -26,6 +27,8 @@ type Heap struct {
 	Graph  *hs.Graph
 
 	roles []hs.DartRole
+	// lineages maps a class to its Lineage.
+	lineages sync.Map
 }
 
 var index = hs.NewIndex(func(_ context.Context, g *hs.Graph) (*Heap, error) {
