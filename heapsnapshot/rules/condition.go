@@ -203,3 +203,15 @@ func (h *Heap) read(t *test, o hs.ObjectID) values.Datum {
 
 // reading is a test that serves only to read a term.
 func reading(term values.Term) *test { return &test{Condition: values.Condition{Term: term}} }
+
+// terms reads values such as .provider.from.
+func (r *reader) terms(n *yaml.Node) (tests []*test) {
+	for _, item := range r.list(n) {
+		term, err := parseTerm(r.text(item))
+		if err != nil {
+			r.failf(item.Line, "%v", err)
+		}
+		tests = append(tests, reading(term))
+	}
+	return tests
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 )
 
@@ -38,6 +39,10 @@ func (h *Heap) findFrameworks() map[string]*Rule {
 	return frameworks
 }
 
+func (h *Heap) hasPackage(name string) bool {
+	return slices.ContainsFunc(h.g.Classes(), func(class hs.Class) bool { return h.program.Library(class.Library).Package == name })
+}
+
 // IsOwnSource guesses whether Dart code is the program's own, from its library's URI and from
 // where its file lies. Either may be "". It is for code that no snapshot describes.
 func IsOwnSource(library, location string) bool {
@@ -47,7 +52,7 @@ func IsOwnSource(library, location string) bool {
 	}
 	for _, rule := range BuiltIn().rules {
 		for _, name := range rule.framework {
-			if name == dartmodel.PackageOf(library) || strings.Contains(location, "/packages/"+name+"/lib/") {
+			if rule.alongWith == "" && (name == dartmodel.PackageOf(library) || strings.Contains(location, "/packages/"+name+"/lib/")) {
 				return false
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
+	"github.com/heapsh/heapsh/heapsnapshot/values"
 )
 
 // Heap is a Set that is bound to the classes of one graph. It is safe for concurrent use.
@@ -56,7 +57,8 @@ func Of(g *hs.Graph) *Heap {
 func bind(g *hs.Graph, set *Set) *Heap {
 	h := &Heap{g: g, program: g.Runtime().Program(), dart: dartmodel.Of(g)}
 	for _, rule := range set.rules {
-		if rule.language == "" || rule.language == dart && h.dart != nil || rule.language == javaScript && g.Capabilities().JavaScript != nil {
+		isOfLanguage := rule.language == "" || rule.language == dart && h.dart != nil || rule.language == javaScript && g.Capabilities().JavaScript != nil
+		if isOfLanguage && (rule.alongWith == "" || h.hasPackage(rule.alongWith)) {
 			h.rules = append(h.rules, rule)
 		}
 	}
@@ -114,6 +116,25 @@ func (h *Heap) Needed(o hs.ObjectID) Truth {
 // Abandoned tells whether o looks like one that nobody will end any more.
 func (h *Heap) Abandoned(o hs.ObjectID) Truth {
 	return h.lifeTruth(o, 0, func(l *Rule) condition { return l.abandoned })
+}
+
+// Open tells whether o is known not to have ended yet.
+func (h *Heap) Open(o hs.ObjectID) bool {
+	return h.Ended(o) == False && h.lifeTruth(o, 0, func(l *Rule) condition { return l.open }) == True
+}
+
+// GoesBy lists the objects after which o is to be named, the best first.
+func (h *Heap) GoesBy(o hs.ObjectID) (namesakes []hs.ObjectID) {
+	rule := h.lifecycles()[h.g.ClassID(o)]
+	if rule == nil {
+		return nil
+	}
+	for _, term := range rule.goesBy {
+		if d := h.read(term, o); d.Kind != values.Null && d.Kind != values.Missing && d.Object != hs.None {
+			namesakes = append(namesakes, d.Object)
+		}
+	}
+	return namesakes
 }
 
 // CanEnd reports whether the rule can prove that a life is over.

@@ -102,7 +102,7 @@ func TestPatternsOfClasses(t *testing.T) {
 		"{fields: _closed, if: .url==null}":          {"subclass"},
 	} {
 		g := a.Graph(t)
-		rules.Use(g, mustParse(t, head+"- {id: a, ended: always, class: "+pattern+"}"))
+		rules.Use(g, mustParse(t, head+"- {id: a, ended: always, class: "+pattern+"}\ndisable: dart.yaml"))
 		var fitting []string
 		for name, o := range objects {
 			if rules.Of(g).Ended(o) == rules.True {

@@ -20,6 +20,8 @@ func (h *Heap) fitsClass(p *Pattern, id hs.ClassID) bool {
 		return false
 	case len(p.extends) > 0 && !slices.ContainsFunc(p.extends, func(name string) bool { return h.extends(id, name) }):
 		return false
+	case len(p.anyField) > 0 && !slices.ContainsFunc(p.anyField, func(name string) bool { return h.hasFields(id, []string{name}) }):
+		return false
 	}
 	return h.hasFields(id, p.fields) && (len(p.function) > 0 || h.fitsLibrary(p, class.Library) || h.inheritsFields(p, id))
 }
@@ -42,8 +44,35 @@ func (h *Heap) inheritsFields(p *Pattern, class hs.ClassID) bool {
 	return slices.ContainsFunc(known.([]hs.ClassID), func(base hs.ClassID) bool { return h.dart.Inherits(class, base) })
 }
 
-func (h *Heap) fitsLibrary(p *Pattern, library string) bool {
-	return (len(p.library) == 0 || p.library.matchStart(library)) && (p.from != fromFramework || h.IsFramework(h.program.Library(library).Package))
+func (h *Heap) fitsLibrary(p *Pattern, uri string) bool {
+	if len(p.library) > 0 && !p.library.matchStart(uri) {
+		return false
+	}
+	switch p.from {
+	case fromFramework:
+		return h.IsFramework(h.program.Library(uri).Package)
+	case fromProgram:
+		library := h.program.Library(uri)
+		return !library.IsSDK && !library.IsDependency && !h.IsFramework(library.Package)
+	}
+	return true
+}
+
+// CleanupOf is the rule that says where the code of a closure undoes its registrations, or nil.
+func (h *Heap) CleanupOf(closure hs.ObjectID) *Rule {
+	code, isCode := h.program.Code(closure)
+	if !isCode || h.dart == nil {
+		return nil
+	}
+	class, isMember := h.dart.DeclarerOf(code)
+	for _, rule := range h.rules {
+		switch p := rule.madeIn; {
+		case p == nil:
+		case len(p.function) > 0 && h.Fits(p, closure), len(p.function) == 0 && isMember && h.fitsClass(p, class):
+			return rule
+		}
+	}
+	return nil
 }
 
 // extends is true of a class and its own name even in a snapshot that has no hierarchy.

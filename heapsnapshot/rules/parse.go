@@ -85,13 +85,20 @@ var kindKeys = []struct {
 	{
 		KindLifecycle,
 		[]string{"ended", "needed", "abandoned"},
-		[]string{"class", "noun", "verb", "abandoned-verb", "finding", "report", "ends-with", "ending", "reruns", "note", "goes-by-noun", "tree-node"},
+		[]string{
+			"class", "noun", "verb", "abandoned-verb", "finding", "report", "ends-with", "ending", "reruns", "note", "goes-by-noun", "tree-node",
+			"open", "open-fix", "goes-by",
+		},
 	},
 	{
 		KindRegistration,
-		[]string{"field", "through", "under", "kept", "code"},
-		[]string{"class", "not-through", "plumbing", "noun", "remark", "identity", "culprit", "without-holder", "undo", "made-by", "fix"},
+		[]string{"field", "through", "under", "kept", "navigator", "code"},
+		[]string{
+			"class", "not-through", "plumbing", "noun", "remark", "identity", "culprit", "without-holder", "undo", "fix",
+			"made-by", "ends-with", "ends-by-itself", "keeps-holder",
+		},
 	},
+	{KindCleanup, []string{"made-in"}, []string{"when"}},
 	{KindPlumbing, []string{"plumbing"}, nil},
 	{KindDebugOnly, []string{"debug-only"}, []string{"class"}},
 	{KindEffect, []string{"effect"}, []string{"class"}},
@@ -129,6 +136,9 @@ func (r *reader) keysOf(rule *Rule) keys {
 		"ended":          func(n *yaml.Node) { rule.ended = r.condition(n) },
 		"needed":         func(n *yaml.Node) { rule.needed = r.condition(n) },
 		"abandoned":      func(n *yaml.Node) { rule.abandoned = r.condition(n) },
+		"open":           func(n *yaml.Node) { rule.open = r.condition(n) },
+		"open-fix":       template(&rule.OpenFix),
+		"goes-by":        func(n *yaml.Node) { rule.goesBy = r.terms(n) },
 		"verb":           text(&rule.Verb),
 		"abandoned-verb": text(&rule.AbandonedVerb),
 		"finding":        func(n *yaml.Node) { rule.Finding = r.word(n, findingForm, "small letters and hyphens") },
@@ -140,22 +150,29 @@ func (r *reader) keysOf(rule *Rule) keys {
 		"goes-by-noun":   func(n *yaml.Node) { rule.GoesByNoun = r.boolean(n) },
 		"tree-node":      func(n *yaml.Node) { rule.IsTreeNode = r.boolean(n) },
 
-		"field":       fields,
-		"through":     func(n *yaml.Node) { rule.Through = r.steps(n) },
-		"not-through": func(n *yaml.Node) { rule.NotThrough = r.steps(n) },
-		"under":       func(n *yaml.Node) { rule.Under = r.steps(n) },
-		"kept":        func(n *yaml.Node) { rule.Kept = r.pattern(n, ofObject) },
-		"remark":      template(&rule.Remark),
-		"identity":    text(&rule.Identity),
-		"culprit":     template(&rule.Culprit),
-		"undo":        template(&rule.Undo),
-		"fix":         template(&rule.Fix),
-		"made-by":     func(n *yaml.Node) { rule.MadeBy = r.names(n) },
+		"field":          fields,
+		"through":        func(n *yaml.Node) { rule.Through = r.steps(n) },
+		"not-through":    func(n *yaml.Node) { rule.NotThrough = r.steps(n) },
+		"under":          func(n *yaml.Node) { rule.Under = r.steps(n) },
+		"kept":           func(n *yaml.Node) { rule.Kept = r.pattern(n, ofObject) },
+		"navigator":      func(n *yaml.Node) { rule.Navigator = r.pattern(n, ofObject) },
+		"ends-by-itself": func(n *yaml.Node) { rule.EndsByItself = r.boolean(n) },
+		"keeps-holder":   func(n *yaml.Node) { rule.KeepsHolder = r.boolean(n) },
+		"remark":         template(&rule.Remark),
+		"identity":       text(&rule.Identity),
+		"culprit":        template(&rule.Culprit),
+		"undo":           template(&rule.Undo),
+		"fix":            template(&rule.Fix),
+		"made-by":        func(n *yaml.Node) { rule.MadeBy = r.names(n) },
 		"without-holder": func(n *yaml.Node) {
 			rule.WithoutHolder = &Name{}
 			r.mapping(n, "without-holder", keys{"identity": text(&rule.WithoutHolder.Identity), "culprit": template(&rule.WithoutHolder.Culprit)})
 		},
 
+		"made-in": func(n *yaml.Node) { rule.madeIn = r.pattern(n, ofStep) },
+		"when":    text(&rule.When),
+
+		"along-with": text(&rule.alongWith),
 		"plumbing":   func(n *yaml.Node) { rule.plumbing = r.pattern(n, ofClass) },
 		"debug-only": fields,
 		"effect":     fields,
@@ -191,13 +208,13 @@ func (r *reader) chooseKind(rule *Rule, found []*yaml.Node) {
 		}
 		rule.Kind = row.kind
 		for _, key := range found {
-			if key.Value != "id" && !slices.Contains(row.defining, key.Value) && !slices.Contains(row.others, key.Value) {
+			if key.Value != "id" && key.Value != "along-with" && !slices.Contains(row.defining, key.Value) && !slices.Contains(row.others, key.Value) {
 				r.failf(key.Line, "%s does not go with %s, which makes this a %s rule; write two rules", key.Value, found[defining].Value, row.kind)
 			}
 		}
 		return
 	}
-	r.failf(rule.Line, "the rule %s says nothing; give it ended, field, through, plumbing, effect, debug-only or framework", rule.ID)
+	r.failf(rule.Line, "the rule %s says nothing; give it ended, field, through, made-in, plumbing, effect, debug-only or framework", rule.ID)
 }
 
 // complete fills in the defaults, and refuses a rule that could have no effect.
@@ -219,6 +236,10 @@ func (r *reader) complete(rule *Rule) {
 			r.failf(rule.Line, "the registration %s needs either undo, the call that takes it back, or fix, the whole advice", rule.ID)
 		case rule.Identity != "" && rule.Culprit.IsEmpty():
 			r.failf(rule.Line, "the registration %s has an identity, and so needs a culprit", rule.ID)
+		}
+	case KindCleanup:
+		if rule.When == "" {
+			r.failf(rule.Line, "the cleanup %s needs when, which says where such code undoes a registration", rule.ID)
 		}
 	case KindDebugOnly, KindEffect:
 		isStatic := func(field string) bool { return strings.HasPrefix(field, staticPrefix) }
@@ -244,67 +265,4 @@ func (r *reader) fieldNames(n *yaml.Node) []string {
 		}
 	}
 	return names
-}
-
-// scope is how much a pattern gets to see, and so which keys it can have.
-type scope int
-
-const (
-	ofClass scope = iota
-	ofObject
-	ofStep
-)
-
-func (r *reader) steps(n *yaml.Node) (patterns []*Pattern) {
-	for _, item := range r.list(n) {
-		patterns = append(patterns, r.pattern(item, ofStep))
-	}
-	return patterns
-}
-
-// pattern reads a mapping, or just the names of classes.
-func (r *reader) pattern(n *yaml.Node, sees scope) *Pattern {
-	p := &Pattern{}
-	if n = r.resolve(n); n == nil {
-		return p
-	}
-	if n.Kind != yaml.MappingNode {
-		p.name = r.names(n)
-		return p
-	}
-	known := keys{
-		"name":    func(n *yaml.Node) { p.name = r.names(n) },
-		"library": func(n *yaml.Node) { p.library = r.names(n) },
-		"extends": func(n *yaml.Node) { p.extends = r.names(n) },
-		"fields":  func(n *yaml.Node) { p.fields = r.fieldNames(n) },
-		"from":    func(n *yaml.Node) { p.from = r.oneOf(n, fromSDK, fromFramework) },
-	}
-	if sees >= ofObject {
-		known["if"] = func(n *yaml.Node) { p.test = r.condition(n) }
-	}
-	if sees >= ofStep {
-		known["field"] = func(n *yaml.Node) { p.field = r.fieldNames(n) }
-		known["function"] = func(n *yaml.Node) {
-			for _, name := range r.names(n) {
-				p.function = append(p.function, strings.TrimSuffix(name, "()"))
-			}
-		}
-	}
-	if len(r.mapping(n, "this pattern", known)) == 0 {
-		r.failf(n.Line, "this pattern is empty")
-	}
-	return p
-}
-
-func (p *Pattern) tellsClass() bool {
-	return len(p.name)+len(p.library)+len(p.extends)+len(p.fields) > 0
-}
-
-// plainName is the one class that the pattern names, or "".
-func (p *Pattern) plainName() string {
-	names := slices.Concat(p.extends, p.name)
-	if len(names) != 1 || strings.Contains(names[0], "*") {
-		return ""
-	}
-	return names[0]
 }

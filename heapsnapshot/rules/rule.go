@@ -21,6 +21,7 @@ type Kind string
 const (
 	KindLifecycle    Kind = "lifecycle"
 	KindRegistration Kind = "registration"
+	KindCleanup      Kind = "cleanup"
 	KindPlumbing     Kind = "plumbing"
 	KindDebugOnly    Kind = "debug-only"
 	KindEffect       Kind = "effect"
@@ -55,15 +56,19 @@ type Rule struct {
 
 	// Noun is what a programmer calls one of the objects, or of the things that are registered.
 	Noun string
+	// EndsWith is the method that ends such an object, or such a registration's handle.
+	EndsWith string
 	Lifecycle
 	Registration
+	// When is for a cleanup: where the code that fits madeIn undoes what it has registered.
+	When string
 
-	// language is "" if the rule is for any heap.
-	language string
-	class    *Pattern
+	// language and alongWith, a package, are "" if the rule is for any heap.
+	language, alongWith string
+	class               *Pattern
 	// fields is the registry of a registration, or what is debug-only or an effect.
-	fields   globs
-	plumbing *Pattern
+	fields           globs
+	plumbing, madeIn *Pattern
 	// framework names packages, and frameworkOf gives a class by which to know one.
 	framework   []string
 	frameworkOf *Pattern
@@ -83,19 +88,23 @@ const (
 // Lifecycle says how to tell that an object's life is over, and how to speak of that.
 // The fields are the keys of the manual.
 type Lifecycle struct {
-	Verb, AbandonedVerb            string
-	Finding                        string
-	Report                         Report
-	EndsWith, Ending, Reruns, Note string
-	GoesByNoun, IsTreeNode         bool
+	Verb, AbandonedVerb    string
+	Finding                string
+	Report                 Report
+	Ending, Reruns, Note   string
+	GoesByNoun, IsTreeNode bool
 
-	ended, needed, abandoned condition
+	OpenFix Template
+
+	ended, needed, abandoned, open condition
+	goesBy                         []*test
 }
 
 // Registration says by what path to know a hold, and how to undo it. The fields are the keys of the manual.
 type Registration struct {
 	Through, NotThrough, Under []*Pattern
-	Kept                       *Pattern
+	Kept, Navigator            *Pattern
+	EndsByItself, KeepsHolder  bool
 	// Code names a recogniser in Go, which has the last word and does the wording.
 	Code string
 	// MadeBy names the calls that make such a hold, by which to find its line.
@@ -119,8 +128,8 @@ type Pattern struct {
 	name, library, function globs
 	extends                 []string
 	// fields is the exception: a class must have them all.
-	fields []string
-	from   string
+	fields, anyField []string
+	from             string
 	// field is the reference by which a path leaves the object.
 	field globs
 	test  condition
@@ -130,7 +139,11 @@ type Pattern struct {
 const (
 	fromSDK       = "sdk"
 	fromFramework = "framework"
+	fromProgram   = "program"
 )
+
+// NamesField reports whether a registration says which field the culprit is.
+func (r *Rule) NamesField() bool { return len(r.fields) > 0 }
 
 // YAML is the rule as a file would have it, with its comments.
 func (r *Rule) YAML() string {

@@ -81,6 +81,10 @@ func (h *Heap) matches(ctx context.Context, r *Rule) (_ hs.Set, isCountable bool
 		p = *r.Under[len(r.Under)-1]
 	case r.Kept != nil:
 		p = *r.Kept
+	case r.Navigator != nil:
+		p = *r.Navigator
+	case r.madeIn != nil:
+		p = *r.madeIn
 	default:
 		return g.NewSet(), false, nil
 	}
@@ -255,6 +259,9 @@ func (h *Heap) whyNothing(r *Rule) string {
 		p = r.plumbing
 	}
 	if !h.Applies(r) {
+		if r.alongWith != "" && !h.hasPackage(r.alongWith) {
+			return "the snapshot has no package " + r.alongWith
+		}
 		return "it is for " + r.language
 	}
 	if p == nil {
