@@ -55,6 +55,8 @@ func TestTheFirstFindingNamesTheMistake(t *testing.T) {
 		{"unused_capture.dart", "Result.onDone", "Result", "does not use"},
 		{"native_finalizer.dart", "Gallery.open", "Bitmap", "freed only with its owner"},
 		{"two_isolates.dart", "Cache.items, isolate #3", "Cache", "Uint8List"},
+		{"shared_token.dart", "the listeners of the Future in Token.cancelled", "Upload", "Make a Future for each use"},
+		{"linked_observers.dart", "Value.first", "Tile", "Call stop, the function that undoes it, in Tile.unmount()"},
 		{"plumbing.dart token", "the tokens of the Finalizer in Cursor.finalizer", "Cursor", "holds its token"},
 		{"plumbing.dart zones", "the parents of the Zone in Jobs.zone", "Payload", "one fixed Zone"},
 		{"plumbing.dart recursion", "the chain of Futures that starts at Inbox.next", "Inbox", "use a loop"},
@@ -95,9 +97,38 @@ func TestTheSameWorkWithoutTheLeakIsQuiet(t *testing.T) {
 }
 
 func TestOneMistakeIsOneFinding(t *testing.T) {
-	h := runCase(t, "as_broadcast.dart")
-	assert.Len(t, h.shown("suspects"), 1)
-	assert.Len(t, h.shown("leaks r1 r2 r3"), 1)
+	for _, program := range []string{"as_broadcast.dart", "shared_token.dart", "linked_observers.dart"} {
+		t.Run(program, func(t *testing.T) {
+			t.Parallel()
+			h := runCase(t, program)
+			assert.Len(t, h.shown("suspects"), 1)
+			assert.Len(t, h.shown("leaks r1 r2 r3"), 1)
+		})
+	}
+}
+
+func TestTheFixOfACaseMendsIt(t *testing.T) {
+	for _, program := range []string{"shared_token.dart", "linked_observers.dart", "with_package/stream_per_key.dart", "with_package/port_per_client.dart"} {
+		t.Run(program, func(t *testing.T) {
+			t.Parallel()
+			assert.Empty(t, runCase(t, program, "fixed").shown("leaks r1 r2 r3"))
+		})
+	}
+}
+
+func TestAnEntryOfAPackageIsBlamedBeforeTheCallbacksInIt(t *testing.T) {
+	for program, want := range map[string][]string{
+		"stream_per_key.dart":  {"Splitter.lanes", "Call close() on each that is done with, and remove it from Splitter.lanes"},
+		"port_per_client.dart": {"Server.sessions", "also held by an open ReceivePort"},
+	} {
+		t.Run(program, func(t *testing.T) {
+			t.Parallel()
+			found := runCase(t, "with_package/"+program).shown("leaks r1 r2 r3")
+			require.Len(t, found, 1)
+			assert.Contains(t, found[0].Culprit, want[0])
+			assert.Contains(t, found[0].Advice, want[1])
+		})
+	}
 }
 
 // The first release printed this signature for the Futures, where the finding is now about their callbacks.

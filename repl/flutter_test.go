@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -71,6 +72,114 @@ func TestStoredSignaturesSilenceTheirHoldersInAFlutterApp(t *testing.T) {
 	}
 	assert.ElementsMatch(t, []string{"_ProductPageState", "_DealCountdownState", "_WheelPageState"}, subjects)
 	assert.Len(t, answer.Findings, 7)
+}
+
+// fix is what the README of an app gives as the answer to one of its leaks.
+type fix struct {
+	subject, culprit, advice string
+	count                    int64
+	// isOnlyInSeries says that one snapshot cannot show it.
+	isOnlyInSeries bool
+}
+
+var fixesOfApps = map[string][]fix{
+	"courier": {
+		{"TrackingCubit", "ParcelRepository._positions", "BlocProvider(create:)", 8, false},
+		{"ChatBloc", "ParcelRepository._messages", "cancel() on _sub in ChatBloc.close()", 8, false},
+		{"OrdersBloc", "ParcelRepository._orders", "close() on each OrdersBloc in dispose()", 8, false},
+		{"ProfileViewModel", "Session._listeners", "ChangeNotifierProvider(create:)", 8, false},
+		{"EarningsViewModel", "Settings._listeners", "removeListener(_reformat) in EarningsViewModel.dispose()", 8, false},
+		{"_StatusScreenState", "Connectivity.online", "cancel() on _sub in _StatusScreenState.dispose()", 8, false},
+		{"CheckoutSession", "scopes", "popScope()", 8, true},
+		{"HomeScreen", "NavigatorState._history", "context.go", 8, false},
+		{"_HelpScreenState", "GoRouterDelegate._listeners", "removeListener(_onRouteChanged)", 8, false},
+		{"_ScannerScreenState", "WidgetsBinding._observers", "dispose() on _lifecycle", 8, false},
+	},
+	"recipes": {
+		{"recipeProvider", "recipeProvider", "Make recipeProvider autoDispose", 8, true},
+		{"reviewsProvider", "KeepAliveLink", "ref.keepAlive()", 8, true},
+		{"_ScalerPageState", "servingsProvider", "close() on _sub in _ScalerPageState.dispose()", 8, false},
+		{"PricesNotifier", "Backend.prices", "ref.onDispose", 8, false},
+		{"ConverterPage", "units", "removeListener(onUnits) in the function that you return from useEffect", 8, false},
+		{"PlannerController", "Get.put", "force: true", 8, true},
+		{"PantryController", "AuthService.user", "dispose() on _worker in PantryController.onClose()", 8, false},
+		{"_BasketPageState", "BasketStore.count", "Call _stop", 8, false},
+		{"Shimmer", "AnimationController._statusListeners", "drive(CurveTween", 96, true},
+		{"_ScalesPageState", "MethodChannel", "setMethodCallHandler(null)", 1, false},
+	},
+}
+
+func (h *harness) assertFixes(line string, fixes []fix) {
+	found := h.shown(line)
+	assert.Len(h.t, found, len(fixes), line)
+	for _, want := range fixes {
+		i := slices.IndexFunc(found, func(f result.Finding) bool { return f.Subject == want.subject })
+		if assert.GreaterOrEqual(h.t, i, 0, "%s has no %s", line, want.subject) {
+			assert.Contains(h.t, found[i].Culprit, want.culprit)
+			assert.Contains(h.t, found[i].Advice, want.advice)
+			assert.Equal(h.t, []int64{want.count, want.count}, []int64{found[i].Count, h.total(found[i].Query).Count}, want.subject)
+			assert.True(h.t, found[i].Fails, want.subject)
+		}
+	}
+}
+
+func TestEachLeakOfAnAppOnPackagesHasItsFix(t *testing.T) {
+	for app, fixes := range fixesOfApps {
+		h := shopHeaps(t, app+"/leaky-[123]")
+		h.assertFixes("leaks leaky-1 leaky-2 leaky-3", fixes)
+		h.assertFixes("suspects", slices.DeleteFunc(slices.Clone(fixes), func(f fix) bool { return f.isOnlyInSeries }))
+	}
+}
+
+func TestAdviceWithoutAPackagesRulesTouchesNothingPrivate(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeIn(t, ".", "heapsh.yaml",
+		"version: 1\ndisable: [bloc.yaml, provider.yaml, riverpod.yaml, hooks.yaml, get.yaml, mobx.yaml, rxdart.yaml, get_it.yaml, go_router.yaml]\n")
+	for app, calls := range map[string][]string{
+		"courier": {"cancel() on _sub in ChatBloc.close()", "close() on each OrdersBloc", "cancel() on _sub in _StatusScreenState", "popScope()"},
+		"recipes": {"close() on _sub in _ScalerPageState", "dispose() on _worker in PantryController.onClose()", "Call _stop", "PricesNotifier.build()"},
+	} {
+		found := shopHeaps(t, app+"/leaky-[123]").shown("leaks leaky-1 leaky-2 leaky-3")
+		assert.InDelta(t, 10, len(found), 1, app)
+		var advice string
+		for _, f := range found {
+			advice += f.Advice + "\n"
+		}
+		for _, call := range calls {
+			assert.Contains(t, advice, call)
+		}
+		assert.NotRegexp(t, `_singl|_scopes|_onData|_observers|\.dependents|\.pointers|\$`, advice)
+		assert.False(t, decode[result.Findings](shopHeaps(t, app+"/clean-[123]"), "leaks --fail clean-1 clean-2 clean-3").Fails, app)
+	}
+}
+
+// The second release printed these, before any package had rules.
+func TestStoredSignaturesOutliveThePackagesRules(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, stored := range []struct{ app, line, signatures, subjects string }{
+		{"courier", "suspects", "route-pile-f797c0b5 unmounted-state-bfd99436 unmounted-state-b39f9306", "HomeScreen _ScannerScreenState _StatusScreenState"},
+		{"courier", "leaks leaky-1 leaky-2 leaky-3", "leak-2b8d3662 leak-5e476833 leak-b5dd9408", "TrackingCubit ChatBloc CheckoutSession"},
+		{"recipes", "suspects", "unmounted-state-03c73f9a unmounted-state-392741ec", "_ScalerPageState _BasketPageState"},
+	} {
+		writeIn(t, ".", "accepted.txt", strings.ReplaceAll(stored.signatures, " ", "\n"))
+		var subjects []string
+		for _, f := range decode[result.Findings](shopHeaps(t, stored.app+"/leaky-[123]"), stored.line+" --accept accepted.txt").Accepted {
+			subjects = append(subjects, f.Subject)
+		}
+		assert.ElementsMatch(t, strings.Fields(stored.subjects), subjects)
+	}
+}
+
+func TestTheHeapsOfWidgetTests(t *testing.T) {
+	for heap, fixes := range map[string][]fix{
+		"plain": nil, "finder": nil, "field": nil, "field2": nil, "inspect": nil,
+		"timer": {{"DetailState", "a periodic Timer", "cancel it in DetailState.dispose()", 1, false}},
+		"life":  {{"Page2State", "WidgetsBinding._observers", "dispose() on l in Page2State.dispose()", 1, false}},
+		"early": {{"Page2State", "FocusManager", "removeEarlyKeyEventHandler", 1, false}},
+		"event": {{"Page2State", "a subscription to an EventChannel", "cancel it in Page2State.dispose()", 1, false}},
+	} {
+		t.Run(heap, func(t *testing.T) { shopHeaps(t, "widget-tests/"+heap).assertFixes("suspects", fixes) })
+	}
 }
 
 func TestAppsOnPackagesWithoutLeaksPass(t *testing.T) {

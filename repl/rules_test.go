@@ -55,7 +55,11 @@ func TestTheManualsRulesForAMadeUpPackage(t *testing.T) {
 	t.Chdir(runRelay(t, "presenters"))
 	without := newHarness(t, JSON, "r*.heapsnapshot")
 	assert.Zero(t, without.total("mine ended").Count)
-	assert.Empty(t, without.shown("suspects"))
+	guessed := without.shown("suspects")
+	require.Len(t, guessed, 1)
+	assert.Equal(t, "7 CartPresenter are alive only through their own callbacks", guessed[0].Message)
+	assert.Contains(t, guessed[0].Advice, "or with off()")
+	assert.NotContains(t, guessed[0].Advice, "_handlers")
 
 	writeIn(t, ".", "heapsh.yaml", manualBlocks(t, "yaml")[0])
 	h := newHarness(t, JSON, "r*.heapsnapshot")

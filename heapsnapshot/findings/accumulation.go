@@ -119,7 +119,7 @@ func (h *Heap) withoutStrays(c *Cluster) *Cluster {
 // tops is where the search starts. A widget tree is no accumulation, but what one of
 // its objects holds can be.
 func (h *Heap) tops() []hs.ObjectID {
-	return slices.AppendSeq([]hs.ObjectID{hs.Root}, h.tracer.Needed().Minus(h.tracer.RetainedByLeaks()).All())
+	return slices.AppendSeq([]hs.ObjectID{hs.Root}, h.tracer.Needed().Minus(h.leaked).All())
 }
 
 func (h *Heap) isAccountedFor(o hs.ObjectID) bool {

@@ -117,7 +117,7 @@ func TestAServiceLocatorIsNotTheCulprit(t *testing.T) {
 
 func TestAPileOfTimersNamesTheFunctionBehindThem(t *testing.T) {
 	a := apptest.New()
-	polls := repeat(30, func(int) hs.ObjectID { return a.Closure("Poller", "start", record(a, "Poller")) })
+	polls := repeat(30, func(int) hs.ObjectID { return a.Closure("Poller", "start", record(a, "Feed")) })
 	a.Timers(true, append(polls, a.Closure("Clock", "start"))...)
 	assert.Equal(t, []string{"timer-pile ×30: a periodic Timer, Poller"}, shown(find(t, a).Findings))
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/legacy"
 )
 
@@ -81,6 +82,14 @@ func (p *pipeline) currentDigests(d *draft) []string {
 	if d.IsSlimming() {
 		return digests
 	}
+	if d.mistake != nil {
+		for _, m := range d.mistake.Joined {
+			digests = append(digests, m.Short, m.Long)
+		}
+		for _, trace := range d.mistake.Traces {
+			digests = append(digests, p.tracer.DigestsUnderOtherRules(trace, len(trace.Steps))...)
+		}
+	}
 	for _, holder := range d.holders {
 		joined := p.tracer.DigestsOf(holder.Route, holder.Callback)
 		digests = append(digests, joined.Short, joined.Long)
@@ -96,6 +105,13 @@ func (p *pipeline) landmarks(d *draft) (objects []hs.ObjectID) {
 	for _, s := range slices.Concat(d.trace.Steps[p.firstOwnStep(d):], d.trace.Beyond) {
 		objects = append(objects, s.Target)
 	}
+	if d.mistake != nil {
+		for _, trace := range d.mistake.Traces {
+			for _, s := range trace.FromCulprit() {
+				objects = append(objects, s.Target)
+			}
+		}
+	}
 	return objects
 }
 
@@ -103,7 +119,10 @@ func (p *pipeline) landmarks(d *draft) (objects []hs.ObjectID) {
 func (p *pipeline) printedInVersion2(d *draft) (digests []string) {
 	version2 := legacy.Version2{Tracer: p.tracer}
 	if d.mistake != nil {
-		return version2.MistakeDigests(d.mistake)
+		for _, m := range append([]*leaktrace.Mistake{d.mistake}, d.mistake.Joined...) {
+			digests = append(digests, version2.MistakeDigests(m)...)
+		}
+		return digests
 	}
 	for _, holder := range d.holders {
 		digests = append(digests, version2.Digests(holder.Route, holder.Callback.Title)...)
@@ -115,6 +134,9 @@ func (p *pipeline) printedInVersion2(d *draft) (digests []string) {
 func (p *pipeline) version2Digests(d *draft) []string {
 	version2 := legacy.Version2{Tracer: p.tracer}
 	digests := p.printedInVersion2(d)
+	if d.mistake != nil {
+		digests = append(digests, version2.MistakeDigestsUnderAnyRules(d.mistake)...)
+	}
 	for _, holder := range d.holders {
 		digests = append(digests, version2.DigestsUnderAnyRules(holder.Route, holder.Callback.Title)...)
 	}

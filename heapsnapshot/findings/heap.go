@@ -48,6 +48,8 @@ type Heap struct {
 	// dropped is the drafts that add nothing to others. An old signature may still ask for one.
 	dropped []*draft
 	skipped []Skipped
+	// leaked is alive only through mistakes.
+	leaked hs.Set
 	// claimed has the positions in Tree whose bytes count in a finding.
 	claimed dominator.Positions
 }
@@ -221,7 +223,7 @@ func (h *Heap) wasteful(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID) i
 }
 
 // isRetainedByLeak reports whether o is alive only through a mistake, which is all there is to say about it.
-func (h *Heap) isRetainedByLeak(o hs.ObjectID) bool { return h.tracer.RetainedByLeaks().Has(o) }
+func (h *Heap) isRetainedByLeak(o hs.ObjectID) bool { return h.leaked.Has(o) }
 
 // ByCulprit splits objects until one reference or registration, and one function of
 // the program, is behind all of a group.

@@ -8,6 +8,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/locate"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/wording"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
@@ -59,5 +60,10 @@ func (d *draft) locate(locator *locate.Locator) {
 	}
 	if found {
 		d.Location, d.LocationKind, d.SourceLine = line.Location, line.Kind, line.Code
+	}
+	if d.story.IsNeverEnded() {
+		if made, isKnown := locator.OfCreation(d.trace); isKnown {
+			d.Advice = wording.AndWhereMade(d.Advice, made.Location)
+		}
 	}
 }

@@ -22,7 +22,10 @@ func (h *Heap) draftMistakes(options Options) error {
 		}
 	}
 	for _, u := range unowned {
-		if u.Bytes >= h.MinBytes {
+		// Images of unknown size are worth showing where the program itself collects them.
+		const several = 3
+		isHoard := u.Bytes == 0 && len(u.Handles) >= several && !options.MinIsFirm && h.tracer.Trace(u.Handles[0]).IsOwnCulprit()
+		if u.Bytes >= h.MinBytes || isHoard {
 			h.draftUnowned(u)
 		}
 	}
@@ -35,6 +38,10 @@ func (h *Heap) draftMistakes(options Options) error {
 // excuseFor is "" unless one snapshot cannot tell the mistake from a healthy program.
 func excuseFor(m *leaktrace.Mistake) string {
 	switch {
+	case m.OrphanClass != "" && m.IsGrave:
+		return ""
+	case m.OrphanClass != "":
+		return wording.ExcuseOfOrphans
 	case m.IsSuspected:
 		return wording.ExcuseOfPile
 	case len(m.Timers) > 0:
@@ -47,7 +54,7 @@ func excuseFor(m *leaktrace.Mistake) string {
 func (h *Heap) chargeSuspected() {
 	drafts := map[*leaktrace.Mistake]*draft{}
 	for _, d := range h.drafts {
-		if d.mistake != nil && d.mistake.IsSuspected {
+		if d.mistake != nil && d.mistake.IsSuspected && d.Excuse != "" {
 			drafts[d.mistake] = d
 		}
 	}
@@ -57,6 +64,7 @@ func (h *Heap) chargeSuspected() {
 			d.Bytes -= h.Graph.Bytes(o)
 		}
 	}
+	h.drafts = slices.DeleteFunc(h.drafts, func(d *draft) bool { return drafts[d.mistake] != nil && d.mistake.OrphanClass != "" && d.Bytes == 0 })
 }
 
 func (h *Heap) draftUnowned(u *leaktrace.Unowned) {
@@ -64,6 +72,9 @@ func (h *Heap) draftUnowned(u *leaktrace.Unowned) {
 	d := h.newDraft(h.Retaining(u.Handles))
 	d.EstimatedBytes = u.Bytes
 	d.isLeak = true
+	if u.Bytes == 0 {
+		d.Excuse = wording.ExcuseOfUnknownSize
+	}
 	d.describe = func() {
 		story := h.storyOf(d, d.worst)
 		h.blame(d, story)

@@ -169,7 +169,8 @@ func TestDetachedRenderObjectsLeadToTheirHolder(t *testing.T) {
 	require.Equal(t, []string{"disposed-object ×3: Accent._listeners, RenderChart"}, shown(found))
 	assert.Equal(t, "3 RenderChart were detached but are still alive", found[0].Message)
 	assert.Equal(t, "Call removeListener(markNeedsPaint) in RenderChart.detach().", found[0].Advice)
-	assert.Empty(t, listening(func(a *apptest.App) hs.ObjectID { return a.Null }), "never attached")
+	neverAttached := listening(func(a *apptest.App) hs.ObjectID { return a.Null })
+	assert.Equal(t, []string{"kept-by-callback ×3: Accent._listeners, RenderChart"}, shown(neverAttached))
 }
 
 func TestTwoMistakesOnOneObjectCountItOnce(t *testing.T) {

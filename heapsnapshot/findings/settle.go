@@ -45,6 +45,9 @@ func (h *Heap) blame(d *draft, story *wording.Story) {
 	if d.isLeak && trace.Shape == leaktrace.Flat {
 		d.digests = h.tracer.DigestsOfEntry(trace.Object)
 	}
+	if d.isLeak && trace.Rule.IsHoldersFault {
+		d.digests = h.tracer.DigestsOfHolder(trace)
+	}
 	d.isSetApart = trace.IsSetApart() && trace.IsSetApartWith(h.Graph.Class(h.heaviestBelow(d.worst)).Kind, d.Bytes)
 	if d.isSetApart {
 		d.Advice = story.ApartAdvice()
@@ -79,7 +82,7 @@ func (h *Heap) retainedBy(objects []hs.ObjectID) iter.Seq[hs.ObjectID] {
 // what the runtime looks after by itself.
 func (h *Heap) claimExplained() {
 	h.claimed = h.Tree.NewPositions()
-	for o := range h.tracer.RetainedByLeaks().Union(h.tracer.Upkeep().Intersect(h.Program)).All() {
+	for o := range h.leaked.Union(h.tracer.Upkeep().Intersect(h.Program)).All() {
 		position, _ := h.Tree.Span(o)
 		h.claimed.Add(position)
 	}

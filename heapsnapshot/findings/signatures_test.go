@@ -72,7 +72,7 @@ func TestASignatureSurvivesEachNewRule(t *testing.T) {
 		assert.Equal(t, suspect.Bytes, leak.Bytes, list)
 		earlier[leak.Signature] = true
 	}
-	assert.Len(t, earlier, 3, "each rule changes the diagnosis")
+	assert.Len(t, earlier, 2, "the registry's rule moves the culprit")
 }
 
 // The second release printed these for the heaps of bus.

@@ -99,6 +99,7 @@ func examine(ctx context.Context, r paths.Reader, options Options) (*Heap, error
 	if h.tracer, err = leaktrace.New(ctx, r); err != nil {
 		return nil, err
 	}
+	h.leaked = h.tracer.RetainedByMistakes()
 	h.Reader = r
 	h.Routes = r.NewRoutes(h.tracer.Rooted())
 	_, _ = h.sample()

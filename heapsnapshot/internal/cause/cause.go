@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 )
 
@@ -44,11 +45,26 @@ type Case struct {
 	Kept hs.ObjectID
 	// Ended is the kind of the ended object that the steps lead to, if they do.
 	Ended *life.Kind
+	// Traced is what there is too much of. The steps after it only show where it passes its hold on to.
+	Traced hs.ObjectID
+	// Handles is the fields of Kept through which it can reach the registration, the nearest first.
+	Handles []Handle
+	Authors *author.Table
 	// When says where to undo it, such as "in PageState.dispose()".
-	When string
+	// UndoesInPlace says that this is within the function that has made the hold, whose locals are at hand.
+	When          string
+	UndoesInPlace bool
 	// Nesting counts the objects that pass a test on the longest path down from the
 	// culprit through plumbing. It stops counting at DeepNesting.
 	Nesting func(test func(o hs.ObjectID) bool) int
+}
+
+// Handle is a field of the program's that has what a registration has returned, or the callback itself.
+type Handle struct {
+	Field  string
+	Object hs.ObjectID
+	// IsCallback says that it is the very closure that was registered.
+	IsCallback bool
 }
 
 // DeepNesting is more than code nests by itself. Only a loop or a recursion gets that deep.
@@ -93,6 +109,16 @@ type Cause struct {
 	Fix          string
 	// Example is one of the things called Noun, if the traced object may be something else.
 	Example hs.ObjectID
+	// NamesField says that the rule is about the culprit's field, which is thus no mere detail of a package.
+	NamesField bool
+	// EndsByItself says that the hold is one of work that is under way, as that of a socket or a pending future is.
+	EndsByItself bool
+	// KeepsHolder says that the registry lives only for as long as something is registered with it.
+	KeepsHolder bool
+	// IsHoldersFault says that nothing can be taken off the holder, so all that it has is one mistake.
+	IsHoldersFault bool
+	// IsEntry says that what piles up is the collection's own entries, and not registrations with them.
+	IsEntry bool
 }
 
 // Chain is the cause of pending futures or promises of which each waits for the next.
@@ -132,8 +158,12 @@ type Pile struct {
 	Attached []hs.ObjectID
 	// Subject is the program's widget or closure that they show, if that is known.
 	Subject hs.ObjectID
-	// Identity tells the pile from others of its holder, in any run.
+	// Identity tells the pile from others of its holder, in any run. Joined has that of the piles that it takes in.
 	Identity string
+	Joined   []string
+	// Manager is the widget of a dependency that keeps the pages, as a router's does, or None.
+	// Pusher is the page from which the last copy was opened.
+	Manager, Pusher hs.ObjectID
 	// IsTelling says that one snapshot is enough to call it a mistake. If it is not,
 	// IsNotable says that the pile is worth showing all the same.
 	IsTelling, IsNotable bool

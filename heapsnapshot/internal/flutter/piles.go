@@ -1,6 +1,7 @@
 package flutter
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ func (h *Heap) Piles(lives life.Sets, authors *author.Table) []cause.Pile {
 				ofRoutes[entry] = true
 			}
 		}
-		piles = append(piles, t.routePiles(history, routes)...)
+		piles = append(piles, t.routePiles(navigator, history, routes)...)
 	}
 	for _, overlay := range t.overlays {
 		piles = append(piles, t.overlayPiles(h.Get(overlay, "_entries"), ofRoutes)...)
@@ -53,14 +54,16 @@ func (t *tree) history(navigator hs.ObjectID) hs.ObjectID {
 
 // pushedRoute is one entry of a Navigator's history.
 type pushedRoute struct {
+	// depth counts the routes below it.
+	depth              int
 	entry, route, page hs.ObjectID
 	overlayEntries     []hs.ObjectID
 	elements           []hs.ObjectID
 }
 
 func (t *tree) readRoutes(history hs.ObjectID) (routes []pushedRoute) {
-	for _, entry := range t.Elements(history) {
-		pushed := pushedRoute{entry: entry, route: t.Get(entry, "route")}
+	for depth, entry := range t.Elements(history) {
+		pushed := pushedRoute{depth: depth, entry: entry, route: t.Get(entry, "route")}
 		pushed.overlayEntries = t.Elements(t.Get(pushed.route, "_overlayEntries"))
 		for _, overlayEntry := range pushed.overlayEntries {
 			pushed.elements = append(pushed.elements, t.shownBy(overlayEntry)...)
@@ -102,7 +105,7 @@ func (t *tree) authorOfCode(closure hs.ObjectID) author.Author {
 	return t.authors.OfLibrary(code.Library)
 }
 
-func (t *tree) routePiles(history hs.ObjectID, routes []pushedRoute) (piles []cause.Pile) {
+func (t *tree) routePiles(navigator, history hs.ObjectID, routes []pushedRoute) (piles []cause.Pile) {
 	var byPage bulk.Grouping[string, []pushedRoute]
 	for _, pushed := range routes {
 		// A route that is on its way out is no longer idle.
@@ -112,12 +115,77 @@ func (t *tree) routePiles(history hs.ObjectID, routes []pushedRoute) (piles []ca
 			*copies = append(*copies, pushed)
 		}
 	}
-	for _, copies := range byPage.Groups {
-		if len(*copies) > 1 {
-			piles = append(piles, t.routePile(history, *copies))
+	// spans has, for each pile, its copies.
+	var spans [][]pushedRoute
+	for _, group := range byPage.Groups {
+		copies := *group
+		if len(copies) == 1 {
+			continue
 		}
+		pile := t.routePile(history, copies)
+		outer := slices.IndexFunc(spans, func(span []pushedRoute) bool { return liesBetween(copies, span) })
+		if outer >= 0 && (piles[outer].IsTelling || !pile.IsTelling) {
+			t.join(&piles[outer], pile, copies)
+			continue
+		}
+		last := copies[len(copies)-1]
+		pile.Pusher = cmp.Or(routes[last.depth-1].page, last.page)
+		if t.isOfPage(last.route) {
+			pile.Manager = t.managerOf(navigator)
+		}
+		piles = append(piles, pile)
+		spans = append(spans, copies)
 	}
 	return piles
+}
+
+// liesBetween reports whether each of some routes has a copy of another page on both sides, and
+// no two have the same. They were then left behind on the way from that page back to it.
+func liesBetween(routes, copies []pushedRoute) bool {
+	previous := 0
+	for _, pushed := range routes {
+		above := slices.IndexFunc(copies, func(other pushedRoute) bool { return other.depth > pushed.depth })
+		if above <= previous {
+			return false
+		}
+		previous = above
+	}
+	return true
+}
+
+// join adds to a pile the routes that lie between its own.
+func (t *tree) join(pile *cause.Pile, inner cause.Pile, routes []pushedRoute) {
+	pile.Joined = append(pile.Joined, inner.Identity)
+	pile.Message += fmt.Sprintf(", with %s of %s between them", words.Number(int64(len(routes))), inner.Identity)
+	t.addSurplus(pile, routes)
+}
+
+func (t *tree) addSurplus(pile *cause.Pile, routes []pushedRoute) {
+	for _, pushed := range routes {
+		pile.Surplus = append(pile.Surplus, pushed.entry)
+		pile.Attached = slices.Concat(pile.Attached, []hs.ObjectID{pushed.route}, pushed.overlayEntries, t.attachedTo(pushed.elements))
+		if t.isOfPage(pushed.route) {
+			pile.Attached = append(pile.Attached, t.Get(pushed.route, "_settings"))
+		}
+	}
+}
+
+// isOfPage reports whether a route comes from a Navigator's list of pages, and not from a call of push.
+func (t *tree) isOfPage(route hs.ObjectID) bool {
+	return t.HasFields(t.g.ClassID(t.Get(route, "_settings")), "key", "restorationId")
+}
+
+// managerOf is the widget of a dependency right above a Navigator, or None.
+func (t *tree) managerOf(navigator hs.ObjectID) hs.ObjectID {
+	const farthest = 4
+	at := t.Get(navigator, "_element")
+	for range farthest {
+		at = t.Get(at, "_parent")
+		if widget := t.Get(at, "_widget"); t.authors.OfObject(widget) == author.Dependency {
+			return widget
+		}
+	}
+	return hs.None
 }
 
 func (t *tree) routePile(history hs.ObjectID, copies []pushedRoute) cause.Pile {
@@ -141,10 +209,7 @@ func (t *tree) routePile(history hs.ObjectID, copies []pushedRoute) cause.Pile {
 	case !areEqual:
 		pile.Fix = "Unless the user is meant to go back through each of them, pop the page first, or use pushReplacement or pushAndRemoveUntil."
 	}
-	for _, pushed := range copies[1:] {
-		pile.Surplus = append(pile.Surplus, pushed.entry)
-		pile.Attached = slices.Concat(pile.Attached, []hs.ObjectID{pushed.route}, pushed.overlayEntries, t.attachedTo(pushed.elements))
-	}
+	t.addSurplus(&pile, copies[1:])
 	return pile
 }
 
@@ -164,51 +229,4 @@ func (t *tree) mostEqual(copies []pushedRoute) (most int) {
 		}
 	}
 	return most
-}
-
-// overlayPiles looks at the entries that the program or a package has inserted. The
-// framework removes its own, such as those of routes and tooltips.
-func (t *tree) overlayPiles(list hs.ObjectID, ofRoutes map[hs.ObjectID]bool) (piles []cause.Pile) {
-	var byBuilder bulk.Grouping[string, []hs.ObjectID]
-	for _, entry := range t.Elements(list) {
-		if builder := t.builder(entry); !ofRoutes[entry] && t.authorOfCode(builder) >= author.Dependency {
-			entries, _ := byBuilder.At(t.g.Runtime().Title(builder))
-			*entries = append(*entries, entry)
-		}
-	}
-	for _, entries := range byBuilder.Groups {
-		if pile := t.overlayPile(list, *entries); len(pile.Surplus) > 0 {
-			piles = append(piles, pile)
-		}
-	}
-	return piles
-}
-
-func (t *tree) overlayPile(list hs.ObjectID, entries []hs.ObjectID) cause.Pile {
-	builder := t.builder(entries[0])
-	code, _ := t.Code(builder)
-	pile := cause.Pile{
-		Kind: "overlay-pile", Holder: list, Subject: builder, Identity: code.Title,
-		Cause: cause.Cause{
-			ID: "overlay", Culprit: "an OverlayEntry in OverlayState._entries",
-			Fix: "Keep the OverlayEntry that " + code.Function() + " inserts, and call remove() on it when it is done, at the latest in dispose().",
-		},
-	}
-	// An entry that has outlived the State that made it is a mistake even alone.
-	pile.Surplus = slices.DeleteFunc(slices.Clone(entries), func(entry hs.ObjectID) bool { return !t.capturesEnded(t.builder(entry)) })
-	pile.IsTelling = len(pile.Surplus) > 0 || len(entries) >= fewestEqualCopies
-	if len(pile.Surplus) == 0 && len(entries) > 1 {
-		pile.Surplus = entries
-	}
-	for _, entry := range pile.Surplus {
-		pile.Attached = append(pile.Attached, t.attachedTo(t.shownBy(entry))...)
-	}
-	pile.Message = fmt.Sprintf("An Overlay still has %s that %s inserted", words.Count(int64(len(pile.Surplus)), "OverlayEntry"), code.Function())
-	return pile
-}
-
-func (t *tree) capturesEnded(closure hs.ObjectID) bool {
-	return slices.ContainsFunc(t.Captured(closure), func(held hs.ObjectID) bool {
-		return t.lives.Ended.Has(held) && (t.is(held, state) || t.is(held, element))
-	})
 }

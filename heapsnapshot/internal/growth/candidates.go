@@ -29,8 +29,12 @@ type candidate struct {
 
 	// These are as in Growth.
 	isTree, growsTree bool
-	trace             *leaktrace.Trace
-	joined            []*candidate
+	// hasInnerLeak says that one of its objects has a leak of its own.
+	hasInnerLeak bool
+	// isAccessory says that it is joined to another of whatever kind.
+	isAccessory bool
+	trace       *leaktrace.Trace
+	joined      []*candidate
 }
 
 func (c *candidate) weight() int64 { return c.bytes + c.estimated }
@@ -140,7 +144,7 @@ func (s *Series) splitByCallback(c *candidate) []*candidate {
 	for _, p := range parts.Groups {
 		i := slices.IndexFunc(groups, func(g *group) bool { return g.Callback.Title == p.callback })
 		gained := gain(p.steps)
-		if i < 0 || gained.Count <= 0 && gained.Bytes < c.bytes/2 {
+		if i < 0 || gained.Count <= 0 && (c.hasInnerLeak || gained.Bytes < c.bytes/2) {
 			continue
 		}
 		one := &candidate{place: c.place, kind: c.kind, holder: groups[i].Holder, steps: p.steps, bytes: max(0, gained.Bytes)}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 )
 
@@ -52,6 +51,10 @@ type Growth struct {
 	Holders []Holder
 	// IsSetApart says that the program's authors can do nothing about it.
 	IsSetApart bool
+	// IsInUse says that the objects have not multiplied since the first step, and that mounted widgets use them.
+	IsInUse bool
+	// Lead is the growth of whose entries these objects are a part, if there is one.
+	Lead *Growth
 	// IsTree says that it stands for a widget tree that grows, and GrowsTree that it is the cause of one.
 	IsTree, GrowsTree bool
 	// Unowned is set if most of it is memory outside the snapshot.
@@ -87,19 +90,15 @@ const (
 
 // Growths is the holders that leak, one for each change that would mend them.
 func (s *Series) Growths() (growths []*Growth) {
-	type change struct {
-		culprit placeID
-		maker   string
-	}
-	var byChange bulk.Grouping[change, []*candidate]
+	var candidates []*candidate
 	for _, whole := range s.joinTree(s.findCandidates()) {
 		for _, c := range s.splitByCallback(whole) {
-			c.trace = s.traceOf(c)
-			group, _ := byChange.At(change{s.culpritPlace(c.trace), c.trace.CallbackDeclarer()})
-			*group = append(*group, c)
+			if c.trace = s.traceOf(c); !s.isBookkeepingOfPile(c) {
+				candidates = append(candidates, c)
+			}
 		}
 	}
-	for _, group := range byChange.Groups {
+	for _, group := range s.groupByChange(candidates) {
 		for _, c := range joinSameKind(*group) {
 			g := s.newGrowth(c)
 			if len(c.joined) == len(*group)-1 {
@@ -108,6 +107,7 @@ func (s *Series) Growths() (growths []*Growth) {
 			growths = append(growths, g)
 		}
 	}
+	s.linkHolds(growths)
 	return growths
 }
 
@@ -133,7 +133,7 @@ func joinSameKind(group []*candidate) (left []*candidate) {
 	for _, other := range group {
 		switch {
 		case other == lead:
-		case other.kind != lead.kind:
+		case other.kind != lead.kind && (!other.isAccessory || lead.kind != KindGrowth):
 			left = append(left, other)
 		default:
 			lead.add(other, 1)
@@ -175,6 +175,7 @@ func (s *Series) newGrowth(c *candidate) *Growth {
 		g.Manner = Outgrows
 		g.From, g.To = first.Bytes, last.Bytes
 	}
+	g.IsInUse = s.isInUse(c)
 	g.IsSetApart = c.trace.IsSetApartWith(s.last.graph.Class(g.Heaviest).Kind, gain(c.steps).Bytes)
 	for _, u := range s.last.unowned {
 		if u.Route == s.last.Routes.Of(c.example) && g.EstimatedBytes > g.Bytes {

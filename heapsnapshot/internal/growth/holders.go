@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
@@ -36,7 +37,8 @@ type Holders struct {
 	// objects is, by head, the program's objects that no mistake explains.
 	objects [][]hs.ObjectID
 	// hasCallback says, by head, that a function of the program lies behind its plumbing.
-	hasCallback []bool
+	// hasOwn says that an object of the program lies behind it.
+	hasCallback, hasOwn []bool
 	// byCallback remembers the groups of such heads.
 	byCallback map[int][]*group
 }
@@ -62,8 +64,12 @@ func NewHolders(ctx context.Context, tracer *leaktrace.Tracer) (*Holders, error)
 		}
 	}
 	h.hasCallback = make([]bool, len(h.heads))
+	h.hasOwn = make([]bool, len(h.heads))
 	for id, n := range slices.Backward(h.tree.nodeTree) {
 		example := h.Routes.Route(h.tree.routeOf[id]).Example
+		if n.parent != noNode && (h.hasOwn[id] || h.AuthorOf(example) == author.Own) {
+			h.hasOwn[n.parent] = true
+		}
 		if n.parent != noNode && (h.hasCallback[id] && h.IsPlumbing(example) || h.IsCallback(example)) {
 			h.hasCallback[n.parent] = true
 			h.hasCallback[h.heads[n.parent]] = true
@@ -100,7 +106,9 @@ func (h *Holders) headOf(o hs.ObjectID) int {
 // behind them. All timers of a program have one route, for one.
 func (h *Holders) goesByCallback(head int) bool {
 	example := h.Routes.Route(h.tree.routeOf[head]).Example
-	return h.hasCallback[head] && h.IsPlumbing(example) && !h.IsCallback(example) && h.Reader.Graph.Class(example).Kind == hs.KindOther
+	isPackagesEntry := h.hasOwn[head] && h.AuthorOfClass(example) == author.Dependency && !h.Reader.Graph.FieldsVary() &&
+		h.tree.nodeTree[head].parent != noNode && h.tree.nodeTree[h.tree.nodeTree[head].parent].class.Kind.IsCollection()
+	return (h.hasCallback[head] && h.IsPlumbing(example) || isPackagesEntry) && !h.IsCallback(example) && h.Reader.Graph.Class(example).Kind == hs.KindOther
 }
 
 // HeadRoute is the first route of the list or tree that the objects of a route are in.

@@ -34,6 +34,7 @@ func (s *Series) findCandidates() []*candidate {
 			found = append(found, c)
 			if outer != nil {
 				outer.add(c, -1)
+				outer.hasInnerLeak = true
 			}
 		}
 	}

@@ -12,6 +12,10 @@ func (s *Series) stepsOf(m *leaktrace.Mistake) []hs.Total {
 	steps := make([]hs.Total, len(s.snapshots))
 	for i, at := range s.snapshots {
 		steps[i] = at.mistakes[m.Long]
+		// A single orphan is no mistake yet, but it is where the series starts.
+		if m.Kind == leaktrace.KindOrphans && steps[i].Count == 0 && at.OrphansLike(m.OrphanClass) == 1 {
+			steps[i] = hs.Total{Count: 1, Bytes: m.Bytes / int64(len(m.Objects))}
+		}
 	}
 	return steps
 }

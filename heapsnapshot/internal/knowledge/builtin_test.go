@@ -30,7 +30,7 @@ type example struct {
 
 func TestEachBuiltInRuleHasACaseAndANearMiss(t *testing.T) {
 	examples := map[string]example{}
-	for _, table := range []map[string]example{flutterExamples, dartExamples, javaScriptExamples} {
+	for _, table := range []map[string]example{flutterExamples, registryExamples, packageExamples, dartExamples, javaScriptExamples} {
 		maps.Copy(examples, table)
 	}
 	require.ElementsMatch(t, rules.BuiltIn().IDs(), slices.Collect(maps.Keys(examples)), "each rule needs an example")
@@ -54,7 +54,14 @@ func verdict(t *testing.T, g *hs.Graph, rule *rules.Rule, path []hs.ObjectID, cu
 		if kind, state := life.KindOf(g, first), life.StateOf(g, first); state != life.Unknown && kind.Rule == rule.ID {
 			return string(state) + " " + kind.Noun
 		}
+	case rules.KindCleanup:
+		if rules.Of(g).CleanupOf(first) == rule {
+			return known.WhenToUndo(first)
+		}
 	case rules.KindRegistration:
+		if rule.Navigator != nil {
+			return pick(rules.Of(g).Fits(rule.Navigator, first), rule.YAML(), "")
+		}
 		if found, _ := known.Recognize(caseOf(t, g, path, culprit)); found.Rule == rule.ID {
 			return strings.Join([]string{found.Culprit, found.Noun, found.Remark, found.Fix}, " | ")
 		}
@@ -63,7 +70,13 @@ func verdict(t *testing.T, g *hs.Graph, rule *rules.Rule, path []hs.ObjectID, cu
 			return "plumbing"
 		}
 	case rules.KindDebugOnly, rules.KindEffect:
-		if known.SetAside(first, 0) == rule {
+		holder, slot := first, 0
+		for root := range g.Members(hs.Root) {
+			if root.Kind == hs.LinkStatic && root.Ref.Target() == first {
+				holder, slot = root.Holder, root.Slot
+			}
+		}
+		if known.SetAside(holder, slot) == rule {
 			return "set aside"
 		}
 	case rules.KindFramework:
@@ -76,7 +89,7 @@ func verdict(t *testing.T, g *hs.Graph, rule *rules.Rule, path []hs.ObjectID, cu
 
 // caseOf reads the links between the objects of a path, each of which must hold the next.
 func caseOf(t *testing.T, g *hs.Graph, path []hs.ObjectID, culprit int) *cause.Case {
-	c := &cause.Case{Culprit: culprit, Holder: "HOLDER", When: "WHEN"}
+	c := &cause.Case{Culprit: culprit, Holder: "HOLDER", When: "WHEN", Authors: author.Of(g, ""), Kept: path[len(path)-1]}
 	for i, target := range path[1:] {
 		members := slices.Collect(g.Members(path[i]))
 		at := slices.IndexFunc(members, func(m hs.Member) bool { return m.Ref.Target() == target })

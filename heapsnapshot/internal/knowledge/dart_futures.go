@@ -36,7 +36,7 @@ func (d dartCauses) waitingCallback(c *cause.Case) (cause.Cause, bool) {
 		return cause.Cause{}, false
 	}
 	future := steps[i].Owner
-	found := cause.Cause{Noun: "callback", Remark: "waiting for a Future that has not completed"}
+	found := cause.Cause{Noun: "callback", Remark: "waiting for a Future that has not completed", IsHoldersFault: true}
 	if !startsAtSDKRoot(c) {
 		found.Culprit = "the listeners of the Future in " + c.Holder
 	}
@@ -54,7 +54,8 @@ func (d dartCauses) waitingCallback(c *cause.Case) (cause.Cause, bool) {
 		found.Fix = "An await holds its function's variables until the future completes. Complete it " + c.When +
 			", with an error if need be, or wait for something that can be cancelled, such as a stream subscription."
 	default:
-		found.Fix = "A callback cannot be taken off a Future. Complete the future " + c.When + ", or use a listener or a subscription, which can be removed."
+		found.Fix = "A callback cannot be taken off a Future. Make a Future for each use in place of one that lives on, or complete it " + c.When +
+			", or use a listener or a subscription, which can be removed."
 	}
 	return found, true
 }

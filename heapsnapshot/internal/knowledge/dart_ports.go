@@ -24,7 +24,7 @@ func (d dartCauses) openPort(c *cause.Case) (cause.Cause, bool) {
 
 func openPort(c *cause.Case) cause.Cause {
 	return cause.Cause{
-		ID: "port", Culprit: "an open ReceivePort", Noun: "open ReceivePort",
+		EndsByItself: true, ID: "port", Culprit: "an open ReceivePort", Noun: "open ReceivePort",
 		Fix: "Close the ReceivePort " + c.When + ". The VM holds an open one, and with it its listener.",
 	}
 }

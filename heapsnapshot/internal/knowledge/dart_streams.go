@@ -2,15 +2,24 @@ package knowledge
 
 import (
 	"slices"
+	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 )
 
-func (d dartCauses) subscription(c *cause.Case) (cause.Cause, bool) {
+func (h *Heap) subscription(c *cause.Case) (cause.Cause, bool) {
+	d := dartCauses{h.dart}
 	subscription := c.Find(func(o hs.ObjectID) bool { return d.Is(o, hs.DartSubscription) })
 	found := cause.Cause{Noun: "stream subscription"}
+	cancel := h.EndHandle(c.Handles, "cancel()")
 	switch listener := d.FinalListener(subscription); {
+	case d.isController(c.Traced):
+		found.Noun = "StreamController"
+		found.IsEntry = true
+		found.Fix = "Close each StreamController that is done with, and remove it from " + c.Holder + ". Cancelling its subscriptions leaves it there."
+		return found, true
 	case d.IsCancelled(subscription):
 		found.Noun = "cancelled stream subscription"
 		found.Fix = "They are cancelled already, but still hold their callbacks. Take each out of " + c.Holder + " when you cancel it."
@@ -22,7 +31,9 @@ func (d dartCauses) subscription(c *cause.Case) (cause.Cause, bool) {
 	case d.IsOfSDK(listener, "_StreamIterator"):
 		found.Remark = "of an await for"
 		found.Fix = "An await for ends only with its stream or at an event. Use listen() in " + c.Maker() + ", and cancel the subscription " + c.When + "."
-	default:
+	case cancel != "":
+		found.Fix = "Call " + cancel + " " + c.When + "."
+	case !d.isListenedByDependency(c):
 		found.Fix = "Keep the subscription that " + c.Maker() + " gets from listen(), and cancel it " + c.When + "."
 	}
 	switch {
@@ -33,10 +44,35 @@ func (d dartCauses) subscription(c *cause.Case) (cause.Cause, bool) {
 	case d.findSDKClass(c, "_RawReceivePort", "_RawReceivePortImpl") != hs.None && d.findSDKClass(c, "_NativeSocket") == hs.None:
 		return openPort(c), true
 	default:
+		found.EndsByItself = true
 		found.ID = "subscription"
 		found.Culprit = "a stream subscription"
 	}
 	return found, true
+}
+
+func (d dartCauses) isController(o hs.ObjectID) bool {
+	class := d.Graph.ClassID(o)
+	return d.Graph.Class(o).Origin == hs.OriginSDK && (d.HasField(class, "_firstSubscription") || d.HasField(class, "_varData"))
+}
+
+// isListenedByDependency reports whether it was a package that called listen() for the last
+// subscription on the path, so that the program has nothing to cancel.
+func (d dartCauses) isListenedByDependency(c *cause.Case) (isDependencys bool) {
+	// The program can itself pass on a package's public method, but hardly to a list of that package's.
+	isInPackage := c.Authors.OfObject(c.Steps[c.Culprit].Owner) == author.Dependency
+	awaitsListener := false
+	for _, s := range c.Suspect() {
+		code, isCode := d.Code(s.Target)
+		switch by := c.Authors.OfLibrary(code.Library); {
+		case d.Is(s.Target, hs.DartSubscription):
+			awaitsListener = true
+		case awaitsListener && isCode && by != author.SDK:
+			awaitsListener = false
+			isDependencys = by == author.Dependency && (!code.IsMethod || strings.HasPrefix(code.Member, "_") || isInPackage)
+		}
+	}
+	return isDependencys
 }
 
 // queuedEvents finds events that a stream has not delivered.

@@ -5,6 +5,7 @@ package knowledge
 
 import (
 	"context"
+	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
@@ -26,12 +27,15 @@ type Heap struct {
 	js      hs.JSObjects
 	// recognizers is by the name under which a rule's code calls them.
 	recognizers map[string]recognizer
+	// statics names the objects that a static variable holds.
+	statics func() map[hs.ObjectID]Name
 }
 
 type recognizer func(*cause.Case) (cause.Cause, bool)
 
 var index = hs.NewIndex(func(_ context.Context, g *hs.Graph) (*Heap, error) {
 	h := &Heap{Program: g.Runtime().Program(), g: g, rules: rules.Of(g), dart: dartmodel.Of(g), js: g.Capabilities().JavaScript}
+	h.statics = sync.OnceValue(h.findStatics)
 	if h.dart != nil {
 		h.flutter = flutter.New(h.dart)
 	}
@@ -39,7 +43,7 @@ var index = hs.NewIndex(func(_ context.Context, g *hs.Graph) (*Heap, error) {
 	dart, js := dartCauses{h.dart}, jsCauses{h.js, g}
 	h.recognizers = map[string]recognizer{
 		"finalizer-token": dart.finalizerToken, "nested-zones": dart.nestedZones, "unread-messages": dart.unreadMessages,
-		"queued-events": dart.queuedEvents, "http-connection": dart.httpClient, "subscription": dart.subscription,
+		"queued-events": dart.queuedEvents, "http-connection": dart.httpClient, "subscription": h.subscription,
 		"future-callback": dart.waitingCallback, "open-port": dart.openPort,
 		"promise-callback": js.reaction, "browser-layout": js.layout,
 		"isolate-entry": dart.isolateEntry,
@@ -79,7 +83,41 @@ func (h *Heap) Piles(lives life.Sets, authors *author.Table) []cause.Pile {
 	if h.flutter == nil || lives.Needed.First() == hs.None {
 		return nil
 	}
-	return h.flutter.Piles(lives, authors)
+	piles := h.flutter.Piles(lives, authors)
+	for i := range piles {
+		h.adviseByManager(&piles[i])
+	}
+	return piles
+}
+
+// adviseByManager gives a pile of a router's pages the advice of that router's rule.
+func (h *Heap) adviseByManager(pile *cause.Pile) {
+	title := h.g.Runtime().Title
+	for _, rule := range h.rules.Rules() {
+		if rule.Navigator != nil && h.rules.Fits(rule.Navigator, pile.Manager) {
+			blanks := rules.Blanks{Kept: title(pile.Subject), Maker: title(pile.Pusher), Class: title(pile.Manager), Object: pile.Manager}
+			pile.Rule = rule.ID
+			pile.Fix = h.rules.Fill(rule.Fix, blanks, title)
+			return
+		}
+	}
+}
+
+// IsOpen reports whether o is known not to have ended yet.
+func (h *Heap) IsOpen(o hs.ObjectID) bool { return h.rules.Open(o) }
+
+// OpenFix is the advice of o's lifecycle for when nobody ends such objects, or "".
+func (h *Heap) OpenFix(o hs.ObjectID) string {
+	title := h.g.Runtime().Title
+	return h.rules.Fill(h.rules.Lifecycles()[h.g.ClassID(o)].OpenFix, rules.Blanks{Kept: title(o), Class: title(o), Object: o}, title)
+}
+
+// WhenToUndo is where the code of a closure is to undo its registrations, if a rule says so.
+func (h *Heap) WhenToUndo(closure hs.ObjectID) string {
+	if rule := h.rules.CleanupOf(closure); rule != nil {
+		return rule.When
+	}
+	return ""
 }
 
 // HasWidgets reports whether WidgetOf can succeed.

@@ -16,7 +16,7 @@ import (
 // Recognize names the cause of a case by the first rule that fits, if any does.
 func (h *Heap) Recognize(c *cause.Case) (cause.Cause, bool) {
 	for _, rule := range h.rules.Rules() {
-		if rule.Kind != rules.KindRegistration {
+		if rule.Kind != rules.KindRegistration || rule.Navigator != nil {
 			continue
 		}
 		matched, fits := h.match(rule, c)
@@ -30,6 +30,9 @@ func (h *Heap) Recognize(c *cause.Case) (cause.Cause, bool) {
 		}
 		if fits {
 			found.Rule = rule.ID
+			found.NamesField = rule.NamesField()
+			found.EndsByItself = found.EndsByItself || rule.EndsByItself
+			found.KeepsHolder = rule.KeepsHolder
 			return found, true
 		}
 	}
@@ -68,11 +71,10 @@ func (h *Heap) find(pattern *rules.Pattern, steps []cause.Step) hs.ObjectID {
 }
 
 func (h *Heap) word(rule *rules.Rule, c *cause.Case, matched hs.ObjectID) cause.Cause {
-	title := h.g.Runtime().Title
-	blanks := rules.Blanks{When: c.When, Maker: c.Maker(), Holder: c.Holder, Callback: "…", Kept: "object", Class: title(matched), Object: matched}
-	if c.Callback != nil && c.Callback.IsMethod {
-		blanks.Callback = c.Callback.Member
-	}
+	title := func(o hs.ObjectID) string { return h.titleOf(o, c.Authors) }
+	blanks := rules.Blanks{When: c.When, Maker: c.Maker(), Holder: c.Holder, Kept: "object", Class: title(matched), Object: matched}
+	callback := callbackName(c)
+	blanks.Callback = cmp.Or(callback, "…")
 	if c.Kept != hs.None {
 		blanks.Kept = title(c.Kept)
 	}
@@ -86,6 +88,10 @@ func (h *Heap) word(rule *rules.Rule, c *cause.Case, matched hs.ObjectID) cause.
 		name = rule.WithoutHolder
 	}
 	found := cause.Cause{ID: name.Identity, Culprit: fill(name.Culprit), Noun: rule.Noun, Remark: fill(rule.Remark), Fix: fill(rule.Fix)}
+	if call := h.EndHandle(c.Handles, rule.EndsWith); call != "" {
+		found.Fix = fmt.Sprintf("Call %s %s.", call, c.When)
+		return found
+	}
 	if rule.Undo.IsEmpty() {
 		return found
 	}
@@ -93,15 +99,33 @@ func (h *Heap) word(rule *rules.Rule, c *cause.Case, matched hs.ObjectID) cause.
 	case adder != "":
 		found.Remark = "of " + adder + " objects"
 		found.Fix = "Each " + adder + " adds one. Make it once and not in build(), and dispose it when it is done with."
-	case !rule.Undo.NamesCallback() || c.Callback != nil && c.Callback.IsMethod:
+	case !rule.Undo.NamesCallback() || callback != "":
 		found.Fix = fmt.Sprintf("Call %s %s.", call, c.When)
 	case c.Callback == nil:
 		found.Fix = fmt.Sprintf("Dispose what added each %s, or call %s, %s.", cmp.Or(rule.Noun, "one"), call, c.When)
+	case c.UndoesInPlace:
+		found.Fix = fmt.Sprintf("Give the closure that %s adds a name, and call %s with it %s.", c.Maker(), call, c.When)
 	default:
 		// An equal closure that is written out again would remove nothing.
 		found.Fix = fmt.Sprintf("Keep the closure that %s adds in a field, and call %s with it %s.", c.Maker(), call, c.When)
 	}
 	return found
+}
+
+// callbackName is how the program can name the registered function again where it undoes that, or "".
+func callbackName(c *cause.Case) string {
+	if i := slices.IndexFunc(c.Handles, func(handle cause.Handle) bool { return handle.IsCallback }); i >= 0 {
+		return c.Handles[i].Field
+	}
+	switch {
+	case c.Callback == nil:
+		return ""
+	case c.Callback.IsMethod:
+		return c.Callback.Member
+	case c.UndoesInPlace:
+		return c.Callback.Inner
+	}
+	return ""
 }
 
 // adderOf is the class of Flutter whose method is registered, if no callback of the program is.

@@ -37,11 +37,31 @@ func (t *Tracer) IsCallback(o hs.ObjectID) bool {
 	return ok && t.authors.OfLibrary(code.Library) >= author.Dependency
 }
 
-// CallbackOf is the nearest callback behind some plumbing, or the zero Code.
+// CallbackOf is the nearest callback behind some plumbing, or the zero Code. A package's
+// entry for an object of the program goes by the class of that, as if it were its callback.
 func (t *Tracer) CallbackOf(o hs.ObjectID) hs.Code {
-	code, _ := t.CodeOf(t.lookThrough(o).callback)
+	found := t.lookThrough(o)
+	isOwnCallback := t.AuthorOf(found.callback) == author.Own
+	switch {
+	case !isOwnCallback && t.wraps(o, found.kept):
+		return hs.Code{Class: t.nameOf(found.kept), Title: t.nameOf(found.kept)}
+	case !isOwnCallback && !t.IsPlumbing(o):
+		return hs.Code{}
+	}
+	code, _ := t.CodeOf(found.callback)
 	return code
 }
+
+// wraps reports whether o is a package's entry for an object of the program.
+func (t *Tracer) wraps(o, kept hs.ObjectID) bool {
+	return t.authors.OfObject(o) == author.Dependency && t.authors.OfObject(kept) == author.Own && t.HangsFrom(kept, o)
+}
+
+// IsWrapper reports whether a traced object is only a package's entry for the one that is kept.
+func (t *Tracer) IsWrapper(tr *Trace) bool { return tr.Callback == nil && t.wraps(tr.Object, tr.Kept) }
+
+// WhenToUndo is where a rule says that the trace's callback is to be undone, or "".
+func (t *Tracer) WhenToUndo(tr *Trace) string { return t.source.WhenToUndo(tr.Closure) }
 
 // bestCallback is the first of those closest to the user, or None. One that has captured
 // nothing cannot be what keeps anything, and is the last choice.

@@ -1,6 +1,7 @@
 package leaktrace
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -28,7 +29,12 @@ func (t *Tracer) Estimate(ctx context.Context) ([]*Unowned, error) {
 		return nil, err
 	}
 	var byRoute bulk.Grouping[route.ID, Unowned]
+	registries := t.registriesKeptByMistakes()
 	for _, estimate := range estimates {
+		if m := t.keeperOfAll(estimate.Handles, registries); m != nil {
+			m.EstimatedBytes += estimate.Bytes
+			continue
+		}
 		handle := t.bestHandle(estimate.Handles)
 		if m := t.MistakeOf(handle); m != nil {
 			m.EstimatedBytes += estimate.Bytes
@@ -45,6 +51,45 @@ func (t *Tracer) Estimate(ctx context.Context) ([]*Unowned, error) {
 		u.Bytes += estimate.Bytes
 	}
 	return byRoute.Groups, nil
+}
+
+// farthestRegistry is how many hops can lie between a registry and its entries or its data.
+const farthestRegistry = 16
+
+// registriesKeptByMistakes finds those that live only because a mistake has left a listener
+// in them, as the completer of an image does.
+func (t *Tracer) registriesKeptByMistakes() map[hs.ObjectID]*Mistake {
+	registries := map[hs.ObjectID]*Mistake{}
+	for _, m := range t.Mistakes {
+		if !m.Rule.KeepsHolder {
+			continue
+		}
+		class := t.g.ClassID(m.CulpritStep().Owner)
+		for _, o := range m.holders {
+			for hops := 0; hops < farthestRegistry && t.g.ClassID(o) != class; hops++ {
+				o = t.anchored.Parent(o)
+			}
+			if t.g.ClassID(o) == class {
+				registries[o] = m
+			}
+		}
+	}
+	return registries
+}
+
+// keeperOfAll is the mistake with one of the registries, if each handle hangs from that or has leaked itself. Else it is nil.
+func (t *Tracer) keeperOfAll(handles []hs.ObjectID, registries map[hs.ObjectID]*Mistake) (keeper *Mistake) {
+	for _, handle := range handles {
+		o := handle
+		for hops := 0; hops < farthestRegistry && registries[o] == nil; hops++ {
+			o = t.anchored.Parent(o)
+		}
+		if registries[o] == nil && t.MistakeOf(handle) == nil {
+			return nil
+		}
+		keeper = cmp.Or(keeper, registries[o])
+	}
+	return keeper
 }
 
 // bestHandle prefers one that the framework needs, since then letting go of the others frees nothing.

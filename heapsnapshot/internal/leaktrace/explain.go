@@ -27,6 +27,13 @@ func (t *Tracer) trace(o hs.ObjectID, isContainer bool) *Trace {
 			found.callback = o
 			found.steps = nil
 		}
+		// A package's entry is the thing to remove, whatever callbacks of that package lie in it.
+		if !isCode && t.authors.OfObject(o) == author.Dependency && t.AuthorOf(found.callback) != author.Own && (!t.IsPlumbing(o) || t.wraps(o, found.kept)) {
+			found = behind{kept: found.kept}
+			if !t.HangsFrom(found.kept, o) {
+				found.kept = o
+			}
+		}
 	}
 	t.explain(trace, found)
 	return trace
@@ -35,7 +42,8 @@ func (t *Tracer) trace(o hs.ObjectID, isContainer bool) *Trace {
 // newTrace has the steps up to the end of a hop, and the nearest culprit.
 func (t *Tracer) newTrace(last route.Hop, isContainer bool) *Trace {
 	steps := t.stepsTo(last)
-	return &Trace{Object: last.Target, Steps: steps, Culprit: t.CulpritFor(steps, isContainer)}
+	culprit := t.CulpritFor(steps, isContainer)
+	return &Trace{Object: last.Target, Steps: steps, Culprit: culprit, Named: culprit}
 }
 
 // explain fills in a trace whose culprit is chosen.
@@ -48,7 +56,8 @@ func (t *Tracer) explain(tr *Trace, found behind) {
 	}
 	t.chooseCallback(tr, found.callback)
 	t.chooseSubject(tr)
-	if tr.Ended == nil {
+	tr.Handles = t.handlesOf(tr)
+	if tr.Ended == nil && !t.orphans.Has(tr.Object) {
 		tr.Shape = t.shapeOf(tr)
 	}
 	tr.Beyond = found.steps
@@ -57,6 +66,7 @@ func (t *Tracer) explain(tr *Trace, found behind) {
 	}
 	// Whether a rule applies does not depend on the words that it is given.
 	tr.Rule = ruleOf(t.Recognize(tr, "the holder", "in time"))
+	t.findNameable(tr)
 	if i := slices.IndexFunc(tr.Steps, func(s Step) bool { return t.isBookkeeping(s.Hop) }); i >= 0 {
 		tr.IsBookkeeping = true
 		hop := tr.Steps[i].Hop
@@ -64,11 +74,26 @@ func (t *Tracer) explain(tr *Trace, found behind) {
 			tr.EffectRule = rule.ID
 		}
 	}
-	mostOwn := author.SDK
-	for _, s := range tr.Steps {
-		mostOwn = max(mostOwn, s.Author)
+	tr.IsFrameworks = t.isFrameworks(tr)
+}
+
+// isFrameworks reports whether only a framework's authors could undo a hold. A package's class
+// on the way to the framework's registry changes nothing, if what it has is the framework's too.
+func (t *Tracer) isFrameworks(tr *Trace) bool {
+	mostOwnIn := func(steps []Step) (by author.Author) {
+		for _, s := range steps {
+			by = max(by, s.Author)
+		}
+		return by
 	}
-	tr.IsFrameworks = tr.Subject == "" && tr.Rule.Registration == "" && mostOwn == author.Framework
+	if tr.Rule.Registration != "" && !tr.Rule.EndsByItself {
+		return false
+	}
+	if tr.Subject == "" {
+		return mostOwnIn(tr.Steps) == author.Framework
+	}
+	isEntryFrameworks := tr.Callback == nil && t.AuthorOf(tr.Kept) < author.Dependency && mostOwnIn(tr.FromCulprit()) == author.Framework
+	return isEntryFrameworks && mostOwnIn(tr.Steps) == author.Dependency && isPrivate(tr.CulpritStep().Link.Name) && !tr.Rule.KnowsFix
 }
 
 // Recognize tries the rules on a trace with steps. It shows those from the
@@ -80,6 +105,10 @@ func (t *Tracer) Recognize(tr *Trace, holder, when string) cause.Cause {
 		first--
 	}
 	c := &cause.Case{Culprit: tr.Culprit - first, Holder: holder, Callback: tr.Callback, Kept: tr.Kept, Ended: tr.Ended, When: when}
+	c.Traced = tr.Object
+	c.Handles = tr.Handles
+	c.Authors = t.authors
+	c.UndoesInPlace = t.WhenToUndo(tr) != ""
 	c.Nesting = func(test func(hs.ObjectID) bool) int { return t.nesting(tr.CulpritTarget(), test) }
 	for _, s := range slices.Concat(tr.Steps[first:], tr.Beyond) {
 		c.Steps = append(c.Steps, s.Step)
@@ -95,6 +124,8 @@ func (t *Tracer) StatusOf(o hs.ObjectID) Status {
 		return Status{State: life.Ended, Reason: HasEnded, Rule: life.KindOf(t.g, o).Rule}
 	case t.lives.Detached.Has(o):
 		return Status{State: life.Unknown, Reason: Detached, Rule: life.KindOf(t.g, o).Rule}
+	case t.orphans.Has(o):
+		return Status{State: life.Unknown, Reason: Orphaned}
 	case t.leaking.Has(o), t.suspected.Has(o):
 		return Status{State: life.StateOf(t.g, o), Reason: Surplus}
 	case t.lives.Needed.Has(o):
@@ -116,7 +147,9 @@ func (t *Tracer) chooseSubject(tr *Trace) {
 		}
 	}
 	offerObject := func(o hs.ObjectID) {
-		if code, isCode := t.CodeOf(o); isCode {
+		if name, isNamed := t.source.NameOf(o, t.authors); isNamed {
+			offer(author.Own, name.Text, name.Library)
+		} else if code, isCode := t.CodeOf(o); isCode {
 			offer(t.AuthorOf(o), code.Declarer(), code.Library)
 		} else if o != hs.None {
 			offer(t.AuthorOf(o), t.Reader.BareTitle(o), t.g.Class(o).Library)

@@ -33,6 +33,9 @@ type layout struct {
 	// the surplus of the piles that are sure to be mistakes. suspected is the surplus of
 	// the other piles.
 	leaking, suspected hs.Set
+	// orphans is suspected too. orphanCounts is by the name of their class.
+	orphans      hs.Set
+	orphanCounts map[string]int64
 	// These are alive only through leaking objects, and only through suspected ones.
 	retainedByLeaks, retainedBySuspected hs.Set
 	// expiring is alive only through timers that are due soon. It is looked for only
@@ -67,6 +70,10 @@ func newLayout(ctx context.Context, g *hs.Graph, packages string) (l *layout, er
 	}
 	l.setsAside = l.source.SetsAnyAside()
 	l.findLeaking()
+	if err := l.findOrphans(ctx); err != nil {
+		return nil, err
+	}
+	l.suspected.AddAll(l.orphans)
 	s, err := l.search(ctx, nil)
 	if err != nil {
 		return nil, err
@@ -127,7 +134,7 @@ func (l *layout) search(ctx context.Context, anchors *hs.Set) (*stages, error) {
 	}
 	s := &stages{layout: l, Search: search, ownFirst: l.lives.Needed.First() != hs.None}
 	s.timersLast = l.leaking.First() != hs.None && l.upkeep.ShortTimers.First() != hs.None
-	if s.ownFirst || l.setsAside || l.leaking.First() != hs.None {
+	if s.ownFirst || l.setsAside || l.leaking.First() != hs.None || l.suspected.First() != hs.None {
 		s.PutOff(s.putOff)
 	}
 	var ownAnchors, otherAnchors []hs.ObjectID

@@ -24,12 +24,18 @@ type Mistake struct {
 	EstimatedBytes int64
 	// Pile is set if the objects have not ended, but are too many.
 	Pile *cause.Pile
+	// OrphanClass is set if the objects have not ended either, but only their own callbacks keep them.
+	OrphanClass string
 	// OwnEnded is one of the program's objects in Bytes that has ended and is a mistake at any size, or None.
 	OwnEnded hs.ObjectID
 	// Unless it is a pile, its Digests are made of the culprit of Nearest, the class
 	// or function at fault, and the static or isolate that it hangs from.
 	Nearest     *Trace
 	Maker, Root string
+	// Traces has one for each of the routes by which its objects are held. A pile has none.
+	Traces []*Trace
+	// Joined has the holds that go with the same change. They have only their traces and signatures.
+	Joined []*Mistake
 	// IsGrave says that it is a mistake at any size, and IsSuspected that it is one
 	// only if it keeps growing.
 	IsGrave, IsSuspected bool
@@ -43,8 +49,10 @@ type Mistake struct {
 	seeds []hs.ObjectID
 	// otherHolder holds another of the objects as the traced one is held, or is None.
 	otherHolder hs.ObjectID
-	// key is that of its hold. A pile has none.
-	key groupKey
+	// holders has the objects that refer to its own.
+	holders []hs.ObjectID
+	// key and change are those of its refGroup. A pile has none.
+	key, change groupKey
 }
 
 // FirstOwnStep is the index of the first step that leads to little but a mistake's objects. That is
@@ -61,6 +69,23 @@ func (t *Tracer) FirstOwnStep(m *Mistake) int {
 	return first
 }
 
+// EndedParts lists the ended objects of a dependency that hang closely from a mistake's traced one, and that make no finding themselves.
+func (t *Tracer) EndedParts(m *Mistake) (parts []hs.ObjectID) {
+	const most = 100
+	for queue, i := []hs.ObjectID{m.Object}, 0; i < len(queue); i++ {
+		for child := range t.anchored.Children(queue[i]) {
+			if len(queue) == most || t.authors.OfObject(child) != author.Dependency {
+				continue
+			}
+			queue = append(queue, child)
+			if t.lives.Ended.Has(child) && t.weightOf(child) == life.Minor {
+				parts = append(parts, child)
+			}
+		}
+	}
+	return parts
+}
+
 // MistakeOf is the mistake that is charged for o, or nil.
 func (t *Tracer) MistakeOf(o hs.ObjectID) *Mistake {
 	if !t.isClaimed(o) {
@@ -75,12 +100,12 @@ func (t *Tracer) isClaimed(o hs.ObjectID) bool { return t.claims.at(o) != 0 }
 // program made come first. A hold of the framework's on what those are charged for is
 // only their effect, as when a State that was not cleaned up stays in a registry too.
 func (t *Tracer) findMistakes() {
-	if len(t.leakingRefs) == 0 && len(t.piles) == 0 {
+	if len(t.leakingRefs) == 0 && len(t.suspectedRefs) == 0 && len(t.piles) == 0 {
 		return
 	}
 	t.unclaimed = t.retainedByLeaks.Union(t.retainedBySuspected)
 	var direct, others []*refGroup
-	for _, h := range t.groupLeakingRefs() {
+	for _, h := range t.groupRefs(t.leakingRefs, t.finished) {
 		if h.isDirect() {
 			direct = append(direct, h)
 		} else {
@@ -92,6 +117,9 @@ func (t *Tracer) findMistakes() {
 	}
 	for _, pile := range t.piles {
 		t.add(t.pileMistake(pile))
+	}
+	for _, m := range t.orphanMistakes() {
+		t.add(m)
 	}
 	// All are seeded before any spreads, so that none takes what another holds directly.
 	for i := range t.Mistakes {
@@ -114,7 +142,7 @@ func (t *Tracer) findMistakes() {
 		t.spread(index)
 	}
 	for _, m := range t.Mistakes {
-		if m.Pile == nil {
+		if m.Ended != nil {
 			t.weigh(m)
 		}
 	}
@@ -136,7 +164,9 @@ func (t *Tracer) charge(index int, o hs.ObjectID) bool {
 	if m.IsSuspected {
 		territory = t.retainedBySuspected
 	}
-	if !territory.Has(o) || t.isClaimed(o) {
+	// What has ended within an orphan, and has no mistake of its own, goes with that.
+	isPartOfOrphan := m.isGraveOrphans() && t.retainedByLeaks.Has(o)
+	if !territory.Has(o) && !isPartOfOrphan || t.isClaimed(o) {
 		return false
 	}
 	t.unclaimed.Remove(o)
@@ -175,6 +205,9 @@ func (t *Tracer) spread(index int) {
 func (t *Tracer) pileMistake(pile cause.Pile) *Mistake {
 	trace := t.newTrace(t.hopInto(pile.Holder, pile.Surplus[0]), true)
 	trace.Rule = ruleOf(pile.Cause)
+	if len(pile.Joined) > 0 {
+		trace.Pusher = pile.Pusher
+	}
 	identity := pile.Identity
 	if code, isCode := t.source.Code(pile.Subject); isCode {
 		identity = functionIdentity(code)
@@ -185,8 +218,16 @@ func (t *Tracer) pileMistake(pile cause.Pile) *Mistake {
 	}
 	t.chooseSubject(trace)
 	digest := Digest(pile.ID, identity)
+	var joined []*Mistake
+	for _, identity := range pile.Joined {
+		inner := pile
+		inner.Identity = identity
+		digest := Digest(pile.ID, identity)
+		joined = append(joined, &Mistake{Trace: trace, Digests: Digests{Short: digest, Long: digest}, Pile: &inner})
+	}
 	return &Mistake{
-		Trace: trace, Digests: Digests{Short: digest, Long: digest}, Kind: pile.Kind, Objects: pile.Surplus, Pile: &pile,
+		Joined: joined,
+		Trace:  trace, Digests: Digests{Short: digest, Long: digest}, Kind: pile.Kind, Objects: pile.Surplus, Pile: &pile,
 		IsGrave: pile.IsTelling, IsSuspected: !pile.IsTelling, IsNotable: pile.IsNotable,
 		seeds: slices.Concat(pile.Surplus, pile.Attached),
 	}
@@ -201,6 +242,8 @@ func (t *Tracer) weigh(m *Mistake) {
 	}
 	// One collection has several of them, and either it or they are the program's own.
 	const several = 3
-	isHoarded := len(m.Objects) >= several && m.IsInCollection() && max(m.CulpritStep().Author, t.AuthorOf(m.Kept)) == author.Own
-	m.IsGrave = m.Ended.Weight == life.Grave || m.OwnEnded != hs.None || isHoarded
+	isHoarded := len(m.Objects) >= several && m.IsInCollection() && max(m.CulpritStep().Author, t.AuthorOf(m.Kept), t.AuthorOf(m.Closure)) == author.Own
+	// One is enough if it is the program's, has ended for sure, and is still registered.
+	isStillRegistered := t.AuthorOf(m.Kept) == author.Own && t.lives.Ended.Has(m.Kept) && m.Callback != nil && m.Rule.KnowsPile && !m.Rule.EndsByItself
+	m.IsGrave = m.Ended.Weight == life.Grave || m.OwnEnded != hs.None || isHoarded || isStillRegistered
 }

@@ -15,6 +15,9 @@ import (
 type refGroup struct {
 	tracer *Tracer
 	key    groupKey
+	// change is what a programmer would call the hold. The groups that have the same are joined into the first.
+	change groupKey
+	joined []*refGroup
 	// classes is in the order of how much they tell.
 	classes []*classRefs
 }
@@ -37,8 +40,8 @@ type classRefs struct {
 	nearest *Trace
 }
 
-// groupLeakingRefs sorts the references to ended objects by the mistake that they come from.
-func (t *Tracer) groupLeakingRefs() []*refGroup {
+// groupRefs sorts the references to some objects by the mistake that they come from.
+func (t *Tracer) groupRefs(refs []route.Hop, targets hs.Set) []*refGroup {
 	type classKey struct {
 		from  route.ID
 		link  route.Key
@@ -47,9 +50,9 @@ func (t *Tracer) groupLeakingRefs() []*refGroup {
 		isExpiring bool
 	}
 	var classes bulk.Grouping[classKey, classRefs]
-	for _, h := range t.leakingRefs {
+	for _, h := range refs {
 		// What holds the surplus of a pile does so only because of the pile.
-		if !t.finished.Has(h.Target) || t.cancel.Requested() {
+		if !targets.Has(h.Target) || t.cancel.Requested() {
 			continue
 		}
 		s := t.stepOf(h)
@@ -72,7 +75,36 @@ func (t *Tracer) groupLeakingRefs() []*refGroup {
 	slices.SortStableFunc(groups.Groups, func(a, b *refGroup) int {
 		return cmp.Or(t.compareClasses(a.classes[0], b.classes[0]), cmp.Compare(a.key.culprit, b.key.culprit), cmp.Compare(a.key.root, b.key.root))
 	})
-	return groups.Groups
+	return t.joinByChange(groups.Groups)
+}
+
+// joinByChange makes one of the groups that one change undoes, such as the callbacks of one listener object.
+func (t *Tracer) joinByChange(groups []*refGroup) (joined []*refGroup) {
+	first := map[groupKey]*refGroup{}
+	for _, h := range groups {
+		trace := h.classes[0].trace
+		h.change = h.key
+		h.change.culprit = cmp.Or(trace.Rule.Registration, t.stepIdentity(trace.NamedStep()))
+		if t.AuthorOf(trace.Closure) != author.Own && t.AuthorOf(trace.Kept) == author.Own {
+			h.change.maker = t.nameOf(trace.Kept)
+		}
+		if lead := first[h.change]; lead != nil && h.change.maker != "" && !trace.IsBookkeeping {
+			lead.classes = append(lead.classes, h.classes...)
+			lead.joined = append(lead.joined, h)
+		} else {
+			first[h.change] = cmp.Or(lead, h)
+			joined = append(joined, h)
+		}
+	}
+	return joined
+}
+
+// weightOf is that of an ended object. An orphan may have no lifecycle.
+func (t *Tracer) weightOf(o hs.ObjectID) life.Weight {
+	if kind := life.KindOf(t.g, o); kind != nil {
+		return kind.Weight
+	}
+	return life.Minor
 }
 
 // compareClasses puts first what the program's authors will know best.
@@ -81,8 +113,8 @@ func (t *Tracer) compareClasses(a, b *classRefs) int {
 		target := s.hops[0].Target
 		return []int{
 			rankOf(!s.trace.IsBookkeeping), rankOf(!s.trace.isPassing()), rankOf(!t.expiring.Has(s.hops[0].Holder)),
-			int(life.KindOf(t.g, target).Weight),
-			int(t.authors.OfObject(target)), rankOf(s.trace.Callback != nil), len(s.hops),
+			int(t.weightOf(target)),
+			int(t.authors.OfObject(target)), rankOf(s.trace.Callback != nil), rankOf(t.AuthorOf(s.trace.Closure) == author.Own), len(s.hops),
 		}
 	}
 	return slices.Compare(rank(b), rank(a))
@@ -95,47 +127,15 @@ func rankOf(isBetter bool) int {
 	return 0
 }
 
-func (t *Tracer) traceClass(s *classRefs) {
-	target := s.hops[0].Target
-	trace := t.newTrace(s.hops[0], false)
-	trace.Ended = life.KindOf(t.g, target)
-	t.explain(trace, behind{kept: target})
-	s.trace = trace
-	s.nearest = trace
-	if trace.Rule.Registration != "" || trace.Culprit == 0 || trace.IsInCollection() {
-		return
-	}
-	// If the culprit's owner is itself one of many in a collection, each of which holds
-	// one ended object, then it is an entry that should have been removed.
-	above := t.CulpritFor(trace.Steps[:trace.Culprit], false)
-	isInContainer := func() bool { return hasEntry(trace.Steps[above:trace.Culprit]) }
-	// An entry of the framework's can be several of its objects deep, as a SnackBar's action is.
-	for above > 0 && !isInContainer() && trace.Steps[above].Author == author.Framework {
-		above = t.CulpritFor(trace.Steps[:above], false)
-	}
-	isEntry := isInContainer()
-	// The program's own entry can as well be meant to stay, and so can a framework's
-	// that holds nothing of the program's.
-	const fewestOwnEntries = 3
-	switch trace.Steps[trace.Culprit].Author {
-	case author.Own:
-		isEntry = isEntry && len(s.hops) >= fewestOwnEntries
-	case author.Framework:
-		isEntry = isEntry && t.makerOf(trace) != ""
-	default:
-	}
-	if isEntry {
-		s.trace = &Trace{Object: target, Ended: trace.Ended, Steps: trace.Steps, Culprit: above}
-		t.explain(s.trace, behind{kept: target})
-	}
-}
-
 // makerOf is the class whose code is at fault: that of the callback, or else that of the ended object.
 func (t *Tracer) makerOf(tr *Trace) string {
 	switch {
 	case tr.Callback != nil:
 		return tr.Callback.Declarer()
 	case t.AuthorOf(tr.Kept) >= author.Dependency:
+		if name, isNamed := t.source.NameOf(tr.Kept, t.authors); isNamed {
+			return name.Text
+		}
 		return t.nameOf(tr.Kept)
 	}
 	return ""
@@ -163,6 +163,8 @@ func (h *refGroup) isDirect() bool {
 	switch {
 	case trace.IsBookkeeping || trace.isPassing() || h.key.isExpiring:
 		return false
+	case trace.Callback == nil && trace.CulpritStep().Author == author.Dependency && t.AuthorOf(trace.Kept) != author.Own && !trace.IsInCollection():
+		return false // a package's object with a part of its own
 	case trace.Callback != nil || trace.Rule.Registration != "" && trace.Subject != "":
 		return true
 	case trace.Steps[trace.Culprit].Author >= author.Dependency && !trace.Rule.KnowsFix:
@@ -190,14 +192,18 @@ func (h *refGroup) dropClaimed() bool {
 func (h *refGroup) mistake() *Mistake {
 	t, first := h.tracer, h.classes[0]
 	kind := life.KindOf(t.g, first.hops[0].Target)
-	m := &Mistake{Trace: first.trace, Kind: kind.Finding, Nearest: first.nearest, Maker: h.key.maker, Root: h.key.root, key: h.key}
-	m.Digests = Digests{Short: Digest(h.key.culprit, m.Maker), Long: Digest(h.key.culprit, m.Maker, m.Root)}
+	m := h.identify()
+	for _, other := range h.joined {
+		m.Joined = append(m.Joined, other.identify())
+	}
 	if len(first.hops) > 1 {
 		m.otherHolder = first.hops[len(first.hops)-1].Holder
 	}
 	for _, s := range h.classes {
+		m.Traces = append(m.Traces, s.trace)
 		for _, hop := range s.hops {
 			m.seeds = append(m.seeds, hop.Target)
+			m.holders = append(m.holders, hop.Holder)
 			if h.key.isExpiring {
 				m.Timers = append(m.Timers, t.timerAbove(hop.Holder))
 			}
@@ -212,6 +218,17 @@ func (h *refGroup) mistake() *Mistake {
 	if m.Callback != nil && slices.ContainsFunc(m.Objects, isOther) {
 		m.Subject = m.Callback.Declarer()
 		m.Library = m.Callback.Library
+	}
+	return m
+}
+
+// identify is a Mistake that has only its trace and what its signatures are made of.
+func (h *refGroup) identify() *Mistake {
+	first := h.classes[0]
+	m := &Mistake{Trace: first.trace, Kind: KindOrphans, Nearest: first.nearest, Maker: h.key.maker, Root: h.key.root, key: h.key, change: h.change}
+	m.Digests = Digests{Short: Digest(h.key.culprit, m.Maker), Long: Digest(h.key.culprit, m.Maker, m.Root)}
+	if m.Ended != nil {
+		m.Kind = m.Ended.Finding
 	}
 	return m
 }

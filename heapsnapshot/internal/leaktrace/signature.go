@@ -47,6 +47,11 @@ func (t *Tracer) DigestsOfEntry(o hs.ObjectID) Digests {
 	return t.DigestsOf(t.Routes.Of(o), callback)
 }
 
+// DigestsOfHolder is for a finding about all that a trace's culprit holds, whoever has added it.
+func (t *Tracer) DigestsOfHolder(tr *Trace) Digests {
+	return t.DigestsOf(t.Routes.Of(tr.CulpritTarget()), hs.Code{})
+}
+
 // HaveOneCulprit reports whether the objects of two routes can have the same short digest.
 func (t *Tracer) HaveOneCulprit(a, b route.ID) bool {
 	return t.culpritIdentity(t.CulpritRoute(a)) == t.culpritIdentity(t.CulpritRoute(b))

@@ -19,7 +19,11 @@ type Trace struct {
 	// root, to Object. It is empty if Object is needed itself.
 	Steps []Step
 	// Culprit is the index in Steps of the reference to undo.
-	Culprit int
+	// Named is the last one that the program can name, which lies before it if it is deep in a package.
+	Culprit, Named int
+	// OwnField is like "Session.user". It is set if the steps pass nothing that the program can
+	// name, but such a field has one of the objects before the culprit too.
+	OwnField string
 	// Rule is what recognised the hold, if anything did.
 	Rule  Rule
 	Shape Shape
@@ -29,6 +33,10 @@ type Trace struct {
 	Closure  hs.ObjectID
 	// Kept is the object of the program's classes at or behind Object, or None.
 	Kept hs.ObjectID
+	// Pusher is set for a pile of routes: the page that has opened the last, if that is another than the pile's.
+	Pusher hs.ObjectID
+	// Handles is the fields of Kept that have what the registration returned.
+	Handles []cause.Handle
 	// Beyond is the steps through which Object, if it is plumbing itself, passes its hold on.
 	Beyond []Step
 	// Subject is the program's class or function that is kept or that made the hold,
@@ -76,6 +84,8 @@ const (
 	Detached
 	// Surplus is one too many in a pile.
 	Surplus
+	// Orphaned is an object that only its own callbacks keep alive.
+	Orphaned
 	// Plumbing is an object that only passes a hold on.
 	Plumbing
 )
@@ -91,10 +101,15 @@ type Rule struct {
 	KnowsFix, KnowsPile bool
 	// Example is one of the things that pile up, if the traced object may be something else.
 	Example hs.ObjectID
+	// These are as in cause.Cause.
+	NamesField, EndsByItself, KeepsHolder, IsHoldersFault, IsEntry bool
 }
 
 func ruleOf(c cause.Cause) Rule {
-	return Rule{ID: c.Rule, Registration: c.ID, KnowsFix: c.Fix != "", KnowsPile: c.Noun != "", Example: c.Example}
+	return Rule{
+		ID: c.Rule, Registration: c.ID, KnowsFix: c.Fix != "", KnowsPile: c.Noun != "", Example: c.Example,
+		NamesField: c.NamesField, EndsByItself: c.EndsByItself, KeepsHolder: c.KeepsHolder, IsHoldersFault: c.IsHoldersFault, IsEntry: c.IsEntry,
+	}
 }
 
 // Shape is how the traced object hangs together with others of its kind.
@@ -118,6 +133,14 @@ func (tr *Trace) CulpritStep() Step {
 		return Step{}
 	}
 	return tr.Steps[tr.Culprit]
+}
+
+// NamedStep is the reference to show as the culprit.
+func (tr *Trace) NamedStep() Step {
+	if len(tr.Steps) == 0 {
+		return Step{}
+	}
+	return tr.Steps[tr.Named]
 }
 
 // CulpritTarget is the object that the culprit leads to.

@@ -11,6 +11,7 @@ package leaktrace
 import (
 	"context"
 	"slices"
+	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
@@ -37,6 +38,7 @@ type Tracer struct {
 	claims  claims
 	// unclaimed is what a mistake could still be charged for. It is quicker to ask.
 	unclaimed hs.Set
+	ownFields func() map[hs.ObjectID]string
 	// These remember what the digests of routes are made of.
 	culprits, pathDigests map[route.ID]string
 	culpritRoutes         []route.ID
@@ -51,6 +53,7 @@ func New(ctx context.Context, r paths.Reader) (t *Tracer, err error) {
 	if t.program, err = reach.Program(ctx, r.Graph); err != nil {
 		return nil, err
 	}
+	t.ownFields = sync.OnceValue(t.findOwnFields)
 	t.Routes = route.NewExact(t.anchored, r)
 	t.Routes.KeyBy(r.Unredacted())
 	t.findMistakes()
@@ -74,6 +77,20 @@ func (t *Tracer) Needed() hs.Set { return t.lives.Needed }
 
 // ChecksByName lists the kinds of finding that rest on the names of classes and fields.
 func ChecksByName(g *hs.Graph) []string { return knowledge.Of(g).ChecksByName() }
+
+// Knowledge is what the rules and the runtime tell of the heap.
+func (t *Tracer) Knowledge() *knowledge.Heap { return t.source }
+
+// Title is what the program calls o: the name that it has given it, or else that of its class.
+func (t *Tracer) Title(o hs.ObjectID) string {
+	if name, isNamed := t.source.NameOf(o, t.authors); isNamed {
+		return name.Text
+	}
+	return t.Reader.BareTitle(o)
+}
+
+// IsOwnClass reports whether a class is the program's.
+func (t *Tracer) IsOwnClass(class hs.ClassID) bool { return t.authors.OfClass(class) == author.Own }
 
 // AuthorOf is the author of o's class or, if it is a closure or a suspended call, of its function.
 func (t *Tracer) AuthorOf(o hs.ObjectID) author.Author {

@@ -75,13 +75,34 @@ func (v Version2) MistakeDigests(m *leaktrace.Mistake) []string {
 		short := leaktrace.Digest(m.Pile.ID, m.Pile.Identity)
 		return []string{short, fmt.Sprintf("%08x", valueOf(short)+1)}
 	}
-	link := v.UnredactedLink(m.Nearest.CulpritStep())
-	culprit := link.Kind.String() + " " + link.Scope + "." + link.Name
-	switch {
-	case m.Nearest.Rule.Registration != "", link.Kind == hs.LinkLocal:
+	if m.Nearest.Rule.Registration != "" || m.Nearest.CulpritStep().Link.Kind == hs.LinkLocal {
 		return []string{m.Short, m.Long}
-	case link.Kind == hs.LinkField:
-		culprit = v.Reader.Unredacted().BareTitle(m.Nearest.CulpritStep().Owner) + "." + link.Name
+	}
+	return v.digestsAt(m.Nearest.CulpritStep(), m)
+}
+
+// MistakeDigestsUnderAnyRules has those for each step that could have been the culprit. Each has
+// the class or function at fault in it, without which it would stand for too much.
+func (v Version2) MistakeDigestsUnderAnyRules(m *leaktrace.Mistake) (digests []string) {
+	for _, trace := range m.Traces {
+		for _, s := range trace.Steps {
+			if m.Maker != "" {
+				digests = append(digests, v.digestsAt(s, m)...)
+			}
+		}
+	}
+	// With no rule for the object itself, the blame went to its hold on an ended part.
+	for _, part := range v.EndedParts(m) {
+		digests = append(digests, v.digestsAt(v.StepTo(part), &leaktrace.Mistake{Maker: v.Reader.Unredacted().BareTitle(part)})...)
+	}
+	return digests
+}
+
+func (v Version2) digestsAt(s leaktrace.Step, m *leaktrace.Mistake) []string {
+	link := v.UnredactedLink(s)
+	culprit := link.Kind.String() + " " + link.Scope + "." + link.Name
+	if link.Kind == hs.LinkField {
+		culprit = v.Reader.Unredacted().BareTitle(s.Owner) + "." + link.Name
 	}
 	return []string{leaktrace.Digest(culprit, m.Maker), leaktrace.Digest(culprit, m.Maker, m.Root)}
 }

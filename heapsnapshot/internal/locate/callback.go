@@ -35,6 +35,11 @@ func (s *search) handover() place {
 	if !found {
 		return place{}
 	}
+	// A package can run a handler that then registers for itself, as emit.forEach does in a bloc.
+	isOnHolder := func(inner site) bool { return s.isVerb(inner.name()) && s.namesHolder(inner) }
+	if inner, isInner := s.makingCallIn(s.callbackMembers()); isInner && s.codeOf(s.trace.Closure).IsMethod && isOnHolder(inner) && !isOnHolder(c) {
+		c = inner
+	}
 	return c.place(Registration)
 }
 

@@ -80,5 +80,31 @@ func (s *search) subjectDeclaration() place {
 	if subject, found := s.declarationOf(library, s.trace.Subject); found {
 		return subject.place()
 	}
+	// A provider goes by the variable that has it.
+	if variable, found := s.staticOf(s.program.library(library), hs.Link{Name: s.trace.Subject}); found {
+		return variable.at
+	}
+	return place{}
+}
+
+// push is the only call that pushes a route, in the page that has opened the last of a pile or in its State.
+func (s *search) push() place {
+	if !s.isOwn(s.trace.Pusher) {
+		return place{}
+	}
+	page, found := s.classOf(s.trace.Pusher)
+	if !found {
+		return place{}
+	}
+	var all []site
+	for _, class := range page.file.declarations {
+		isItsState := class.Kind == syntax.Class && len(class.file.Named(syntax.Span{First: class.First, Last: class.Code.First}, page.name())) > 0
+		if class == page || isItsState {
+			all = append(all, filter(class.file.calls(class.Code), func(c site) bool { return c.name() == "push" || c.name() == "pushNamed" })...)
+		}
+	}
+	if c, found := sole(all); found {
+		return c.place(Registration)
+	}
 	return place{}
 }

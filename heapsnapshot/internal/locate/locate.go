@@ -67,13 +67,26 @@ type place struct {
 // OfLeak finds where the hold of a trace was made.
 func (l *Locator) OfLeak(tr *leaktrace.Trace) (_ Line, found bool) {
 	s := l.newSearch(tr)
-	return l.first(s.handover, s.selfRegistration, s.write, s.makingCall, s.creation, s.callbackDeclaration, s.holderDeclaration, s.subjectDeclaration)
+	return l.first(s.push, s.handover, s.selfRegistration, s.write, s.makingCall, s.creation, s.callbackDeclaration, s.holderDeclaration, s.subjectDeclaration)
 }
 
 // OfWaste finds where an object got to its holder. That it is held is no mistake, so no registration is looked for.
 func (l *Locator) OfWaste(tr *leaktrace.Trace) (_ Line, found bool) {
 	s := l.newSearch(tr)
 	return l.first(s.write, s.holderDeclaration, s.callbackDeclaration, s.subjectDeclaration)
+}
+
+// OfCreation finds the only place that makes the object which a trace keeps.
+func (l *Locator) OfCreation(tr *leaktrace.Trace) (_ Line, found bool) {
+	s := l.newSearch(tr)
+	return l.first(func() place {
+		if class, isKnown := s.classOf(tr.Kept); isKnown {
+			if c, isSole := sole(s.constructions(class)); isSole {
+				return c.place(Creation)
+			}
+		}
+		return place{}
+	})
 }
 
 // OfSubject finds only the declaration of a trace's subject, for a finding that has another culprit.

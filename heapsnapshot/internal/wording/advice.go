@@ -5,9 +5,7 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 )
 
 // ApartAdvice is for what is set apart.
@@ -27,6 +25,8 @@ func (s *Story) Advice() string {
 	switch culprit := tr.CulpritStep().Link.Kind; {
 	case s.known.Fix != "":
 		return s.known.Fix
+	case s.undoAdvice() != "":
+		return s.undoAdvice()
 	case tr.Shape == leaktrace.Chain:
 		return s.chainAdvice()
 	case culprit == hs.LinkEntry:
@@ -54,7 +54,7 @@ func nameCallback(code *hs.Code) string {
 
 // container names the culprit as something to take things out of.
 func (s *Story) container() string {
-	culprit := s.Trace.CulpritStep()
+	culprit := s.Trace.NamedStep()
 	owner, hasOwner := s.owner()
 	switch {
 	case hasOwner && strings.HasPrefix(culprit.Link.Name, "_"):
@@ -89,7 +89,9 @@ func (s *Story) endedAdvice(noun string) string {
 	switch callback := s.Trace.Callback; {
 	case s.known.Fix != "":
 		return s.known.Fix
-	case !s.Trace.IsInCollection():
+	case s.undoAdvice() != "":
+		return s.undoAdvice()
+	case !s.Trace.IsInCollection() && s.Trace.Culprit == s.tracer.CulpritFor(s.Trace.Steps, false):
 		return "Clear " + s.holder.String() + " " + s.when + "."
 	case callback == nil:
 		return s.takeOut(noun)
@@ -98,41 +100,4 @@ func (s *Story) endedAdvice(noun string) string {
 	default:
 		return "The " + callback.Title + " captures the " + noun + ". Take it out of " + s.container() + " " + s.when + "."
 	}
-}
-
-// chooseWhen says where the hold should be undone.
-func (s *Story) chooseWhen() string {
-	const sometime = "when it is no longer needed"
-	t, tr := s.tracer, s.Trace
-	if tr.Kept == hs.None {
-		return sometime
-	}
-	kind := life.KindOf(t.Reader.Graph, tr.Kept)
-	title := s.title(tr.Kept)
-	switch {
-	case kind != nil && kind.Reruns != "" && t.Needed().Has(tr.Kept):
-		return "before making another: the " + title + " is still in use, and its " + kind.Reruns + " run many times"
-	case kind != nil && kind.Cleanup != "" && t.AuthorOf(tr.Kept) >= author.Dependency:
-		return s.inCleanup(kind, title)
-	case kind != nil && kind.Ending != "":
-		return "when " + kind.Ending
-	case tr.Callback != nil && t.Routes.Forest().Parent(tr.Kept) != hs.None && t.AuthorOf(tr.Kept) == author.Own && t.HangsFrom(tr.Kept, tr.Object):
-		return "when the " + title + " is done with"
-	}
-	return sometime
-}
-
-// inCleanup is like "in PageState.dispose()". class is that of the object that is kept.
-func (s *Story) inCleanup(kind *life.Kind, class string) string {
-	tr := s.Trace
-	// A State's base class or mixin should undo what it has done itself.
-	isReceiver := tr.Steps[len(tr.Steps)-1].Link.Name == "this"
-	if isReceiver && tr.Callback != nil && tr.Callback.Class != "" {
-		class = tr.Callback.Declarer()
-	}
-	when := "in " + class + "." + kind.Cleanup
-	if reason := s.tracer.StatusOf(tr.Kept).Reason; reason != leaktrace.HasEnded && reason != leaktrace.Detached {
-		when += ", and make sure that this gets called"
-	}
-	return when
 }

@@ -31,6 +31,11 @@ func (s *Story) Growth(g *growth.Growth) (message, advice string) {
 	return message, advice
 }
 
+// AndUndo adds a second hold on the same objects to some advice.
+func AndUndo(advice, culprit string) string {
+	return advice + " Each is also held by " + culprit + ", which must be closed along with it."
+}
+
 // OrAccept goes before the advice for what may have been set up once.
 func OrAccept(kind, signature, advice string) string {
 	return "If this is set up once and meant to stay, warm up before the first snapshot, or accept " + kind + ":" + signature + ". Otherwise: " + advice
@@ -75,6 +80,12 @@ func (s *Story) growthMessage(g *growth.Growth) string {
 // below the traced object lie.
 func (s *Story) whereMemoryIs(heaviest hs.ObjectID) string {
 	tr := s.Trace
+	if s.tracer.IsWrapper(tr) {
+		if s.known.Noun == "" {
+			return ""
+		}
+		return ", with " + s.title(tr.Kept) + " objects behind them"
+	}
 	if through := s.Through(heaviest); through != "" && tr.Shape != leaktrace.Chain {
 		return ", with memory in " + through
 	}

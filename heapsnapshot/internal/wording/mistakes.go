@@ -17,6 +17,9 @@ import (
 // The reasons why a healthy program can have a finding. One snapshot leaves more open than a series.
 const (
 	ExcuseOfPile          = "their arguments differ or are unknown, so the user may have gone that deep; leaks tells whether they multiply"
+	ExcuseOfOrphans       = "they may be jobs that wait their turn; leaks tells whether they multiply"
+	ExcuseOfUse           = "they are in use, and do not multiply"
+	ExcuseOfUnknownSize   = "their size is not known; leaks tells whether they multiply"
 	ExcuseOfTimerInSeries = "the timer is due within a minute"
 	ExcuseOfTimer         = ExcuseOfTimerInSeries + "; leaks tells whether it is started again and again"
 )
@@ -33,6 +36,9 @@ func TellMistake(tracer *leaktrace.Tracer, m *leaktrace.Mistake) *Story {
 func (s *Story) Mistake(m *leaktrace.Mistake) (message, advice string) {
 	if m.Pile != nil {
 		return m.Pile.Message, m.Pile.Fix
+	}
+	if m.Ended == nil {
+		return s.orphansMessage(m), s.orphansAdvice()
 	}
 	if m.IsSetApart() {
 		return s.endedMessage(m), s.ApartAdvice()
@@ -61,10 +67,53 @@ func (s *Story) endedMessage(m *leaktrace.Mistake) string {
 	if m.OwnEnded != hs.None && !slices.Contains(m.Objects, m.OwnEnded) {
 		message += ", and with that a " + life.KindOf(t.Reader.Graph, m.OwnEnded).Verb + " " + s.title(m.OwnEnded)
 	}
-	if other := t.MistakeOf(m.Objects[0]); other != nil && other != m {
-		message += " (counted under " + TellMistake(t, other).Culprit() + ", which must let go too)"
+	return message + s.withEstimate(m) + s.countedElsewhere(m)
+}
+
+func (s *Story) withEstimate(m *leaktrace.Mistake) string {
+	if m.EstimatedBytes <= m.Bytes {
+		return ""
 	}
-	return message
+	return ", with about " + words.Bytes(m.EstimatedBytes) + " that the snapshot does not count"
+}
+
+func (s *Story) countedElsewhere(m *leaktrace.Mistake) string {
+	if other := s.tracer.MistakeOf(m.Objects[0]); other != nil && other != m {
+		return " (counted under " + TellMistake(s.tracer, other).Culprit() + ", which must let go too)"
+	}
+	return ""
+}
+
+func (s *Story) orphansMessage(m *leaktrace.Mistake) string {
+	message := s.countEnded(m) + " are alive only through their own callbacks"
+	if s.IsNeverEnded() {
+		message = s.countEnded(m) + " were never " + life.KindOf(s.tracer.Reader.Graph, m.Object).Verb + ", and only their own callbacks keep them alive"
+	}
+	return message + s.withEstimate(m) + s.countedElsewhere(m)
+}
+
+// orphansAdvice blames whoever should have ended them, if it is known that nobody has.
+func (s *Story) orphansAdvice() string {
+	known, o := s.tracer.Knowledge(), s.Trace.Object
+	undo := s.endedAdvice(s.title(o))
+	cleanup := known.CleanupOf(o)
+	if !s.IsNeverEnded() || cleanup.Call == "" {
+		return undo
+	}
+	advice := cmp.Or(known.OpenFix(o), "Call "+cleanup.Call+" on each "+s.title(o)+" when its owner is done with it.")
+	_, isInPackage := s.keeper()
+	switch {
+	case cleanup.IsFound && s.tracer.IsOwnClass(cleanup.Declarer), isInPackage && len(s.Trace.Handles) == 0:
+		return advice
+	case cleanup.IsFound:
+		return advice + " It has no " + cleanup.Call + " of its own yet. " + undo
+	}
+	return advice + " If its " + cleanup.Call + " does not let go yet: " + undo
+}
+
+// AndWhereMade adds to the advice for objects that nobody ends the line at which to change that.
+func AndWhereMade(advice, location string) string {
+	return advice + " They are made at " + location + "."
 }
 
 // countEnded is like "8 _PageState", "2 _PageState and 1 _MenuState" or "4 BuildContexts".
@@ -74,18 +123,26 @@ func (s *Story) countEnded(m *leaktrace.Mistake) string {
 	for _, o := range m.Objects {
 		counts[s.title(o)]++
 	}
-	if len(counts) > mostClasses || m.Ended.IsFaceless && s.tracer.AuthorOf(m.Objects[0]) < author.Dependency {
+	if len(counts) > mostClasses && m.Ended == nil {
+		return words.Count(int64(len(m.Objects)), "object")
+	}
+	if len(counts) > mostClasses || m.Ended != nil && m.Ended.IsFaceless && s.tracer.AuthorOf(m.Objects[0]) < author.Dependency {
 		return words.Count(int64(len(m.Objects)), m.Ended.Noun)
 	}
 	titles := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
 	for i, title := range titles {
 		titles[i] = words.Number(counts[title]) + " " + title
 	}
-	last := len(titles) - 1
+	return joinWith("and", titles)
+}
+
+// joinWith is like "a, b and c".
+func joinWith(conjunction string, items []string) string {
+	last := len(items) - 1
 	if last == 0 {
-		return titles[0]
+		return items[0]
 	}
-	return strings.Join(titles[:last], ", ") + " and " + titles[last]
+	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
 }
 
 // Unowned describes memory that the snapshot does not count, and says how to free it.
@@ -97,6 +154,9 @@ func (s *Story) Unowned(u *leaktrace.Unowned) (message, advice string) {
 		return message, "It is freed only with its owner. Remove from " + s.container() + " what is done with, or free it yourself."
 	}
 	message = words.Count(count, "decoded image") + s.madeIn() + ", whose pixels the snapshot does not count"
+	if u.Bytes == 0 {
+		message += ", and whose size it lacks"
+	}
 	if s.Trace.IsFrameworks {
 		return message, "They are on screen or in the image cache. Decode them at the size shown, with cacheWidth or ResizeImage, or lower imageCache.maximumSizeBytes."
 	}

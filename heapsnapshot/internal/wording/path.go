@@ -17,7 +17,7 @@ import (
 func (s *Story) Path(o hs.ObjectID, general bool) paths.Path {
 	t := s.tracer
 	hops, firstSuspect := t.WholePath(s.Trace, o)
-	culprit := slices.Index(hops, s.Trace.CulpritStep().Hop)
+	culprit := slices.Index(hops, s.Trace.NamedStep().Hop)
 	chain := chainWithCulprit{Chain: t.Rooted().Chain(t.Reader, hops, o), culprit: culprit}
 	path := paths.Spell(t.Reader, chain, func(i int) bool { return general && !s.isSoleVariable(hops[i]) })
 	for i := range path {
@@ -55,6 +55,8 @@ func (s *Story) reason(o hs.ObjectID, reason leaktrace.Reason) string {
 		return "the " + kind.Noun + " was " + kind.DetachedVerb + ", though it may not have ended"
 	case leaktrace.Surplus:
 		return "it is one too many in a pile"
+	case leaktrace.Orphaned:
+		return "only its own callbacks keep it alive"
 	case leaktrace.Plumbing:
 		return "it only passes the hold on"
 	default:
@@ -85,7 +87,7 @@ func (s *Story) Locate(subject, library string) string {
 // function that it holds.
 func (s *Story) LocateCulprit() (location string) {
 	g, tr := s.tracer.Reader.Graph, s.Trace
-	culprit := tr.CulpritStep()
+	culprit := tr.NamedStep()
 	standsForSeveral := g.Variable(culprit.Link).HasRivals && !s.isSoleVariable(culprit.Hop)
 	if len(tr.Steps) > 0 && tr.Rule.Registration == "" && !standsForSeveral {
 		location = g.Declarations().LocateLink(culprit.Owner, culprit.Link)

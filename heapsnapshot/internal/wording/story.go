@@ -36,14 +36,17 @@ type Story struct {
 func Tell(tracer *leaktrace.Tracer, trace *leaktrace.Trace, group []hs.ObjectID) *Story {
 	s := &Story{Trace: trace, tracer: tracer, group: group, holder: reference{name: WidgetTree}}
 	if len(trace.Steps) > 0 {
-		s.holder = s.nameStep(trace.Steps, trace.Culprit)
+		s.holder = s.nameStep(trace.Steps, trace.Named)
+		if trace.OwnField != "" {
+			s.holder = reference{name: trace.OwnField}
+		}
 		s.when = s.chooseWhen()
 		s.known = tracer.Recognize(trace, s.holder.String(), s.when)
 	}
 	return s
 }
 
-func (s *Story) title(o hs.ObjectID) string { return s.tracer.Reader.BareTitle(o) }
+func (s *Story) title(o hs.ObjectID) string { return s.tracer.Title(o) }
 
 // Culprit names the reference or the registration to undo.
 func (s *Story) Culprit() string {
@@ -121,10 +124,10 @@ func (s *Story) nameWeakTable(entry leaktrace.Step) string {
 // and so does not tell which of its objects is meant.
 func (s *Story) owner() (_ reference, found bool) {
 	const farthest = 2
-	steps, i := s.Trace.Steps, s.Trace.Culprit
-	for tries := 0; tries < farthest && i > 0; tries++ {
+	steps, i := s.Trace.Steps, s.Trace.Named
+	for tries := 0; tries < farthest && i > 0 && s.Trace.OwnField == ""; tries++ {
 		i = s.tracer.CulpritFor(steps[:i], true)
-		if steps[i].Author > max(s.Trace.CulpritStep().Author, author.Framework) {
+		if steps[i].Author > max(s.Trace.NamedStep().Author, author.Framework) {
 			return s.nameStep(steps, i), true
 		}
 	}
@@ -154,6 +157,9 @@ func (s *Story) Counted(count int64) string {
 // things is Pile for objects that no detector has named.
 func (s *Story) things(count int64) string {
 	things := s.Pile(count, s.title(s.Trace.Object)+" object")
+	if s.tracer.IsWrapper(s.Trace) && s.known.Noun == "" {
+		things = words.Count(count, "entry") + " for a " + s.title(s.Trace.Kept)
+	}
 	if _, isCode := s.tracer.CodeOf(s.Trace.Object); isCode && s.known.Noun == "" {
 		things = s.Counted(count)
 	}

@@ -58,6 +58,21 @@ rules:
     verb: closed
     report: never
 
+  # A class of the program's own that notes its end. Whatever has a lifecycle above goes by that.
+  - id: own-disposed-flag
+    class: {from: program, any-field: [_disposed, _isDisposed, disposed, isDisposed]}
+    ended: ._disposed==true or ._isDisposed==true or .disposed==true or .isDisposed==true
+    open: always
+    report: if-large
+
+  # A public "closed" is as often a fact of the program's domain, as of a shop or a ticket.
+  - id: own-closed-flag
+    class: {from: program, any-field: [_closed, _isClosed]}
+    ended: ._closed==true or ._isClosed==true
+    open: always
+    verb: closed
+    report: if-large
+
   # A Finalizer whose token leads to the object that it watches.
   - id: finalizer-token
     through: {from: sdk, name: FinalizerEntry}
@@ -70,15 +85,18 @@ rules:
 
   # Messages that wait for an isolate.
   - id: unread-messages
+    ends-by-itself: true
     code: unread-messages
 
   # Events that a stream has not delivered.
   - id: queued-events
+    ends-by-itself: true
     through: {from: sdk, name: [_PendingEvents, _StreamImplEvents]}
     code: queued-events
 
   # The connections that an HttpClient keeps for reuse.
   - id: http-connection
+    ends-by-itself: true
     code: http-connection
 
   - id: open-subscription
@@ -92,9 +110,11 @@ rules:
     identity: periodic timer
     culprit: a periodic Timer
     noun: periodic Timer
+    ends-with: cancel()
     fix: Keep the Timer that {maker} starts, and cancel it {when}. A periodic one never ends by itself.
 
   - id: future-delayed
+    ends-by-itself: true
     through:
       - {from: sdk, function: Future.delayed}
       - {from: sdk, name: _Timer, if: ._callback!=null}
@@ -106,6 +126,7 @@ rules:
     fix: A Future.delayed cannot be cancelled, and holds on until it is due. Use a Timer in {maker}, and cancel it {when}.
 
   - id: future-timeout
+    ends-by-itself: true
     through:
       - {from: sdk, function: _Future.timeout}
       - {from: sdk, name: _Timer, if: ._callback!=null}
@@ -116,15 +137,18 @@ rules:
     fix: A timeout holds on until it is due or its future completes. Complete that future {when}, or make the limit shorter.
 
   - id: pending-timer
+    ends-by-itself: true
     through: {from: sdk, name: _Timer, if: ._callback!=null}
     made-by: Timer
     identity: timer
     culprit: a pending Timer
     noun: pending Timer
+    ends-with: cancel()
     fix: Keep the Timer that {maker} starts, and cancel it {when}. It holds on until it is due.
 
   # What waits for a Future that has not completed.
   - id: future-callback
+    ends-by-itself: true
     code: future-callback
     made-by: [then, whenComplete, catchError, onError]
 

@@ -21,6 +21,11 @@ rules:
       - meta
       - vector_math
 
+  # What flutter_test brings along. Other programs use these packages in their own right.
+  - id: test-harness
+    framework: [clock, fake_async, leak_tracker, leak_tracker_flutter_testing, leak_tracker_testing, matcher, stack_trace, stream_channel, test_api]
+    along-with: flutter_test
+
   # A copy of the framework or of its engine, under whatever name.
   - id: flutter-copy
     framework-of: {name: BuildOwner, library: "*/src/widgets/framework.dart"}
@@ -73,6 +78,8 @@ rules:
     ended:
       - ._navigator==null ._disposeCompleter.future._state&24
       - ._navigator==null ._transitionCompleter.future._state&24
+      # A profile build lacks those bits. A route gets its animation when it is pushed.
+      - ._navigator==null ._animation!=null
     needed: ._navigator!=null
     noun: Route
     report: if-large
@@ -120,10 +127,24 @@ rules:
     noun: Layer
     report: never
 
+  - id: curved-animation
+    class: {from: framework, fields: [isDisposed, reverseCurve]}
+    ended: .isDisposed==true
+    noun: CurvedAnimation
+    report: never
+
   # Focus nodes and most controllers are ChangeNotifiers too.
   - id: change-notifier
     class: {fields: [_listeners, _notificationCallStackDepth]}
-    ended: ._debugDisposed==true
+    ended:
+      - ._debugDisposed==true
+      # Many view models note it for themselves, and that holds without asserts too.
+      - ._disposed==true or ._isDisposed==true or .disposed==true or .isDisposed==true
+    # Only a debug build tells that one is made, and so would tell that it is disposed.
+    open: ._debugCreationDispatched==true or ._creationDispatched==true or ._disposed==false or ._isDisposed==false
+    open-fix: >-
+      Call dispose() on each {kept} in dispose() of the State that makes it.
+      With provider, make it in ChangeNotifierProvider(create:), which disposes it. ChangeNotifierProvider.value does not.
     noun: ChangeNotifier
     report: if-large
     ends-with: dispose()
@@ -131,7 +152,9 @@ rules:
   - id: flutter-plumbing
     plumbing:
       from: framework
-      name: [ObserverList, HashedObserverList, _FrameCallbackEntry, Ticker, _WidgetTicker, TickerFuture, ImageStreamListener, _TaskEntry, HeapPriorityQueue]
+      name:
+        [ObserverList, HashedObserverList, _FrameCallbackEntry, Ticker, _WidgetTicker, TickerFuture, ImageStreamListener, _TaskEntry,
+        HeapPriorityQueue, AppLifecycleListener, _ListenerEntry, FakeTimer]
 
   - id: debug-fields
     class: {from: framework}
@@ -144,6 +167,28 @@ rules:
   - id: widget-inspector
     class: {from: framework, library: "*/widget_inspector.dart"}
     debug-only: "*"
+
+  - id: test-finder
+    class: {from: framework, library: "*/finders.dart"}
+    debug-only: "*"
+
+  # In fake time, nobody answers them.
+  - id: test-messages
+    class: {from: framework, name: TestDefaultBinaryMessenger}
+    debug-only: _pendingMessages
+
+  # These two come first, since any advice about dispose() would be in vain.
+  - id: failed-state
+    kept: {fields: [_widget, _element], if: ._element._lifecycleState._name==failed}
+    fix: >-
+      {kept} has thrown while it was set up, most likely in initState(), so its dispose() never runs.
+      Mend that exception, or register only after all that can throw.
+
+  - id: inactive-state
+    kept: {fields: [_widget, _element], if: ._element._lifecycleState._name==inactive}
+    fix: >-
+      {kept} has left the tree without being disposed, as happens after an exception in didUpdateWidget().
+      Mend that exception: until then its dispose() never runs.
 
   # Whatever a scheduled Ticker leads to, the mistake is that it still runs.
   - id: running-animation
@@ -173,6 +218,44 @@ rules:
     noun: channel handler
     fix: Call {method}(null) on the {class} {when}.
 
+  - id: event-channel
+    made-by: listen
+    through: [{function: EventChannel.receiveBroadcastStream}, {from: sdk, fields: [_cancelFuture]}]
+    identity: subscription
+    culprit: a subscription to an EventChannel
+    noun: stream subscription
+    ends-with: cancel()
+    fix: Keep the subscription that {maker} gets from listen(), and cancel it {when}.
+
+  - id: fake-periodic-timer
+    made-by: periodic
+    through: {name: FakeTimer, if: .isPeriodic==true}
+    not-through: {from: sdk, fields: [_cancelFuture]}
+    identity: periodic timer
+    culprit: a periodic Timer
+    noun: periodic Timer
+    ends-with: cancel()
+    fix: Keep the Timer that {maker} starts, and cancel it {when}. A periodic one never ends by itself.
+
+  - id: fake-timer
+    made-by: Timer
+    through: {name: FakeTimer, if: .isPeriodic==false}
+    identity: timer
+    culprit: a pending Timer
+    noun: pending Timer
+    ends-with: cancel()
+    ends-by-itself: true
+    fix: Keep the Timer that {maker} starts, and cancel it {when}. It holds on until it is due.
+
+  # It has added itself, so the State is no observer.
+  - id: app-lifecycle-listener
+    made-by: AppLifecycleListener
+    through: {from: framework, name: AppLifecycleListener}
+    culprit: an AppLifecycleListener in WidgetsBinding._observers
+    noun: AppLifecycleListener
+    ends-with: dispose()
+    fix: Keep the AppLifecycleListener that {maker} makes, and call dispose() on it {when}.
+
   - id: binding-observer
     class: {fields: [_buildOwner]}
     field: _observers
@@ -190,6 +273,7 @@ rules:
     field: _postFrameCallbacks
     culprit: SchedulerBinding._postFrameCallbacks
     noun: post-frame callback
+    ends-by-itself: true
     fix: A post-frame callback stays until the next frame. If it adds itself again, stop doing so once its owner is disposed.
 
   - id: frame-callback
@@ -215,6 +299,18 @@ rules:
     noun: key handler
     undo: HardwareKeyboard.instance.removeHandler({callback})
 
+  - id: early-key-handler
+    field: _earlyKeyEventHandlers
+    culprit: the early key event handlers of FocusManager
+    noun: key handler
+    undo: FocusManager.instance.removeEarlyKeyEventHandler({callback})
+
+  - id: late-key-handler
+    field: _lateKeyEventHandlers
+    culprit: the late key event handlers of FocusManager
+    noun: key handler
+    undo: FocusManager.instance.removeLateKeyEventHandler({callback})
+
   - id: raw-key-listener
     class: {fields: [_keysPressed]}
     field: _listeners
@@ -232,6 +328,7 @@ rules:
     field: _listeners
     noun: image listener
     undo: removeListener on the ImageStream
+    keeps-holder: true
 
   - id: notifier-listener
     class: {fields: [_notificationCallStackDepth]}
@@ -244,6 +341,17 @@ rules:
     field: _listeners
     noun: listener
     undo: removeListener({callback})
+
+  - id: curved-animation-listener
+    made-by: CurvedAnimation
+    field: _statusListeners
+    through: {from: framework, function: CurvedAnimation.*}
+    not-through: {function: "*", from: program}
+    noun: status listener
+    remark: of CurvedAnimation objects
+    fix: >-
+      Each CurvedAnimation adds one to its parent. Use parent.drive(CurveTween(curve: …)) in its place,
+      or make it once, not in build(), and dispose it with its State.
 
   - id: status-listener
     field: _statusListeners
@@ -271,6 +379,83 @@ rules:
     field: _willPopCallbacks
     noun: callback
     undo: removeScopedWillPopCallback({callback})
+
+  - id: pop-entry
+    class: {from: framework}
+    field: _popEntries
+    noun: PopEntry
+    undo: unregisterPopEntry on the route
+
+  - id: local-history-entry
+    made-by: addLocalHistoryEntry
+    class: {from: framework}
+    field: _localHistory
+    noun: LocalHistoryEntry
+    undo: remove() on the LocalHistoryEntry
+
+  - id: pointer-routes
+    class: {fields: [_globalRoutes]}
+    field: _routeMap
+    noun: pointer route
+    undo: pointerRouter.removeRoute(pointer, {callback})
+
+  - id: semantics-action-listener
+    field: _semanticsActionListeners
+    noun: listener
+    undo: SemanticsBinding.instance.removeSemanticsActionListener({callback})
+
+  - id: back-button-callback
+    class: {from: framework, name: "*BackButtonDispatcher"}
+    field: _callbacks
+    noun: callback
+    undo: removeCallback({callback}) on the BackButtonDispatcher
+
+  - id: scroll-notification-listener
+    class: {from: framework, name: ScrollNotificationObserverState}
+    field: _listeners
+    noun: listener
+    undo: removeListener({callback}) on the ScrollNotificationObserverState
+
+  - id: action-listener
+    class: {fields: [_currentCallingAction]}
+    field: _listeners
+    noun: action listener
+    undo: removeActionListener({callback})
+
+  - id: allocation-listener
+    class: {fields: [_activeDispatchLoops]}
+    field: _listeners
+    noun: listener
+    undo: FlutterMemoryAllocations.instance.removeListener({callback})
+
+  - id: shortcut-entry
+    field: _registeredShortcuts
+    noun: ShortcutRegistryEntry
+    undo: dispose() on the ShortcutRegistryEntry that addAll returns
+
+  - id: scribble-client
+    field: _scribbleClients
+    noun: ScribbleClient
+    undo: TextInput.unregisterScribbleElement(id)
+
+  - id: last-image-listener-callback
+    field: _onLastListenerRemovedCallbacks
+    noun: callback
+    undo: removeOnLastListenerRemovedCallback({callback})
+
+  - id: composition-callback
+    made-by: addCompositionCallback
+    class: {fields: [_refCount, _engineLayer]}
+    field: _callbacks
+    noun: composition callback
+    ends-with: call()
+    fix: Keep the function that {maker} gets from addCompositionCallback(), and call it {when}.
+
+  - id: license-collector
+    made-by: addLicense
+    field: static LicenseRegistry._collectors
+    noun: license collector
+    fix: A collector of licenses can never be removed. Call LicenseRegistry.addLicense once, in main().
 
   # A RouteObserver has no other field, so it goes by what this one is.
   - id: route-subscriber

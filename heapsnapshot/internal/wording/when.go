@@ -1,0 +1,66 @@
+package wording
+
+import (
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
+)
+
+// chooseWhen says where the hold should be undone.
+func (s *Story) chooseWhen() string {
+	const sometime = "when it is no longer needed"
+	t, tr := s.tracer, s.Trace
+	if when := t.WhenToUndo(tr); when != "" {
+		return when
+	}
+	if tr.Kept == hs.None {
+		return sometime
+	}
+	kind := life.KindOf(t.Reader.Graph, tr.Kept)
+	title := s.title(tr.Kept)
+	cleanup := t.Knowledge().CleanupOf(tr.Kept).Call
+	isOwn := t.AuthorOf(tr.Kept) == author.Own
+	isBehind := tr.Callback != nil && t.Routes.Forest().Parent(tr.Kept) != hs.None && t.HangsFrom(tr.Kept, tr.Object)
+	switch {
+	case kind != nil && kind.Reruns != "" && t.Needed().Has(tr.Kept):
+		return "before making another: the " + title + " is still in use, and its " + kind.Reruns + " run many times"
+	case t.IsWrapper(tr) && !s.hasEnded():
+		return "when the " + title + " is done with"
+	case cleanup != "" && isOwn && (kind != nil || isBehind && tr.Callback.Class != ""):
+		return s.inCleanup(cleanup, title)
+	case kind != nil && kind.Ending != "":
+		return "when " + kind.Ending
+	case isOwn && isBehind:
+		return "when the " + title + " is done with"
+	case kind != nil && s.hasEnded():
+		return "when the " + title + " is " + kind.Verb
+	}
+	return sometime
+}
+
+func (s *Story) hasEnded() bool {
+	reason := s.tracer.StatusOf(s.Trace.Kept).Reason
+	return reason == leaktrace.HasEnded || reason == leaktrace.Detached
+}
+
+// inCleanup is like "in PageState.dispose()". class is that of the object that is kept.
+func (s *Story) inCleanup(cleanup, class string) string {
+	tr := s.Trace
+	// A State's base class or mixin should undo what it has done itself.
+	isReceiver := tr.Steps[len(tr.Steps)-1].Link.Name == "this"
+	if isReceiver && tr.Callback != nil && tr.Callback.Class != "" && s.tracer.AuthorOf(tr.Closure) == author.Own {
+		class = tr.Callback.Declarer()
+	}
+	when := "in " + class + "." + cleanup
+	if !s.hasEnded() && !s.IsNeverEnded() {
+		when += ", and make sure that this gets called"
+	}
+	return when
+}
+
+// IsNeverEnded reports whether the traced object is an orphan whose life is known not to be over.
+func (s *Story) IsNeverEnded() bool {
+	o := s.Trace.Object
+	return s.tracer.StatusOf(o).Reason == leaktrace.Orphaned && s.tracer.Knowledge().IsOpen(o)
+}
