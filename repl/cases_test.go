@@ -108,12 +108,30 @@ func TestOneMistakeIsOneFinding(t *testing.T) {
 }
 
 func TestTheFixOfACaseMendsIt(t *testing.T) {
-	for _, program := range []string{"shared_token.dart", "linked_observers.dart", "with_package/stream_per_key.dart", "with_package/port_per_client.dart"} {
+	for _, program := range []string{"shared_token.dart", "linked_observers.dart", "with_package/stream_per_key.dart", "with_package/port_per_client.dart", "with_package/without_rules.dart"} {
 		t.Run(program, func(t *testing.T) {
 			t.Parallel()
 			assert.Empty(t, runCase(t, program, "fixed").shown("leaks r1 r2 r3"))
 		})
 	}
+}
+
+func TestAPackageWithoutRulesGetsFixesThatWork(t *testing.T) {
+	t.Parallel()
+	fixes := []fix{
+		{"ThemePage", "Prefs.theme", "Call _cleanup, the function that undoes it, in ThemePage.dispose()", 6, false},
+		{"TitlePage", "Prefs.theme", "Keep what that call returns, and end it in TitlePage.dispose()", 6, false},
+		{"ChatPage", "static socket", "Call off() with _onMessage in ChatPage.dispose()", 6, false},
+		{"CartPage", "CartStore", "Call unsubscribe() with _onCart in CartPage.dispose()", 6, false},
+		{"StatusPage", "a periodic Timer", "Call stop() on _poller in StatusPage.dispose()", 6, false},
+		{"LoginPage", "static bus", "Call cancel() on _logins in LoginPage.dispose()", 6, false},
+		{"ClockPage", "static ticks", "An await for ends only with its stream", 6, false},
+		{"FeedModel", "static ticks", "Call dispose() on each FeedModel", 6, false},
+		{"Draft", "Locator", "as with unbind()", 6, true},
+	}
+	h := runCase(t, "with_package/without_rules.dart")
+	h.assertFixes("leaks r1 r2 r3", fixes)
+	h.assertFixes("suspects", fixes[:len(fixes)-1])
 }
 
 func TestAnEntryOfAPackageIsBlamedBeforeTheCallbacksInIt(t *testing.T) {

@@ -58,7 +58,7 @@ func TestTheManualsRulesForAMadeUpPackage(t *testing.T) {
 	guessed := without.shown("suspects")
 	require.Len(t, guessed, 1)
 	assert.Equal(t, "7 CartPresenter are alive only through their own callbacks", guessed[0].Message)
-	assert.Contains(t, guessed[0].Advice, "or with off()")
+	assert.Contains(t, guessed[0].Advice, "Call off() with _refresh")
 	assert.NotContains(t, guessed[0].Advice, "_handlers")
 
 	writeIn(t, ".", "heapsh.yaml", manualBlocks(t, "yaml")[0])

@@ -41,6 +41,10 @@ func (d dartCauses) waitingCallback(c *cause.Case) (cause.Cause, bool) {
 		found.Culprit = "the listeners of the Future in " + c.Holder
 	}
 	callback := d.Get(future, "_resultOrListeners", "callback")
+	// The future's latest listener need not be the one on the path.
+	if d.Is(steps[i].Target, hs.DartClosure) {
+		callback = steps[i].Target
+	}
 	code, _ := d.Code(callback)
 	switch {
 	case c.Nesting(func(o hs.ObjectID) bool { return d.Is(o, hs.DartFuture) }) >= cause.DeepNesting:

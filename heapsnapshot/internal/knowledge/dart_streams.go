@@ -11,7 +11,7 @@ import (
 
 func (h *Heap) subscription(c *cause.Case) (cause.Cause, bool) {
 	d := dartCauses{h.dart}
-	subscription := c.Find(func(o hs.ObjectID) bool { return d.Is(o, hs.DartSubscription) })
+	subscription := d.firstListening(c)
 	found := cause.Cause{Noun: "stream subscription"}
 	cancel := h.EndHandle(c.Handles, "cancel()")
 	switch listener := d.FinalListener(subscription); {
@@ -49,6 +49,18 @@ func (h *Heap) subscription(c *cause.Case) (cause.Cause, bool) {
 		found.Culprit = "a stream subscription"
 	}
 	return found, true
+}
+
+// firstListening is the first subscription through whose callback the path goes. Those before it only link to the next of their stream.
+func (d dartCauses) firstListening(c *cause.Case) (subscription hs.ObjectID) {
+	for _, s := range c.Suspect() {
+		if d.Is(s.Target, hs.DartSubscription) {
+			subscription = s.Target
+		} else if subscription != hs.None {
+			break
+		}
+	}
+	return subscription
 }
 
 func (d dartCauses) isController(o hs.ObjectID) bool {

@@ -106,8 +106,25 @@ func (h *Heap) EndAnyHandle(handles []cause.Handle) string {
 var undoingName = regexp.MustCompile(`^(remove|delete|drop|pop|off|unsubscribe|unregister|unlisten|unbind|unobserve|unwatch|detach|evict)([A-Z]|$)`)
 
 // UndoingMethods lists those of o whose names say that they take something back.
-func (h *Heap) UndoingMethods(o hs.ObjectID) (calls []string) {
+func (h *Heap) UndoingMethods(o hs.ObjectID) []string {
 	methods, _ := h.methodsOf(o)
+	return undoing(methods)
+}
+
+// UndoingMethodsOf is UndoingMethods for a class by its name.
+func (h *Heap) UndoingMethodsOf(name, library string) []string {
+	if h.dart == nil {
+		return nil
+	}
+	class, found := h.dart.DeclarerOf(hs.Code{Class: name, Library: library})
+	if !found {
+		return nil
+	}
+	methods, _ := h.dart.Methods(class)
+	return undoing(methods)
+}
+
+func undoing(methods []dartmodel.Method) (calls []string) {
 	for _, m := range methods {
 		if call := m.Name + "()"; undoingName.MatchString(m.Name) && !slices.Contains(calls, call) {
 			calls = append(calls, call)

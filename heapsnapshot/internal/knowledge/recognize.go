@@ -6,8 +6,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/rules"
@@ -27,6 +29,9 @@ func (h *Heap) Recognize(c *cause.Case) (cause.Cause, bool) {
 			found, fits = h.recognizers[rule.Code](c)
 		default:
 			found = h.word(rule, c, matched)
+			if rule.Kept == nil && rule.IsBuiltIn && h.isMadeByDependency(c, matched) {
+				found.Fix = ""
+			}
 		}
 		if fits {
 			found.Rule = rule.ID
@@ -37,6 +42,22 @@ func (h *Heap) Recognize(c *cause.Case) (cause.Cause, bool) {
 		}
 	}
 	return cause.Cause{}, false
+}
+
+// isMadeByDependency reports whether it is a package that has registered with the SDK or the framework, as
+// when it starts a timer. The program then has no way to take that very hold back.
+func (h *Heap) isMadeByDependency(c *cause.Case, registry hs.ObjectID) bool {
+	if h.dart == nil || c.Authors.OfObject(registry) == author.Dependency {
+		return false
+	}
+	for _, s := range c.Suspect() {
+		code, isCode := h.Code(s.Target)
+		if by := c.Authors.OfLibrary(code.Library); isCode && by >= author.Dependency {
+			isItsOwn := !code.IsMethod || strings.HasPrefix(code.Member, "_")
+			return by == author.Dependency && isItsOwn && s.Target != registry
+		}
+	}
+	return false
 }
 
 // match also gives the object that the rule's placeholders are about: that of its first

@@ -92,8 +92,10 @@ func (t *Tracer) isFrameworks(tr *Trace) bool {
 	if tr.Subject == "" {
 		return mostOwnIn(tr.Steps) == author.Framework
 	}
-	isEntryFrameworks := tr.Callback == nil && t.AuthorOf(tr.Kept) < author.Dependency && mostOwnIn(tr.FromCulprit()) == author.Framework
-	return isEntryFrameworks && mostOwnIn(tr.Steps) == author.Dependency && isPrivate(tr.CulpritStep().Link.Name) && !tr.Rule.KnowsFix
+	// A package's widget that the entry merely refers to lives by itself.
+	keepsNobodys := t.AuthorOf(tr.Kept) < author.Dependency || t.AuthorOf(tr.Kept) == author.Dependency && !t.HangsFrom(tr.Kept, tr.Object)
+	isEntryFrameworks := tr.Callback == nil && keepsNobodys && mostOwnIn(tr.FromCulprit()) == author.Framework
+	return isEntryFrameworks && mostOwnIn(tr.Steps) < author.Own && isPrivate(tr.CulpritStep().Link.Name) && !tr.Rule.KnowsFix
 }
 
 // Recognize tries the rules on a trace with steps. It shows those from the

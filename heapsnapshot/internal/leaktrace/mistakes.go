@@ -243,7 +243,8 @@ func (t *Tracer) weigh(m *Mistake) {
 	// One collection has several of them, and either it or they are the program's own.
 	const several = 3
 	isHoarded := len(m.Objects) >= several && m.IsInCollection() && max(m.CulpritStep().Author, t.AuthorOf(m.Kept), t.AuthorOf(m.Closure)) == author.Own
+	isRegistry := m.Rule.KnowsPile || m.CulpritStep().Author == author.Dependency && (m.IsInCollection() || m.Named < m.Culprit || m.OwnField != "")
 	// One is enough if it is the program's, has ended for sure, and is still registered.
-	isStillRegistered := t.AuthorOf(m.Kept) == author.Own && t.lives.Ended.Has(m.Kept) && m.Callback != nil && m.Rule.KnowsPile && !m.Rule.EndsByItself
+	isStillRegistered := t.AuthorOf(m.Kept) == author.Own && t.lives.Ended.Has(m.Kept) && m.Callback != nil && isRegistry && !m.Rule.EndsByItself
 	m.IsGrave = m.Ended.Weight == life.Grave || m.OwnEnded != hs.None || isHoarded || isStillRegistered
 }

@@ -40,15 +40,26 @@ func (t *Tracer) IsHidden(s Step) bool {
 	return isPrivate(s.Link.Name) || s.Link.Kind == hs.LinkField && isPrivate(t.g.Class(s.Owner).Name)
 }
 
+// IsBehindHidden reports whether the culprit is the field of an object that its package keeps for itself.
+func (t *Tracer) IsBehindHidden(tr *Trace) bool {
+	if tr.Culprit == 0 {
+		return false
+	}
+	before := tr.Steps[t.CulpritFor(tr.Steps[:tr.Culprit], false)]
+	library, _ := t.Foreign(before)
+	packageOf := func(library string) string { return t.source.Library(library).Package }
+	return before.Author == author.Dependency && t.IsHidden(before) && packageOf(library) == packageOf(t.g.Class(tr.CulpritStep().Owner).Library)
+}
+
 // findNameable looks for the program's own field before a culprit that is hidden in a package's
 // plumbing. One that leads to a whole collection of services says too little.
 func (t *Tracer) findNameable(tr *Trace) {
 	tr.Named = tr.Culprit
 	culprit := tr.CulpritStep()
-	if culprit.Author != author.Dependency || tr.Rule.NamesField || !t.IsHidden(culprit) {
+	hasOwnCallback := t.AuthorOf(tr.Closure) == author.Own
+	if culprit.Author != author.Dependency || tr.Rule.NamesField || !t.IsHidden(culprit) && (!hasOwnCallback || !t.IsBehindHidden(tr)) {
 		return
 	}
-	hasOwnCallback := t.AuthorOf(tr.Closure) == author.Own
 	var ownField string
 	for i := tr.Culprit; i >= 0; i-- {
 		s := tr.Steps[i]

@@ -31,11 +31,7 @@ func (s *Story) undoAdvice() string {
 	case t.StatusOf(tr.Object).Reason == leaktrace.Orphaned && cleanup.IsFound && s.isOfPackage(cleanup.Declarer, who):
 		return "Call " + cleanup.Call + " on each " + s.title(tr.Kept) + " that is done with. Until then " + who + " keeps it."
 	case t.AuthorOf(tr.Closure) == author.Own:
-		advice = s.maker() + " has given a callback to " + who + strings.TrimSuffix(s.via(), ",") + ". Undo that " + s.when + ", by ending what that call returns"
-		if methods := s.undoingMethods(); methods != "" {
-			advice += " or with " + methods
-		}
-		return advice + "."
+		return s.takeBack(who)
 	case t.AuthorOf(tr.Kept) == author.Own:
 		advice = "Each " + s.title(tr.Kept) + " stays with " + who + s.via() + " until it is taken back. Undo the call that adds it " + s.when
 	case s.isPublic(tr.CulpritStep()) && cleanup.Call != "":
@@ -45,10 +41,24 @@ func (s *Story) undoAdvice() string {
 	default:
 		advice = "They stay with " + who + s.via() + " until each is closed and removed. Undo the call that adds one " + s.when
 	}
-	if methods := s.undoingMethods(); methods != "" {
+	if methods := s.undoingMethods(); methods != "" && t.AuthorOf(tr.Kept) == author.Own {
 		advice += ", as with " + methods
 	}
 	return advice + "."
+}
+
+// takeBack is for a callback of the program's that a package keeps.
+func (s *Story) takeBack(who string) string {
+	given, same := "a closure", "the same closure"
+	if callback := s.Trace.Callback; callback.IsMethod {
+		given = callback.Member
+		same = callback.Member
+	}
+	advice := s.maker() + " has given " + given + " to " + who + strings.TrimSuffix(s.via(), ",") + ". "
+	if methods := s.undoingMethods(); methods != "" {
+		return advice + "Call " + methods + " with " + same + " " + s.when + ". If adding it returns a handle, keep and end that instead."
+	}
+	return advice + "Keep what that call returns, and end it " + s.when + "."
 }
 
 // keeper names the package whose own business the hold is, if it is any's.
@@ -57,7 +67,7 @@ func (s *Story) keeper() (who string, found bool) {
 	culprit := tr.CulpritStep()
 	library, isForeign := t.Foreign(culprit)
 	// A public field of a framework, such as a callback, is meant to be set.
-	if isForeign && (t.IsHidden(culprit) || culprit.Author == author.Dependency && (tr.IsInCollection() || t.AuthorOf(tr.Kept) != author.Own) && !t.Reader.Graph.FieldsVary()) {
+	if isForeign && (t.IsHidden(culprit) || culprit.Author == author.Dependency && (tr.IsInCollection() || t.AuthorOf(tr.Kept) != author.Own || t.IsBehindHidden(tr)) && !t.Reader.Graph.FieldsVary()) {
 		return s.packageOf(library), true
 	}
 	// The program's field can lead to a package's plumbing, or to a subscription that a package has made.
@@ -119,14 +129,21 @@ func (s *Story) via() string {
 // undoingMethods is like "remove() or off()": those of the package's object that the program has at hand.
 func (s *Story) undoingMethods() string {
 	const most = 3
-	tr := s.Trace
+	tr, known := s.Trace, s.tracer.Knowledge()
+	var calls []string
+	if library, isForeign := s.tracer.Foreign(tr.CulpritStep()); isForeign && tr.CulpritStep().Link.Kind == hs.LinkStatic {
+		calls = known.UndoingMethodsOf(tr.CulpritStep().Link.Scope, library)
+	}
 	for _, o := range []hs.ObjectID{tr.NamedStep().Target, tr.NamedStep().Owner, tr.CulpritStep().Owner} {
 		if s.tracer.AuthorOfClass(o) == author.SDK || s.tracer.AuthorOfClass(o) == author.Own && o != tr.CulpritStep().Owner {
 			continue
 		}
-		if calls := s.tracer.Knowledge().UndoingMethods(o); len(calls) > 0 {
-			return joinWith("or", calls[:min(len(calls), most)])
+		if len(calls) == 0 {
+			calls = known.UndoingMethods(o)
 		}
 	}
-	return ""
+	if len(calls) == 0 {
+		return ""
+	}
+	return joinWith("or", calls[:min(len(calls), most)])
 }
