@@ -22,7 +22,8 @@ func (h *Heap) Lineage(class hs.ClassID) []hs.ClassID {
 			}
 		}
 	}
-	if _, hasHierarchy := h.Graph.Subtypes("Object"); !hasHierarchy {
+	// No class has an empty name, so this only asks whether there is a hierarchy.
+	if _, hasHierarchy := h.Graph.Subtypes(""); !hasHierarchy {
 		lineage = append(lineage, h.likelyBases(class)...)
 	}
 	h.lineages.Store(class, lineage)
