@@ -23,6 +23,7 @@ const (
 // meter measures the memory. It belongs to whoever calls Sample.
 type meter struct {
 	session *session
+	pauser  *pauser
 	isTab   bool
 
 	// unanswered is a measurement that waits behind a synchronous call.
@@ -75,7 +76,7 @@ func (m *meter) measure(ctx context.Context) (_ target.Usage, rss int64, _ error
 	m.waited = target.Span{From: m.asked, To: time.Now()}
 	hasGrown := int64(heap.TotalSize)-m.latest.Capacity >= rssStep
 	m.latest = usageOf(heap)
-	if !m.isTab && (lacksExternal(heap) || hasGrown || time.Since(m.processAt) >= rssInterval) {
+	if !m.isTab && !m.pauser.isAwaited() && (lacksExternal(heap) || hasGrown || time.Since(m.processAt) >= rssInterval) {
 		m.processAt = time.Now()
 		if process, ok := askProcess(ctx, m.session); ok {
 			m.process = process

@@ -62,22 +62,55 @@ func (p *pauser) hold(ctx context.Context) []pausedFrame {
 	if _, err := asked.await(ctx, p.session.timeout); err != nil {
 		return nil // the snapshot meets the same fault, and reports it
 	}
-	select {
-	case stack := <-p.came:
+	if stack := p.await(ctx); stack != nil {
 		return stack
-	case <-time.After(pauseWait):
-	}
-	// The first pause of a large script takes half a second to describe. If it is under way, it comes before this reply.
-	if err := p.session.do(ctx, "Runtime.getIsolateId"); err != nil {
-		return nil
-	}
-	if len(p.came) > 0 {
-		return <-p.came
 	}
 	if p.staysEnabled {
 		p.takeBack(ctx)
 	}
 	return nil
+}
+
+// mostProbes ends the wait for a pause on a machine where no answer is prompt.
+const mostProbes = 10
+
+// await returns the stack of the pause that was asked for, or nil if the program is idle.
+// A tab answers only in a pause or between two tasks. Node answers within a script, and pauses only
+// when no call is left in its queue, so it counts as idle after two prompt answers in a row.
+func (p *pauser) await(ctx context.Context) []pausedFrame {
+	prompt := 0
+	for range mostProbes {
+		select {
+		case stack := <-p.came:
+			return stack
+		case <-time.After(pauseWait):
+		}
+		// The first pause of a large script takes half a second to describe. If it is under way, it comes before this reply.
+		probed := time.Now()
+		if err := p.session.do(ctx, "Runtime.getIsolateId"); err != nil {
+			return nil
+		}
+		if len(p.came) > 0 {
+			return <-p.came
+		}
+		prompt++
+		if time.Since(probed) > 2*pauseWait {
+			prompt = 0
+		}
+		if p.staysEnabled || prompt == 2 {
+			return nil
+		}
+		// An evaluation may have been sent just as the pause was asked for.
+		p.session.tell("Debugger.pause")
+	}
+	return nil
+}
+
+// isAwaited reports whether a pause is on its way. Code that is evaluated in Node now would swallow it.
+func (p *pauser) isAwaited() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.holds && !p.isPaused
 }
 
 // takeBack ends a pause that an idle tab has not come to yet, by giving it a statement to stop at.

@@ -123,7 +123,7 @@ func (t *Target) Follow(ctx context.Context) (_ *target.Signals, err error) {
 	}
 	// What counts as a spike goes by the first reading, which earlier garbage must not raise.
 	t.collectGarbage()
-	t.meter = meter{session: t.session, isTab: t.entry.isTab()}
+	t.meter = meter{session: t.session, pauser: t.pauser, isTab: t.entry.isTab()}
 	if err := t.meter.prepare(ctx); err != nil {
 		return nil, err
 	}
