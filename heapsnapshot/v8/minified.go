@@ -27,7 +27,7 @@ type dartProgram struct {
 func (m *interpreter) restoreNames() {
 	programs := m.findDartPrograms()
 	m.minified = slices.ContainsFunc(programs, m.isMinified) || m.hasStrippedWasm()
-	switch names := m.options.Names; {
+	switch names := cmp.Or(m.options.Names, m.stamp.names()); {
 	case names == nil:
 	case names.Wasm != nil:
 		m.restoreWasm(names)

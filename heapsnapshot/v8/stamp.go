@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"time"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
 
 // Stamp is what heapsh adds to the header of a snapshot that it takes. V8's own header does not
@@ -18,6 +20,22 @@ type Stamp struct {
 	// Ran is the program's functions that V8 saw run in the rounds of a hunt, up to this
 	// snapshot. It is nil if nobody looked.
 	Ran []RanFunction `json:"ran,omitzero"`
+	// Names is from the source map that was found with a Dart program. A map that the user gives goes first.
+	Names *DartNames `json:"names,omitempty"`
+}
+
+// DartNames gives the name in the source for each minified one, for one of the two compilers.
+type DartNames struct {
+	JavaScript map[string]string `json:"javascript,omitempty"`
+	Wasm       map[string]string `json:"wasm,omitempty"`
+}
+
+// names is nil if the stamp has none. They are not the user's choice, so it is no fault if they do not fit.
+func (s Stamp) names() *hs.Names {
+	if s.Names == nil || len(s.Names.JavaScript)+len(s.Names.Wasm) == 0 {
+		return nil
+	}
+	return &hs.Names{JavaScript: s.Names.JavaScript, Wasm: s.Names.Wasm, Misfit: func(string) {}}
 }
 
 var nodeCount = regexp.MustCompile(`"node_count":(\d+)`)

@@ -36,10 +36,17 @@ func To(ctx context.Context, pasted string, options target.Options) (target.Targ
 	asking, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	entry, err := inspector.Find(asking, location, options.Tab)
+	isSilent := asking.Err() != nil
+	if errors.Is(err, inspector.ErrUnlisted) {
+		allowing, cancel := context.WithTimeout(ctx, options.Timeout)
+		defer cancel()
+		entry, err = inspector.FindInBrowser(allowing, location, options.Tab)
+	}
 	switch {
 	case ctx.Err() != nil:
+		entry.Release()
 		return nil, ctx.Err()
-	case asking.Err() != nil:
+	case isSilent:
 		return nil, fmt.Errorf("%s did not answer within %v; check that the port is that of the VM service or the inspector, "+
 			"that it is forwarded from the device, and that the app is not suspended", location.Host, patience)
 	case errors.Is(err, inspector.ErrNoInspector):
@@ -47,6 +54,7 @@ func To(ctx context.Context, pasted string, options target.Options) (target.Targ
 	case err != nil:
 		return nil, err
 	case options.Isolate != "":
+		entry.Release()
 		return nil, errors.New("--isolate is for a Dart VM, and this is V8's inspector; pick a tab with --target")
 	}
 	return orNil(inspector.Open(ctx, entry, options))

@@ -39,6 +39,13 @@ type Entry struct {
 
 	// socket is on the host that the user gave, whatever host the inspector believes it has.
 	socket url.URL
+	// attachment is set if the tab is reached through its browser's socket.
+	attachment *attachment
+}
+
+// isProgram is false of a browser's workers, extensions and tools.
+func (e Entry) isProgram() bool {
+	return (e.Type == "node" || e.isTab()) && !strings.HasPrefix(e.URL, "devtools://")
 }
 
 func (e Entry) isTab() bool { return e.Type == "page" }
@@ -125,13 +132,14 @@ func list(ctx context.Context, address *url.URL) ([]Entry, error) {
 	if strings.HasPrefix(string(body), "Host header is specified") {
 		return nil, fmt.Errorf("%s is a browser that answers only to its IP address or to localhost; put that into the URL", address.Host)
 	}
+	if response.StatusCode == http.StatusNotFound && (strings.Trim(address.Path, "/") == "" || strings.HasPrefix(address.Path, browserPath)) {
+		return nil, ErrUnlisted
+	}
 	var entries []Entry
 	if response.StatusCode != http.StatusOK || json.Unmarshal(body, &entries) != nil {
 		return nil, errors.Join(ErrNoInspector, ctx.Err())
 	}
-	return slices.DeleteFunc(entries, func(e Entry) bool {
-		return e.Type != "node" && !e.isTab() || strings.HasPrefix(e.URL, "devtools://")
-	}), nil
+	return slices.DeleteFunc(entries, func(e Entry) bool { return !e.isProgram() }), nil
 }
 
 // choose prefers a title or URL that equals wanted to those that only contain it.

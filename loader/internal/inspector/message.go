@@ -25,8 +25,8 @@ type message struct {
 	// that comes, and so are read only once.
 	Params struct {
 		Chunk string `json:"chunk"`
-		// Worker is the session of a worker thread that has started.
-		Worker string `json:"sessionId"`
+		// Session is that of a worker thread that has started, or of a tab that has gone.
+		Session string `json:"sessionId"`
 		// Reason is that of a pause.
 		Reason string `json:"reason"`
 		// Statistics is V8's count of the objects.

@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -49,8 +50,8 @@ func (s *sources) moduleAt(ctx context.Context, location string) *module {
 	switch {
 	case isGiven:
 		m.sourceMap = s.given
-	case m.code != nil && m.code.SourceMapURL != "":
-		if m.sourceMap, err = s.readSourceMap(ctx, location, m.code.SourceMapURL); err != nil {
+	case m.code != nil && (m.code.SourceMapURL != "" || strings.HasSuffix(withoutQuery(location), ".dart.wasm")):
+		if m.sourceMap, err = s.readSourceMap(ctx, location, cmp.Or(m.code.SourceMapURL, mapBeside(location))); err != nil {
 			s.warnOfNoMap(location, err)
 		}
 	}

@@ -18,9 +18,14 @@ import (
 type session struct {
 	*jsonrpc.Conn[message]
 	timeout time.Duration
+	// id is set if the socket is a browser's, and stands for the tab in each call.
+	id string
 }
 
 func connect(ctx context.Context, entry Entry, timeout time.Duration) (*session, error) {
+	if attached := entry.attachment; attached != nil {
+		return &session{Conn: jsonrpc.New[message](attached.conn, timeout), timeout: timeout, id: attached.sessionID}, nil
+	}
 	conn, response, err := dial.Socket(ctx, entry.socket.String())
 	switch {
 	case err == nil:
@@ -45,6 +50,8 @@ func (s *session) listen(onEvent func(message)) {
 		case m.Method == "Inspector.targetCrashed":
 			// The browser keeps the socket of a crashed tab open.
 			return m, 0, fmt.Errorf("%w (the tab crashed)", target.ErrClosed)
+		case m.Method == "Target.detachedFromTarget" && s.id != "" && m.Params.Session == s.id:
+			return m, 0, fmt.Errorf("%w (the tab was closed)", target.ErrClosed)
 		}
 		onEvent(m)
 		return m, 0, nil
@@ -61,14 +68,15 @@ type pendingCall[R any] struct {
 }
 
 type request[P any] struct {
-	ID     int64  `json:"id"`
-	Method string `json:"method"`
-	Params P      `json:"params"`
+	ID      int64  `json:"id"`
+	Method  string `json:"method"`
+	Params  P      `json:"params"`
+	Session string `json:"sessionId,omitempty"`
 }
 
 // send starts a call. V8 takes calls in the order in which they were sent.
 func send[P, R any](s *session, command cdp.Command[P, R], params P) *pendingCall[R] {
-	call := jsonrpc.Send(s.Conn, func(id int64) request[P] { return request[P]{id, command.Method, params} })
+	call := jsonrpc.Send(s.Conn, func(id int64) request[P] { return request[P]{id, command.Method, params, s.id} })
 	return &pendingCall[R]{session: s, method: command.Method, call: call}
 }
 

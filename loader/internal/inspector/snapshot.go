@@ -60,6 +60,10 @@ func (t *Target) transfer(ctx context.Context, out io.Writer, options target.Cap
 		}
 		r.abandoned = nil
 	}
+	if !options.Hurry && !options.OnlyPause {
+		t.findDartNames(ctx)
+		asked = time.Now()
+	}
 	paused := t.pauser.hold(ctx)
 	// A tab that runs again may not answer for long, so all is asked for within the pause.
 	defer t.pauser.release()
@@ -101,7 +105,7 @@ func (t *Target) transfer(ctx context.Context, out io.Writer, options target.Cap
 	if err != nil {
 		return taken, err
 	}
-	r.begin(out, options, v8.Stamp{Run: isolate.ID, Numbering: t.numbering, Taken: time.Now().UTC()})
+	r.begin(out, options, v8.Stamp{Run: isolate.ID, Numbering: t.numbering, Names: t.dartNames, Taken: time.Now().UTC()})
 	err = t.awaitSnapshot(ctx, t.requestUnsampled(ctx))
 	// While V8 keeps track of ids, code that allocates runs up to five times slower.
 	if t.sampler != nil {

@@ -2,6 +2,7 @@ package inspector
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -61,7 +62,11 @@ func (s *sources) scriptAt(ctx context.Context, location string) *script {
 		return found
 	}
 	var err error
-	found.sourceMap, err = s.readSourceMap(ctx, location, sourceMapURLIn(found.text))
+	reference := sourceMapURLIn(found.text)
+	if found.isDart {
+		reference = cmp.Or(reference, mapBeside(location))
+	}
+	found.sourceMap, err = s.readSourceMap(ctx, location, reference)
 	if err != nil && found.isDart {
 		s.warnOfNoMap(location, err)
 	}
@@ -82,6 +87,9 @@ func lastSegment(location string) string {
 	location = withoutQuery(location)
 	return location[strings.LastIndexAny(location, `/\`)+1:]
 }
+
+// mapBeside is where Dart's compilers put a map. A deployment often strips the reference to it.
+func mapBeside(location string) string { return lastSegment(location) + ".map" }
 
 // sourceMapURLIn is what a script's last comment of that kind says, or "".
 func sourceMapURLIn(text string) string {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 
+	v8 "github.com/heapsh/heapsh/heapsnapshot/v8"
 	"github.com/heapsh/heapsh/loader/internal/target"
 )
 
@@ -34,6 +35,8 @@ type Target struct {
 	// These belong to whoever calls Capture. numbering stands for the ids that V8 gives objects now.
 	numbering string
 	census    census
+	// dartNames is nil until a Dart program has been found, and empty if that has no map.
+	dartNames *v8.DartNames
 
 	// stop ends what runs in the background.
 	stop       context.CancelFunc
@@ -85,7 +88,7 @@ func (t *Target) onEvent(event message) {
 	case "Debugger.resumed":
 		t.pauser.onResumed()
 	case "NodeWorker.attachedToWorker":
-		t.releaseWorker(event.Params.Worker)
+		t.releaseWorker(event.Params.Session)
 	case "NodeRuntime.waitingForDebugger":
 		t.options.Warn("the program waits for a debugger before its first line, and heapsh is none; start Node with --inspect, or: heapsh watch --out DIR -- node app.js")
 	case "NodeRuntime.waitingForDisconnect":

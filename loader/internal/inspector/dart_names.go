@@ -1,0 +1,48 @@
+package inspector
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	v8 "github.com/heapsh/heapsh/heapsnapshot/v8"
+	"github.com/heapsh/heapsh/loader/internal/names"
+)
+
+// dartPrograms lists what a page has loaded under the names that Dart's build tools give.
+// A page can fill or clear its list of resources, so its scripts are asked too.
+const dartPrograms = `[...new Set([...performance.getEntriesByType("resource").map((r) => r.name), ...[...document.scripts].map((s) => s.src)])]
+	.filter((url) => /\.dart\.(js|wasm)([?#]|$)/.test(url) && new URL(url).origin === location.origin)`
+
+// findDartNames gets the real names of a tab's minified Dart program from its source map, for the
+// stamps of its snapshots. A tab that is busy, or has not loaded the program yet, is asked again next time.
+func (t *Target) findDartNames(ctx context.Context) {
+	if t.dartNames != nil || !t.entry.isTab() || t.options.SourceMap != "" || !t.answersWithin(ctx, briefTask) {
+		return
+	}
+	locations, _ := evaluate[[]string](ctx, t.session, dartPrograms)
+	if len(locations) == 0 {
+		return
+	}
+	t.dartNames = &v8.DartNames{}
+	reader := sources{target: t}
+	switch found := reader.mapOfProgram(ctx, locations[0]); {
+	case found == nil:
+	case found.Kind == names.Wasm:
+		t.dartNames.Wasm = found.Originals
+	default:
+		t.dartNames.JavaScript = found.Originals
+	}
+}
+
+// mapOfProgram is the map that a script names, or else the one beside it or the module, or nil.
+// To have none is no cause for a warning: the build may be plain, and load tells if it is not.
+func (s *sources) mapOfProgram(ctx context.Context, location string) *names.Map {
+	reference := mapBeside(location)
+	if strings.HasSuffix(withoutQuery(location), ".js") {
+		text, _ := s.read(ctx, location) // without it, the map beside it is tried
+		reference = cmp.Or(sourceMapURLIn(string(text)), reference)
+	}
+	found, _ := s.readSourceMap(ctx, location, reference)
+	return found
+}
