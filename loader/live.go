@@ -31,9 +31,14 @@ type Program struct{ target target.Target }
 
 // Connect finds out what answers at a URL, as a user pastes it. No error holds the URL's secret.
 func Connect(ctx context.Context, url string, options ConnectOptions) (*Program, error) {
+	return ConnectAsking(ctx, url, options, nil)
+}
+
+// ConnectAsking is Connect with a way to ask which of several apps or isolates is meant.
+func ConnectAsking(ctx context.Context, url string, options ConnectOptions, choose Choose) (*Program, error) {
 	live, err := attach.To(ctx, url, target.Options{
 		Isolate: options.Isolate, Tab: options.Target, Timeout: cmp.Or(options.Timeout, DefaultTimeout),
-		MayPause: options.MayPause, Warn: func(string) {},
+		Choose: choose, MayPause: options.MayPause, Warn: func(string) {},
 	})
 	if err != nil {
 		return nil, err
@@ -78,6 +83,15 @@ func (p *Program) Load(ctx context.Context, capture CaptureOptions, options Opti
 	snapshots, err := r.readAll(&received, p.Runtime(), int64(received.Len()))
 	return snapshots, taken, err
 }
+
+// Calm is how the wait at the end of a round went.
+type Calm = target.Calm
+
+// BeginRound and EndRound bracket some work of the program's, so that the next snapshot tells which code has run.
+func (p *Program) BeginRound(ctx context.Context) error { return p.target.BeginRound(ctx) }
+
+// EndRound waits a bounded time for transitions and short timers to end.
+func (p *Program) EndRound(ctx context.Context) (Calm, error) { return p.target.EndRound(ctx, false) }
 
 // IsConnected reports whether the connection still stands.
 func (p *Program) IsConnected(ctx context.Context) bool { return p.target.Reconnect(ctx) }

@@ -36,7 +36,8 @@ var innerURI = regexp.MustCompile(`[?&]uri=([^&#]+)`)
 // IsURL reports whether text is meant as the address of a live program, and not as a file.
 func IsURL(text string) bool { return dial.FindURL(text) != "" }
 
-var errNoURL = errors.New("that is no URL of a Dart VM service; paste the one that dart run --observe or flutter run prints, like http://127.0.0.1:PORT/TOKEN=/, or name a file that has it")
+// ErrNoURL is for text that is no URL at all.
+var ErrNoURL = errors.New("that is no URL of a Dart VM service; paste the one that dart run --observe or flutter run prints, like http://127.0.0.1:PORT/TOKEN=/, or name a file that has it")
 
 // ParseAddress reads a URL as dart, flutter or DevTools print it, alone or in their sentence.
 func ParseAddress(text string) (Address, error) {
@@ -54,7 +55,7 @@ func ParseAddress(text string) (Address, error) {
 	u, err := url.Parse(strings.TrimRight(text, ".,"))
 	switch {
 	case err != nil || u.Hostname() == "" || !IsURL(u.Scheme+"://"):
-		return Address{}, errNoURL
+		return Address{}, ErrNoURL
 	case strings.HasPrefix(u.Scheme, "sse") || strings.HasSuffix(u.Path, "/$debug"):
 		return Address{}, errWeb
 	case strings.Contains(u.Path, hiddenMark):

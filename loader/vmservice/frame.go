@@ -64,6 +64,9 @@ const (
 
 func (e *rpcError) Error() string { return fmt.Sprintf("%.200s (code %d)", Hide(e.Message), e.Code) }
 
+// IsUnknownMethod reports whether a call failed because the other side has no such method.
+func IsUnknownMethod(err error) bool { return hasCode(err, codeNoSuchMethod) }
+
 func hasCode(err error, code int) bool {
 	refusal, ok := errors.AsType[*rpcError](err)
 	return ok && refusal.Code == code

@@ -57,9 +57,24 @@ func (c *Client) FindIsolate(ctx context.Context, name string) (Isolate, error) 
 	}
 }
 
+// SeveralMains is the error of FindIsolate if it is not clear which isolate is the main one.
+type SeveralMains struct{ Isolates []Isolate }
+
+func (e *SeveralMains) Error() string {
+	var numbers []string
+	for _, isolate := range e.Isolates {
+		numbers = append(numbers, isolate.Number)
+	}
+	return fmt.Sprintf("%d isolates are named main, and none stands out by a widget tree, so give the number of one with --isolate: %s", len(numbers), strings.Join(numbers, ", "))
+}
+
 func choose(isolates []Isolate, name string) (Isolate, error) {
 	if name == "" {
-		return isolates[max(0, slices.IndexFunc(isolates, func(i Isolate) bool { return i.Name == "main" }))], nil
+		mains := slices.DeleteFunc(slices.Clone(isolates), func(i Isolate) bool { return i.Name != "main" })
+		if len(mains) > 1 {
+			return Isolate{}, &SeveralMains{mains}
+		}
+		return append(mains, isolates...)[0], nil
 	}
 	var found []Isolate
 	var listed []string

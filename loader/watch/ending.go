@@ -26,6 +26,12 @@ func (r *recorder) conclude(ctx context.Context) {
 	switch {
 	case r.program != nil:
 		r.concludeProgram(ctx)
+	case r.gone && r.options.inRounds:
+		r.ending = EndedByExit
+		r.message = "The app went away: it quit, was killed, or the connection was lost."
+		if r.signals.Exited.IsRaised() {
+			r.message = "The isolate exited, which a hot restart makes it do too."
+		}
 	case r.gone && r.signals.Exited.IsRaised():
 		r.ending = EndedByExit
 		r.message = "The isolate exited, which a hot restart makes it do too. To get a snapshot at its end, " +
@@ -39,6 +45,10 @@ func (r *recorder) conclude(ctx context.Context) {
 			"If it ran out of memory, a lower --spike takes the snapshots earlier."
 	case r.atExit && r.target.Runtime() == target.Dart:
 		r.message += " It waits there, as its own flags ask."
+	}
+	if r.tool != nil {
+		r.tool.stop()
+		r.message += " flutter was stopped."
 	}
 	if r.fault != nil {
 		r.ending = EndedByFault
@@ -61,6 +71,8 @@ func (r *recorder) concludeProgram(ctx context.Context) {
 	switch {
 	case r.fault != nil:
 		r.fault = fmt.Errorf("%w (%v)", r.fault, state)
+	case !state.Exited() && r.options.inRounds:
+		r.fault = fmt.Errorf("the program was killed (%v)", state)
 	case !state.Exited():
 		r.fault = fmt.Errorf("the program was killed (%v); if it ran out of memory, a lower --spike takes the snapshots earlier", state)
 	case !state.Success():

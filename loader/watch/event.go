@@ -63,6 +63,8 @@ type Start struct {
 	SpikeBytes int64 `json:"spike_bytes"`
 	// Launched says that the watch started the program, so that the snapshot Before precedes its first line.
 	Launched bool `json:"launched,omitempty"`
+	// IsHunt says that its snapshots are those of rounds, and that no spike was looked for.
+	IsHunt bool `json:"hunt,omitempty"`
 }
 
 // IsV8 reports whether the program ran in V8, which collects the garbage before each snapshot.
@@ -173,6 +175,7 @@ type Ending string
 // The endings.
 const (
 	EndedByTime      Ending = "time"
+	EndedByRounds    Ending = "rounds"
 	EndedByUser      Ending = "quit"
 	EndedByInterrupt Ending = "interrupt"
 	EndedByExit      Ending = "exit"

@@ -167,6 +167,9 @@ func (f *fake) Trace(context.Context, []string, []target.Class) error { return n
 func (f *fake) Resume(context.Context) error                          { return nil }
 func (f *fake) Reconnect(context.Context) bool                        { return false }
 
+func (f *fake) BeginRound(context.Context) error                    { return nil }
+func (f *fake) EndRound(context.Context, bool) (target.Calm, error) { return target.Calm{}, nil }
+
 func (f *fake) Close() error {
 	f.isClosed = true
 	return nil

@@ -31,7 +31,7 @@ var spikeName = regexp.MustCompile(`(?i)^(spike|climb)-[0-9]+$`)
 func checkFolder(path string, replace bool) error {
 	for _, file := range earlierFiles(path) {
 		if _, err := os.Lstat(filepath.Join(path, file)); err == nil && !replace {
-			return fmt.Errorf("%s has the %s of an earlier watch; choose another folder, or replace that watch with --force", path, file)
+			return fmt.Errorf("%s has the %s of an earlier watch or hunt; choose another folder, or replace that with --force", path, file)
 		}
 	}
 	if err := os.MkdirAll(path, 0o700); err != nil {
@@ -40,9 +40,31 @@ func checkFolder(path string, replace bool) error {
 	return nil
 }
 
+// makeFreshFolder makes hunt-N in the working folder, where N is higher than that of any other there.
+func makeFreshFolder() (string, error) {
+	const prefix = "hunt-"
+	highest := 0
+	entries, _ := os.ReadDir(".") // a folder that cannot be read may still be written
+	for _, entry := range entries {
+		suffix, isHunt := strings.CutPrefix(entry.Name(), prefix)
+		if number, err := strconv.ParseInt(suffix, 10, 24); isHunt && err == nil {
+			highest = max(highest, int(number))
+		}
+	}
+	// Another hunt may be starting at the same moment.
+	for number := highest + 1; ; number++ {
+		path := prefix + strconv.Itoa(number)
+		if err := os.Mkdir(path, 0o700); err == nil {
+			return path, nil
+		} else if !errors.Is(err, fs.ErrExist) {
+			return "", fmt.Errorf("%w; name another folder with --out", cannotWrite(path, err))
+		}
+	}
+}
+
 // earlierFiles is what a watch in the folder wrote, or may have.
 func earlierFiles(path string) []string {
-	files := []string{TimelineFile}
+	files := []string{TimelineFile, FindingsFile}
 	for _, name := range ownNames {
 		files = append(files, name+snapshotSuffix)
 	}

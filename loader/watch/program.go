@@ -13,7 +13,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/heapsh/heapsh/loader/internal/attach"
 	"github.com/heapsh/heapsh/loader/internal/target"
 	"github.com/heapsh/heapsh/loader/vmservice"
 )
@@ -28,46 +27,71 @@ type program struct {
 	url string
 	// exited is closed when it has ended, and all that it printed was passed on.
 	exited chan struct{}
+	// keys is the standard input of a tool, such as Flutter's, unless the user gave it another.
+	keys io.WriteCloser
 	// release ends the arrangement that kills it if this process dies, and what served its start.
 	release func()
 }
 
 // startProgram runs a command with its service or inspector on, and waits for the URL.
-func startProgram(ctx context.Context, options Options) (*program, error) {
-	launch, err := attach.NewLaunch(options.Command[0], options.Timeout)
-	if err != nil {
-		return nil, err
-	}
+func startProgram(ctx context.Context, options Options, launch target.Launch) (_ *program, err error) {
 	cmd := exec.Command(options.Command[0], slices.Concat(launch.Flags(), options.Command[1:])...)
-	output, printed, err := os.Pipe()
+	var keys io.WriteCloser
+	if options.Stdin != nil {
+		cmd.Stdin = options.Stdin
+	} else if launch.IsTool() {
+		keys, err = cmd.StdinPipe()
+	}
+	var p *program
+	if err == nil {
+		p, err = start(cmd, launch.Hear, func(line string) {
+			// A tool also prints the URLs of DevTools and of the VM behind its own service.
+			if launch.IsTool() {
+				line = vmservice.Hide(line)
+			}
+			if options.Output != nil {
+				options.Output(vmservice.HideFrom(launch.URL(), line))
+			}
+		})
+	}
 	if err != nil {
 		launch.Close()
+		return nil, fmt.Errorf("cannot start the program: %w", err)
+	}
+	p.keys = keys
+	untie := p.release
+	p.release = sync.OnceFunc(func() {
+		untie()
+		launch.Close()
+	})
+	if err := p.awaitURL(ctx, launch, options.Timeout); err != nil {
+		p.stop()
+		return nil, err
+	}
+	return p, nil
+}
+
+// start runs a command that cannot outlive this process. passOn, if not nil, gets each line that it prints, unless that isHidden.
+func start(cmd *exec.Cmd, isHidden func(line string) bool, passOn func(line string)) (*program, error) {
+	output, printed, err := os.Pipe()
+	if err != nil {
 		return nil, err
 	}
 	cmd.Stdout = printed
 	cmd.Stderr = printed
-	if options.Stdin != nil {
-		cmd.Stdin = options.Stdin
-	}
-	p := &program{cmd: cmd, exited: make(chan struct{})}
 	release, err := startTied(cmd)
 	_ = printed.Close()
 	if err != nil {
-		launch.Close()
 		_ = output.Close()
-		return nil, fmt.Errorf("cannot start the program: %w", err)
+		return nil, err
 	}
-	p.release = sync.OnceFunc(func() {
-		release()
-		launch.Close()
-	})
+	p := &program{cmd: cmd, exited: make(chan struct{}), release: sync.OnceFunc(release)}
 	relayed := make(chan struct{})
 	// A process that the program left behind can hold the pipe open, and print after the watch.
 	var mu sync.Mutex
-	passOn := options.Output
 	go func() {
 		defer close(relayed)
-		relay(output, launch, func(line string) {
+		relay(output, isHidden, func(line string) {
 			mu.Lock()
 			defer mu.Unlock()
 			if passOn != nil {
@@ -86,42 +110,67 @@ func startProgram(ctx context.Context, options Options) (*program, error) {
 		defer mu.Unlock()
 		passOn = nil
 	}()
-	select {
-	case <-launch.Ready():
-		p.url = launch.URL()
-	case <-p.exited:
-		err = p.endedEarly()
-	case <-time.After(options.Timeout):
-		err = fmt.Errorf("the program opened no VM service or inspector within %v; %s", options.Timeout, knownCommands)
-	case <-ctx.Done():
-		err = ctx.Err()
-	}
-	if err != nil {
-		p.stop()
-		return nil, err
-	}
 	return p, nil
 }
 
-const knownCommands = "the command has to be like: dart app.dart, or: node app.js. Start anything else yourself, and give watch its URL"
+func (p *program) awaitURL(ctx context.Context, launch target.Launch, timeout time.Duration) error {
+	timeUp := time.After(timeout)
+	if launch.IsTool() {
+		timeUp = nil
+	}
+	select {
+	case <-launch.Ready():
+		p.url = launch.URL()
+		return nil
+	case <-p.exited:
+		if launch.IsTool() {
+			return fmt.Errorf("%s ended before the app was running (%v); mend what it reported. It cannot ask anything here, so name the device with -d", p.cmd.Args[0], p.cmd.ProcessState)
+		}
+		return p.endedEarly()
+	case <-timeUp:
+		return fmt.Errorf("the program opened no VM service or inspector within %v; %s", timeout, knownCommands)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// press types a key for a tool, and reports whether it could. p may be nil.
+func (p *program) press(key byte) bool {
+	if p == nil || p.keys == nil {
+		return false
+	}
+	_, err := p.keys.Write([]byte{key})
+	return err == nil
+}
+
+const knownCommands = "the command has to be like: dart app.dart, or: node app.js, or: flutter run. Start anything else yourself, and give its URL"
 
 func (p *program) endedEarly() error {
 	return fmt.Errorf("the program ended before its first line (%v); mend what it reported, and note that %s", p.cmd.ProcessState, knownCommands)
 }
 
 // relay passes on what the program prints, without what it prints only because of the watch.
-func relay(output io.ReadCloser, launch target.Launch, passOn func(line string)) {
+func relay(output io.ReadCloser, isHidden func(line string) bool, passOn func(line string)) {
 	defer func() { _ = output.Close() }()
 	lines := bufio.NewReaderSize(output, 1<<16)
 	for {
 		data, err := lines.ReadSlice('\n')
 		line := strings.TrimRight(string(data), "\r\n")
-		if len(data) > 0 && !launch.Hear(line) {
-			passOn(vmservice.HideFrom(launch.URL(), line))
+		if len(data) > 0 && !isHidden(line) {
+			passOn(line)
 		}
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return
 		}
+	}
+}
+
+func (p *program) hasExited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
 	}
 }
 
@@ -138,11 +187,12 @@ func (p *program) awaitExit() bool {
 // stop ends the program if it still runs, first with a signal that it can handle.
 func (p *program) stop() {
 	defer p.release()
+	// On this key Flutter's tool also ends the app on its device.
+	if p.url != "" && p.press('q') {
+		p.awaitExit()
+	}
 	for _, force := range []bool{false, true} {
-		select {
-		case <-p.exited:
-			return
-		default:
+		if !p.hasExited() {
 			terminate(p.cmd.Process, force)
 			p.awaitExit()
 		}

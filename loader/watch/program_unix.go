@@ -46,3 +46,5 @@ func terminate(process *os.Process, force bool) {
 	}
 	_ = syscall.Kill(-process.Pid, signal) // it may just have ended
 }
+
+func shellCommand(command string) *exec.Cmd { return exec.Command("/bin/sh", "-c", command) }

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"syscall"
@@ -21,7 +22,8 @@ func startTied(cmd *exec.Cmd) (release func(), err error) {
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
 	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 	if err == nil {
-		cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
+		cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, &syscall.SysProcAttr{})
+		cmd.SysProcAttr.CreationFlags = windows.CREATE_NEW_PROCESS_GROUP
 		err = cmd.Start()
 	}
 	if err != nil {
@@ -44,3 +46,10 @@ func startTied(cmd *exec.Cmd) (release func(), err error) {
 
 // terminate kills the program, because Windows has no signal that asks it to end.
 func terminate(process *os.Process, _ bool) { _ = process.Kill() }
+
+// shellCommand spells the whole line itself, because cmd does not read quotes as other programs do.
+func shellCommand(command string) *exec.Cmd {
+	cmd := exec.Command(cmp.Or(os.Getenv("ComSpec"), "cmd.exe"))
+	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /d /s /c "` + command + `"`}
+	return cmd
+}

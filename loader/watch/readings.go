@@ -55,24 +55,35 @@ func sampleOf(reading target.Reading) Sample {
 	return s
 }
 
-func (r *recorder) onReading(ctx context.Context, next reading) {
+// isSound reports whether a reading has figures, and notes what it means if it has none.
+func (r *recorder) isSound(ctx context.Context, next reading) bool {
 	switch err := next.err; {
 	case err == nil:
-		r.observe(next)
-	case errors.Is(err, target.ErrBusy) && r.taken == nil:
+		return true
+	case r.isHeldUp(next):
 		r.warn("the heap cannot be measured for now: " + err.Error())
 	case errors.Is(err, target.ErrExited):
 		r.signals.Exited.Raise()
 		r.gone = true
-		return
 	case errors.Is(err, target.ErrClosed):
 		r.gone = true
-		return
 	case ctx.Err() != nil, errors.Is(err, target.ErrBusy), errors.Is(err, target.ErrSilent) && r.taken != nil:
 		// The snapshot that is being taken has a timeout of its own.
-		return
 	default:
 		r.fault = err
+	}
+	return false
+}
+
+// isHeldUp reports whether a reading waits behind a call of the program's.
+func (r *recorder) isHeldUp(next reading) bool {
+	return errors.Is(next.err, target.ErrBusy) && r.taken == nil
+}
+
+func (r *recorder) onReading(ctx context.Context, next reading) {
+	if r.isSound(ctx, next) {
+		r.observe(next)
+	} else if !r.isHeldUp(next) {
 		return
 	}
 	switch {
@@ -93,23 +104,28 @@ func (r *recorder) awaitsCall(next reading) bool {
 
 func (r *recorder) observe(next reading) {
 	now := r.now()
+	r.noteSample(next)
+	// What the last snapshots do to the heap is not the program's doing. But one of V8
+	// adds nothing to it, and may have to wait for a call that does.
+	risesOn := r.timeline.IsV8() && r.latest.Level() > r.heaps[0].now().level
+	if r.ending == "" || !r.endingSince.IsZero() || risesOn {
+		r.followHeaps(now, next)
+	}
+}
+
+// noteSample writes a reading into the timeline, if it has any news.
+func (r *recorder) noteSample(next reading) {
 	sample := sampleOf(next.Reading)
 	hasCollected := sample.Collections > 0
 	sample.Collections += r.latest.Collections
 	sample.FullCollections += r.latest.FullCollections
 	previous := r.latest
-	r.latest = Point{now.Milliseconds(), sample}
+	r.latest = Point{r.now().Milliseconds(), sample}
 	level := sample.Level()
 	hasMoved := distance(level, r.written.Level()) > level/200
 	if hasMoved || hasCollected || r.latest.Millis-r.written.Millis >= heartbeat.Milliseconds() {
 		r.writeFoot(previous)
 		r.writeSample()
-	}
-	// What the last snapshots do to the heap is not the program's doing. But one of V8
-	// adds nothing to it, and may have to wait for a call that does.
-	risesOn := r.timeline.IsV8() && level > r.heaps[0].now().level
-	if r.ending == "" || !r.endingSince.IsZero() || risesOn {
-		r.followHeaps(now, next)
 	}
 }
 

@@ -26,13 +26,13 @@ const (
 // apart from what is atomic or a channel.
 type recorder struct {
 	options Options
-	// program is nil unless the watch started it.
-	program  *program
-	target   target.Target
-	signals  *target.Signals
-	folder   *folder
-	timeline *Timeline
-	started  time.Time
+	// program is nil unless the watch started it. tool is set instead if that was left to Flutter's tool.
+	program, tool *program
+	target        target.Target
+	signals       *target.Signals
+	folder        *folder
+	timeline      *Timeline
+	started       time.Time
 
 	// heaps has the main one first, and spikes each at its number less one.
 	heaps  []*heap
@@ -104,6 +104,14 @@ func (r *recorder) run(ctx context.Context, live target.Target) (err error) {
 }
 
 func (r *recorder) begin(first target.Reading) {
+	r.beginTimeline(first)
+	for _, usage := range first.Heaps {
+		h := r.addHeap(usage, moment{level: levelOf(usage)})
+		r.queue = append(r.queue, order{name: r.nameFor(Before, h), heap: h})
+	}
+}
+
+func (r *recorder) beginTimeline(first target.Reading) {
 	r.started = time.Now()
 	threshold := r.options.Spike
 	if threshold <= 0 {
@@ -112,13 +120,10 @@ func (r *recorder) begin(first target.Reading) {
 	r.emit(Event{Kind: KindStart, Start: &Start{
 		Version: Version, Time: r.started.UTC().Truncate(time.Millisecond),
 		Isolate: r.target.Main().Name, Runtime: string(r.target.Runtime()), SpikeBytes: threshold, Launched: r.program != nil,
+		IsHunt: r.options.inRounds,
 	}})
 	r.latest.Sample = sampleOf(first)
 	r.writeSample()
-	for _, usage := range first.Heaps {
-		h := r.addHeap(usage, moment{level: levelOf(usage)})
-		r.queue = append(r.queue, order{name: r.nameFor(Before, h), heap: h})
-	}
 }
 
 func (r *recorder) record(ctx context.Context) {
@@ -240,6 +245,8 @@ func (r *recorder) serve(request Request) {
 		r.request("manual", r.heaps[0])
 	case AddMark:
 		r.mark("")
+	case HotReload:
+		r.tool.press('r')
 	case Quit:
 		r.finish(EndedByUser, "You ended the watch.")
 	case Interrupt:
@@ -263,8 +270,10 @@ func (r *recorder) onPost(post target.Post) {
 		r.mark(text)
 	case target.Snapshot:
 		r.request(text, cmp.Or(r.heapWithID(post.HeapID), r.heaps[0]))
+	case target.RoundEnd:
+		r.mark("round")
 	default:
-		r.warn("the program posted an event that is neither heapsh.mark nor heapsh.snapshot; check its spelling")
+		r.warn("the program posted an event that is neither heapsh.mark nor heapsh.snapshot nor heapsh.round; check its spelling")
 	}
 }
 

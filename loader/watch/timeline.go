@@ -9,6 +9,9 @@ import (
 // TimelineFile is the name of the timeline in the folder of a watch.
 const TimelineFile = "timeline.jsonl"
 
+// FindingsFile is the name of the result in the folder of a hunt.
+const FindingsFile = "findings.json"
+
 const (
 	snapshotSuffix = ".heapsnapshot"
 	// maxPoints bounds the memory that a timeline of any length takes.

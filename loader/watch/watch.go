@@ -16,7 +16,7 @@ type Options struct {
 	// URL is that of a Dart VM's service or of V8's inspector, as a user pastes it.
 	// Command stands in for it.
 	URL string
-	// Command is a dart or node command to start. It ends with the watch, at the latest.
+	// Command is a dart, node or flutter command to start. It ends with the watch, at the latest.
 	Command []string
 	// Stdin is the command's input, and Output hears each line that it prints,
 	// from another goroutine. Both may be nil.
@@ -25,6 +25,8 @@ type Options struct {
 	// Isolate is a name or number, whose heap is then the only one watched. Target is a
 	// part of the title or URL of one of an inspector's targets.
 	Isolate, Target string
+	// Choose asks the user which of several apps or isolates is meant. It may be nil.
+	Choose target.Choose
 	// MayPause allows pausing V8, in a program that the watch did not start.
 	MayPause bool
 	// Force takes a snapshot of V8 even if the program may not survive it.
@@ -60,6 +62,8 @@ type Options struct {
 	// OnProgress hears of the snapshot that is being taken, from another goroutine.
 	// The name is "" when it is over. It may be nil.
 	OnProgress func(name string, bytes int64)
+
+	inRounds bool
 }
 
 // Class is one of the program's, as a snapshot names it.
@@ -74,6 +78,8 @@ const (
 	AddMark
 	Quit
 	Interrupt
+	// HotReload is for the flutter run that the watch started.
+	HotReload
 )
 
 // Run watches a program until it ends, the time is over or the user has had
@@ -87,31 +93,52 @@ func Run(ctx context.Context, options Options) (*Timeline, error) {
 		return nil, err
 	}
 	r := newRecorder(options)
-	var err error
-	if len(options.Command) > 0 {
-		if r.program, err = startProgram(ctx, options); err != nil {
-			return nil, err
-		}
-		defer r.program.stop()
-		options.URL = r.program.url
-	}
-	live, err := connect(ctx, options, r.warnLater)
+	defer r.stopPrograms()
+	live, err := r.connect(ctx)
 	if err == nil {
 		err = r.run(ctx, live)
 	}
 	if r.folder != nil {
 		return r.timeline, err
 	}
-	if r.program != nil && ctx.Err() == nil && r.program.awaitExit() && !errors.Is(err, errCannotTrace) {
-		err = r.program.endedEarly()
-	}
-	return nil, err
+	return nil, r.explainEarlyEnd(ctx, err)
 }
 
-func connect(ctx context.Context, options Options, warn func(string)) (target.Target, error) {
-	settings := target.Options{
-		Isolate: options.Isolate, Tab: options.Target, Timeout: options.Timeout, Started: len(options.Command) > 0,
-		MayPause: options.MayPause, SourceMap: options.SourceMap, Warn: warn,
+// connect starts the program first, if there is a command.
+func (r *recorder) connect(ctx context.Context) (target.Target, error) {
+	options := r.options
+	if len(options.Command) > 0 {
+		launch, err := attach.NewLaunch(options.Command, options.Timeout)
+		if err != nil {
+			return nil, err
+		}
+		started, err := startProgram(ctx, options, launch)
+		if err != nil {
+			return nil, err
+		}
+		options.URL = started.url
+		if launch.IsTool() {
+			r.tool = started
+		} else {
+			r.program = started
+		}
 	}
-	return attach.To(ctx, options.URL, settings)
+	return attach.To(ctx, options.URL, target.Options{
+		Isolate: options.Isolate, Tab: options.Target, Timeout: options.Timeout, Started: r.program != nil, InRounds: options.inRounds,
+		Choose: options.Choose, MayPause: options.MayPause, SourceMap: options.SourceMap, Warn: r.warnLater,
+	})
+}
+
+// explainEarlyEnd blames a program that was started and has ended, since that says more than a failure to connect.
+func (r *recorder) explainEarlyEnd(ctx context.Context, err error) error {
+	if r.program != nil && ctx.Err() == nil && r.program.awaitExit() && !errors.Is(err, errCannotTrace) {
+		return r.program.endedEarly()
+	}
+	return err
+}
+
+func (r *recorder) stopPrograms() {
+	if started := cmp.Or(r.program, r.tool); started != nil {
+		started.stop()
+	}
 }

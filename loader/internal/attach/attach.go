@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/heapsh/heapsh/loader/internal/daemons"
 	"github.com/heapsh/heapsh/loader/internal/dartvm"
 	"github.com/heapsh/heapsh/loader/internal/dial"
 	"github.com/heapsh/heapsh/loader/internal/inspector"
@@ -60,14 +61,34 @@ func To(ctx context.Context, pasted string, options target.Options) (target.Targ
 	return orNil(inspector.Open(ctx, entry, options))
 }
 
-// toDart connects to a Dart VM.
+// toDart connects to a Dart VM, or to one that a Dart Tooling Daemon knows. Their URLs look alike.
 func toDart(ctx context.Context, address vmservice.Address, options target.Options) (target.Target, error) {
 	vm, err := dartvm.Open(ctx, address, options)
+	if vmservice.IsUnknownMethod(err) {
+		if apps, noDaemon := daemons.Ask(ctx, address, ""); noDaemon == nil {
+			vm, err = openOneOf(ctx, apps, options)
+		}
+	}
 	if err == nil && options.Tab != "" {
 		_ = vm.Close() // nothing has been changed yet
 		return nil, errors.New("--target is for V8's inspector, and this is a Dart VM; pick an isolate with --isolate")
 	}
 	return orNil(vm, err)
+}
+
+func openOneOf(ctx context.Context, apps []daemons.App, options target.Options) (*dartvm.VM, error) {
+	if len(apps) == 0 {
+		return nil, errors.New("this is a Dart Tooling Daemon, and it knows no running app; start yours, or give the URL of its VM service")
+	}
+	app, err := daemons.Pick(apps, options.Choose)
+	if err != nil {
+		return nil, err
+	}
+	address, err := vmservice.ParseAddress(app.URL)
+	if err != nil {
+		return nil, err
+	}
+	return dartvm.Open(ctx, address, options)
 }
 
 // orNil keeps a nil pointer from becoming an interface that is not nil.
@@ -79,14 +100,16 @@ func orNil[T target.Target](opened T, err error) (target.Target, error) {
 }
 
 // launchers are the commands that people try first. They must not run with another program's flags.
-var launchers = []string{"flutter", "npm", "npx", "pnpm", "yarn", "nodemon"}
+var launchers = []string{"npm", "npx", "pnpm", "yarn", "nodemon"}
 
-// NewLaunch takes any command for dart that is not named like Node.
-func NewLaunch(command string, timeout time.Duration) (target.Launch, error) {
-	name := strings.ToLower(strings.TrimSuffix(filepath.Base(command), filepath.Ext(command)))
+// NewLaunch takes any command for dart that is not named like Node or Flutter's tool.
+func NewLaunch(command []string, timeout time.Duration) (target.Launch, error) {
+	name := strings.ToLower(strings.TrimSuffix(filepath.Base(command[0]), filepath.Ext(command[0])))
 	switch {
+	case name == "flutter", name == "fvm" && slices.Contains(command, "flutter"):
+		return dartvm.NewFlutterLaunch(command[1:])
 	case slices.Contains(launchers, name):
-		return nil, fmt.Errorf("%s starts the program in a process of its own, which heapsh cannot hold. Start it yourself and give watch its URL, "+
+		return nil, fmt.Errorf("%s starts the program in a process of its own, which heapsh cannot hold. Start it yourself and give its URL, "+
 			"or write the command like: dart app.dart, or: node app.js", name)
 	case strings.HasPrefix(name, "node"):
 		return inspector.NewLaunch(), nil

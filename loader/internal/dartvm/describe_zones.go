@@ -25,6 +25,7 @@ type objectParams struct {
 	Zone    string `json:"idZoneId,omitempty"`
 	Object  string `json:"objectId,omitempty"`
 	Limit   int    `json:"limit,omitempty"`
+	Count   int    `json:"count,omitempty"`
 }
 
 // zoneCapacity is how many objects keep their ids. Past it, ids are given out anew.

@@ -69,6 +69,9 @@ func (l *Launch) Flags() []string {
 	}
 }
 
+// IsTool implements target.Launch.
+func (l *Launch) IsTool() bool { return false }
+
 var banner = regexp.MustCompile(`^(The Dart VM service is|Observatory) listening on http://127\.0\.0\.1:|^The Dart DevTools debugger .* http://127\.0\.0\.1:`)
 
 // Hear implements target.Launch, for a VM that announces its service in spite of the flags.

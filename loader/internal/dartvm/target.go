@@ -34,6 +34,8 @@ type VM struct {
 	profiler    profiler
 	tracer      tracer
 	frames      frames
+	// calmFields is nil until it is needed. It belongs to whoever calls BeginRound and EndRound.
+	calmFields *calmFields
 
 	// stop ends what runs in the background.
 	stop       context.CancelFunc
@@ -84,7 +86,11 @@ func (vm *VM) findMain(ctx context.Context, client *vmservice.Client) (err error
 			return err
 		}
 	}
-	if vm.main, err = client.FindIsolate(ctx, vm.options.Isolate); err != nil {
+	vm.main, err = client.FindIsolate(ctx, vm.options.Isolate)
+	if several, ok := errors.AsType[*vmservice.SeveralMains](err); ok {
+		vm.main, err = vm.pickMain(ctx, client, several)
+	}
+	if err != nil {
 		return err
 	}
 	if vm.options.Started {
@@ -116,8 +122,10 @@ func (vm *VM) Follow(ctx context.Context) (*target.Signals, error) {
 	if err := vm.listen(ctx, vm.client.Load()); err != nil {
 		return nil, err
 	}
-	if err := vm.startProfiler(ctx); err != nil {
-		return nil, err
+	if !vm.options.InRounds {
+		if err := vm.startProfiler(ctx); err != nil {
+			return nil, err
+		}
 	}
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
 	vm.stop = stop
@@ -177,6 +185,8 @@ func (vm *VM) postOf(e vmservice.Event) target.Post {
 	switch e.ExtensionKind {
 	case "heapsh.mark":
 		return target.Post{Kind: target.Mark, Text: text(data.Label)}
+	case "heapsh.round":
+		return target.Post{Kind: target.RoundEnd}
 	case "heapsh.snapshot":
 		return target.Post{Kind: target.Snapshot, Text: text(data.Name), HeapID: vm.groups.idOf(e.Isolate)}
 	}

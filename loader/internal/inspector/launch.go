@@ -19,6 +19,9 @@ func NewLaunch() Launch { return Launch{target.NewAnnouncement()} }
 // Flags implements target.Launch.
 func (Launch) Flags() []string { return startFlags }
 
+// IsTool implements target.Launch.
+func (Launch) IsTool() bool { return false }
+
 var (
 	listening = regexp.MustCompile(`^Debugger listening on (ws://127\.0\.0\.1:\S+)`)
 	chatter   = regexp.MustCompile(`^(For help, see: https://nodejs\.org/\S+|Debugger attached\.|Debugger ending on ws://\S+|Waiting for the debugger to disconnect\.\.\.)$`)

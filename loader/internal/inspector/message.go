@@ -36,6 +36,9 @@ type message struct {
 		// ScriptID and URL are those of a script that the debugger tells of.
 		ScriptID cdp.ScriptID `json:"scriptId"`
 		URL      string       `json:"url"`
+		// StartLine and Length are that script's too.
+		StartLine int `json:"startLine"`
+		Length    int `json:"length"`
 		// Title and Profile are those of a CPU profile that the console has ended.
 		Title   string            `json:"title"`
 		Profile *profiler.Profile `json:"profile"`

@@ -105,10 +105,10 @@ func (t *Target) transfer(ctx context.Context, out io.Writer, options target.Cap
 	if err != nil {
 		return taken, err
 	}
-	r.begin(out, options, v8.Stamp{Run: isolate.ID, Numbering: t.numbering, Names: t.dartNames, Taken: time.Now().UTC()})
+	r.begin(out, options, v8.Stamp{Run: isolate.ID, Numbering: t.numbering, Names: t.dartNames, Taken: time.Now().UTC(), Ran: t.coverage.ran()})
 	err = t.awaitSnapshot(ctx, t.requestUnsampled(ctx))
 	// While V8 keeps track of ids, code that allocates runs up to five times slower.
-	if t.sampler != nil {
+	if t.isFollowed.Load() {
 		t.forgetIDs(ctx)
 	}
 	if t.sampler != nil && t.entry.isTab() {

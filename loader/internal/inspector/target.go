@@ -32,11 +32,16 @@ type Target struct {
 	cpu atomic.Pointer[cpuProfiler]
 	// scriptURLs is by the ids that a paused stack has in their place.
 	scriptURLs sync.Map
+	// parsedScripts has a parsedScript for the same ids.
+	parsedScripts sync.Map
 	// These belong to whoever calls Capture. numbering stands for the ids that V8 gives objects now.
 	numbering string
 	census    census
 	// dartNames is nil until a Dart program has been found, and empty if that has no map.
 	dartNames *v8.DartNames
+	coverage  coverage
+	// timersAtBeginning is how many of Node's were running when the round began.
+	timersAtBeginning int
 
 	// stop ends what runs in the background.
 	stop       context.CancelFunc
@@ -85,6 +90,7 @@ func (t *Target) onEvent(event message) {
 		}
 	case "Debugger.scriptParsed":
 		t.scriptURLs.Store(event.Params.ScriptID, event.Params.URL)
+		t.parsedScripts.Store(event.Params.ScriptID, parsedScript{event.Params.URL, event.Params.StartLine, event.Params.Length})
 	case "Debugger.resumed":
 		t.pauser.onResumed()
 	case "NodeWorker.attachedToWorker":
@@ -130,6 +136,9 @@ func (t *Target) Follow(ctx context.Context) (_ *target.Signals, err error) {
 	if err := t.meter.prepare(ctx); err != nil {
 		return nil, err
 	}
+	if t.options.InRounds {
+		return t.signals, nil
+	}
 	t.sampler = newSampler(t.session, &t.receiver, t.entry.isTab(), t.options.Warn)
 	t.cpu.Store(t.sampler.cpu)
 	sampling, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -146,7 +155,9 @@ func (t *Target) Sample(ctx context.Context) (target.Reading, error) {
 	}
 	usage.Heap = t.Main()
 	reading := target.Reading{Heaps: []target.Usage{usage}, RSS: rss, InCall: t.meter.unanswered != nil}
-	t.sampler.observe(&reading, t.meter.waited)
+	if t.sampler != nil {
+		t.sampler.observe(&reading, t.meter.waited)
+	}
 	return reading, nil
 }
 

@@ -6,6 +6,9 @@ import "sync"
 type Launch interface {
 	// Flags go before the command's own arguments.
 	Flags() []string
+	// IsTool says that the command is no program, but starts one that it does not hold. Such a tool
+	// may take any time to build it, and takes keys on its standard input.
+	IsTool() bool
 	// Hear gets each line that the program prints, and reports whether it came only of the flags.
 	Hear(line string) bool
 	// Ready is closed once URL is no longer "".

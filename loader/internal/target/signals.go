@@ -43,6 +43,7 @@ const (
 	Misspelled PostKind = iota
 	Mark
 	Snapshot
+	RoundEnd
 )
 
 // Flag is something that happens once.

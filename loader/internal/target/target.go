@@ -40,6 +40,10 @@ type Options struct {
 	Timeout time.Duration
 	// Started says that heapsh started the program, which waits before its first line.
 	Started bool
+	// InRounds says that it is followed for a hunt, which needs no samples of stacks.
+	InRounds bool
+	// Choose is nil where nobody can be asked.
+	Choose Choose
 	// MayPause allows pausing a program that lets no snapshot through while it runs.
 	MayPause bool
 	// SourceMap is the file that leads from compiled JavaScript to its sources, if any.
@@ -56,6 +60,12 @@ type Target interface {
 	Main() Heap
 	// Capture writes a snapshot of a heap to a file.
 	Capture(ctx context.Context, heap Heap, path string, options CaptureOptions) (Capture, error)
+
+	// BeginRound and EndRound bracket some work of the program's, after which a snapshot is to be
+	// taken. That then tells which code has run. EndRound waits a bounded time for the program to come to rest.
+	// isPosted says that the program has ended the round itself, and so is likely to be waiting for the next.
+	BeginRound(ctx context.Context) error
+	EndRound(ctx context.Context, isPosted bool) (Calm, error)
 
 	// Follow prepares all that is below. A single snapshot does not need it.
 	Follow(ctx context.Context) (*Signals, error)
