@@ -34,7 +34,7 @@ func TestEveryExampleInTheHelpWorks(t *testing.T) {
 	require.NoError(t, os.CopyFS("testdata", os.DirFS(heaptest.Testdata())))
 	loaded := newHarness(t, Text, exportSnapshot("unfixed-before"), exportSnapshot("unfixed-peak"))
 	for _, topic := range topics(t) {
-		if slices.Contains([]string{"capture", "watch"}, topic.Name) {
+		if slices.Contains([]string{"capture", "watch", "hunt", "apps"}, topic.Name) {
 			continue // they need a running VM, and have tests of their own
 		}
 		h := loaded

@@ -104,10 +104,12 @@ func usage() string {
 
 Usage:
   heapsh [SOURCE...] [OPTION...]
-  heapsh capture URL -o FILE [OPTION...]
-  heapsh watch --out DIR [OPTION...] URL
-  heapsh watch --out DIR [OPTION...] -- dart app.dart [ARGUMENT...]
-  heapsh watch --out DIR [OPTION...] -- node app.js [ARGUMENT...]
+  heapsh hunt [URL] [--do COMMAND] [--baseline PATH] [OPTION...]
+  heapsh hunt [OPTION...] -- flutter run | dart app.dart | node app.js
+  heapsh apps
+  heapsh capture [URL] -o FILE [OPTION...]
+  heapsh watch --out DIR [OPTION...] [URL]
+  heapsh watch --out DIR [OPTION...] -- flutter run | dart app.dart | node app.js
   heapsh timeline DIR [OPTION...]
   heapsh serve [SOURCE...] [--port N]
   heapsh mcp [SOURCE...] [--allow-write] [OPTION...]
@@ -120,6 +122,7 @@ runs the script on its standard input. Each subcommand has its own --help.
 Options:
 ` + new(commandLine).flags().FlagUsages() + `
 Examples:
+  heapsh hunt
   heapsh app.heapsnapshot -c suspects
   heapsh before.heapsnapshot after.heapsnapshot -c 'diff before after'
   heapsh -c help

@@ -11,26 +11,28 @@ import (
 	"github.com/heapsh/heapsh/repl"
 )
 
-// runLive runs heapsh capture, watch or timeline. Apart from --format, --package,
+// runLive runs heapsh hunt, apps, capture, watch or timeline. Apart from --do, --format, --package,
 // --rules, --sources, --strict and --help, their options are those of the shell's commands.
 func runLive(ctx context.Context, name string, args []string) int {
 	line := &commandLine{config: repl.Config{Stdout: os.Stdout, Stderr: os.Stderr}}
 	flags := line.flags()
 	words := []string{name}
 	var program []string
+	var round string
 	if i := slices.Index(args, "--"); i >= 0 {
 		program = args[i+1:]
 		args = args[:i]
-		if name != "watch" || len(program) == 0 {
-			return misused(errors.New("-- is for starting a program, as in: heapsh watch --out DIR -- dart app.dart"))
+		if name != "watch" && name != "hunt" || len(program) == 0 {
+			return misused(errors.New("-- is for starting a program, as in: heapsh hunt -- flutter run, or: heapsh watch --out DIR -- dart app.dart"))
 		}
 	}
 	for i := 0; i < len(args); i++ {
 		option, value, hasValue := strings.Cut(args[i], "=")
+		isRound := name == "hunt" && option == "--do"
 		if args[i] == "--strict" {
 			line.config.Strict = true
 			continue
-		} else if !slices.Contains([]string{"--format", "--package", "--rules", "--sources"}, option) {
+		} else if !isRound && !slices.Contains([]string{"--format", "--package", "--rules", "--sources"}, option) {
 			words = append(words, args[i])
 			continue
 		}
@@ -38,7 +40,11 @@ func runLive(ctx context.Context, name string, args []string) int {
 			i++
 			value = args[i]
 		}
-		if err := flags.Set(strings.TrimPrefix(option, "--"), value); err != nil {
+		if isRound && (round != "" || strings.TrimSpace(value) == "") {
+			return misusedIn("heapsh hunt", errors.New("--do takes one command, in quotes; join several with &&"))
+		} else if isRound {
+			round = value
+		} else if err := flags.Set(strings.TrimPrefix(option, "--"), value); err != nil {
 			return misused(err)
 		}
 	}
@@ -50,6 +56,10 @@ func runLive(ctx context.Context, name string, args []string) int {
 	defer stop()
 	session := repl.New(line.config)
 	defer session.Close()
-	session.RunCommand(ctx, words, program)
+	if name == "hunt" {
+		session.RunHunt(ctx, words, program, round)
+	} else {
+		session.RunCommand(ctx, words, program)
+	}
 	return session.Status()
 }

@@ -15,9 +15,9 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files in testdata/scripts, and the output in the docs")
 
-// TestMain puts this test binary on the PATH as heapsh.
+// TestMain puts this test binary on the PATH as heapsh, and as the stand-ins.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"heapsh": main})
+	testscript.Main(m, map[string]func(){"heapsh": main, "visit": visitMain, "flutter": flutterMain})
 }
 
 // TestScripts runs the program as a user would.

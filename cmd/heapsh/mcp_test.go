@@ -26,11 +26,13 @@ type agent struct {
 	heard int
 }
 
-func startAgent(t *testing.T, args ...string) *agent {
-	a := &agent{t: t, folder: t.TempDir()}
+func startAgent(t *testing.T, args ...string) *agent { return startAgentAt(t, t.TempDir(), args...) }
+
+func startAgentAt(t *testing.T, folder string, args ...string) *agent {
+	a := &agent{t: t, folder: folder}
 	server := exec.Command("heapsh", append([]string{"mcp"}, args...)...)
 	server.Dir = a.folder
-	server.Env = append(os.Environ(), "HOME="+a.folder, "TMPDIR="+a.folder, "TMP="+a.folder, "XDG_STATE_HOME="+a.folder)
+	server.Env = append(os.Environ(), "HOME="+a.folder, "TMPDIR="+a.folder, "TMP="+a.folder, "XDG_STATE_HOME="+a.folder, "DART_DATA_HOME=")
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: server}, nil)
 	require.NoError(t, err)
 	a.session = session

@@ -60,6 +60,9 @@ func prepare(t testing.TB, folder, program string, args ...string) *process {
 	p := &process{Cmd: exec.CommandContext(t.Context(), program, args...)}
 	p.Dir, p.Stdout, p.Stderr, p.WaitDelay = folder, &p.stdout, &p.stderr, time.Second
 	p.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0", "HEAPSH_HISTORY=history")
+	if program == "heapsh" {
+		p.Env = append(p.Env, "DART_DATA_HOME="+t.TempDir()) // The user's own daemons are not to be asked.
+	}
 	return p
 }
 

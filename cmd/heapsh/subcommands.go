@@ -17,6 +17,8 @@ type subcommand struct {
 
 func subcommands() []subcommand {
 	return []subcommand{
+		{name: "hunt", options: liveOptions("hunt"), run: liveRunner("hunt")},
+		{name: "apps", options: liveOptions("apps"), run: liveRunner("apps")},
 		{name: "capture", options: liveOptions("capture"), run: liveRunner("capture")},
 		{name: "watch", options: liveOptions("watch"), run: liveRunner("watch")},
 		{name: "timeline", options: liveOptions("timeline"), run: liveRunner("timeline")},

@@ -112,7 +112,7 @@ func (r *Results) recognize(baseline Baseline) (missing []Earlier) {
 	}
 	known := slices.Concat(baseline.Open, baseline.Accepted)
 	isPaired := make([]bool, len(known))
-	for _, isSame := range []func(*Finding, Earlier) bool{hasSignature, hasAliasAndPath, hasAlias} {
+	for _, isSame := range []func(*Finding, Earlier) bool{hasSignature, hasAliasAndPath, hasAlias, hasVia} {
 		for i, earlier := range known {
 			at := slices.IndexFunc(current, func(f *Finding) bool { return isSame(f, earlier) })
 			if isPaired[i] || at < 0 {
@@ -147,6 +147,12 @@ func hasAliasAndPath(f *Finding, earlier Earlier) bool {
 func hasAlias(f *Finding, earlier Earlier) bool {
 	wanted := parseStored(earlier.Signature)
 	return wanted.prefix == parseStored(f.Signature).prefix && slices.Contains(f.traits.digests, wanted.digest)
+}
+
+// hasVia knows a holder again that a snapshot happens to reach by another path, as through a timer that is pending.
+func hasVia(f *Finding, earlier Earlier) bool {
+	now, then := &f.traits.witness, earlier.Witness
+	return then != nil && then.goesByVia() && now.goesByVia() && now.Via == then.Via && now.Title == then.Title && now.Class == then.Class
 }
 
 // addRemnant adds what is left of an earlier finding. It keeps that one's witness, since this run may have done less.

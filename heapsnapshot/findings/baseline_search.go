@@ -19,15 +19,21 @@ import (
 
 // search has the snapshots of a run, in which earlier findings are looked for.
 type search struct {
-	ctx     context.Context
-	options Options
-	results *Results
-	run     run
-	// snapshots has one pipeline for each, without drafts.
-	snapshots   []*pipeline
-	first, last *pipeline
+	ctx         context.Context
+	options     Options
+	results     *Results
+	run         run
+	snapshots   []*searched
+	first, last *searched
 	// smallWaste is the findings at the lowest threshold, once they are needed.
 	smallWaste *Results
+}
+
+// searched is one snapshot of a search. Its pipeline has no drafts.
+type searched struct {
+	pipeline
+	// held remembers objectsOf, by signature.
+	held map[string][]hs.ObjectID
 }
 
 func newSearch(ctx context.Context, readers []paths.Reader, options Options, results *Results) (_ *search, err error) {
@@ -36,7 +42,7 @@ func newSearch(ctx context.Context, readers []paths.Reader, options Options, res
 		return nil, err
 	}
 	for _, r := range readers {
-		p := &pipeline{}
+		p := &searched{held: map[string][]hs.ObjectID{}}
 		if p.tracer, err = leaktrace.New(ctx, r); err == nil {
 			s.snapshots = append(s.snapshots, p)
 			p.holders, err = growth.NewHolders(ctx, p.tracer)
@@ -112,7 +118,7 @@ func (s *search) findSmallWaste(earlier Earlier) (_ *Finding, err error) {
 
 // mistakeFor is the one that answers to an earlier finding, or nil. A mistake's Short is shared by
 // those with other roots, and one of these that is a finding of its own is not the one.
-func (p *pipeline) mistakeFor(earlier Earlier) *draft {
+func (p *searched) mistakeFor(earlier Earlier) *draft {
 	wanted := parseStored(earlier.Signature).digest
 	mistakes := p.allMistakes()
 	signAll(mistakes, map[string]int{})
@@ -127,22 +133,33 @@ func (p *pipeline) mistakeFor(earlier Earlier) *draft {
 	return nil
 }
 
-// holderOf is the digest for which a snapshot has the objects of an earlier finding.
-func (p *pipeline) holderOf(earlier Earlier) (digest string, objects []hs.ObjectID) {
-	digests := []string{parseStored(earlier.Signature).digest}
-	if w := earlier.Witness; w != nil && w.Holder != "" && w.Holder != digests[0] {
-		digests = slices.Insert(digests, 0, w.Holder)
+// objectsOf is what a snapshot has at the holder of an earlier finding, of the type that had leaked. A
+// digest covers all that the culprit holds, and so also the collection that stays when the leak is mended.
+func (p *searched) objectsOf(earlier Earlier) []hs.ObjectID {
+	if earlier.Witness == nil {
+		return nil
 	}
-	for _, digest := range digests {
-		if objects := p.holders.At(digest); len(objects) > 0 {
-			return digest, objects
+	if objects, isKnown := p.held[earlier.Signature]; isKnown {
+		return objects
+	}
+	w := earlier.Witness
+	wanted := []string{parseStored(earlier.Signature).digest, w.Holder}
+	objects := p.holders.Select(func(holder growth.Holder) bool {
+		example := p.tracer.Routes.Route(holder.Route).Example
+		if p.tracer.Reader.BareTitle(example) != w.Title {
+			return false
 		}
-	}
-	return "", nil
-}
-
-func (p *pipeline) objectsOf(earlier Earlier) []hs.ObjectID {
-	_, objects := p.holderOf(earlier)
+		if digests := p.holders.Digests(holder); slices.Contains(wanted, digests.Short) || slices.Contains(wanted, digests.Long) {
+			return true
+		}
+		if !w.goesByVia() {
+			return false
+		}
+		_, via := p.lastNamed(p.tracer.Trace(example).Steps)
+		return via == w.Via
+	})
+	objects = slices.DeleteFunc(objects, func(o hs.ObjectID) bool { return p.tracer.Reader.BareTitle(o) != w.Title })
+	p.held[earlier.Signature] = objects
 	return objects
 }
 
@@ -164,7 +181,7 @@ func (s *search) hasGrown(earlier Earlier) (bool, error) {
 }
 
 // total is the number of some objects, and what they retain.
-func (p *pipeline) total(ctx context.Context, objects []hs.ObjectID) (hs.Total, error) {
+func (p *searched) total(ctx context.Context, objects []hs.ObjectID) (hs.Total, error) {
 	total := hs.Total{Count: int64(len(objects))}
 	tree, err := dominator.Of(ctx, p.tracer.Reader.Graph)
 	if err != nil {
@@ -176,7 +193,7 @@ func (p *pipeline) total(ctx context.Context, objects []hs.ObjectID) (hs.Total, 
 	return total, nil
 }
 
-func (p *pipeline) lengthOf(objects []hs.ObjectID) (sum int64) {
+func (p *searched) lengthOf(objects []hs.ObjectID) (sum int64) {
 	for _, o := range objects {
 		length, _ := p.tracer.Reader.Graph.Runtime().Length(o)
 		sum += length
@@ -219,14 +236,13 @@ func (s *search) tellHolder(objects []hs.ObjectID, earlier Earlier) (*Finding, e
 			d.Series = append(d.Series, step)
 		}
 	}
-	digest, _ := s.last.holderOf(earlier)
-	d.Select.Holder = leakPrefix + "-" + digest
+	d.Select.Holder = leakPrefix + "-" + cmp.Or(earlier.Witness.Holder, parseStored(earlier.Signature).digest)
 	trace := tracer.Trace(objects[0])
 	if formOf(earlier) == FormLarger {
 		trace = tracer.TraceWaste(objects[0])
 	}
 	d.tell(wording.Tell(tracer, trace, objects), objects[0], len(objects) > 1)
-	d.Message = fmt.Sprintf("It is below the threshold now, but its holder still has %s", words.Count(d.Count, tracer.Reader.BareTitle(objects[0])+" object"))
+	d.Message = fmt.Sprintf("The holder still has %s", words.Count(d.Count, tracer.Reader.BareTitle(objects[0])+" object"))
 	d.Advice = d.story.Advice()
 	if s.isSeries() {
 		d.Kind = kindInSeries(d.Series)

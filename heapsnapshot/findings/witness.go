@@ -18,6 +18,9 @@ type Witness struct {
 	Form Form `json:"form"`
 	// Holder is the digest of where its objects lie, if that is not the one in its signature.
 	Holder string `json:"holder,omitempty"`
+	// Via digests the last of the program's fields and variables on the way to them. Unlike Holder, it
+	// does not depend on which of several paths leads to that.
+	Via string `json:"via,omitempty"`
 	// Title is the type of its objects. Class is the program's own class that it keeps, and
 	// Cleanup the method that ends such an object.
 	Title   string `json:"title,omitempty"`
@@ -27,6 +30,11 @@ type Witness struct {
 	Callback string `json:"callback,omitempty"`
 	// Code is the functions that made the hold, or use the holder.
 	Code []Trail `json:"code,omitempty"`
+}
+
+// goesByVia is false for a registry of callbacks, whose entries are told apart by their functions.
+func (w *Witness) goesByVia() bool {
+	return w.Via != "" && w.Callback == "" && (w.Form == FormMore || w.Form == FormLarger || w.Form == FormHeld)
 }
 
 // Form is the way in which a finding shows.
@@ -77,9 +85,13 @@ func (p *pipeline) traitsOf(d *draft) traits {
 	if d.trace.Ended != nil {
 		t.witness.Cleanup = d.trace.Ended.Cleanup
 	}
-	t.name = p.holderName(d.trace)
+	steps := d.trace.Steps
+	if d.mistake != nil {
+		steps = steps[:min(d.trace.Culprit+1, len(steps))]
+	}
+	t.name, t.witness.Via = p.lastNamed(steps)
 	switch callback := d.trace.Callback; {
-	case callback == nil:
+	case callback == nil, callback.Member == "":
 	case r.Graph.Capabilities().DartLayout == nil:
 		// Only the Dart VM tells in which function a closure was made.
 		t.witness.Callback = callback.Title
@@ -110,17 +122,25 @@ func (d *draft) form() Form {
 	return FormLarger
 }
 
-// holderName is the last field or variable up to the culprit that the SDK or the framework did not declare.
-func (p *pipeline) holderName(trace *leaktrace.Trace) string {
-	for i := min(trace.Culprit, len(trace.Steps)-1); i >= 0; i-- {
-		step := trace.Steps[i]
+// lastNamed is the last field or variable that neither the SDK nor the framework declares: by
+// itself, and digested with its class.
+func (p *pipeline) lastNamed(steps []leaktrace.Step) (name, digest string) {
+	for _, step := range slices.Backward(steps) {
 		link := p.tracer.UnredactedLink(step)
-		isNamed := link.Kind == hs.LinkField || link.Kind == hs.LinkStatic || link.Kind == hs.LinkCaptured
-		if isNamed && link.Name != "" && step.Author >= author.Dependency {
-			return link.Name
+		if link.Name == "" || step.Author < author.Dependency {
+			continue
+		}
+		switch link.Kind {
+		case hs.LinkField:
+			return link.Name, leaktrace.Digest(p.tracer.Reader.Unredacted().BareTitle(step.Owner), link.Name)
+		case hs.LinkStatic:
+			return link.Name, leaktrace.Digest(link.Scope, link.Name)
+		case hs.LinkCaptured:
+			return link.Name, leaktrace.Digest(link.Name)
+		default:
 		}
 	}
-	return ""
+	return "", ""
 }
 
 // AddWitnesses makes results fit to be a baseline. readers is the snapshots that they were found in.

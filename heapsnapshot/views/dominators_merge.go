@@ -65,8 +65,9 @@ func (d *dominators) cutStretches() []int {
 }
 
 func (d *dominators) newHelper() *dominators {
-	helper := *d
-	helper.view = d.onAnotherCore(d.ctx)
+	view, helper := *d.view, *d
+	view.cancel = parallel.NewCancelCheck(d.ctx)
+	helper.view = &view
 	helper.titles = route.NewTitles(d.Graph, d.Reader)
 	return &helper
 }

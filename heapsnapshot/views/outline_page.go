@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"math"
 	"slices"
 	"sync"
 
@@ -14,45 +13,16 @@ import (
 
 // Page is some of the rows below a row.
 type Page struct {
-	// Rows is negative for all.
 	Offset, Rows int
 	// Order may be "" for what suits the view.
 	Order   Order
 	Reverse bool
-
-	// minBytes omits the rows of a tree that retain less.
-	minBytes int64
-	// foldsKeys leaves out the small keys of a map that its labels spell, and counts an omitted entry once.
-	foldsKeys bool
 }
 
-// end is the place after the page.
-func (p Page) end() int {
-	if p.Rows < 0 {
-		return math.MaxInt32
-	}
-	return p.Offset + p.Rows
-}
-
-// sortKey is what an Order looks at: a name, or else a figure and then the retained bytes.
+// sortKey is what an Order looks at: a figure, or else a name.
 type sortKey struct {
-	// rank comes before all else.
-	rank             int
-	name             string
-	figure, retained int64
-}
-
-func (a sortKey) compare(b sortKey) int {
-	if a.rank != b.rank {
-		return a.rank - b.rank
-	}
-	if a.name != b.name {
-		return CompareNames(a.name, b.name)
-	}
-	if a.figure != b.figure {
-		return cmp.Compare(b.figure, a.figure)
-	}
-	return cmp.Compare(b.retained, a.retained)
+	figure int64
+	name   string
 }
 
 // keysFunc fills in the key of each item of a batch.
@@ -82,12 +52,7 @@ func byObject[T any](objectOf func(*T) hs.ObjectID, keysOf keysFunc[hs.ObjectID]
 // can be millions, so keysOf runs on another core while items are being found.
 func pageOf[T any](ctx context.Context, items iter.Seq[T], page Page, keysOf keysFunc[T], row func(T) *Node) *Node {
 	best := newRanking[T](page)
-	inBatches(ctx, items, func(batch []T) {
-		if page.end() > 0 {
-			best.offer(batch, keysOf)
-		}
-		best.count += len(batch)
-	})
+	inBatches(ctx, items, func(batch []T) { best.offer(batch, keysOf) })
 	node := &Node{}
 	first := best.Sorted()
 	for _, r := range first[min(page.Offset, len(first)):] {
@@ -114,7 +79,7 @@ type rankedItem[T any] struct {
 
 func newRanking[T any](page Page) *ranking[T] {
 	r := &ranking[T]{reverse: page.Reverse}
-	r.List = top.New(page.end(), func(a, b rankedItem[T]) int {
+	r.List = top.New(page.Offset+page.Rows, func(a, b rankedItem[T]) int {
 		return cmp.Or(r.compare(a.sortKey, b.sortKey), a.arrival-b.arrival)
 	})
 	return r
@@ -124,7 +89,10 @@ func (r *ranking[T]) compare(a, b sortKey) int {
 	if r.reverse {
 		a, b = b, a
 	}
-	return a.compare(b)
+	if a.name != b.name {
+		return compareNames(a.name, b.name)
+	}
+	return cmp.Compare(b.figure, a.figure)
 }
 
 func (r *ranking[T]) offer(batch []T, keysOf keysFunc[T]) {
@@ -136,6 +104,7 @@ func (r *ranking[T]) offer(batch []T, keysOf keysFunc[T]) {
 			r.Offer(rankedItem[T]{sortKey: key, item: batch[i], arrival: r.count + i})
 		}
 	}
+	r.count += len(batch)
 }
 
 // inBatches hands items to work, in order and on another goroutine, until ctx ends.
@@ -173,25 +142,20 @@ func inBatches[T any](ctx context.Context, items iter.Seq[T], work func([]T)) {
 func (order Order) keyOf(f figures) sortKey {
 	switch order {
 	case ByBytes:
-		return sortKey{figure: f.Bytes, retained: f.retained}
+		return sortKey{figure: f.Bytes}
 	case ByCount:
-		return sortKey{figure: f.Count, retained: f.retained}
+		return sortKey{figure: f.Count}
 	case ByName:
 		return sortKey{name: f.name}
 	}
-	return sortKey{retained: f.retained}
+	return sortKey{figure: f.retained}
 }
 
-// CompareNames is the order ByName. It goes by the alphabet before the letter case.
-func CompareNames(a, b string) int {
-	lower := func(c byte) byte {
-		if 'A' <= c && c <= 'Z' {
-			return c + 'a' - 'A'
-		}
-		return c
-	}
+// compareNames goes by the alphabet before the letter case.
+func compareNames(a, b string) int {
 	for i := range min(len(a), len(b)) {
-		if order := cmp.Compare(lower(a[i]), lower(b[i])); order != 0 {
+		const lowerCase = 'a' - 'A'
+		if order := cmp.Compare(a[i]|lowerCase, b[i]|lowerCase); order != 0 {
 			return order
 		}
 	}

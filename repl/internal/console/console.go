@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/repl/internal/engine"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
@@ -81,6 +82,9 @@ func (c *Console) Run(ctx context.Context, input engine.Input) bool {
 		Warning:       c.Warn,
 		Response:      c.show,
 		Watch:         func(place string) engine.Watcher { return &screen{console: c, place: place} },
+		Hunt:          func() engine.Hunter { return c.newHuntScreen() },
+		Found:         func(app string) { c.tell("Found " + words.Printable(app) + ".\n") },
+		Choose:        c.chooser(),
 		NextInterrupt: nextInterrupt,
 	}})
 	if _, isSource := input.(engine.Source); isSource {

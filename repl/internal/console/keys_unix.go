@@ -16,15 +16,44 @@ import (
 // there is no keyboard. No read outlasts it, so the prompt loses no key afterwards.
 func readKeys(pressed func(key byte)) (stop func()) {
 	fd := int(os.Stdin.Fd())
-	// A job in the background would be stopped for touching the terminal.
-	own, _ := unix.Getpgid(0)
-	if foreground, err := unix.IoctlGetInt(fd, unix.TIOCGPGRP); err != nil || foreground != own {
+	if !isInForeground(fd) {
 		return nil
 	}
 	before, err := term.MakeRaw(fd)
 	if err != nil {
 		return nil
 	}
+	stopReading := readBytes(fd, func(key byte) {
+		const ctrlC = 3
+		pressed(key)
+		if key == ctrlC {
+			_ = unix.Kill(os.Getpid(), unix.SIGINT) // in raw mode the terminal does not
+		}
+	})
+	return func() {
+		stopReading()
+		_ = term.Restore(fd, before)
+	}
+}
+
+// readEntered is readKeys for whole lines, which the terminal shows and lets the user edit. Each ends in \n.
+func readEntered(entered func(key byte)) (stop func()) {
+	fd := int(os.Stdin.Fd())
+	if !isInForeground(fd) {
+		return nil
+	}
+	return readBytes(fd, entered)
+}
+
+// isInForeground is false for a job in the background, which would be stopped for touching the terminal.
+func isInForeground(fd int) bool {
+	own, _ := unix.Getpgid(0)
+	foreground, err := unix.IoctlGetInt(fd, unix.TIOCGPGRP)
+	return err == nil && foreground == own
+}
+
+func readBytes(fd int, read func(byte)) (stop func()) {
+	const poll = 50 * time.Millisecond
 	var stopping atomic.Bool
 	stopped := make(chan struct{})
 	go func() {
@@ -33,24 +62,25 @@ func readKeys(pressed func(key byte)) (stop func()) {
 			// On macOS, poll does not work on terminals.
 			var readable unix.FdSet
 			readable.Set(fd)
-			ready, err := unix.Select(fd+1, &readable, nil, nil, new(unix.NsecToTimeval(int64(50*time.Millisecond))))
+			ready, err := unix.Select(fd+1, &readable, nil, nil, new(unix.NsecToTimeval(int64(poll))))
 			if errors.Is(err, unix.EINTR) || err == nil && ready == 0 {
 				continue
 			}
 			var key [1]byte
-			if n, _ := unix.Read(fd, key[:]); err != nil || n < 1 {
+			n, readErr := unix.Read(fd, key[:])
+			switch {
+			case err != nil || readErr != nil:
 				return
-			}
-			const ctrlC = 3
-			pressed(key[0])
-			if key[0] == ctrlC {
-				_ = unix.Kill(os.Getpid(), unix.SIGINT) // in raw mode the terminal does not
+			case n == 1:
+				read(key[0])
+			default:
+				// Ctrl-D reads as nothing, once. A terminal that has hung up does so for good.
+				time.Sleep(poll)
 			}
 		}
 	}()
 	return func() {
 		stopping.Store(true)
 		<-stopped
-		_ = term.Restore(fd, before)
 	}
 }

@@ -34,3 +34,16 @@ func readKeys(pressed func(key byte)) (stop func()) {
 	}()
 	return func() { stopping <- struct{}{} }
 }
+
+// readEntered is readKeys for whole lines, which are shown as they are typed. Each ends in \n.
+func readEntered(entered func(key byte)) (stop func()) {
+	return readKeys(func(key byte) {
+		if key == '\r' {
+			key = '\n'
+		}
+		if key == '\n' || key >= ' ' && key <= '~' {
+			_, _ = os.Stderr.Write([]byte{key})
+			entered(key)
+		}
+	})
+}

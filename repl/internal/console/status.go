@@ -72,6 +72,9 @@ func (l *statusLine) progress(what string, done, total int64) {
 	l.total = total
 }
 
+// announce says what is being waited for.
+func (l *statusLine) announce(what string) { l.progress(what, -1, 0) }
+
 // silence keeps the line away while a command draws on the terminal itself.
 func (l *statusLine) silence(silent bool) {
 	defer l.pause()()
@@ -98,12 +101,16 @@ func (l *statusLine) draw() {
 		return
 	}
 	text := fmt.Sprintf("working, %.1f s (Ctrl-C cancels)", elapsed.Seconds())
-	if l.what != "" && l.total > 0 {
+	switch {
+	case l.what == "":
+	case l.total > 0:
 		const cells = 20
 		full := int(cells * min(l.done, l.total) / l.total)
 		text = fmt.Sprintf("[%s%s] %s of %s, %s", strings.Repeat("#", full), strings.Repeat(".", cells-full),
 			words.Percent(l.done, l.total), words.Bytes(l.total), l.what)
-	} else if l.what != "" {
+	case l.done < 0:
+		text = l.what
+	default:
 		text = words.Bytes(l.done) + ", " + l.what
 	}
 	if width, _ := l.stream.Size(); width > 2 {

@@ -53,7 +53,7 @@ func (s *screen) Begin(ask func(watch.Request)) {
 	s.stopTicks = make(chan struct{})
 	s.console.status.silence(true)
 	s.stopKeys = readKeys(func(key byte) {
-		if request, ok := map[byte]watch.Request{'s': watch.TakeSnapshot, 'm': watch.AddMark, 'q': watch.Quit}[key]; ok {
+		if request, ok := map[byte]watch.Request{'s': watch.TakeSnapshot, 'm': watch.AddMark, 'q': watch.Quit, 'r': watch.HotReload}[key]; ok {
 			ask(request)
 		}
 	})

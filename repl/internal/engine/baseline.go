@@ -14,11 +14,9 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
+	"github.com/heapsh/heapsh/loader/watch"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
-
-// findingsFile is the result of a hunt, in its folder.
-const findingsFile = "findings.json"
 
 var (
 	baselineOption = pathOption(optionSpec{
@@ -56,9 +54,9 @@ func (c *call) readBaseline() (*findings.Baseline, error) {
 	path := c.input(baselineOption.word(c))
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		folder := path
-		path = filepath.Join(folder, findingsFile)
+		path = filepath.Join(folder, watch.FindingsFile)
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-			return nil, fmt.Errorf("%s has no %s, so it is not the folder of a hunt that came to a result", folder, findingsFile)
+			return nil, fmt.Errorf("%s has no %s, so it is not the folder of a hunt that came to a result", folder, watch.FindingsFile)
 		}
 	}
 	file, err := os.Open(path)

@@ -8,7 +8,6 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/loader"
-	"github.com/heapsh/heapsh/loader/vmservice"
 	"github.com/heapsh/heapsh/loader/watch"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
@@ -18,21 +17,24 @@ var (
 	targetOption  = textOption(optionSpec{long: "target", placeholder: "TEXT", help: "In Chrome, the tab that has this in its title or URL"})
 	pauseOption   = switchOption(optionSpec{long: "pause", help: "In V8, pause a busy script to look at it, which else is only possible after its end"})
 	gcOption      = switchOption(optionSpec{long: "gc", help: "Collect the garbage first"})
+	roundOption   = switchOption(optionSpec{long: "round", help: "End a round as hunt does: wait for transitions and short timers, and collect. SOURCE may then be a name from apps"})
 	timeoutOption = durationOption(optionSpec{long: "timeout", fallback: loader.DefaultTimeout.String(), help: "How long the program may be silent"})
 	outOption     = pathOption(optionSpec{long: "out", short: "o", placeholder: "FILE", help: "The file to write; .gz or .zst compresses it"})
 )
 
 func liveCommands() []*command {
 	return []*command{
+		huntCommand(),
+		appsCommand(),
 		{
-			name: "capture", arguments: "URL -o FILE", args: []argument{argWord}, required: 1, effects: ReachesProgram | WritesFiles,
+			name: "capture", arguments: "[URL] -o FILE", args: []argument{argWord}, effects: ReachesProgram | WritesFiles,
 			options: []anyOption{
 				outOption, isolateOption, targetOption, pauseOption, gcOption, timeoutOption,
 				forceOption.with("", "Replace a file that is no snapshot, and take one of V8 even if the program may not survive it"),
 			},
 			summary: "Writes a snapshot of a running Dart VM, Node process or Chrome tab to a file",
 			details: "URL is any that dart run --observe, flutter run or DevTools prints, or the file of --write-service-info or --vmservice-out-file. " +
-				"For Node and Chrome it is the inspector's, such as http://127.0.0.1:9229. " +
+				"Without one it takes the app that is running. For Node and Chrome it is the inspector's, such as http://127.0.0.1:9229. " +
 				"A Dart snapshot covers all isolates that share the heap. " +
 				"It also runs without the shell, as heapsh capture.",
 			example: "capture http://127.0.0.1:8181/TOKEN=/ -o app.heapsnapshot.zst", run: runCapture,
@@ -69,12 +71,6 @@ func runCapture(c *call) (result.Result, error) {
 // isForced reports whether --force was given, to the command or on the command line.
 func (c *call) isForced() bool { return forceOption.of(c) || c.engine.settings.Force }
 
-// url is that of the program which the first argument names.
-func (c *call) url() string {
-	source := c.words[0].Text
-	return cmp.Or(vmservice.URLInFile(c.findFile(source)), source)
-}
-
 func (c *call) capture(path string) (*result.Captured, error) {
 	answer, err := c.takeSnapshot(func(program *loader.Program, options loader.CaptureOptions) (loader.Capture, error) {
 		return program.Capture(c.ctx, path, options)
@@ -91,16 +87,27 @@ func (c *call) capture(path string) (*result.Captured, error) {
 
 // takeSnapshot connects to the program, and leaves it to take where the snapshot goes.
 func (c *call) takeSnapshot(take func(*loader.Program, loader.CaptureOptions) (loader.Capture, error)) (*result.Captured, error) {
-	key := programKey{c.url(), loader.ConnectOptions{
+	url, err := c.findURL()
+	if err != nil {
+		return nil, err
+	}
+	key := programKey{url, loader.ConnectOptions{
 		Isolate: isolateOption.of(c), Target: targetOption.of(c), Timeout: timeoutOption.of(c), MayPause: pauseOption.of(c),
 	}}
-	program, err := c.engine.programs.connect(c.ctx, key)
+	program, err := c.engine.programs.connect(c.ctx, key, c.chooser())
 	if err != nil {
 		return nil, err
 	}
 	defer c.engine.programs.release(key, program)
+	if roundOption.of(c) {
+		if _, err := program.EndRound(c.ctx); err != nil {
+			return nil, err
+		}
+		// If the program is in trouble, the next snapshot reports it.
+		defer func() { _ = program.BeginRound(c.ctx) }()
+	}
 	taken, err := take(program, loader.CaptureOptions{
-		GC: gcOption.of(c), Force: c.isForced(), Progress: func(done int64) { c.request.Events.Progress("capturing "+program.Name(), done, 0) },
+		GC: gcOption.of(c) || roundOption.of(c), Force: c.isForced(), Progress: func(done int64) { c.request.Events.Progress("capturing "+program.Name(), done, 0) },
 	})
 	if err != nil {
 		return nil, err

@@ -138,6 +138,9 @@ func everyLine() (readers, others []string) {
 		for _, cmd := range section.commands {
 			switch {
 			case cmd.effects&Listens != 0: // Package repl tests it, with a server.
+			case cmd.name == "apps":
+				others = append(others, cmd.example)
+			case cmd.name == "hunt": // It needs a front end that can end a round.
 			case cmd.effects&ReachesProgram != 0:
 				others = append(others, cmd.name+" --out nowhere no-url")
 			case cmd.effects&ChangesSession != 0 || cmd.moreEffects != nil || cmd == table.source:
@@ -152,6 +155,7 @@ func everyLine() (readers, others []string) {
 
 // Under -race this also shows that commands share nothing that they change.
 func TestEveryCommandRunsAtOnceWithoutAStream(t *testing.T) {
+	t.Setenv("DART_DATA_HOME", t.TempDir()) // The user's own daemons are not to be asked.
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.CopyFS("testdata", os.DirFS(heaptest.Testdata())))
 	loaded := func() *Engine {

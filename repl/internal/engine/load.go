@@ -20,7 +20,7 @@ func loadCommand() *command {
 		inSDKTool: true, effects: ChangesSession, moreEffects: loadEffects,
 		// It makes its own entry, with a path that save can respell.
 		notSaved: true,
-		options:  []anyOption{forceOption.with("", "Try a snapshot that seems too large for the memory, or that a live V8 may not survive"), namesOption, rulesOption, isolateOption, targetOption, pauseOption, gcOption, timeoutOption},
+		options:  []anyOption{forceOption.with("", "Try a snapshot that seems too large for the memory, or that a live V8 may not survive"), namesOption, rulesOption, isolateOption, targetOption, pauseOption, gcOption, roundOption, timeoutOption},
 		summary:  "Loads a snapshot and makes it current",
 		details: "SOURCE is a file: plain, gzip or zstd, a zip or tar of snapshots, or an export of Flutter DevTools. " +
 			"Wildcards load several files, r2 before r10, and - is standard input. " +
@@ -42,8 +42,10 @@ func (c *call) urlOf(source string) string {
 	return ""
 }
 
+func (c *call) loadsLive() bool { return roundOption.of(c) || c.urlOf(c.words[0].Text) != "" }
+
 func loadEffects(c *call) Effects {
-	if c.urlOf(c.words[0].Text) != "" {
+	if c.loadsLive() {
 		return ReachesProgram
 	}
 	return 0
@@ -62,7 +64,7 @@ func runLoad(c *call) (result.Result, error) {
 		return nil, err
 	}
 	source := c.words[0].Text
-	if c.urlOf(source) != "" {
+	if c.loadsLive() {
 		return c.loadLive(&from)
 	}
 	for _, o := range []*optionSpec{isolateOption.spec(), targetOption.spec(), pauseOption.spec(), gcOption.spec(), timeoutOption.spec()} {

@@ -20,7 +20,7 @@ type programKey struct {
 	options loader.ConnectOptions
 }
 
-func (p *programs) connect(ctx context.Context, key programKey) (*loader.Program, error) {
+func (p *programs) connect(ctx context.Context, key programKey, choose loader.Choose) (*loader.Program, error) {
 	p.mu.Lock()
 	kept := p.idle[key]
 	delete(p.idle, key)
@@ -30,7 +30,7 @@ func (p *programs) connect(ctx context.Context, key programKey) (*loader.Program
 	} else if kept != nil {
 		kept.Close()
 	}
-	return loader.Connect(ctx, key.url, key.options)
+	return loader.ConnectAsking(ctx, key.url, key.options, choose)
 }
 
 func (p *programs) release(key programKey, program *loader.Program) {

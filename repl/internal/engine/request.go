@@ -119,10 +119,12 @@ func (source Source) run(c *call) error {
 // Subcommand is a command in separate words, as the system's shell passes them.
 type Subcommand struct {
 	Words []string
-	// Program is what watch is to start in place of a URL, and Stdin is its input, or
-	// nil. No line can set these, so no script can start a program.
+	// Program is what watch or hunt is to start in place of a URL, and Do the command of a hunt's
+	// rounds. No line can set these, so no script can run anything.
 	Program []string
-	Stdin   *os.File
+	Do      string
+	// Stdin is the input of a watched program, or has the lines that end a hunt's rounds. It may be nil.
+	Stdin *os.File
 }
 
 func (sub Subcommand) run(c *call) error {
@@ -161,6 +163,12 @@ type Events struct {
 	Response func(*Response) error
 	// Watch is called when a watch begins.
 	Watch func(place string) Watcher
+	// Hunt is called when a hunt begins. Without it, there can be none.
+	Hunt func() Hunter
+	// Found hears which app a command has taken, for want of a URL.
+	Found func(app string)
+	// Choose asks the user to pick one of several things, and returns its index. Without it, having to choose is an error.
+	Choose func(ctx context.Context, question string, choices []string) (int, error)
 	// NextInterrupt derives a context that ends if the user interrupts once more. A
 	// watch needs it, because it still has work to do after its context has ended.
 	NextInterrupt func(context.Context) (context.Context, context.CancelFunc)
@@ -182,6 +190,9 @@ func (events *Events) fillIn() {
 	}
 	if events.Watch == nil {
 		events.Watch = func(string) Watcher { return unattended{} }
+	}
+	if events.Found == nil {
+		events.Found = func(string) {}
 	}
 	if events.NextInterrupt == nil {
 		events.NextInterrupt = context.WithCancel

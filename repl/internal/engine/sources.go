@@ -14,6 +14,17 @@ import (
 // sourcesOf finds the source files of a snapshot's program. Each command reads them anew, so
 // that it tells the lines of the files as they are now.
 func (c *call) sourcesOf(s *snapshot) (hs.Sources, error) {
+	finder, err := c.sourceFinder()
+	if err != nil {
+		return nil, err
+	}
+	if len(c.engine.settings.SourceFolders) > 0 && !slices.ContainsFunc(findings.OwnScripts(c.readerOf(s)), finder.InFolders) {
+		c.hint("--sources has no file of this program's own code; give the folder of its package, the one with lib in it")
+	}
+	return finder, nil
+}
+
+func (c *call) sourceFinder() (*sources.Finder, error) {
 	var folders []string
 	for _, folder := range c.engine.settings.SourceFolders {
 		folders = append(folders, expandHome(folder))
@@ -21,9 +32,6 @@ func (c *call) sourcesOf(s *snapshot) (hs.Sources, error) {
 	finder, err := sources.NewFinder(folders)
 	if err != nil {
 		return nil, fmt.Errorf("--sources: %w", err)
-	}
-	if len(folders) > 0 && !slices.ContainsFunc(findings.OwnScripts(c.readerOf(s)), finder.InFolders) {
-		c.hint("--sources has no file of this program's own code; give the folder of its package, the one with lib in it")
 	}
 	return finder, nil
 }

@@ -54,7 +54,7 @@ var (
 
 func watchCommand() *command {
 	return &command{
-		name: "watch", arguments: "--out DIR URL", args: []argument{argWord}, repeats: true,
+		name: "watch", arguments: "--out DIR [URL]", args: []argument{argWord}, repeats: true,
 		effects: ReachesProgram | WritesFiles | ChangesSession, refuse: refuseProgram,
 		options: []anyOption{
 			folderOption, spikeOption, forOption, traceOption, isolateOption.with("", "On Dart, watch only the heap of this isolate (default all heaps)"),
@@ -62,9 +62,9 @@ func watchCommand() *command {
 			forceOption.with("", "Replace an earlier watch in the folder, and take snapshots of V8 even if the program may not survive them"),
 		},
 		summary: "Charts the memory of a running Dart VM, Node process or Chrome tab, and catches each spike in the act",
-		details: "It takes snapshots before, at each peak and after, and ends with the code that allocated the memory and what held it. " +
+		details: "Without a URL it takes the app that is running. It takes snapshots before, at each peak and after, and ends with the code that allocated the memory and what held it. " +
 			"The key s takes a snapshot, m adds a mark, and q ends it. A Dart program can post the events heapsh.mark and heapsh.snapshot. " +
-			"From the command line it can also start the program: heapsh watch --out DIR -- dart app.dart, or -- node app.js",
+			"From the command line it can also start the program: heapsh watch --out DIR -- dart app.dart, or -- node app.js, or -- flutter run",
 		example: "watch --out spike --for 1m http://127.0.0.1:8181/TOKEN=/", run: runWatch,
 	}
 }
@@ -72,9 +72,17 @@ func watchCommand() *command {
 // refuseProgram fails a line that names a program to start. A Subcommand has its program apart from its words.
 func refuseProgram(c *call) error {
 	if dashes := slices.IndexFunc(c.words, func(w query.Word) bool { return w.Text == "--" }); dashes >= 0 {
-		return lex.Errorf(c.words[dashes].Offset, "a program can be started only from the command line: heapsh watch --out DIR -- dart app.dart")
+		return lex.Errorf(c.words[dashes].Offset, "a program can be started only from the command line: heapsh %s -- dart app.dart", startingWords(c.command.name))
 	}
 	return nil
+}
+
+// startingWords is the least that a command needs before the program to start.
+func startingWords(command string) string {
+	if command == "watch" {
+		return "watch --out DIR"
+	}
+	return command
 }
 
 func runWatch(c *call) (result.Result, error) {
@@ -159,7 +167,7 @@ func (c *call) record(options watch.Options, rules *ruleFiles) (*watch.Timeline,
 func (c *call) watchOptions() (options watch.Options, err error) {
 	subcommand, _ := c.request.Input.(Subcommand)
 	options = watch.Options{
-		Command: subcommand.Program, Stdin: subcommand.Stdin, Isolate: isolateOption.of(c),
+		Command: subcommand.Program, Stdin: subcommand.Stdin, Isolate: isolateOption.of(c), Choose: c.chooser(),
 		Target: targetOption.of(c), MayPause: pauseOption.of(c), Packages: c.engine.settings.Packages,
 		SourceMap: c.namesPath(), Trace: traceOption.all(c), FindClasses: c.findTracedClasses,
 		Folder: outputPath(folderOption.of(c)), Replace: forceOption.of(c), Force: c.isForced(),
@@ -176,23 +184,25 @@ func (c *call) watchOptions() (options watch.Options, err error) {
 		err = spikeOption.errorf(c, "--spike must be more than 0, such as 50MB")
 	case startsProgram && len(c.words) > 0:
 		err = lex.Errorf(c.words[0].Offset, "give either a URL or a program to start, not both")
-	case !startsProgram && len(c.words) == 0:
-		err = lex.Errorf(len(c.line), "the URL of the VM is missing; or start the program: heapsh watch --out DIR -- dart app.dart")
 	case !startsProgram:
-		options.URL = c.url()
+		options.URL, err = c.findURL()
 	}
 	return options, err
 }
 
 // writeReplay runs after every snapshot, so that the script is right even if heapsh is killed.
 func writeReplay(options watch.Options, rules *ruleFiles, timeline *watch.Timeline) error {
+	return writeLines(filepath.Join(options.Folder, replayFile), replayLines("watch", options, rules, timeline))
+}
+
+func replayLines(command string, options watch.Options, rules *ruleFiles, timeline *watch.Timeline) []string {
 	script := filepath.Join(options.Folder, replayFile)
 	load := "load " + rules.optionsIn(script)
 	var withNames string
 	if names, err := filepath.Abs(options.SourceMap); err == nil && options.SourceMap != "" {
 		withNames = "--names " + relativeTo(script, names) + " "
 	}
-	lines := []string{"# Written by heapsh watch. To go on from here: heapsh, then: source " + replayFile, "timeline " + watch.TimelineFile}
+	lines := []string{"# Written by heapsh " + command + ". To go on from here: heapsh, then: source " + replayFile, "timeline " + watch.TimelineFile}
 	for _, shot := range timeline.Snapshots {
 		switch {
 		case shot.File == "":
@@ -205,7 +215,7 @@ func writeReplay(options watch.Options, rules *ruleFiles, timeline *watch.Timeli
 	if timeline.Kept(watch.Peak) != nil {
 		lines = append(lines, "use "+watch.Peak)
 	}
-	return writeLines(script, lines)
+	return lines
 }
 
 func writeLines(path string, lines []string) error {

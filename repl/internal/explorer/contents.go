@@ -15,7 +15,8 @@ func (r *request) gatherContents() (_ *report.Contents, err error) {
 		Current:  report.Subject{Name: r.current.Name, Redact: r.current.Reader.Redact, Packages: foreignPackages(r.graph())},
 		Timeline: r.session.Timeline, ShellsCurrent: r.session.Current.Name,
 	}
-	if contents.Timeline != nil {
+	// A hunt has looked for no spike, and its verdict is the leaks.
+	if contents.Timeline != nil && !contents.Timeline.IsHunt {
 		contents.Verdict = r.session.Verdict()
 	}
 	contents.Suspects, err = r.session.Suspects(r.current.Name)

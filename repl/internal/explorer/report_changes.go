@@ -45,11 +45,10 @@ func (r *request) reportChanges(before, after *Snapshot) (*report.Changes, error
 	if err != nil {
 		return nil, err
 	}
-	added, err := r.reportViews(after, pairing.Added, views.Options{Budget: report.ChangeRows})
+	changes.Added, err = r.reportViews(after, pairing.Added, views.Options{Budget: report.ChangeRows, Selected: true})
 	if err != nil {
 		return nil, err
 	}
-	changes.Added = added.Views
 	changes.Whys, err = r.explainTypes(after, pairing.Added, changes.Added.Types.Children)
 	if err != nil {
 		return nil, err
@@ -58,7 +57,7 @@ func (r *request) reportChanges(before, after *Snapshot) (*report.Changes, error
 	if err != nil {
 		return nil, err
 	}
-	changes.Kept, err = r.typesOf(after, pairing.Kept, false)
+	changes.Kept, err = r.reportTypes(after, pairing.Kept, views.Options{})
 	return changes, err
 }
 
@@ -68,7 +67,7 @@ func (r *request) typesKeptOf(before *Snapshot, pairing *match.Pairing) (*views.
 	if err != nil {
 		return nil, err
 	}
-	return r.typesOf(before, live.Minus(pairing.Removed), false)
+	return r.reportTypes(before, live.Minus(pairing.Removed), views.Options{})
 }
 
 // A report explains the added objects of the types that retain most, and of the first of the program's own.

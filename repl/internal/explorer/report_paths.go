@@ -65,9 +65,13 @@ func (r *request) namedObjects(gathered *gatheredViews, contents *report.Content
 	return named
 }
 
-func (r *request) addWays(cut cutViews, named []hs.ObjectID) error {
-	if err := cut.outline.AddWays(r.ctx, views.DominatorsKey, cut.Dominators, named, reportPathRows); err != nil {
+func (r *request) addPaths(whole report.Views, live hs.Set, app bool, named []hs.ObjectID) error {
+	outline, err := views.NewOutline(r.ctx, r.current.Reader, live, views.Options{App: app, Variables: true})
+	if err != nil {
 		return err
 	}
-	return cut.outline.AddWays(r.ctx, views.TreeKey, cut.Tree, named, reportPathRows)
+	if err := outline.AddPaths(r.ctx, views.DominatorsKey, whole.Dominators, named, reportPathRows); err != nil {
+		return err
+	}
+	return outline.AddPaths(r.ctx, views.TreeKey, whole.Tree, named, reportPathRows)
 }

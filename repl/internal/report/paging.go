@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/heapsh/heapsh/heapsnapshot/views"
 )
@@ -29,7 +30,7 @@ func (c Column) order() views.Order {
 	switch c {
 	case "":
 		return ""
-	case ownColumn, shallowColumn, creditedColumn, selectedBytesColumn, bytesDeltaColumn:
+	case ownColumn, shallowColumn, selectedBytesColumn, bytesDeltaColumn:
 		return views.ByBytes
 	case countColumn, selectedCountColumn, countDeltaColumn:
 		return views.ByCount
@@ -50,7 +51,7 @@ func (s *Sheet) CutTo(page Page) {
 			a, b = b, a
 		}
 		if page.SortBy == nameColumn {
-			return views.CompareNames(string(a.Title), string(b.Title))
+			return cmp.Compare(strings.ToLower(string(a.Title)), strings.ToLower(string(b.Title)))
 		}
 		return cmp.Compare(size(b), size(a))
 	})

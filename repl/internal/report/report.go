@@ -19,7 +19,7 @@ type Contents struct {
 	Suspects      *result.Findings
 	// Leaks is nil unless there are enough snapshots.
 	Leaks *result.Findings
-	// Timeline and Verdict are nil unless a watch ran, or its timeline was drawn.
+	// Timeline and Verdict are nil unless a watch ran, or its timeline was drawn. A hunt has only the first.
 	Timeline *result.Timeline
 	Verdict  *result.WatchVerdict
 	// Warnings is those that the terminal showed, which the reader of a file has not seen.

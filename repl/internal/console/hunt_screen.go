@@ -1,0 +1,71 @@
+package console
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/heapsh/heapsh/heapsnapshot/words"
+	"github.com/heapsh/heapsh/repl/internal/render"
+	"github.com/heapsh/heapsh/repl/internal/result"
+)
+
+// huntScreen is an engine.Hunter. It writes one line after the other, so that all of a hunt stays on the terminal.
+type huntScreen struct {
+	console    *Console
+	stopTyping func()
+
+	mu sync.Mutex
+}
+
+func (c *Console) newHuntScreen() *huntScreen {
+	// A build of flutter run prints its own progress.
+	c.status.silence(true)
+	return &huntScreen{console: c}
+}
+
+func (s *huntScreen) Typed() <-chan string {
+	var lines <-chan string
+	lines, s.stopTyping = readTyped()
+	return lines
+}
+
+func (s *huntScreen) Event(e *result.HuntEvent) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c := s.console
+	switch e.Step {
+	case result.HuntAwaits:
+		c.status.silence(true)
+	case result.HuntEnded:
+		c.status.silence(false)
+		c.status.announce("waiting for transitions and short timers to end")
+	case result.HuntTaken, result.HuntGlanced:
+	}
+	if c.format != JSON && c.format != CSV {
+		c.lastLines = 2 // The result is set off from the rounds.
+		return c.write(c.draw(c.stdout, e))
+	}
+	c.tell(c.draw(c.stderr, e))
+	if c.format == CSV {
+		return nil
+	}
+	line, err := render.JSON("hunt", e)
+	if err != nil {
+		return err
+	}
+	return c.write(string(line))
+}
+
+// Output goes to standard error, because standard output has the results.
+func (s *huntScreen) Output(line string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.console.tell(words.Printable(strings.ReplaceAll(line, "\t", "    ")) + "\n")
+}
+
+func (s *huntScreen) End() {
+	if s.stopTyping != nil {
+		s.stopTyping()
+	}
+	s.console.status.silence(false)
+}
