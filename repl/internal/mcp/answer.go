@@ -39,6 +39,9 @@ func (c *call) answer() *sdk.CallToolResult {
 	if len(t.remarks) > 0 {
 		structure.insert(2, "remarks", stringsNode(t.remarks))
 	}
+	if t.baseline != "" {
+		structure.add("baseline", stringNode(t.baseline))
+	}
 	if len(cuts) > 0 {
 		structure.add("shortened", stringsNode(cuts))
 		structure.add("rest", stringNode(fmt.Sprintf("For all of it as text, call more with cursor %q.", text.cursor(0))))

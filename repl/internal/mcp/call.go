@@ -6,6 +6,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/repl/internal/engine"
 )
 
@@ -21,7 +22,9 @@ type call struct {
 	// snapshot is the one to work on, or "" for the current one.
 	snapshot string
 	// typed is what the client wrote of the language, if it named no snapshot for it.
-	typed      string
+	typed string
+	// baseline is for the next request.
+	baseline   *findings.Baseline
 	progress   *progress
 	transcript transcript
 }
@@ -54,12 +57,15 @@ func (c *call) do(line string, input engine.Input) *engine.Response {
 			c.transcript.advise(redactionNotice)
 		}
 	})
-	request := engine.Request{Input: input, Snapshot: c.snapshot, Forbid: c.options.Forbidden(), MostRows: mostRows}
-	if c.tool.Annotations.ReadOnlyHint {
+	request := engine.Request{Input: input, Snapshot: c.snapshot, Forbid: c.options.Forbidden(), MostRows: mostRows, Baseline: c.baseline}
+	if hints := c.tool.Annotations; hints.ReadOnlyHint && *hints.OpenWorldHint {
+		request.Forbid = ^engine.ReachesProgram
+	} else if hints.ReadOnlyHint {
 		request.Forbid = ^engine.Effects(0)
 	}
 	request.Events = engine.Events{
 		Progress: c.progress.note,
+		Found:    func(app string) { c.transcript.addLine("Found " + app + ".") },
 		Response: func(r *engine.Response) error {
 			c.add(r)
 			return nil

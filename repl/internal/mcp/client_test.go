@@ -50,6 +50,7 @@ type reply struct {
 	isError    bool
 
 	Command, Error, Notice, Rest, Text    string
+	Baseline                              string
 	Count                                 int
 	Warnings, Shortened, Columns, Remarks []string
 	Rows                                  []json.RawMessage

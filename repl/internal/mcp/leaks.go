@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/engine"
 	"github.com/heapsh/heapsh/repl/internal/result"
@@ -35,20 +34,21 @@ func findLeaks(c *call, arguments findLeaksArguments) error {
 	if len(names) > 0 {
 		c.snapshot = names[len(names)-1]
 	}
-	command := []string{"suspects"}
+	var leaks, suspects *result.Findings
 	if len(names) > 1 {
-		command = append([]string{"leaks"}, names...)
-	}
-	found, ok := c.doWords(command...).Result.(*result.Findings)
-	if !ok {
-		return nil
+		if leaks = c.doFindings(nil, append([]string{"leaks"}, names...)); leaks == nil {
+			return nil
+		}
 	}
 	// What was there from the first snapshot on has not grown, and may still be the leak.
-	if len(names) > 1 && len(result.Unfolded(found.Findings)) <= fewLeaks {
-		c.transcript.nestsLater = true
-		c.doWords("suspects")
+	if leaks == nil || len(result.Unfolded(leaks.Findings)) <= fewLeaks {
+		c.transcript.nestsLater = leaks != nil
+		suspects = c.doFindings(nil, []string{"suspects"})
 	}
-	c.makeCurrent(found.Snapshot)
+	if leaks != nil || suspects != nil {
+		c.offerAsBaseline(leaks, suspects)
+		c.remarkOnQueries()
+	}
 	return nil
 }
 
@@ -66,14 +66,10 @@ func (c *call) remarkOn(run engine.Run) {
 	}
 }
 
-// makeCurrent lets the queries of some findings work as they stand, in any tool.
-func (c *call) makeCurrent(snapshot string) {
-	if _, current := c.engine.Snapshots(); current == snapshot {
-		return
-	}
-	response := c.engine.Do(c.ctx, engine.Request{Input: engine.Line("use " + lex.Quote(snapshot)), Forbid: c.options.Forbidden()})
-	if response.Error == nil {
-		c.transcript.remark("The queries are for " + spellWords([]string{snapshot}) + ", which is now the current snapshot.")
+// remarkOnQueries is for findings in another snapshot than the current one, which a tool that only reads leaves as it is.
+func (c *call) remarkOnQueries() {
+	if _, current := c.engine.Snapshots(); current != c.snapshot {
+		c.transcript.remark("The queries are for " + spellWords([]string{c.snapshot}) + ", which is not the current snapshot, so pass it as snapshot with each.")
 	}
 }
 

@@ -21,10 +21,12 @@ func TestTheQueryOfAFindingLeadsToItsObject(t *testing.T) {
 	c.mustRun("load giant.heapsnapshot\nuse r3")
 
 	found := c.call("find_leaks", `{"snapshots":["giant"]}`)
-	assert.Equal(t, []string{"The queries are for giant, which is now the current snapshot."}, found.Remarks)
+	assert.Equal(t, []string{"The queries are for giant, which is not the current snapshot, so pass it as snapshot with each."}, found.Remarks)
+	assert.Contains(t, c.mustRun("summary").text, "\nr3> summary", "a tool that only reads has changed nothing")
 	query := found.Findings[0].Query
 	require.Regexp(t, `^@\d+$`, query)
 	object := fmt.Sprintf(`{"object":%q}`, query)
+	c.mustRun("use giant")
 	for _, r := range []reply{c.call("explain", object), c.mustRun("why " + query)} {
 		assert.Contains(t, r.text, "\ngiant> why "+query+"\n")
 		assert.Contains(t, r.text, "1. static blob")
@@ -41,6 +43,29 @@ func TestTheQueryOfAFindingLeadsToItsObject(t *testing.T) {
 	named := c.call("explain", fmt.Sprintf(`{"object":%q,"snapshot":"giant"}`, query))
 	assert.Empty(t, named.Warnings)
 	assert.Contains(t, named.text, "pass snapshot again")
+}
+
+func TestVerifyFixTakesAnEarlierAnswerOrAFile(t *testing.T) {
+	c := withRounds(t, engine.Settings{}, Options{})
+	found := c.call("find_leaks", `{"snapshots":["r1","r2","r3"]}`)
+	assert.Equal(t, found.Baseline, c.call("find_leaks", `{"snapshots":["r1","r2","r3"]}`).Baseline, "it is idempotent")
+	assert.NotContains(t, found.json, "witness")
+	write(t, "earlier.json", found.json)
+	for _, baseline := range []string{found.Baseline, "earlier.json"} {
+		verified := c.call("verify_fix", fmt.Sprintf(`{"baseline":%q,"snapshots":["r1","r2","r3"]}`, baseline))
+		assert.Regexp(t, `\nremains +`, verified.text)
+		assert.NotContains(t, verified.json, `"status":"new"`)
+	}
+	assert.Contains(t, c.call("verify_fix", `{"baseline":"answer-0","snapshots":["r3"]}`).Error, "no such baseline")
+	assert.True(t, c.call("verify_fix", `{"baseline":"earlier.json","snapshots":[]}`).isError)
+}
+
+func TestLoadTakesNames(t *testing.T) {
+	c := connect(t, engine.Settings{}, Options{})
+	source, names := heaptest.Testdata("web", "library.heapsnapshot.zst"), heaptest.Testdata("web", "library.js.map")
+	loaded := c.call("load", fmt.Sprintf(`{"source":%q,"names":%q}`, source, names))
+	require.False(t, loaded.isError, loaded.text)
+	assert.Equal(t, 2, c.mustRun("stats filter live Atlas").Count, "library.dart makes two")
 }
 
 func TestFindLeaksTakesTheCurrentRun(t *testing.T) {

@@ -51,6 +51,7 @@ type server struct {
 	options    Options
 	archive    archive
 	findingIDs findingIDs
+	answers    answers
 	// introduce runs for the first answer.
 	introduce sync.Once
 }

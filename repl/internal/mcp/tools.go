@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -15,6 +16,17 @@ import (
 
 func (s *server) addTools(protocol *sdk.Server) {
 	onlyReads := &sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)}
+	addTool(s, protocol, listApps, &sdk.Tool{
+		Name:        "list_apps",
+		Description: "Lists the running Dart and Flutter apps, by name and port, for take_round.",
+		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(true)},
+	})
+	addTool(s, protocol, takeRound, &sdk.Tool{
+		Name: "take_round",
+		Description: "Ends one round of the suspect action in a running program: waits for transitions and short timers, collects the garbage, " +
+			"and loads a snapshot, which pauses the program briefly. Call it once before any action too: only from then on does V8 tell which code runs.",
+		Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(true)},
+	})
 	addTool(s, protocol, load, &sdk.Tool{
 		Name:        "load",
 		Description: "Loads heap snapshots from files, or captures one from a running program, which pauses it briefly. The last becomes current.",
@@ -24,8 +36,15 @@ func (s *server) addTools(protocol *sdk.Server) {
 		Name: "find_leaks",
 		Description: "Finds leaks, the largest first, each with its culprit, a fix and a query for explain. " +
 			"In several snapshots of one run it finds what keeps growing; in one, what has ended but is still alive, and waste. " +
-			"The last snapshot becomes current, since the queries are for it.",
+			"The queries are for the last snapshot. To prove a fix, do not call this again, but verify_fix.",
 		InputSchema: findLeaksSchema,
+		Annotations: onlyReads,
+	})
+	addTool(s, protocol, verifyFix, &sdk.Tool{
+		Name: "verify_fix",
+		Description: "Holds new snapshots against an earlier answer. Each of its findings is fixed (its code ran and its objects went), " +
+			"remains (at any size), or is unverified (nothing shows either). Other findings are new.",
+		InputSchema: verifySchema,
 		Annotations: onlyReads,
 	})
 	addTool(s, protocol, explain, &sdk.Tool{
@@ -66,12 +85,18 @@ type loadArguments struct {
 	Isolate string `json:"isolate,omitempty" jsonschema:"For a Dart VM; by default the main one"`
 	Target  string `json:"target,omitempty" jsonschema:"For Chrome: a part of the tab's title or URL"`
 	GC      bool   `json:"gc,omitempty" jsonschema:"For a URL: collect the garbage first"`
+	Names   string `json:"names,omitempty" jsonschema:"The file of a source map or an obfuscation map, which restores the names of a release build"`
 }
 
 func load(c *call, arguments loadArguments) error {
 	if arguments.Source == "" {
 		return errors.New("source is empty; give a file or a URL")
 	}
+	c.doWords(arguments.words()...)
+	return nil
+}
+
+func (arguments loadArguments) words() []string {
 	words := []string{"load", arguments.Source}
 	if arguments.Name != "" {
 		words = append(words, "as", arguments.Name)
@@ -82,10 +107,35 @@ func load(c *call, arguments loadArguments) error {
 	if arguments.Target != "" {
 		words = append(words, "--target="+arguments.Target)
 	}
+	if arguments.Names != "" {
+		words = append(words, "--names="+arguments.Names)
+	}
 	if arguments.GC {
 		words = append(words, "--gc")
 	}
-	c.doWords(words...)
+	return words
+}
+
+func listApps(c *call, _ struct{}) error {
+	c.doLine("apps")
+	return nil
+}
+
+type roundArguments struct {
+	Name    string `json:"name" jsonschema:"A new name for the snapshot, such as r1"`
+	App     string `json:"app,omitempty" jsonschema:"A name or a port from list_apps, or the URL of a Dart VM service or a V8 inspector; by default the one app that is running"`
+	Isolate string `json:"isolate,omitempty" jsonschema:"For a Dart VM; by default the main one"`
+	Target  string `json:"target,omitempty" jsonschema:"For Chrome: a part of the tab's title or URL"`
+	Names   string `json:"names,omitempty" jsonschema:"As for load"`
+}
+
+func takeRound(c *call, arguments roundArguments) error {
+	// A snapshot whose name is taken would get another, and the agent would go on with the old one.
+	if loaded, _ := c.engine.Snapshots(); arguments.Name == "" || slices.Contains(loaded, arguments.Name) {
+		return errors.New("name is empty or taken; give each round's snapshot a new one")
+	}
+	loading := loadArguments{Source: arguments.App, Name: arguments.Name, Isolate: arguments.Isolate, Target: arguments.Target, Names: arguments.Names}
+	c.doWords(append(loading.words(), "--round")...)
 	return nil
 }
 

@@ -55,7 +55,10 @@ func TestTheToolsSayWhatTheyDo(t *testing.T) {
 				run = tool
 			}
 		}
-		require.Equal(t, map[string]bool{"load": false, "run": false, "find_leaks": true, "explain": true, "compare": true, "more": true}, readOnly)
+		require.Equal(t, map[string]bool{
+			"load": false, "take_round": false, "run": false,
+			"list_apps": true, "find_leaks": true, "verify_fix": true, "explain": true, "compare": true, "more": true,
+		}, readOnly)
 		assert.Equal(t, allowWrite, *run.Annotations.DestructiveHint)
 		assert.Equal(t, allowWrite, strings.Contains(run.Description, "report FILE"))
 

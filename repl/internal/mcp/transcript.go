@@ -43,6 +43,8 @@ type transcript struct {
 	outcome engine.Outcome
 	// remarks is what the server has chosen or changed. It goes above the lines, as it names snapshots, which a heap can do.
 	remarks []string
+	// baseline is the id under which verify_fix knows the findings, if there are any.
+	baseline string
 	// advice is what the server itself has to say. It has nothing from a heap.
 	advice []string
 }
