@@ -38,6 +38,13 @@ func TestAHealthyProgramPasses(t *testing.T) {
 	)
 }
 
+func TestATimerOfNodesOwnIsNoLeak(t *testing.T) {
+	t.Parallel()
+	for _, f := range runCase(t, "healthy_server.js").shown("leaks r1 r2 r3") {
+		assert.NotRegexp(t, "TimersList|Timeout object", f.Message)
+	}
+}
+
 // Each is a healthy case above, but for one line.
 func TestALeakBesideTheRuntimesUpkeepFails(t *testing.T) {
 	for line, holder := range map[string]string{

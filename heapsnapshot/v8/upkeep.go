@@ -3,6 +3,7 @@ package v8
 import (
 	"context"
 	"slices"
+	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
@@ -39,10 +40,32 @@ func (r *runtime) FindUpkeep(ctx context.Context, live hs.Set, found hs.Upkeep) 
 		found.Records.Add(r.variable(scope, "resourceTimingBuffer"))
 		r.addWithStores(found.Room, r.variable(scope, "timerListMap"))
 		r.addWithStores(found.Room, r.follow(r.variable(scope, "timerListQueue"), edgeProperty, "#heap"))
+		r.findNodesTimers(r.variable(scope, "timerListMap"), found.Room)
 	}
 	found.Room.Remove(hs.None)
 	found.Records.Remove(hs.None)
 	return ctx.Err()
+}
+
+// findNodesTimers adds the list that Node has for each duration, and the timers whose function is Node's own,
+// such as the one that renews a Date header. They come and go, and all of a server can hang from one beside them.
+func (r *runtime) findNodesTimers(listsByDuration hs.ObjectID, room hs.Set) {
+	if listsByDuration == hs.None {
+		return
+	}
+	for member := range r.g.Members(listsByDuration) {
+		list := member.Ref.Target()
+		if r.g.Class(list).Name != "TimersList" {
+			continue
+		}
+		room.Add(list)
+		// The list is a ring. One of Node's own that is alone in it is all that can pass for a leak.
+		timer := r.follow(list, edgeProperty, "_idleNext")
+		isAlone := timer == r.follow(list, edgeProperty, "_idlePrev")
+		if isAlone && strings.HasPrefix(r.scriptName(r.follow(timer, edgeProperty, "_onTimeout")), "node:") {
+			room.Add(timer)
+		}
+	}
 }
 
 // findEntryBuffers adds the vectors of a page's performance object that hold bounded entries.
