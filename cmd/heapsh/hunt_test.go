@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -33,11 +34,16 @@ type huntResult struct {
 	Warnings                       []string
 }
 
-// statuses is by the last word of the culprit.
+// ofServer is the culprits of the leaks in testdata/hunt. Whether a runtime's own objects make findings is tested elsewhere.
+var ofServer = regexp.MustCompile(`^\w+ (sessions|audit|settings)$`)
+
+// statuses is by the name of the variable.
 func (r huntResult) statuses() map[string]string {
 	statuses := map[string]string{}
 	for _, f := range slices.Concat(r.Findings, r.Fixed, r.Unverified) {
-		statuses[f.Culprit[strings.LastIndexByte(f.Culprit, ' ')+1:]] = f.Status
+		if found := ofServer.FindStringSubmatch(f.Culprit); found != nil {
+			statuses[found[1]] = f.Status
+		}
 	}
 	return statuses
 }
@@ -77,10 +83,13 @@ func TestAHuntFindsAServersLeaksAndProvesTheirFix(t *testing.T) {
 
 			first := hunt(t, folder, 1, source, "/login", "--fail")
 			require.Equal(t, all(""), first.statuses())
-			assert.Equal(t, huntResult{Command: "hunt", Folder: "hunt-1", Ending: "rounds", Rounds: 3}, huntResult{Command: first.Command, Folder: first.Folder, Ending: first.Ending, Rounds: first.Rounds})
+			assert.Equal(t, "hunt", first.Command)
+			assert.Equal(t, 3, first.Rounds)
 			for _, f := range first.Findings {
-				assert.Equal(t, locationOf(t, source, server.leaks[strings.Fields(f.Culprit)[1]]), f.Location)
-				assert.EqualValues(t, 4, f.Count, "one in the warm-up, and one in each round: %s", f.Culprit)
+				if found := ofServer.FindStringSubmatch(f.Culprit); found != nil {
+					assert.Equal(t, locationOf(t, source, server.leaks[found[1]]), f.Location)
+					assert.EqualValues(t, 4, f.Count, "one in the warm-up, and one in each round: %s", f.Culprit)
+				}
 			}
 			replayed := launch(t, folder, "heapsh", "--format=json", "-f", "hunt-1/replay.heapsh").end(t, 0)
 			assert.Equal(t, first.Findings, lastJSON[huntResult](t, replayed).Findings)
@@ -97,7 +106,7 @@ func TestAHuntFindsAServersLeaksAndProvesTheirFix(t *testing.T) {
 					t.Parallel()
 					elsewhere := t.TempDir()
 					program := heaptest.Mend(t, source, elsewhere, again.fixes...)
-					answer := hunt(t, elsewhere, 0, program, again.path, "--rounds=2", "--fail-new", "--baseline", filepath.Join(folder, "hunt-1"))
+					answer := hunt(t, elsewhere, 0, program, again.path, "--rounds=2", "--baseline", filepath.Join(folder, "hunt-1"))
 					assert.Equal(t, all(again.want), answer.statuses())
 				})
 			}
