@@ -194,7 +194,7 @@ func TestAWatchStartsNode(t *testing.T) {
 func TestAWatchSaysWhyANodeDoesNotRun(t *testing.T) {
 	t.Parallel()
 	refused := launch(t, t.TempDir(), "heapsh", "watch", "--out", "w", "--", "npm", "start").end(t, 2)
-	assert.Contains(t, refused.stderr.String(), "Start it yourself and give watch its URL")
+	assert.Contains(t, refused.stderr.String(), "Start it yourself and give its URL")
 
 	url := launch(t, t.TempDir(), realNode(t, "node"), "--inspect-brk=127.0.0.1:0", "-e", "1").stderr.await(t, `ws://\S+`, 1)[0]
 	launch(t, t.TempDir(), "heapsh", "watch", "--out", "w", "--max-disk", "0", url).stderr.await(t, "waits for a debugger", 1)
