@@ -13,6 +13,9 @@ type Upkeep struct {
 	Records Set
 	// ShortTimers is the timers that fire once, within Soon, and then hold nothing.
 	ShortTimers Set
+	// Renderer is the memory of the module that draws a Flutter web app, and Fonts is what keeps its fonts.
+	// Unlike the others they have no bound, so they are set apart and not left out.
+	Renderer, Fonts Set
 }
 
 // Soon is the time within which a timer must be due for its hold to count as passing.

@@ -121,6 +121,7 @@ func (h *Heap) settle() {
 		} else {
 			h.blame(d, h.storyOfWaste(d))
 		}
+		h.setEngineApart(d, spans)
 		if !isCovered {
 			h.claim(spans)
 		}

@@ -7,7 +7,7 @@ import (
 )
 
 var upkeepIndex = hs.NewIndex(func(ctx context.Context, g *hs.Graph) (hs.Upkeep, error) {
-	found := hs.Upkeep{Room: g.NewSet(), Records: g.NewSet(), ShortTimers: g.NewSet()}
+	found := hs.Upkeep{Room: g.NewSet(), Records: g.NewSet(), ShortTimers: g.NewSet(), Renderer: g.NewSet(), Fonts: g.NewSet()}
 	find := g.Capabilities().FindUpkeep
 	if find == nil {
 		return found, nil

@@ -19,6 +19,7 @@ var boundedEntries = []string{
 // FindUpkeep is one of the Capabilities.
 func (r *runtime) FindUpkeep(ctx context.Context, live hs.Set, found hs.Upkeep) error {
 	g := r.g
+	isFontKeeper := r.fontKeepers()
 	for o := range live.All() {
 		switch r.roles[o] {
 		case roleWeakMap:
@@ -28,7 +29,12 @@ func (r *runtime) FindUpkeep(ctx context.Context, live hs.Set, found hs.Upkeep) 
 			if g.Class(o).Name == "Performance" {
 				r.findEntryBuffers(o, found.Records)
 			}
+		case roleGlobal:
+			r.findRendererMemory(o, found.Renderer)
 		default:
+		}
+		if isFontKeeper[g.ClassID(o)] {
+			found.Fonts.Add(o)
 		}
 	}
 	scopes := g.NewSet()
