@@ -196,7 +196,7 @@ func TestWithoutBuiltInsALocalOfTheAppCounts(t *testing.T) {
 		require.NotEqual(t, -1, i, view)
 		assert.InDelta(t, 8<<20, rows[i].Figures[1], 1024, view)
 	}
-	assert.NotContains(t, s.run("dominators --app -n -1"), "Uint8List")
+	assert.Contains(t, s.run("dominators --app -n -1"), "Uint8List view")
 }
 
 // checkWay asserts that each row of a way is among those below the one before.

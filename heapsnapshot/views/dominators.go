@@ -10,60 +10,12 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
 // RuntimeHeading is the Title of the row that gathers what only the runtime holds.
 const RuntimeHeading = "the runtime's own (code, classes, constants)"
-
-// Dominators is the dominator tree with siblings of one class and title grouped. It starts
-// at the outermost objects of set or, if that holds Root, at the roots. A node
-// retains its own bytes, its children's and what it omits, exactly.
-func Dominators(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*Node, error) {
-	d, root, err := groupDominators(ctx, r, set, options)
-	if err != nil {
-		return nil, err
-	}
-	defer d.slots.close()
-	program := root.retained
-	if d.runtime != nil {
-		program -= d.runtime.retained
-	}
-	d.smallest = int64(options.MinShare * float64(program))
-	return d.node(root), ctx.Err()
-}
-
-// flatDepth is how deep FlatDominators looks, unless it is told.
-const flatDepth = 64
-
-// FlatDominators has the groups of Dominators, from all levels, as one list of children.
-func FlatDominators(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*Node, error) {
-	if options.Depth < 0 {
-		options.Depth = flatDepth
-	}
-	d, root, err := groupDominators(ctx, r, set, options)
-	if err != nil {
-		return nil, err
-	}
-	defer d.slots.close()
-	all := slices.Clone(root.children)
-	for i := 0; i < len(all); i++ {
-		if all[i].largest.object != hs.None {
-			all = append(all, all[i].children...)
-		}
-		all[i].children = nil
-		all[i].deeper = hs.Total{}
-		all[i].flat = true
-	}
-	root.children = all
-	flat := d.node(root)
-	if flat.Omitted != nil {
-		flat.Omitted.Retained = 0 // the rows overlap, so they have no sum
-	}
-	return flat, ctx.Err()
-}
 
 type dominators struct {
 	*view
@@ -76,19 +28,11 @@ type dominators struct {
 	// rooted is all that the root and its parts refer to.
 	rooted  hs.Set
 	program hs.Set
-	// smallest is MinShare in bytes.
-	smallest int64
+	// unowned has, with Options.KeepMembers, the objects whose bytes are the top's own.
+	unowned hs.Set
 	// runtime and named are the children of the root that are not found by title.
 	runtime *group
 	named   []*group
-}
-
-func groupDominators(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*dominators, *group, error) {
-	v, err := newView(ctx, r, options)
-	if err != nil {
-		return nil, nil, err
-	}
-	return v.groupDominators(ctx, set)
 }
 
 func (v *view) groupDominators(ctx context.Context, set hs.Set) (_ *dominators, _ *group, err error) {
@@ -98,7 +42,14 @@ func (v *view) groupDominators(ctx context.Context, set hs.Set) (_ *dominators, 
 		roots: tellingRoots(r), held: reach.Roots(r.Graph, hs.LinkStatic, hs.LinkLocal), rooted: r.Graph.NewSet(),
 	}
 	d.hasRoot = r.Graph.NewSet(slices.Collect(maps.Keys(d.roots))...)
+	if v.KeepMembers {
+		d.unowned = r.Graph.NewSet()
+	}
 	root := &group{}
+	if !set.Has(hs.Root) && v.App {
+		d.gatherWithHolders(root, set)
+		return d, root, v.cancel.Err()
+	}
 	if !set.Has(hs.Root) {
 		for from, to := range v.runsOf(set) {
 			root.retained += v.tree.Bytes(from, to)
@@ -114,9 +65,43 @@ func (v *view) groupDominators(ctx context.Context, set hs.Set) (_ *dominators, 
 	}
 	root.Bytes = r.Graph.Bytes(hs.Root)
 	root.retained = v.tree.Retained(hs.Root)
+	if v.KeepMembers && root.Bytes > 0 {
+		d.unowned.Add(hs.Root)
+	}
 	d.gatherAll(root)
 	root.children = append(root.children, d.named...)
 	return d, root, cmp.Or(ctx.Err(), d.markSharedLocals(ctx, root.retained))
+}
+
+// gatherWithHolders gathers a set that may have hidden objects. As in Types, those go
+// by the class of the nearest visible object above them, though that is not of the set.
+func (d *dominators) gatherWithHolders(root *group, set hs.Set) {
+	byHolder := map[hs.ClassID]*group{}
+	walk := domwalk.Below(d.tree, hs.Root, hs.None, d.cancel)
+	for walk.Next() {
+		o, holder := walk.Object(), walk.Above()
+		if !set.Has(o) {
+			if !d.hides(o) {
+				walk.Enter(o)
+			}
+			continue
+		}
+		above := level{group: root}
+		if holder != hs.None && d.hides(o) {
+			class := d.Graph.ClassID(holder)
+			if byHolder[class] == nil {
+				byHolder[class] = root.adopt(route.NoTitle)
+				byHolder[class].holder = holder
+			}
+			above = level{group: byHolder[class], owner: o}
+			above.group.admit(member{object: o}, walk.Retained(), true)
+			above.group.Count++
+		}
+		root.retained += walk.Retained()
+		from, to := walk.Span()
+		d.gather(domwalk.Between(d.tree, from, to, above, d.cancel))
+		walk.Skip()
+	}
 }
 
 // runsOf yields the positions of the outermost objects of a set and of all below them,
@@ -196,6 +181,9 @@ func (d *dominators) gather(walk domwalk.Walk[level]) {
 		switch {
 		case isNothing || d.hides(o) || d.IsPart(above.owner, o):
 			target.Bytes += bytes
+			if target.depth == 0 && d.KeepMembers && bytes > 0 {
+				d.unowned.Add(o)
+			}
 			if above.owner == hs.Root && from >= hiddenUntil && !isNothing && !d.IsPart(hs.Root, o) {
 				hiddenUntil = to
 			}
@@ -261,7 +249,7 @@ func (d *dominators) runtimeGroup(root *group) *group {
 
 // row is the node of a group without its children.
 func (d *dominators) row(g *group) *Node {
-	node := &Node{Total: g.Total, Retained: g.retained}
+	node := &Node{Total: g.Total, Retained: g.retained, IsLast: g == d.runtime, group: g, tree: d.tree}
 	if o := g.largest.object; o != hs.None {
 		d.describe(node, o)
 		node.Label, node.Labels = d.label(g)
@@ -269,44 +257,25 @@ func (d *dominators) row(g *group) *Node {
 			node.RootLink = d.roots[o]
 			node.Root = d.ShortLabel(node.RootLink, false)
 		}
-	} else if g == d.runtime {
-		node.Title = RuntimeHeading
 	}
+	node.Title = d.titleOf(g)
 	if g.nested {
 		node.Mark = MarkNested
-	}
-	if d.KeepMembers {
-		node.group = g
-		node.tree = d.tree
 	}
 	return node
 }
 
-func (d *dominators) node(g *group) *Node {
-	node := d.row(g)
-	// The runtime's rows are of interest only to whoever asks for more.
-	if g == d.runtime && (d.Rows >= 0 && d.Rows <= 10 || d.Depth == 1) {
-		node.omit(len(g.children), g.retained, false)
-		return node
+func (d *dominators) titleOf(g *group) string {
+	switch {
+	case g.name != "":
+	case g == d.runtime:
+		g.name = RuntimeHeading
+	case g.holder != hs.None:
+		g.name = heldTitle(d.Graph.Class(g.holder).Name)
+	case g.Count > 1:
+		g.name = d.titles.Text(g.title)
+	default:
+		g.name = d.Title(g.largest.object)
 	}
-	for _, child := range g.children {
-		child.name = d.Title(child.largest.object)
-	}
-	slices.SortStableFunc(g.children, func(a, b *group) int {
-		return cmp.Or(d.Order.compare(a.figures, b.figures), cmp.Compare(a.name, b.name))
-	})
-	// The runtime's row goes last, and takes no row from the program.
-	if i := slices.Index(g.children, d.runtime); i >= 0 {
-		g.children = append(slices.Delete(g.children, i, i+1), d.runtime)
-	}
-	shown := len(top.Cut(g.children, d.Rows))
-	for i, child := range g.children {
-		if (i < shown || child == d.runtime) && child.retained >= d.MinBytes && (g.depth == 0 || child.retained >= d.smallest) {
-			node.Children = append(node.Children, d.node(child))
-		} else {
-			node.omit(1, child.retained, false)
-		}
-	}
-	node.omit(int(g.deeper.Count), g.deeper.Bytes, true)
-	return node
+	return g.name
 }

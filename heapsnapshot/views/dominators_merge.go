@@ -65,9 +65,8 @@ func (d *dominators) cutStretches() []int {
 }
 
 func (d *dominators) newHelper() *dominators {
-	view, helper := *d.view, *d
-	view.cancel = parallel.NewCancelCheck(d.ctx)
-	helper.view = &view
+	helper := *d
+	helper.view = d.onAnotherCore(d.ctx)
 	helper.titles = route.NewTitles(d.Graph, d.Reader)
 	return &helper
 }

@@ -25,6 +25,8 @@ type group struct {
 	flat bool
 	// isSingle says that there is one member, and hasShared that one is held from several roots.
 	isSingle, hasShared bool
+	// holder is set if the members are hidden objects that go by the class of what holds them. It is one of that class.
+	holder hs.ObjectID
 	// members is the objects but for the nested ones. largest retains most, and is None in a heading.
 	members memberList
 	// With Options.KeepMembers, unlisted has those that members can do without, and inner the nested ones.

@@ -38,6 +38,9 @@ func Groups(ctx context.Context, r paths.Reader, set hs.Set, group func(hs.Set) 
 	if err != nil {
 		return nil, all, err
 	}
+	if v.adopted != nil {
+		shown.AddAll(v.adopted.Intersect(set))
+	}
 	groups, err := group(shown)
 	if err != nil {
 		return nil, all, err

@@ -3,7 +3,6 @@
 package views
 
 import (
-	"cmp"
 	"context"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -14,6 +13,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 // Order is the column that rows are sorted by.
@@ -32,27 +32,28 @@ type Options struct {
 	// Rows is the most children that a node shows, and Depth the most levels.
 	Rows, Depth int
 	Order       Order
-	// App hides the runtime's and the SDK's objects, and gives their bytes to the
-	// nearest object of the program above them.
+	// App hides the runtime's and the SDK's objects, and gives their bytes to the nearest object
+	// of the program above them. What its variables point at is the program's, and so is its DOM.
 	App bool
 	// Mine goes with App, and hides the objects of frameworks and dependencies too.
 	Mine bool
-	// Variables goes with App, and shows what the program's statics and locals point at, whatever its class.
-	Variables bool
 	// MinBytes leaves out the rows of a tree that retain less.
 	MinBytes int64
+	// MinGroupBytes does so only in the dominators.
+	MinGroupBytes int64
 	// MinShare does so below the top level of Dominators, as a part of all that the program retains.
 	MinShare float64
 	// Budget, unless 0, is about the most rows of Tree, Refs, References and Retaining
-	// in all. Tree then spends them where most is retained.
+	// in all. The first two then spend them where most is retained.
 	Budget int
-	// Values makes Tree show numbers, booleans and nulls too. They cost none of the Budget.
-	// With this or Selected, an omitted entry of a map counts as one row.
-	Values bool
+	// Complete gives Tree rows for numbers, booleans and nulls, which cost none of the Budget,
+	// and for the runtime's bookkeeping where nothing else leads to an object.
+	Complete bool
 	// Selected makes the Total of a row of Tree that of the set's objects at or below it,
 	// and ranks the rows by that.
 	Selected bool
-	// KeepMembers lets the rows of Dominators answer Node.Members, Node.Has and Node.Dominates.
+	// KeepMembers lets the rows of Dominators answer Node.Members, Node.Has and Node.Dominates,
+	// and lets an Outline go on below its Depth.
 	KeepMembers bool
 }
 
@@ -85,17 +86,23 @@ type Node struct {
 	Mark     string   `json:"mark,omitempty"`
 	Children []*Node  `json:"children,omitempty"`
 	Omitted  *Omitted `json:"omitted,omitempty"`
-	// IsValue says that it is a number, a boolean or null, which only Options.Values shows.
+	// IsValue says that it is a number, a boolean or null, which only Options.Complete shows.
 	IsValue bool `json:"-"`
-	// IsWanted marks the rows on the way to an object of Outline.AddPaths.
+	// IsWanted marks the rows on the way to an object of Outline.AddWays.
 	IsWanted bool `json:"-"`
+	// IsSelected says, with Options.Selected, that the object is of the set and does not only lead there.
+	IsSelected bool `json:"-"`
+	// IsLast says that the row follows its siblings in any order.
+	IsLast bool `json:"-"`
+	// Text is all that the snapshot has of a string, if Detail has less. Only Members and References set it.
+	Text string `json:"-"`
 	// Key names the row of an Outline, and Opens says that there may be rows below it.
 	Key   string `json:"-"`
 	Opens bool   `json:"-"`
 
 	// isKey marks the row of a map's key in an Outline.
 	isKey bool
-	// group and tree are set by Options.KeepMembers.
+	// group and tree are set in a row of Dominators. Only Options.KeepMembers leaves them there.
 	group *group
 	tree  *dominator.Tree
 }
@@ -114,6 +121,8 @@ const (
 	MarkEach = "each"
 	// MarkGap stands for the middle of a way that is too long to show.
 	MarkGap = "gap"
+	// MarkUnowned is the row of an Outline's dominators for the objects that no other row has.
+	MarkUnowned = "unowned"
 )
 
 // Omitted sums up the children of a node that are not shown.
@@ -141,19 +150,7 @@ type figures struct {
 	name     string
 }
 
-func (order Order) compare(a, b figures) int {
-	var first int
-	switch order {
-	case ByBytes:
-		first = cmp.Compare(b.Bytes, a.Bytes)
-	case ByCount:
-		first = cmp.Compare(b.Count, a.Count)
-	case ByName:
-		first = cmp.Compare(a.name, b.name)
-	default:
-	}
-	return cmp.Or(first, cmp.Compare(b.retained, a.retained))
-}
+func (order Order) compare(a, b figures) int { return order.keyOf(a).compare(order.keyOf(b)) }
 
 // view is what all views work with.
 type view struct {
@@ -163,12 +160,12 @@ type view struct {
 	tree    *dominator.Tree
 	entries *reach.Entries
 	cancel  *parallel.CancelCheck
-	// variables is nil unless Options.Variables asks for it.
-	variables *hs.Set
+	// adopted is the objects that Options.App does not hide, although it hides their classes. It may be nil.
+	adopted *hs.Set
 	// selection is nil unless the view shows only the paths to a set.
 	selection *selection
-	// everywhere, if set, has the paths by which a tree reaches what only the runtime's bookkeeping holds.
-	everywhere *route.Forest
+	// preferred has the path of each live object. It is nil in a view that follows none.
+	preferred *route.Forest
 }
 
 func newView(ctx context.Context, r paths.Reader, options Options) (*view, error) {
@@ -184,16 +181,25 @@ func newView(ctx context.Context, r paths.Reader, options Options) (*view, error
 		return nil, err
 	}
 	v := &view{Reader: r, Options: options, authors: author.Of(r.Graph, r.Packages), tree: tree, entries: entries, cancel: parallel.NewCancelCheck(ctx)}
-	if options.App && options.Variables {
-		v.variables = new(hs.Set)
-		*v.variables, err = variablesIndex.Of(ctx, r.Graph)
+	if options.Mine {
+		v.adopted = new(v.adoptedByOwnCode())
+	} else if options.App {
+		v.adopted = new(hs.Set)
+		*v.adopted, err = adoptedIndex.Of(ctx, r.Graph)
 	}
 	return v, err
 }
 
-func (v *view) hides(o hs.ObjectID) bool { return v.hidesClass(v.Graph.ClassID(o)) && !v.isVariable(o) }
+func (v *view) findPaths(ctx context.Context) (err error) {
+	if v.preferred == nil {
+		v.preferred, err = route.Preferred(ctx, v.Graph)
+	}
+	return err
+}
 
-func (v *view) isVariable(o hs.ObjectID) bool { return v.variables != nil && v.variables.Has(o) }
+func (v *view) hides(o hs.ObjectID) bool { return v.hidesClass(v.Graph.ClassID(o)) && !v.isAdopted(o) }
+
+func (v *view) isAdopted(o hs.ObjectID) bool { return v.adopted != nil && v.adopted.Has(o) }
 
 func (v *view) hidesClass(class hs.ClassID) bool {
 	if v.Mine {
@@ -236,6 +242,17 @@ func (v *view) describe(node *Node, o hs.ObjectID) *Node {
 	return node
 }
 
+// addText gives a node the text of its object, if that is a string which its Detail cuts short.
+func (v *view) addText(node *Node) *Node {
+	if value := v.Graph.Value(node.Object); value.Type == hs.ValueString && !v.Redact && words.Clip(value.Text, detailWidth) != value.Text {
+		node.Text = value.Text
+		if value.Truncated {
+			node.Text += "…"
+		}
+	}
+	return node
+}
+
 func (v *view) objectNode(o hs.ObjectID, label string) *Node {
 	if o == hs.None {
 		return &Node{Label: label, Title: v.Object(o).Title}
@@ -246,26 +263,6 @@ func (v *view) objectNode(o hs.ObjectID, label string) *Node {
 // isValue reports whether o is a number, a boolean or null. None is a number that the file lacks.
 func (v *view) isValue(o hs.ObjectID) bool {
 	return o == hs.None || v.Graph.Class(o).Kind == hs.KindScalar
-}
-
-// figuresOf works out only what the order needs, since it may be asked a million times.
-func (v *view) figuresOf(o hs.ObjectID) figures {
-	f := figures{retained: v.tree.Retained(o)}
-	if v.Selected && (v.Order == ByBytes || v.Order == ByCount) {
-		f.Total = v.selection.totalAt(o)
-		return f
-	}
-	switch v.Order {
-	case ByBytes:
-		f.Bytes = v.ownBytes(o)
-	case ByCount:
-		from, to := v.tree.Span(o)
-		f.Count = int64(to - from)
-	case ByName:
-		f.name = v.Title(o)
-	default:
-	}
-	return f
 }
 
 // throughHidden labels a step that goes on through hidden objects.

@@ -15,16 +15,18 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
-// Outline is Dominators, Tree and Types of one set without their limits. It works a row
-// out when it is opened, and each leads on to single objects. It is not safe for
-// concurrent use.
+// Outline makes the rows of the dominators, the tree and the types of one set. It works a
+// row out when it is opened, and each leads on to single objects. Dominators and Tree are
+// cuts of it. It is not safe for concurrent use.
 //
 // A row's Key is a letter and some numbers. It is the same in every Outline of the same
 // set and options, so a caller can drop an Outline and go on with another.
 type Outline struct {
-	view   *view
-	set    hs.Set
-	titles *route.Titles
+	view *view
+	set  hs.Set
+	// inTrees is the set as the two trees take it: with Root only if it is the whole heap.
+	inTrees hs.Set
+	walker  *walker
 
 	// The rest is made on first use.
 	dominators *dominators
@@ -48,26 +50,38 @@ const (
 	groupKey     = 'g' // a group of dominators, by its place among its siblings at each level
 	eachKey      = 'e' // the objects of such a group
 	dominatorKey = 'd' // an object, with what it dominates
+	unownedKey   = 'u' // the objects that lie in no group
 	headingKey   = 'h' // a kind of root
 	holderKey    = 'm' // an object, with what it keeps alive
 	typeKey      = 't' // a class, by its place in Types
 	objectKey    = 'o' // an object, with nothing below it
 )
 
-// NewOutline reads App, Mine and Variables of the options. Unless set holds Root, the tree is as with Options.Selected.
+// NewOutline groups the dominators down to options.Depth at once. Its other limits are those of Cut.
 func NewOutline(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*Outline, error) {
-	v, err := newView(ctx, r, Options{App: options.App, Mine: options.Mine, Variables: options.Variables, Values: true, KeepMembers: true})
+	v, err := newView(ctx, r, options)
 	if err != nil {
 		return nil, err
 	}
-	v.everywhere, err = route.Preferred(ctx, r.Graph)
-	return &Outline{view: v, set: set, titles: route.NewTitles(r.Graph, r), labelled: map[*group]Node{}}, err
+	inTrees, err := WithoutRoot(ctx, r.Graph, set)
+	return &Outline{view: v, set: set, inTrees: inTrees, walker: v.newWalker(v.below), labelled: map[*group]Node{}}, err
+}
+
+// IsWhole reports whether its trees have all that is alive.
+func (l *Outline) IsWhole() bool { return l.inTrees.Has(hs.Root) }
+
+// begin readies the outline for a question about single objects.
+func (l *Outline) begin(ctx context.Context) error {
+	l.view.cancel = parallel.NewCancelCheck(ctx)
+	return l.view.findPaths(ctx)
 }
 
 // Open returns a node with a page of the rows below a key for its children. Its Omitted
 // counts those after the page.
 func (l *Outline) Open(ctx context.Context, key string, page Page) (*Node, error) {
-	l.view.cancel = parallel.NewCancelCheck(ctx)
+	if err := l.begin(ctx); err != nil {
+		return nil, err
+	}
 	node, err := l.open(ctx, key, page)
 	return node, cmp.Or(err, ctx.Err())
 }
@@ -77,6 +91,11 @@ func (l *Outline) open(ctx context.Context, key string, page Page) (*Node, error
 	switch letter {
 	case groupKey, eachKey:
 		return l.openGroup(ctx, numbers, letter == eachKey, page)
+	case unownedKey:
+		if _, err := l.groupAt(ctx, nil); err != nil {
+			return nil, err
+		}
+		return l.List(ctx, l.dominators.unowned, page)
 	case headingKey:
 		return l.openHeading(ctx, numbers, page)
 	case typeKey:
@@ -98,7 +117,9 @@ func (l *Outline) open(ctx context.Context, key string, page Page) (*Node, error
 // Find returns the rows that lead to o in the view with the given key, from the top down.
 // If the view hides o, they lead to the nearest row that has it. There may be none.
 func (l *Outline) Find(ctx context.Context, view string, o hs.ObjectID) (rows []*Node, err error) {
-	l.view.cancel = parallel.NewCancelCheck(ctx)
+	if err := l.begin(ctx); err != nil {
+		return nil, err
+	}
 	switch view {
 	case DominatorsKey:
 		rows, err = l.findInDominators(ctx, o)
@@ -133,26 +154,27 @@ func (l *Outline) Objects(ctx context.Context, key string) (hs.Set, error) {
 	return objects, nil
 }
 
-// List is Open for any objects. Each has the last step of its path for a label and, as in
-// Types, only its very own bytes unless objects are hidden.
+// List is Open for any objects. Each has the last step of its path for a label, and the bytes
+// that it adds to a row of Types.
 func (l *Outline) List(ctx context.Context, objects hs.Set, page Page) (*Node, error) {
-	l.view.cancel = parallel.NewCancelCheck(ctx)
-	keysOf := l.sortKeys(ctx, page.Order)
-	if page.Order == ByBytes && !l.view.App {
-		keysOf = oneByOne(func(o hs.ObjectID) sortKey { return sortKey{figure: l.view.Graph.Bytes(o)} })
+	if err := l.begin(ctx); err != nil {
+		return nil, err
+	}
+	keysOf := l.walker.sortKeys(ctx, page.Order)
+	if page.Order == ByBytes {
+		v := l.view.onAnotherCore(ctx)
+		keysOf = oneByOne(func(o hs.ObjectID) sortKey { return sortKey{figure: v.creditedBytes(o, l.set)} })
 	}
 	return pageOf(ctx, objects.All(), page, keysOf, l.listedRow), ctx.Err()
 }
 
 func (l *Outline) listedRow(o hs.ObjectID) *Node {
-	node := l.view.describe(&Node{Total: hs.Total{Count: 1, Bytes: l.view.Graph.Bytes(o)}, Retained: l.view.tree.Retained(o), Key: l.rowKey(objectKey, o)}, o)
-	if l.view.App {
-		node.Bytes = l.view.ownBytes(o)
-	}
+	total := hs.Total{Count: 1, Bytes: l.view.creditedBytes(o, l.set)}
+	node := l.view.describe(&Node{Total: total, Retained: l.view.tree.Retained(o), Key: l.view.rowKey(objectKey, o)}, o)
 	if above := l.exactRoutes().Above(o); above != hs.None {
 		node.Label = l.view.Label(above, l.routes.LinkTo(o), false)
 	}
-	if !l.view.everywhere.IsLive(o) {
+	if !l.view.preferred.IsLive(o) {
 		node.Mark = MarkDead
 	}
 	return node
@@ -160,42 +182,9 @@ func (l *Outline) listedRow(o hs.ObjectID) *Node {
 
 func (l *Outline) exactRoutes() *route.Exact {
 	if l.routes == nil {
-		l.routes = route.NewExact(l.view.everywhere, l.view.Reader)
+		l.routes = route.NewExact(l.view.preferred, l.view.Reader)
 	}
 	return l.routes
-}
-
-// sortKeys gives the keys of objects, for pageOf. Those of one name keep their order.
-func (l *Outline) sortKeys(ctx context.Context, order Order) keysFunc[hs.ObjectID] {
-	if order == ByName {
-		return oneByOne(func(o hs.ObjectID) sortKey {
-			if o == hs.None {
-				return sortKey{}
-			}
-			return sortKey{name: l.titles.Text(l.titles.Of(o))}
-		})
-	}
-	// A check for cancelling cannot be shared between goroutines.
-	v := *l.view
-	v.cancel = parallel.NewCancelCheck(ctx)
-	var spans [][2]int
-	return func(objects []hs.ObjectID, keys []sortKey) {
-		// In a tangled heap each read is a cache miss. In short loops of their own, those overlap.
-		spans = spans[:0]
-		for _, o := range objects {
-			from, to := v.tree.Span(o)
-			spans = append(spans, [2]int{from, to})
-		}
-		for i, span := range spans {
-			keys[i] = sortKey{figure: v.tree.Bytes(span[0], span[1])}
-		}
-		for i, o := range objects {
-			// All that a leaf retains is its own.
-			if isLeaf := spans[i][1] == spans[i][0]+1; order == ByBytes && !isLeaf && o != hs.None {
-				keys[i].figure = v.ownBytes(o)
-			}
-		}
-	}
 }
 
 var errNoSuchRow = errors.New("there is no such row")
@@ -223,8 +212,8 @@ func spellKey(letter byte, numbers ...int) string {
 	return string(letter) + strings.Join(texts, ".")
 }
 
-func (l *Outline) rowKey(letter byte, o hs.ObjectID) string {
-	return spellKey(letter, int(l.view.Graph.PublicID(o)))
+func (v *view) rowKey(letter byte, o hs.ObjectID) string {
+	return spellKey(letter, int(v.Graph.PublicID(o)))
 }
 
 // places yields the numbers below n.

@@ -13,8 +13,7 @@ import (
 // groupAt finds a group by its place at each level, and gathers the groups below it.
 func (l *Outline) groupAt(ctx context.Context, path []int) (*group, error) {
 	if l.dominators == nil {
-		l.view.Depth = 1
-		d, top, err := l.view.groupDominators(ctx, l.set)
+		d, top, err := l.view.groupDominators(ctx, l.inTrees)
 		if err != nil {
 			return nil, err
 		}
@@ -37,9 +36,10 @@ func (l *Outline) groupAt(ctx context.Context, path []int) (*group, error) {
 
 // unfold gathers one more level. What is cancelled leaves the group as it was.
 func (l *Outline) unfold(g *group) error {
-	if g.deeper.Count == 0 {
+	if g.deeper.Count == 0 || !l.view.KeepMembers {
 		return nil
 	}
+	defer func(depth int) { l.view.Depth = depth }(l.view.Depth)
 	l.view.Depth = g.depth + 1
 	again := &group{title: g.title, depth: g.depth}
 	for m := range g.inTreeOrder(l.view.tree) {
@@ -65,24 +65,60 @@ func (l *Outline) openGroup(ctx context.Context, path []int, each bool, page Pag
 	if each || len(g.children) == 0 && g != l.topGroup {
 		return l.pageOfMembers(ctx, g.all, page), nil
 	}
-	keyOf := func(place int) sortKey {
-		child := g.children[place]
-		f := child.figures
-		f.name = RuntimeHeading
-		if child.largest.object != hs.None {
-			f.name = l.dominators.titles.Text(child.title)
-		}
-		return page.Order.keyOf(f)
-	}
-	node := pageOf(ctx, places(len(g.children)), page, oneByOne(keyOf), func(place int) *Node {
-		return l.groupRow(ctx, g.children[place], append(slices.Clip(path), place))
-	})
-	node.Total = g.Total
-	node.Retained = g.retained
+	node := l.groupsBelow(ctx, g, path, page)
 	if hasEachRow(g) && page.Offset == 0 {
 		node.Children = slices.Insert(node.Children, 0, eachRow(g, path))
 	}
 	return node, nil
+}
+
+// groupsBelow has a page of the groups that have been gathered below one. The first page
+// of the top ends with the rows that are not the program's, which take no place from it.
+func (l *Outline) groupsBelow(ctx context.Context, g *group, path []int, page Page) *Node {
+	d := l.dominators
+	node := &Node{Total: g.Total, Retained: g.retained}
+	ranked := slices.DeleteFunc(slices.Collect(places(len(g.children))), func(place int) bool { return g.children[place] == d.runtime })
+	for _, child := range g.children {
+		d.titleOf(child)
+	}
+	slices.SortStableFunc(ranked, func(i, j int) int {
+		a, b := g.children[i], g.children[j]
+		if page.Reverse {
+			a, b = b, a
+		}
+		return cmp.Or(page.Order.compare(a.figures, b.figures), cmp.Compare(b.retained, a.retained), cmp.Compare(a.name, b.name))
+	})
+	show := func(place int, isOnPage bool) {
+		if child := g.children[place]; isOnPage && child.retained >= page.minBytes {
+			node.Children = append(node.Children, l.groupRow(ctx, child, append(slices.Clip(path), place)))
+		} else {
+			node.omit(1, child.retained, false)
+		}
+	}
+	for i := page.Offset; i < len(ranked); i++ {
+		show(ranked[i], page.has(i))
+	}
+	if g == l.topGroup && page.Offset == 0 {
+		if place := slices.Index(g.children, d.runtime); place >= 0 {
+			show(place, true)
+		}
+		if g.Bytes > 0 {
+			node.Children = append(node.Children, l.unownedRow())
+			node.Bytes = 0
+		}
+	}
+	node.omit(int(g.deeper.Count), g.deeper.Bytes, true)
+	return node
+}
+
+func (l *Outline) unownedRow() *Node {
+	bytes := l.topGroup.Bytes
+	node := &Node{Title: Unowned, Mark: MarkUnowned, Total: hs.Total{Bytes: bytes}, Retained: bytes, IsLast: true, Key: string(unownedKey)}
+	if l.view.KeepMembers {
+		node.Count = int64(l.dominators.unowned.Len())
+		node.Opens = true
+	}
+	return node
 }
 
 func (l *Outline) groupRow(ctx context.Context, g *group, path []int) *Node {
@@ -110,14 +146,14 @@ func (l *Outline) openDominator(ctx context.Context, o hs.ObjectID, page Page) (
 }
 
 func (l *Outline) pageOfMembers(ctx context.Context, members iter.Seq[member], page Page) *Node {
-	keysOf := byObject(func(m *member) hs.ObjectID { return m.object }, l.sortKeys(ctx, page.Order))
+	keysOf := byObject(func(m *member) hs.ObjectID { return m.object }, l.view.sortKeys(ctx, page.Order))
 	return pageOf(ctx, members, page, keysOf, l.memberRow)
 }
 
 func (l *Outline) memberRow(m member) *Node {
 	d := l.dominators
 	node := l.view.objectNode(m.object, d.spell(d.heldBy(m, false), false))
-	node.Key = l.rowKey(dominatorKey, m.object)
+	node.Key = l.view.rowKey(dominatorKey, m.object)
 	for range l.dominatedBy(m.object) {
 		node.Opens = true
 		break
@@ -157,10 +193,13 @@ func (l *Outline) findInDominators(ctx context.Context, o hs.ObjectID) (rows []*
 	if err != nil {
 		return nil, err
 	}
-	o = l.shownAs(o)
+	if l.dominators.unowned.Has(o) {
+		return []*Node{l.unownedRow(), l.listedRow(o)}, nil
+	}
+	asked, o := o, l.shownAs(o)
 	var path []int
 	for {
-		place := slices.IndexFunc(g.children, func(child *group) bool { return child.dominates(l.view.tree, o) })
+		place := slices.IndexFunc(g.children, func(child *group) bool { return child.dominates(l.view.tree, asked) })
 		if place < 0 {
 			break
 		}
@@ -181,7 +220,7 @@ func (l *Outline) findInDominators(ctx context.Context, o hs.ObjectID) (rows []*
 		rows = append(rows, eachRow(g, path))
 	}
 	for m := range g.all {
-		if m.object == o {
+		if m.object == o || m.object == asked {
 			return append(rows, l.memberRow(m)), nil
 		}
 	}

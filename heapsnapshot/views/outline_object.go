@@ -5,17 +5,18 @@ import (
 	"iter"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
 // Members is the row of o, with a page of its fields, elements or entries in their own order.
 func (l *Outline) Members(ctx context.Context, o hs.ObjectID, page Page) (*Node, error) {
-	l.view.cancel = parallel.NewCancelCheck(ctx)
+	if err := l.begin(ctx); err != nil {
+		return nil, err
+	}
 	// An object of the runtime has only references that the programmer does not know of.
 	showsAll := l.view.Graph.Class(o).Origin >= hs.OriginRuntime
-	node := l.view.objectNode(o, "")
-	if !l.view.everywhere.IsLive(o) {
+	node := l.view.addText(l.view.objectNode(o, ""))
+	if !l.view.preferred.IsLive(o) {
 		node.Mark = MarkDead
 	}
 	count := 0
@@ -46,11 +47,13 @@ func (l *Outline) isLiteral(o hs.ObjectID) bool {
 	return l.view.isValue(o) || l.view.Graph.Class(o).Kind == hs.KindString && !l.view.Redact
 }
 
-func (p Page) has(place int) bool { return p.Offset <= place && place < p.Offset+p.Rows }
+func (p Page) has(place int) bool { return p.Offset <= place && place < p.end() }
 
 // Referrers has a page of what refers to o: first as References ranks them, then all the others.
 func (l *Outline) Referrers(ctx context.Context, o hs.ObjectID, page Page) (*Node, error) {
-	l.view.cancel = parallel.NewCancelCheck(ctx)
+	if err := l.begin(ctx); err != nil {
+		return nil, err
+	}
 	referrers, err := reach.ReferrersOf(ctx, l.view.Graph)
 	if err != nil {
 		return nil, err
@@ -60,7 +63,7 @@ func (l *Outline) Referrers(ctx context.Context, o hs.ObjectID, page Page) (*Nod
 	node := &Node{}
 	count := 0
 	for n := range c.inOrder(o, first) {
-		if count == page.Offset+page.Rows || l.view.cancel.Requested() {
+		if count == page.end() || l.view.cancel.Requested() {
 			node.omit(max(1, len(first)+unread-count), 0, false)
 			break
 		}

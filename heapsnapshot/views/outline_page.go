@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"math"
 	"slices"
 	"sync"
 
@@ -13,16 +14,45 @@ import (
 
 // Page is some of the rows below a row.
 type Page struct {
+	// Rows is negative for all.
 	Offset, Rows int
 	// Order may be "" for what suits the view.
 	Order   Order
 	Reverse bool
+
+	// minBytes omits the rows of a tree that retain less.
+	minBytes int64
+	// foldsKeys leaves out the small keys of a map that its labels spell, and counts an omitted entry once.
+	foldsKeys bool
 }
 
-// sortKey is what an Order looks at: a figure, or else a name.
+// end is the place after the page.
+func (p Page) end() int {
+	if p.Rows < 0 {
+		return math.MaxInt32
+	}
+	return p.Offset + p.Rows
+}
+
+// sortKey is what an Order looks at: a name, or else a figure and then the retained bytes.
 type sortKey struct {
-	figure int64
-	name   string
+	// rank comes before all else.
+	rank             int
+	name             string
+	figure, retained int64
+}
+
+func (a sortKey) compare(b sortKey) int {
+	if a.rank != b.rank {
+		return a.rank - b.rank
+	}
+	if a.name != b.name {
+		return CompareNames(a.name, b.name)
+	}
+	if a.figure != b.figure {
+		return cmp.Compare(b.figure, a.figure)
+	}
+	return cmp.Compare(b.retained, a.retained)
 }
 
 // keysFunc fills in the key of each item of a batch.
@@ -52,7 +82,12 @@ func byObject[T any](objectOf func(*T) hs.ObjectID, keysOf keysFunc[hs.ObjectID]
 // can be millions, so keysOf runs on another core while items are being found.
 func pageOf[T any](ctx context.Context, items iter.Seq[T], page Page, keysOf keysFunc[T], row func(T) *Node) *Node {
 	best := newRanking[T](page)
-	inBatches(ctx, items, func(batch []T) { best.offer(batch, keysOf) })
+	inBatches(ctx, items, func(batch []T) {
+		if page.end() > 0 {
+			best.offer(batch, keysOf)
+		}
+		best.count += len(batch)
+	})
 	node := &Node{}
 	first := best.Sorted()
 	for _, r := range first[min(page.Offset, len(first)):] {
@@ -79,7 +114,7 @@ type rankedItem[T any] struct {
 
 func newRanking[T any](page Page) *ranking[T] {
 	r := &ranking[T]{reverse: page.Reverse}
-	r.List = top.New(page.Offset+page.Rows, func(a, b rankedItem[T]) int {
+	r.List = top.New(page.end(), func(a, b rankedItem[T]) int {
 		return cmp.Or(r.compare(a.sortKey, b.sortKey), a.arrival-b.arrival)
 	})
 	return r
@@ -89,10 +124,7 @@ func (r *ranking[T]) compare(a, b sortKey) int {
 	if r.reverse {
 		a, b = b, a
 	}
-	if a.name != b.name {
-		return compareNames(a.name, b.name)
-	}
-	return cmp.Compare(b.figure, a.figure)
+	return a.compare(b)
 }
 
 func (r *ranking[T]) offer(batch []T, keysOf keysFunc[T]) {
@@ -104,7 +136,6 @@ func (r *ranking[T]) offer(batch []T, keysOf keysFunc[T]) {
 			r.Offer(rankedItem[T]{sortKey: key, item: batch[i], arrival: r.count + i})
 		}
 	}
-	r.count += len(batch)
 }
 
 // inBatches hands items to work, in order and on another goroutine, until ctx ends.
@@ -142,20 +173,25 @@ func inBatches[T any](ctx context.Context, items iter.Seq[T], work func([]T)) {
 func (order Order) keyOf(f figures) sortKey {
 	switch order {
 	case ByBytes:
-		return sortKey{figure: f.Bytes}
+		return sortKey{figure: f.Bytes, retained: f.retained}
 	case ByCount:
-		return sortKey{figure: f.Count}
+		return sortKey{figure: f.Count, retained: f.retained}
 	case ByName:
 		return sortKey{name: f.name}
 	}
-	return sortKey{figure: f.retained}
+	return sortKey{retained: f.retained}
 }
 
-// compareNames goes by the alphabet before the letter case.
-func compareNames(a, b string) int {
+// CompareNames is the order ByName. It goes by the alphabet before the letter case.
+func CompareNames(a, b string) int {
+	lower := func(c byte) byte {
+		if 'A' <= c && c <= 'Z' {
+			return c + 'a' - 'A'
+		}
+		return c
+	}
 	for i := range min(len(a), len(b)) {
-		const lowerCase = 'a' - 'A'
-		if order := cmp.Compare(a[i]|lowerCase, b[i]|lowerCase); order != 0 {
+		if order := cmp.Compare(lower(a[i]), lower(b[i])); order != 0 {
 			return order
 		}
 	}

@@ -2,7 +2,6 @@ package views
 
 import (
 	"context"
-	"iter"
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -13,8 +12,12 @@ func (l *Outline) rootsByKind(ctx context.Context) ([]rootHeading, error) {
 	if l.headings != nil {
 		return l.headings, nil
 	}
-	l.view.Selected = true
-	if err := l.view.narrowTo(ctx, l.set); err != nil {
+	if l.view.App || l.view.Complete {
+		if err := l.view.findPaths(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := l.view.narrowTo(ctx, l.inTrees); err != nil {
 		return nil, err
 	}
 	headings, err := l.view.rootHeadings(ctx, l.view.below(hs.Root))
@@ -31,11 +34,14 @@ func (l *Outline) openHeading(ctx context.Context, numbers []int, page Page) (*N
 	case err != nil:
 		return nil, err
 	case len(numbers) == 1 && numbers[0] < len(headings):
-		return l.pageOfSteps(ctx, slices.Values(headings[numbers[0]].roots), page), nil
+		return l.walker.level(ctx, l.walker.visible(hs.Root, slices.Values(headings[numbers[0]].roots)), page), nil
 	case len(numbers) > 0:
 		return nil, errNoSuchRow
 	}
-	top := &Node{}
+	top := &Node{Retained: l.view.tree.Retained(hs.Root)}
+	if l.view.countsSelection() {
+		top.Total = l.view.selection.totalAt(hs.Root)
+	}
 	for place, heading := range headings {
 		if len(heading.roots) > 0 {
 			top.Children = append(top.Children, l.headingRow(place))
@@ -55,43 +61,12 @@ func (l *Outline) openHolder(ctx context.Context, o hs.ObjectID, page Page) (*No
 	if _, err := l.rootsByKind(ctx); err != nil {
 		return nil, err
 	}
-	return l.pageOfSteps(ctx, l.view.below(o), page), nil
-}
-
-func (l *Outline) pageOfSteps(ctx context.Context, direct iter.Seq[neighbour], page Page) *Node {
-	w := &walker{view: l.view, neighbours: l.view.below, expanded: l.view.Graph.NewSet()}
-	if l.view.Selected && page.Order == "" {
-		page.Order = ByBytes
-	}
-	keysOf := l.sortKeys(ctx, page.Order)
-	if l.view.Selected && (page.Order == ByBytes || page.Order == ByCount) {
-		keysOf = oneByOne(func(o hs.ObjectID) sortKey { return page.Order.keyOf(figures{Total: l.view.selection.totalAt(o)}) })
-	}
-	objectOf := func(n *neighbour) hs.ObjectID { return n.object }
-	return pageOf(ctx, w.visible(direct), page, byObject(objectOf, keysOf), l.stepRow)
-}
-
-func (l *Outline) stepRow(n neighbour) *Node {
-	label := l.view.ShortLabel(n.link, false)
-	if n.indirect {
-		label = throughHidden(label)
-	}
-	node := l.view.stepNode(n.object, label)
-	if n.object == hs.None {
-		return node
-	}
-	node.isKey = n.link.Kind == hs.LinkKey && !n.indirect
-	node.Key = l.rowKey(holderKey, n.object)
-	for range l.view.below(n.object) {
-		node.Opens = true
-		break
-	}
-	return node
+	return l.walker.open(ctx, o, page), nil
 }
 
 func (l *Outline) findInTree(ctx context.Context, o hs.ObjectID) ([]*Node, error) {
 	headings, err := l.rootsByKind(ctx)
-	if err != nil || !l.view.everywhere.IsLive(o) || l.view.selection != nil && !l.view.selection.onPath.Has(o) {
+	if err != nil || !l.view.preferred.IsLive(o) || l.view.selection != nil && !l.view.selection.onPath.Has(o) {
 		return nil, err
 	}
 	routes := l.exactRoutes()
@@ -124,7 +99,7 @@ func (l *Outline) findInTree(ctx context.Context, o hs.ObjectID) ([]*Node, error
 			if i > 0 {
 				first = shown[i-1] + 1
 			}
-			rows = append(rows, l.stepRow(neighbour{object: way[shown[i]], link: routes.LinkTo(way[first]), indirect: first != shown[i]}))
+			rows = append(rows, l.walker.row(neighbour{object: way[shown[i]], owner: routes.Above(way[first]), link: routes.LinkTo(way[first]), indirect: first != shown[i]}))
 		}
 		return rows
 	}

@@ -10,7 +10,7 @@ import (
 
 func (l *Outline) allTypes(ctx context.Context) ([]Type, error) {
 	if l.types == nil {
-		types, err := Types(ctx, l.view.Reader, l.set, census.ByClass, Options{App: l.view.App, Mine: l.view.Mine, Variables: l.view.Variables})
+		types, err := l.view.types(ctx, l.set, census.ByClass)
 		if err != nil {
 			return nil, err
 		}
@@ -41,7 +41,7 @@ func (l *Outline) openType(ctx context.Context, numbers []int, page Page) (*Node
 func (l *Outline) typeRow(place int) *Node {
 	node := l.types[place].Node(l.view.Graph)
 	node.Key = spellKey(typeKey, place)
-	node.Opens = node.Class != Unowned
+	node.Opens = true
 	return node
 }
 
@@ -53,9 +53,23 @@ func (l *Outline) objectsOfType(ctx context.Context, numbers []int) (hs.Set, err
 	if len(numbers) != 1 || numbers[0] >= len(types) {
 		return hs.Set{}, errNoSuchRow
 	}
-	objects, err := l.view.Graph.SelectClasses(ctx, l.set, func(class *hs.Class) bool { return census.ByClass.KeyOf(class) == types[numbers[0]].Key })
-	if err == nil && l.view.variables != nil && objects.First() != hs.None && l.view.hidesClass(l.view.Graph.ClassID(objects.First())) {
-		return objects.Intersect(*l.view.variables), nil
+	v, row := l.view, types[numbers[0]]
+	if row.holder != nil {
+		isHolder := func(o hs.ObjectID) bool {
+			return !l.set.Has(o) && census.ByClass.KeyOf(v.Graph.Class(o)) == *row.holder
+		}
+		return v.hiddenBelow(l.set, isHolder), ctx.Err()
+	}
+	if row.Class == Unowned {
+		hidden, err := v.Graph.Select(ctx, l.set, v.hides)
+		if err != nil {
+			return hs.Set{}, err
+		}
+		return hidden.Minus(v.hiddenBelow(l.set, func(hs.ObjectID) bool { return true })), ctx.Err()
+	}
+	objects, err := v.Graph.SelectClasses(ctx, l.set, func(class *hs.Class) bool { return census.ByClass.KeyOf(class) == row.Key })
+	if err == nil && v.adopted != nil && objects.First() != hs.None && v.hidesClass(v.Graph.ClassID(objects.First())) {
+		return objects.Intersect(*v.adopted), nil
 	}
 	return objects, err
 }

@@ -43,7 +43,7 @@ func References(ctx context.Context, r paths.Reader, objects []hs.ObjectID, opti
 }
 
 func (c *referrerView) referred(o hs.ObjectID) *Node {
-	node := c.describe(&Node{Retained: c.tree.Retained(o)}, o)
+	node := c.addText(c.describe(&Node{Retained: c.tree.Retained(o)}, o))
 	listed, unread := c.ranked(o)
 	shown := top.Cut(listed, c.Rows)
 	for _, n := range shown {

@@ -21,23 +21,20 @@ func Refs(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*No
 	if v.referrers, err = reach.ReferrersOf(ctx, r.Graph); err != nil {
 		return nil, err
 	}
-	w := &walker{view: v.view, expanded: r.Graph.NewSet(), open: r.Graph.NewSet(), neighbours: v.above, rank: referrerRank}
-	w.label = func(n neighbour) string {
-		if n.owner == hs.None {
-			return ""
-		}
-		return r.ShortLabel(n.link, false)
-	}
+	w := v.newWalker(v.above)
+	w.rank = referrerRank
+	c := w.newCutter(ctx, v.Options)
 	// The objects that were asked for are shown, whatever their class.
-	top := &Node{}
-	w.list(top, func(yield func(neighbour) bool) {
+	top := w.level(ctx, func(yield func(neighbour) bool) {
 		for o := range set.All() {
 			if !yield(neighbour{object: o}) {
 				return
 			}
 		}
-	}, v.Depth+1)
-	return top, v.cancel.Err()
+	}, c.page(v.Depth+1))
+	c.descend(top, v.Depth+1)
+	c.spendBudget()
+	return top, ctx.Err()
 }
 
 // referrerView is a view that goes up through the referrers. Give it its referrers,
@@ -60,11 +57,10 @@ func newReferrerView(ctx context.Context, r paths.Reader, options Options) (*ref
 	if err != nil {
 		return nil, err
 	}
-	preferred, err := route.Preferred(ctx, r.Graph)
-	if err != nil {
+	if err := v.findPaths(ctx); err != nil {
 		return nil, err
 	}
-	return &referrerView{view: v, routes: route.NewExact(preferred, r)}, nil
+	return &referrerView{view: v, routes: route.NewExact(v.preferred, r)}, nil
 }
 
 // above yields all that refers to o.
@@ -72,7 +68,7 @@ func (c *referrerView) above(o hs.ObjectID) iter.Seq[neighbour] {
 	return func(yield func(neighbour) bool) {
 		for in := range c.referrers.To(o) {
 			owner := c.routes.Owner(in.Holder)
-			n := neighbour{object: owner, owner: owner, link: c.Link(owner, in.Holder, in.Slot), weak: !c.referrers.Keeps(in)}
+			n := neighbour{object: owner, owner: owner, holder: in.Holder, link: c.Link(owner, in.Holder, in.Slot), weak: !c.referrers.Keeps(in)}
 			if n.weak && n.link.Kind == hs.LinkUnused {
 				continue // the file lists the same reference twice
 			}
@@ -81,7 +77,7 @@ func (c *referrerView) above(o hs.ObjectID) iter.Seq[neighbour] {
 			}
 		}
 		for _, entry := range c.entries.WithValue(o) {
-			if !yield(neighbour{object: entry.Key, owner: entry.Key, link: hs.Link{Kind: hs.LinkPhrase, Name: "the weak entry"}}) {
+			if !yield(neighbour{object: entry.Key, owner: entry.Key, holder: entry.Key, link: hs.Link{Kind: hs.LinkPhrase, Name: "the weak entry"}}) {
 				return
 			}
 		}

@@ -11,8 +11,8 @@ import (
 
 // selection is the preferred paths to a set.
 type selection struct {
-	forest *route.Forest
-	onPath hs.Set
+	forest      *route.Forest
+	set, onPath hs.Set
 	// With Options.Selected, totals has the set's objects at or below each object on a
 	// path, and index, by object, the place in it. Place 0 is for all other objects.
 	totals []hs.Total
@@ -22,15 +22,13 @@ type selection struct {
 // narrowTo makes a tree show only the paths to a set, unless that holds Root.
 func (v *view) narrowTo(ctx context.Context, set hs.Set) error {
 	if set.Has(hs.Root) {
-		v.Selected = false
 		return nil
 	}
-	g := v.Graph
-	preferred, err := route.Preferred(ctx, g)
-	if err != nil {
+	if err := v.findPaths(ctx); err != nil {
 		return err
 	}
-	s := &selection{forest: preferred, onPath: g.NewSet()}
+	g := v.Graph
+	s := &selection{forest: v.preferred, set: set, onPath: g.NewSet()}
 	// order has each object after its parent.
 	var order []hs.ObjectID
 	for o := range set.All() {
@@ -38,7 +36,7 @@ func (v *view) narrowTo(ctx context.Context, set hs.Set) error {
 			return v.cancel.Err()
 		}
 		start := len(order)
-		for ; o != hs.None && !s.onPath.Has(o); o = preferred.Parent(o) {
+		for ; o != hs.None && !s.onPath.Has(o); o = v.preferred.Parent(o) {
 			s.onPath.Add(o)
 			if v.Selected {
 				order = append(order, o)
@@ -52,6 +50,9 @@ func (v *view) narrowTo(ctx context.Context, set hs.Set) error {
 	v.selection = s
 	return nil
 }
+
+// countsSelection reports whether the rows of a tree have the totals of a selection.
+func (v *view) countsSelection() bool { return v.Selected && v.selection != nil }
 
 func (s *selection) addUp(g *hs.Graph, set hs.Set, order []hs.ObjectID) {
 	s.index = bulk.Make[uint32](g.Len() + 1)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
 // rootKinds lists the kinds of root, with their headings.
@@ -19,58 +18,6 @@ var rootKinds = []struct {
 	{hs.LinkHandle, "handles"},
 	{hs.LinkTable, "the runtime's tables"},
 	{hs.LinkDebugger, "the debugger"},
-}
-
-// Tree follows references down from the roots. Unless set holds Root, it shows
-// only the paths to the objects of set.
-func Tree(ctx context.Context, r paths.Reader, set hs.Set, options Options) (*Node, error) {
-	v, err := newView(ctx, r, options)
-	if err != nil {
-		return nil, err
-	}
-	if err := v.narrowTo(ctx, set); err != nil {
-		return nil, err
-	}
-	g := r.Graph
-	w := &walker{
-		view: v, expanded: g.NewSet(), open: g.NewSet(), neighbours: v.below,
-		label: func(n neighbour) string { return r.ShortLabel(n.link, false) },
-		rank:  func(neighbour) int { return 0 },
-	}
-	top := &Node{Retained: v.tree.Retained(hs.Root)}
-	if v.Selected {
-		top.Total = v.selection.totalAt(hs.Root)
-		v.Order = ByBytes
-	}
-	if v.Budget > 0 {
-		w.queue = v.newRowQueue(top)
-	}
-	if r.Raw {
-		w.expand(top, w.neighbours(hs.Root), v.Depth)
-		w.spendBudget()
-		return top, v.cancel.Err()
-	}
-	headings, err := v.rootHeadings(ctx, w.neighbours(hs.Root))
-	if err != nil {
-		return nil, err
-	}
-	for _, heading := range headings {
-		node := heading.node
-		depth := v.Depth
-		if heading.kind >= hs.LinkHandle && set.Has(hs.Root) {
-			depth -= 2 // what lies below these is rarely the program's
-		}
-		w.expand(&node, slices.Values(heading.roots), max(0, depth))
-		if len(node.Children) > 0 || node.Omitted != nil {
-			top.Children = append(top.Children, &node)
-		}
-		if w.queue != nil {
-			// What a static leads to is better shown there than below a local.
-			w.queue.above = &waitingRow{node: top, priority: w.queue.above.priority / (decay * decay * decay)}
-		}
-	}
-	w.spendBudget()
-	return top, v.cancel.Err()
 }
 
 // rootHeading is the roots of one kind.
@@ -86,6 +33,7 @@ func (v *view) rootHeadings(ctx context.Context, all iter.Seq[neighbour]) ([]roo
 	// A frame often has one object in several slots.
 	listed := map[neighbour]bool{}
 	roots := slices.DeleteFunc(slices.Collect(all), func(n neighbour) bool {
+		n.holder = hs.None
 		again := listed[n]
 		listed[n] = true
 		return again
@@ -111,7 +59,7 @@ func (v *view) rootHeadings(ctx context.Context, all iter.Seq[neighbour]) ([]roo
 		for o := range v.tree.Outermost(targets) {
 			node.Retained += v.tree.Retained(o)
 		}
-		if v.Selected {
+		if v.countsSelection() {
 			node.Total = v.selection.totalOf(targets)
 		}
 		headings = append(headings, rootHeading{kind: kind.kind, node: node, roots: held})
@@ -124,13 +72,13 @@ func (v *view) below(o hs.ObjectID) iter.Seq[neighbour] {
 	return func(yield func(neighbour) bool) {
 		for m := range v.Members(o) {
 			target := m.Ref.Target()
-			if m.Ref.IsStrong() && v.follows(m.Kind, m.Holder, target) && !yield(neighbour{object: target, owner: o, link: m.Link}) {
+			if m.Ref.IsStrong() && v.follows(m.Kind, m.Holder, target) && !yield(neighbour{object: target, owner: o, holder: m.Holder, link: m.Link}) {
 				return
 			}
 		}
 		for _, entry := range v.entries.WithKey(o) {
 			link := hs.Link{Kind: hs.LinkEntry, Key: o, Scope: "weak table"}
-			if v.follows(link.Kind, o, entry.Value) && !yield(neighbour{object: entry.Value, owner: o, link: link}) {
+			if v.follows(link.Kind, o, entry.Value) && !yield(neighbour{object: entry.Value, owner: o, holder: o, link: link}) {
 				return
 			}
 		}
@@ -147,19 +95,21 @@ func (v *view) follows(kind hs.LinkKind, holder, target hs.ObjectID) bool {
 		return v.selection.leadsOn(holder, target)
 	case v.isValue(target):
 		// Frames and tables are full of values that say nothing without a name, and a key shows in the label of its value.
-		return v.Values && kind.IsVisible() && kind <= hs.LinkStatic && kind != hs.LinkKey
+		return v.Complete && kind.IsVisible() && kind <= hs.LinkStatic && kind != hs.LinkKey
 	case kind.IsVisible() || v.Raw:
 		return true
 	}
-	return v.everywhere != nil && v.everywhere.Parent(target) == holder
+	// With Options.App the bookkeeping itself is hidden, so it adds no noise.
+	return (v.Complete || v.App) && v.preferred.Parent(target) == holder
 }
 
 // stepNode is the row of an object that a reference leads to.
 func (v *view) stepNode(o hs.ObjectID, label string) *Node {
 	node := v.objectNode(o, label)
-	node.IsValue = v.Values && v.isValue(o)
-	if v.Selected {
+	node.IsValue = v.Complete && v.isValue(o)
+	if v.countsSelection() {
 		node.Total = v.selection.totalAt(o)
+		node.IsSelected = v.selection.set.Has(o)
 	}
 	return node
 }

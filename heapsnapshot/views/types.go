@@ -21,10 +21,15 @@ type Type struct {
 	// Title is the class as the source spells it, such as List for _GrowableList.
 	Title string `json:"-"`
 	most  int64
+	// holder is set in a row of hidden objects whose holders are not of the set. It is the key of those.
+	holder *census.Key
 }
 
 // Unowned is the Class of the row for hidden objects with none of the program's above them.
 const Unowned = "(held by no app object)"
+
+// heldTitle names the hidden objects of a set whose holders are not of it.
+func heldTitle(holder string) string { return "(held by " + holder + ")" }
 
 // Types lists the classes, libraries or packages of a set. An object that lies
 // below another of its row adds nothing to the row's retained bytes.
@@ -33,37 +38,48 @@ func Types(ctx context.Context, r paths.Reader, set hs.Set, by census.Grouping, 
 	if err != nil {
 		return nil, err
 	}
+	return v.types(ctx, set, by)
+}
+
+func (v *view) types(ctx context.Context, set hs.Set, by census.Grouping) ([]Type, error) {
+	r := v.Reader
 	g := r.Graph
 	totals, err := census.PerClass(ctx, g, set)
 	if err != nil {
 		return nil, err
 	}
 	rows := []Type{{Row: census.Row{Key: census.Key{Class: Unowned}}}}
+	// rowOf is by class. With hidden objects, the row after that is for those which its objects hold.
 	rowOf, byKey := make([]int, len(totals)), map[census.Key]int{}
-	rowFor := func(class *hs.Class) int {
-		key := by.KeyOf(class)
+	for id := range totals {
+		key := by.KeyOf(&g.Classes()[id])
 		if byKey[key] == 0 {
 			byKey[key] = len(rows)
 			rows = append(rows, Type{Row: census.Row{Key: key}})
+			if v.App {
+				rows = append(rows, Type{Row: census.Row{Key: census.Key{Class: heldTitle(cmp.Or(key.Class, key.Library, key.Package))}}, holder: &key})
+			}
 		}
-		return byKey[key]
-	}
-	for id := range totals {
-		if !v.hidesClass(hs.ClassID(id)) {
-			rowOf[id] = rowFor(&g.Classes()[id])
+		rowOf[id] = byKey[key]
+		row := &rows[rowOf[id]]
+		if v.hidesClass(hs.ClassID(id)) {
+			row = &rows[0]
 		}
-		rows[rowOf[id]].Total = rows[rowOf[id]].Plus(totals[id])
+		row.Total = row.Plus(totals[id])
 	}
-	if v.variables != nil {
-		for o := range v.variables.Intersect(set).All() {
-			row := rowFor(g.Class(o))
-			rows[row].Add(g.Bytes(o))
+	if v.adopted != nil {
+		for o := range v.adopted.Intersect(set).All() {
+			rows[rowOf[g.ClassID(o)]].Add(g.Bytes(o))
 			rows[0].Total = rows[0].Minus(hs.Total{Count: 1, Bytes: g.Bytes(o)})
 		}
 	}
 	v.addRetained(rows, set, func(o hs.ObjectID) int {
-		if v.isVariable(o) && set.Has(o) {
-			return byKey[by.KeyOf(g.Class(o))]
+		switch {
+		case !v.App:
+		case v.hides(o):
+			return 0
+		case !set.Has(o):
+			return rowOf[g.ClassID(o)] + 1
 		}
 		return rowOf[g.ClassID(o)]
 	})
@@ -71,12 +87,15 @@ func Types(ctx context.Context, r paths.Reader, set hs.Set, by census.Grouping, 
 	if by == census.ByClass {
 		table := route.NewTitles(g, r)
 		for i := range rows {
-			rows[i].Title = cmp.Or(table.OfClass(rows[i].Largest), rows[i].Class)
+			rows[i].Title = rows[i].Class
+			if rows[i].holder == nil {
+				rows[i].Title = cmp.Or(table.OfClass(rows[i].Largest), rows[i].Class)
+			}
 		}
 	}
 	slices.SortFunc(rows, func(a, b Type) int {
 		return cmp.Or(v.Order.compare(figures{a.Total, a.Retained, a.Class}, figures{b.Total, b.Retained, b.Class}),
-			a.Order(b.Total, false), a.Compare(b.Key))
+			cmp.Compare(b.Retained, a.Retained), a.Order(b.Total, false), a.Compare(b.Key))
 	})
 	return rows, v.cancel.Err()
 }
@@ -105,9 +124,50 @@ func (v *view) addRetained(rows []Type, set hs.Set, rowOf func(hs.ObjectID) int)
 			rows[0].Retained += g.Bytes(o)
 		default:
 			rows[0].Total = rows[0].Minus(hs.Total{Count: 1, Bytes: g.Bytes(o)})
-			rows[walk.Above()].Bytes += g.Bytes(o)
+			above := &rows[walk.Above()]
+			above.Bytes += g.Bytes(o)
+			// Such a row has no other objects to count.
+			if above.holder != nil {
+				above.Count++
+				if from >= coveredUntil[walk.Above()] {
+					above.addRetained(o, walk.Retained())
+					coveredUntil[walk.Above()] = to
+				}
+			}
 		}
 	}
+}
+
+// creditedBytes is what o adds to its row of Types: its size and, unless it is hidden, that of
+// the hidden objects of the set that it holds.
+func (v *view) creditedBytes(o hs.ObjectID, set hs.Set) int64 {
+	bytes := v.Graph.Bytes(o)
+	if !v.App || v.hides(o) {
+		return bytes
+	}
+	walk := domwalk.Below(v.tree, o, struct{}{}, v.cancel)
+	for walk.Next() {
+		if !v.hides(walk.Object()) {
+			walk.Skip()
+		} else if set.Has(walk.Object()) {
+			bytes += walk.Bytes()
+		}
+	}
+	return bytes
+}
+
+// hiddenBelow is the hidden objects of a set whose nearest visible dominators fit.
+func (v *view) hiddenBelow(set hs.Set, fits func(holder hs.ObjectID) bool) hs.Set {
+	found := v.Graph.NewSet()
+	walk := domwalk.From(v.tree, hs.Root, false, v.cancel)
+	for walk.Next() {
+		if o := walk.Object(); !v.hides(o) {
+			walk.Enter(fits(o))
+		} else if walk.Above() && set.Has(o) {
+			found.Add(o)
+		}
+	}
+	return found
 }
 
 func (t *Type) addRetained(o hs.ObjectID, retained int64) {

@@ -1,73 +1,96 @@
 package views
 
 import (
-	"cmp"
+	"context"
 	"iter"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/top"
 )
 
 // neighbour is an object one visible step away, downward or upward.
 type neighbour struct {
 	object hs.ObjectID
-	// owner is the end of the step that holds link.
-	owner hs.ObjectID
-	link  hs.Link
-	weak  bool
+	// owner is the end of the step that holds link, and holder the part of it that has the reference.
+	owner, holder hs.ObjectID
+	link          hs.Link
+	weak          bool
 	// indirect says that hidden objects lie between.
 	indirect bool
 }
 
-// walker expands objects into rows, in either direction.
+// walker makes the rows below an object, in either direction.
 type walker struct {
 	*view
-	// listed counts the rows so far.
-	listed     int
 	neighbours func(o hs.ObjectID) iter.Seq[neighbour]
-	label      func(n neighbour) string
-	// rank orders neighbours before their figures do.
+	// rank, if set, orders neighbours before their figures do. The lowest comes first.
 	rank func(n neighbour) int
-	// expanded has the objects that got their rows already, and open those above the current one.
-	expanded, open hs.Set
-	// queue, if set, takes the rows that would be expanded at once.
-	queue *rowQueue
+	// met is the hidden objects that the current level has gone through, and those that it has found beyond.
+	met hs.Set
 }
 
-// visible replaces each hidden neighbour with the nearest visible ones beyond it.
-func (w *walker) visible(direct iter.Seq[neighbour]) iter.Seq[neighbour] {
+func (v *view) newWalker(neighbours func(o hs.ObjectID) iter.Seq[neighbour]) *walker {
+	w := &walker{view: v, neighbours: neighbours}
+	if v.App {
+		w.met = v.Graph.NewSet()
+	}
+	return w
+}
+
+// freelyPassed is how many hidden objects a level goes through before it keeps to the preferred
+// paths. Otherwise each of many rows could search all of a large structure that they share.
+const freelyPassed = 200
+
+// visible replaces each hidden neighbour of an object with the nearest visible ones beyond it, each once.
+func (w *walker) visible(of hs.ObjectID, direct iter.Seq[neighbour]) iter.Seq[neighbour] {
 	if !w.App {
 		return direct
 	}
 	return func(yield func(neighbour) bool) {
 		var hidden []neighbour
-		offer := func(n neighbour) bool {
-			if n.object == hs.None {
-				return true // a number
+		var met []hs.ObjectID
+		defer func() {
+			for _, o := range met {
+				w.met.Remove(o)
 			}
-			if n.object == hs.Root || !w.hides(n.object) {
+		}()
+		isNew := func(o hs.ObjectID) bool {
+			if o == of || w.met.Has(o) {
+				return false
+			}
+			w.met.Add(o)
+			met = append(met, o)
+			return true
+		}
+		offer := func(n neighbour, mayPass bool) bool {
+			switch {
+			case n.object == hs.None: // a number
+			case n.object == hs.Root:
 				return yield(n)
-			}
-			if !n.weak && !w.expanded.Has(n.object) && w.Graph.Class(n.object).Origin != hs.OriginMetadata {
-				w.expanded.Add(n.object)
+			case !w.hides(n.object):
+				return n.indirect && !isNew(n.object) || yield(n)
+			case mayPass && !n.weak && w.Graph.Class(n.object).Origin != hs.OriginMetadata && isNew(n.object):
 				hidden = append(hidden, n)
 			}
 			return !w.cancel.Requested()
 		}
 		for n := range direct {
-			if !offer(n) {
+			if !offer(n, true) {
 				return
 			}
 		}
-		for ; len(hidden) > 0; hidden = hidden[1:] {
-			for beyond := range w.neighbours(hidden[0].object) {
+		for i := 0; i < len(hidden); i++ {
+			through := hidden[i]
+			// The runtime's own objects, such as a browser's layout, lead from anything to everything.
+			isPlumbing := w.Graph.Class(through.object).Origin == hs.OriginRuntime
+			for beyond := range w.neighbours(through.object) {
+				isOnPath := w.isOnPath(through.object, beyond)
 				// The step that is worth naming is the one that a visible object holds.
-				if beyond.owner == hidden[0].object {
-					beyond.owner = hidden[0].owner
-					beyond.link = hidden[0].link
+				if beyond.owner == through.object {
+					beyond.owner = through.owner
+					beyond.link = through.link
 				}
 				beyond.indirect = true
-				if !offer(beyond) {
+				if (isOnPath || !isPlumbing) && !offer(beyond, isOnPath || len(hidden) < freelyPassed) {
 					return
 				}
 			}
@@ -75,56 +98,70 @@ func (w *walker) visible(direct iter.Seq[neighbour]) iter.Seq[neighbour] {
 	}
 }
 
-// expand gives a node its visible neighbours as children, down to the depth that is left.
-func (w *walker) expand(node *Node, neighbours iter.Seq[neighbour], depth int) {
-	w.list(node, w.visible(neighbours), depth)
+// isOnPath reports whether the step from an object to its neighbour is on the preferred path of the lower one.
+func (w *walker) isOnPath(from hs.ObjectID, to neighbour) bool {
+	if to.owner == from {
+		return w.preferred.Parent(to.object) == to.holder
+	}
+	return w.preferred.Parent(from) == to.holder
 }
 
-func (w *walker) list(node *Node, neighbours iter.Seq[neighbour], depth int) {
-	type ranked struct {
-		neighbour
-		figures
-		rank, arrival int
-	}
-	rows := w.Rows
-	// With a queue, spendBudget keeps the count.
-	if depth == 0 || w.queue == nil && w.Budget > 0 && w.listed >= w.Budget {
-		rows = 0
-	}
-	best := top.New(rows, func(a, b ranked) int {
-		if a.rank != b.rank {
-			return a.rank - b.rank
-		}
-		return cmp.Or(w.Order.compare(a.figures, b.figures), a.arrival-b.arrival)
-	})
-	count := 0
+// open has a page of the visible neighbours of o for its children.
+func (w *walker) open(ctx context.Context, o hs.ObjectID, page Page) *Node {
+	return w.level(ctx, w.visible(o, w.neighbours(o)), page)
+}
+
+// level has a page of some neighbours for its children.
+func (w *walker) level(ctx context.Context, neighbours iter.Seq[neighbour], page Page) *Node {
+	var tooSmall int
 	var omitted entryCount
-	for n := range neighbours {
-		if w.cancel.Requested() {
-			return
-		}
-		if w.Values && w.isSpelledKey(n) {
-			continue
-		}
-		count++
-		omitted.add(n, 1)
-		if w.queue != nil && !w.Selected && count > mostRanked && !w.queue.heavy.Has(n.object) {
-			continue
-		}
-		if rows != 0 && w.tree.Retained(n.object) >= w.MinBytes {
-			best.Offer(ranked{n, w.figuresOf(n.object), w.rank(n), count})
+	competing := neighbours
+	if page.foldsKeys || page.minBytes > 0 {
+		competing = func(yield func(neighbour) bool) {
+			for n := range neighbours {
+				if page.foldsKeys && w.isSpelledKey(n) {
+					continue
+				}
+				omitted.add(n, 1)
+				if w.tree.Retained(n.object) < page.minBytes {
+					tooSmall++
+				} else if !yield(n) {
+					return
+				}
+			}
 		}
 	}
-	chosen := best.Sorted()
-	w.listed += len(chosen)
-	for _, n := range chosen {
-		node.Children = append(node.Children, w.row(n.neighbour, depth-1))
-		omitted.add(n.neighbour, -1)
+	node := pageOf(ctx, competing, page, w.stepKeys(ctx, page.Order), func(n neighbour) *Node {
+		omitted.add(n, -1)
+		return w.row(n)
+	})
+	node.omit(tooSmall, 0, false)
+	if page.foldsKeys && omitted.values > 0 {
+		node.Omitted.Rows -= omitted.keys
 	}
-	if (w.Values || w.Selected) && omitted.values > 0 {
-		count -= omitted.keys
+	return node
+}
+
+func (w *walker) stepKeys(ctx context.Context, order Order) keysFunc[neighbour] {
+	if w.countsSelection() && order == "" {
+		order = ByBytes
 	}
-	node.omit(count-len(node.Children), 0, depth == 0)
+	keysOf := w.sortKeys(ctx, order)
+	if w.countsSelection() && (order == ByBytes || order == ByCount) {
+		keysOf = oneByOne(func(o hs.ObjectID) sortKey {
+			return order.keyOf(figures{Total: w.selection.totalAt(o), retained: w.tree.Retained(o)})
+		})
+	}
+	unranked := byObject(func(n *neighbour) hs.ObjectID { return n.object }, keysOf)
+	if w.rank == nil {
+		return unranked
+	}
+	return func(batch []neighbour, keys []sortKey) {
+		unranked(batch, keys)
+		for i, n := range batch {
+			keys[i].rank = w.rank(n)
+		}
+	}
 }
 
 // entryCount counts the two halves of a map's entries, so that an entry can count once.
@@ -146,39 +183,32 @@ func (w *walker) isSpelledKey(n neighbour) bool {
 	return n.link.Kind == hs.LinkKey && !n.indirect && !w.Redact && w.Graph.Class(n.object).Kind == hs.KindString && w.tree.Retained(n.object) <= small
 }
 
-func (w *walker) row(n neighbour, depth int) *Node {
-	label := w.label(n)
+// row is that of a step. One without an owner is the start of a walk, and has no label.
+func (w *walker) row(n neighbour) *Node {
+	var label string
+	if n.owner != hs.None {
+		label = w.ShortLabel(n.link, false)
+	}
 	if n.indirect {
 		label = throughHidden(label)
 	}
-	if n.object == hs.Root && n.link.Kind.IsRoot() {
-		node := &Node{Label: label}
-		if n.weak {
-			node.Mark = MarkWeak
-		}
-		return node
+	node := &Node{Label: label}
+	if n.object != hs.Root || !n.link.Kind.IsRoot() {
+		node = w.stepNode(n.object, label)
 	}
-	node := w.stepNode(n.object, label)
-	switch {
-	case node.IsValue:
-	case n.weak:
-		node.Mark = MarkWeak
-	case w.open.Has(n.object):
-		node.Mark = MarkCycle
-	case w.expanded.Has(n.object):
-		node.Mark = MarkSeen
-	case w.queue != nil:
-		w.queue.add(node, w.weight(node), depth)
-	default:
+	if node.Object != hs.None {
+		node.Key = w.rowKey(holderKey, n.object)
+		node.isKey = n.link.Kind == hs.LinkKey && !n.indirect
+		for range w.neighbours(n.object) {
+			node.Opens = true
+			break
+		}
 		if from, _ := w.tree.Span(n.object); from == 0 {
 			node.Mark = MarkDead
 		}
-		w.open.Add(n.object)
-		w.expand(node, w.neighbours(n.object), depth)
-		if len(node.Children) > 0 {
-			w.expanded.Add(n.object)
-		}
-		w.open.Remove(n.object)
+	}
+	if n.weak {
+		node.Mark = MarkWeak
 	}
 	return node
 }

@@ -18,7 +18,7 @@ var (
 	sortOption     = choiceOption[views.Order](optionSpec{long: "sort", help: "The column to sort by"}, "retained", "bytes", "count", "name")
 	byCountOption  = switchOption(optionSpec{long: "sort-by-count", short: "c", negatable: true, help: "Rank by count, not by bytes"})
 	rawOption      = switchOption(optionSpec{long: "raw", help: "Show references as the file has them, with the insides of collections and closures"})
-	appOption      = switchOption(optionSpec{long: "app", help: "Hide the SDK's and the runtime's objects; their bytes go to the nearest app object above"})
+	appOption      = switchOption(optionSpec{long: "app", help: "Hide the SDK's and the runtime's objects; their bytes go to the nearest app object, static or local above"})
 	mineOption     = switchOption(optionSpec{long: "mine", help: "Like --app, but hide the objects of Flutter and of dependencies too"})
 	redactOption   = switchOption(optionSpec{long: "redact", help: "Leave out the contents of strings, the keys of maps, and numbers"})
 	withTextOption = switchOption(optionSpec{long: "with-text", help: "Quote the heap's strings, keys and numbers, in a file that only you can read; --redact wins over it"})

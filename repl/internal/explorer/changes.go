@@ -74,7 +74,7 @@ func (r *request) narrowToScope(t *openTable, l Listing, f filter) error {
 	if err != nil {
 		return err
 	}
-	t.keptBefore, err = r.reportTypes(before, earlier.Minus(pairing.Removed), views.Options{App: l.App, Variables: true})
+	t.keptBefore, err = r.typesOf(before, earlier.Minus(pairing.Removed), l.App)
 	return err
 }
 

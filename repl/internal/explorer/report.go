@@ -54,10 +54,16 @@ func WriteReport(ctx context.Context, w io.Writer, session *Session) (summary st
 type gatheredViews struct {
 	live hs.Set
 	// whole has the views of the current snapshot: with the built-in objects, and without.
-	whole   [2]report.Views
+	whole   [2]cutViews
 	changes []*report.Changes
 	// own is the program's own classes, in all snapshots that are compared.
 	own map[census.Key]bool
+}
+
+// cutViews is the views of a set, with the outline that they were cut from.
+type cutViews struct {
+	report.Views
+	outline *views.Outline
 }
 
 func (r *request) gatherViews() (_ *gatheredViews, err error) {
@@ -74,7 +80,7 @@ func (r *request) gatherViews() (_ *gatheredViews, err error) {
 		return nil, err
 	}
 	for i, app := range []bool{false, true} {
-		options := views.Options{App: app, Variables: true, Budget: report.TreeRows - reportRowsBelowRow, Values: true, KeepMembers: true}
+		options := views.Options{App: app, Budget: report.TreeRows - reportRowsBelowRow, KeepMembers: true}
 		if gathered.whole[i], err = r.reportViews(r.current, gathered.live, options); err != nil {
 			return nil, err
 		}
@@ -99,10 +105,10 @@ func (r *request) layOut(gathered *gatheredViews, contents *report.Contents) (*r
 	layout := &report.Layout{Own: gathered.own}
 	named := r.namedObjects(gathered, contents)
 	for i, app := range []bool{false, true} {
-		if err := r.addPaths(gathered.whole[i], gathered.live, app, named); err != nil {
+		if err := r.addWays(gathered.whole[i], named); err != nil {
 			return nil, nil, err
 		}
-		layout.AddViews(report.Subset{Snapshot: r.current.Name, App: app}, gathered.whole[i])
+		layout.AddViews(report.Subset{Snapshot: r.current.Name, App: app}, gathered.whole[i].Views)
 	}
 	shown := []*Snapshot{r.current}
 	for i, pair := range r.reportPairs() {
@@ -129,20 +135,23 @@ func (r *request) layOut(gathered *gatheredViews, contents *report.Contents) (*r
 }
 
 // reportViews is what tree, types and dominators show of a set.
-func (r *request) reportViews(s *Snapshot, set hs.Set, options views.Options) (gathered report.Views, err error) {
+func (r *request) reportViews(s *Snapshot, set hs.Set, options views.Options) (cut cutViews, err error) {
 	options.Rows = reportRowsBelowRow
 	options.Depth = reportDepth
-	gathered.Tree, err = views.Tree(r.ctx, s.Reader, set, options)
-	if err != nil {
-		return gathered, err
+	options.Complete = true
+	options.Selected = true
+	options.MinGroupBytes = smallestReportRow(s.graph().Total(set))
+	if cut.outline, err = views.NewOutline(r.ctx, s.Reader, set, options); err != nil {
+		return cut, err
 	}
-	gathered.Types, err = r.reportTypes(s, set, options)
-	if err != nil {
-		return gathered, err
+	if cut.Tree, err = cut.outline.Cut(r.ctx, views.TreeKey); err != nil {
+		return cut, err
 	}
-	options.MinBytes = smallestReportRow(s.graph().Total(set))
-	gathered.Dominators, err = views.Dominators(r.ctx, s.Reader, set, options)
-	return gathered, err
+	if cut.Types, err = cut.outline.Cut(r.ctx, views.TypesKey); err != nil {
+		return cut, err
+	}
+	cut.Dominators, err = cut.outline.Cut(r.ctx, views.DominatorsKey)
+	return cut, err
 }
 
 // smallestReportRow is what a row of dominators must retain. In a large set, putting
@@ -155,14 +164,13 @@ func smallestReportRow(set hs.Total) int64 {
 	return set.Bytes / share
 }
 
-// reportTypes has the types for its children.
-func (r *request) reportTypes(s *Snapshot, set hs.Set, options views.Options) (*views.Node, error) {
-	rows, err := views.Types(r.ctx, s.Reader, set, census.ByClass, options)
-	top := &views.Node{}
-	for _, row := range rows {
-		top.Children = append(top.Children, row.Node(s.graph()))
+// typesOf has the types of a set for its children.
+func (r *request) typesOf(s *Snapshot, set hs.Set, app bool) (*views.Node, error) {
+	outline, err := views.NewOutline(r.ctx, s.Reader, set, views.Options{App: app})
+	if err != nil {
+		return nil, err
 	}
-	return top, err
+	return outline.Cut(r.ctx, views.TypesKey)
 }
 
 // comparableSnapshots is those that the current one can be compared with, itself included.

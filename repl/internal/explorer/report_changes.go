@@ -45,10 +45,11 @@ func (r *request) reportChanges(before, after *Snapshot) (*report.Changes, error
 	if err != nil {
 		return nil, err
 	}
-	changes.Added, err = r.reportViews(after, pairing.Added, views.Options{Budget: report.ChangeRows, Selected: true})
+	added, err := r.reportViews(after, pairing.Added, views.Options{Budget: report.ChangeRows})
 	if err != nil {
 		return nil, err
 	}
+	changes.Added = added.Views
 	changes.Whys, err = r.explainTypes(after, pairing.Added, changes.Added.Types.Children)
 	if err != nil {
 		return nil, err
@@ -57,7 +58,7 @@ func (r *request) reportChanges(before, after *Snapshot) (*report.Changes, error
 	if err != nil {
 		return nil, err
 	}
-	changes.Kept, err = r.reportTypes(after, pairing.Kept, views.Options{})
+	changes.Kept, err = r.typesOf(after, pairing.Kept, false)
 	return changes, err
 }
 
@@ -67,7 +68,7 @@ func (r *request) typesKeptOf(before *Snapshot, pairing *match.Pairing) (*views.
 	if err != nil {
 		return nil, err
 	}
-	return r.reportTypes(before, live.Minus(pairing.Removed), views.Options{})
+	return r.typesOf(before, live.Minus(pairing.Removed), false)
 }
 
 // A report explains the added objects of the types that retain most, and of the first of the program's own.

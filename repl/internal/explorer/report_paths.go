@@ -65,13 +65,9 @@ func (r *request) namedObjects(gathered *gatheredViews, contents *report.Content
 	return named
 }
 
-func (r *request) addPaths(whole report.Views, live hs.Set, app bool, named []hs.ObjectID) error {
-	outline, err := views.NewOutline(r.ctx, r.current.Reader, live, views.Options{App: app, Variables: true})
-	if err != nil {
+func (r *request) addWays(cut cutViews, named []hs.ObjectID) error {
+	if err := cut.outline.AddWays(r.ctx, views.DominatorsKey, cut.Dominators, named, reportPathRows); err != nil {
 		return err
 	}
-	if err := outline.AddPaths(r.ctx, views.DominatorsKey, whole.Dominators, named, reportPathRows); err != nil {
-		return err
-	}
-	return outline.AddPaths(r.ctx, views.TreeKey, whole.Tree, named, reportPathRows)
+	return cut.outline.AddWays(r.ctx, views.TreeKey, cut.Tree, named, reportPathRows)
 }

@@ -2,7 +2,6 @@ package explorer
 
 import (
 	"context"
-	"math"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
@@ -15,7 +14,7 @@ import (
 var topKeys = map[report.View]string{report.Dominators: views.DominatorsKey, report.Tree: views.TreeKey, report.Types: views.TypesKey}
 
 // everyRow is a page that has all rows.
-var everyRow = views.Page{Rows: math.MaxInt32}
+var everyRow = views.Page{Rows: -1}
 
 // Rows is a page of the rows below the row with a key or, if that is "", at the top.
 func (x *Explorer) Rows(ctx context.Context, l Listing, key string, page report.Page) (sheet *report.Sheet, err error) {
@@ -45,7 +44,7 @@ func (r *request) rowsBelow(t *openTable, l Listing, key string, page views.Page
 }
 
 func (t *openTable) sheetOf(l Listing, top *views.Node) *report.Sheet {
-	if t.set.Has(hs.Root) && l.View == report.Tree {
+	if t.outline.IsWhole() && l.View == report.Tree {
 		// Such a tree has all that is alive, whatever the expression was.
 		return report.NewSheet(l.Subset, l.View, "", top)
 	}
@@ -73,7 +72,6 @@ func (r *request) topRows(t *openTable, l Listing, page report.Page) (*report.Sh
 	if page.Number > 0 {
 		return sheet, nil
 	}
-	sheet.AddUnowned()
 	if t.expression == "" {
 		return sheet, nil
 	}
@@ -129,20 +127,21 @@ func (x *Explorer) ExplainRow(ctx context.Context, l Listing, key string, exampl
 	return explaining.explainRow(explaining.current, objects.set, explaining.graph().Lookup(example), objects.noun())
 }
 
-// Members is an object with a page of its fields, elements or entries.
-func (x *Explorer) Members(ctx context.Context, at Viewpoint, id uint32, page report.Page) (*report.Row, error) {
-	return x.neighbours(ctx, at, id, page, (*views.Outline).Members)
+// Members is an object with a page of its fields, elements or entries. Its own bytes are those
+// of a table with the built-in objects or, if app is set, without.
+func (x *Explorer) Members(ctx context.Context, at Viewpoint, app bool, id uint32, page report.Page) (*report.Row, error) {
+	return x.neighbours(ctx, at, app, id, page, (*views.Outline).Members)
 }
 
 // Referrers has a page of what refers to an object.
 func (x *Explorer) Referrers(ctx context.Context, at Viewpoint, id uint32, page report.Page) (*report.Row, error) {
-	return x.neighbours(ctx, at, id, page, (*views.Outline).Referrers)
+	return x.neighbours(ctx, at, false, id, page, (*views.Outline).Referrers)
 }
 
 type neighboursFunc func(*views.Outline, context.Context, hs.ObjectID, views.Page) (*views.Node, error)
 
-func (x *Explorer) neighbours(ctx context.Context, at Viewpoint, id uint32, page report.Page, list neighboursFunc) (row *report.Row, err error) {
-	l := Listing{Subset: report.Subset{Snapshot: at.Snapshot}, Version: at.Version, View: report.Dominators}
+func (x *Explorer) neighbours(ctx context.Context, at Viewpoint, app bool, id uint32, page report.Page, list neighboursFunc) (row *report.Row, err error) {
+	l := Listing{Subset: report.Subset{Snapshot: at.Snapshot, App: app}, Version: at.Version, View: report.Dominators}
 	err = x.inTable(ctx, l, true, func(r *request, t *openTable) error {
 		o, err := r.lookUp(id)
 		if err != nil {

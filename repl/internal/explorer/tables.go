@@ -165,10 +165,6 @@ func (r *request) fillTable(t *openTable, l Listing) (err error) {
 	if err != nil {
 		return err
 	}
-	t.set, err = views.WithoutRoot(r.ctx, r.graph(), t.set)
-	if err != nil {
-		return err
-	}
-	t.outline, err = views.NewOutline(r.ctx, r.current.Reader, t.set, views.Options{App: l.App, Variables: true})
+	t.outline, err = views.NewOutline(r.ctx, r.current.Reader, t.set, views.Options{App: l.App, Depth: 1, Complete: true, Selected: true, KeepMembers: true})
 	return err
 }

@@ -31,9 +31,7 @@ type Layout struct {
 
 // AddViews adds the views of all live objects of a snapshot.
 func (l *Layout) AddViews(subset Subset, v Views) {
-	dominators := NewSheet(subset, Dominators, "", v.Dominators)
-	dominators.AddUnowned()
-	l.add(dominators, dominatorRows)
+	l.add(NewSheet(subset, Dominators, "", v.Dominators), dominatorRows)
 	l.add(NewSheet(subset, Tree, "", v.Tree), TreeRows)
 	l.add(NewSheet(subset, Types, "", v.Types), typeRows)
 }
@@ -44,9 +42,19 @@ func (l *Layout) add(s *Sheet, limit int) {
 			r.isWanted = l.Own[census.Key{Class: r.node.Class, Library: r.node.Library, Package: r.node.Package}]
 		}
 	}
+	s.Top.forgetKeys()
 	s.limit = limit
 	s.prune()
 	l.sheets = append(l.sheets, s)
+}
+
+// forgetKeys is for a page that has no server to ask.
+func (r *Row) forgetKeys() {
+	r.Key = ""
+	r.Opens = false
+	for _, below := range r.Rows {
+		below.forgetKeys()
+	}
 }
 
 // Objects is those of a snapshot that the rows stand for: the most important of each table first.

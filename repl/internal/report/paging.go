@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/heapsh/heapsh/heapsnapshot/views"
 )
@@ -30,7 +29,7 @@ func (c Column) order() views.Order {
 	switch c {
 	case "":
 		return ""
-	case ownColumn, shallowColumn, selectedBytesColumn, bytesDeltaColumn:
+	case ownColumn, shallowColumn, creditedColumn, selectedBytesColumn, bytesDeltaColumn:
 		return views.ByBytes
 	case countColumn, selectedCountColumn, countDeltaColumn:
 		return views.ByCount
@@ -51,7 +50,7 @@ func (s *Sheet) CutTo(page Page) {
 			a, b = b, a
 		}
 		if page.SortBy == nameColumn {
-			return cmp.Compare(strings.ToLower(string(a.Title)), strings.ToLower(string(b.Title)))
+			return views.CompareNames(string(a.Title), string(b.Title))
 		}
 		return cmp.Compare(size(b), size(a))
 	})

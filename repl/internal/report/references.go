@@ -15,6 +15,8 @@ type object struct {
 	Title    text  `json:"t"`
 	Detail   text  `json:"d,omitempty"`
 	Retained int64 `json:"s"`
+	// Text is a string that Detail cuts short.
+	Text text `json:"v,omitempty"`
 	// Type is the ID of the row of its class among the types.
 	Type uint32 `json:"y,omitempty"`
 	// Groups has the ID of the deepest row of the dominators that holds it: with the
@@ -51,6 +53,7 @@ func (l *Layout) referenced(snapshot string, references map[hs.ObjectID]*views.N
 			if entry.From != nil {
 				break
 			}
+			entry.Text = text(node.Text)
 			if node.Omitted != nil {
 				entry.Pruned = node.Omitted.Rows
 			}

@@ -69,7 +69,9 @@ const (
 	// ownColumn includes an object's storage, and shallowColumn does not.
 	ownColumn     Column = "own"
 	shallowColumn Column = "shallow"
-	countColumn   Column = "count"
+	// creditedColumn is the objects of a set, with the hidden ones of it that they hold.
+	creditedColumn Column = "credited"
+	countColumn    Column = "count"
 	// These are the objects of a set that lie at or below a row.
 	selectedBytesColumn Column = "selectedBytes"
 	selectedCountColumn Column = "selectedCount"
@@ -101,6 +103,12 @@ type Row struct {
 	PrunedBytes int64 `json:"b,omitempty"`
 	// Many says that the row stands for several objects, of which ID retains most.
 	Many bool `json:"n,omitempty"`
+	// Last says that it follows its siblings in any order.
+	Last bool `json:"z,omitempty"`
+	// Selected says that its object is one of those to which the tree shows the paths.
+	Selected bool `json:"e,omitempty"`
+	// Text is a string that Detail cuts short.
+	Text longText `json:"v,omitempty"`
 	// Why counts from 1 among the explanations that a report has.
 	Why int `json:"w,omitempty"`
 
@@ -117,11 +125,8 @@ type Row struct {
 	isWanted bool
 }
 
-// The marks that a row can have besides those of a views.Node.
-const (
-	valueMark   = "value"
-	unownedMark = "unowned"
-)
+// valueMark is the one mark that a row can have besides those of a views.Node.
+const valueMark = "value"
 
 // text is from a heap: it may be of any length, and hold any bytes.
 type text string
@@ -132,6 +137,15 @@ func (t text) String() string { return words.Printable(words.Clip(string(t), tex
 
 // MarshalText implements encoding.TextMarshaler.
 func (t text) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
+
+// longText is a text that has a place of its own on the page.
+type longText string
+
+// MarshalText implements encoding.TextMarshaler.
+func (t longText) MarshalText() ([]byte, error) {
+	const width = 10_000
+	return []byte(words.Printable(words.Clip(string(t), width))), nil
+}
 
 // NewSheet lays out the children of a node. expression is the set that it shows, or "" for all that is alive.
 func NewSheet(subset Subset, view View, expression string, top *views.Node) *Sheet {
@@ -145,6 +159,8 @@ func NewSheet(subset Subset, view View, expression string, top *views.Node) *She
 	switch {
 	case view == Types && !subset.App:
 		s.Columns = []Column{retainedColumn, shallowColumn, countColumn}
+	case view == Types && expression != "":
+		s.Columns = []Column{retainedColumn, creditedColumn, countColumn}
 	case view == Tree && expression != "":
 		s.Columns = []Column{selectedBytesColumn, selectedCountColumn, retainedColumn}
 	}
@@ -155,15 +171,6 @@ func NewSheet(subset Subset, view View, expression string, top *views.Node) *She
 
 // AddNotes adds sentences that may have text from a heap.
 func (s *Sheet) AddNotes(notes ...string) { s.Notes = append(s.Notes, texts(notes)...) }
-
-// AddUnowned gives a row to the hidden objects that lie below no other row of the
-// dominators, so that the rows add up to the whole.
-func (s *Sheet) AddUnowned() {
-	if bytes := s.Top.node.Bytes; s.App && s.View == Dominators && bytes > 0 {
-		s.Top.Rows = append(s.Top.Rows, &Row{Title: views.Unowned, Mark: unownedMark, Figures: []int64{bytes, bytes, 0}, weight: bytes})
-		s.Top.Figures[1] = 0
-	}
-}
 
 func (s *Sheet) nodeRow(node *views.Node) *Row {
 	r := describe(node)
@@ -176,6 +183,12 @@ func (s *Sheet) nodeRow(node *views.Node) *Row {
 	default:
 		r.Figures = []int64{node.Retained, node.Bytes, node.Count}
 		r.Many = node.Count > 1 && node.ID != 0
+	}
+	if node.Title == views.Unowned {
+		r.Detail = "the roots themselves, such as the global object"
+		if s.App {
+			r.Detail = "built-ins that several share, or only the runtime holds"
+		}
 	}
 	if r.Figures != nil {
 		r.weight = max(r.Figures[0], node.Bytes)
@@ -193,7 +206,10 @@ func (s *Sheet) nodeRow(node *views.Node) *Row {
 // describe makes a row without figures.
 func describe(node *views.Node) *Row {
 	r := &Row{Label: text(node.Label), Title: text(node.Title), Detail: text(node.Detail), Mark: node.Mark, Key: node.Key, Opens: node.Opens, node: node}
-	r.isWanted = node.IsWanted
+	r.isWanted = node.IsWanted || node.IsLast
+	r.Last = node.IsLast
+	r.Selected = node.IsSelected
+	r.Text = longText(node.Text)
 	if node.IsValue {
 		// There are many of them, and the rest would say nothing.
 		r.Mark = valueMark

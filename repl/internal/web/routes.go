@@ -40,7 +40,7 @@ func routes(x *explorer.Explorer, page []byte) http.Handler {
 		return x.Find(ctx, q.Listing, q.id)
 	}))
 	mux.Handle("GET /members", answer(func(ctx context.Context, q question) (*report.Row, error) {
-		return x.Members(ctx, q.viewpoint(), q.id, q.page)
+		return x.Members(ctx, q.viewpoint(), q.App, q.id, q.page)
 	}))
 	mux.Handle("GET /referrers", answer(func(ctx context.Context, q question) (*report.Row, error) {
 		return x.Referrers(ctx, q.viewpoint(), q.id, q.page)

@@ -2,6 +2,7 @@ const columnKinds = {
   retained: { title: "Retained", spell: spellBytes, meaning: "What would be freed along with it" },
   own: { title: "Own", spell: spellBytes, meaning: "The objects with their storage, and with the built-ins that are hidden below them" },
   shallow: { title: "Shallow", spell: spellBytes, meaning: "The objects alone. Their storage, such as a list's array, is a type of its own" },
+  credited: { title: "Selected", spell: spellBytes, meaning: "The selected objects, with the selected built-ins that are hidden below them" },
   count: { title: "Count", spell: spellNumber, meaning: "How many objects the row stands for" },
   selectedBytes: { title: "Selected", spell: spellBytes, meaning: "The size of the selected objects whose paths lead through this row" },
   selectedCount: { title: "Objects", spell: spellNumber, meaning: "How many of the selected objects have a path through this row" },
