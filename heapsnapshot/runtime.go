@@ -101,6 +101,8 @@ type Link struct {
 	Idle bool
 	// Unmarked says that a local may as well be a native handle: see Info.NoFrames.
 	Unmarked bool
+	// OfWindow says that a static is a property of a page's window, and reads as such. No signature depends on it.
+	OfWindow bool
 	Key      ObjectID
 	// Index is an element's. For a local or a captured variable, it is the number under
 	// which the runtime knows its name and line, or 0.

@@ -250,3 +250,14 @@ func TestTheGlobalObjectHasAPlaceAmongTheDominators(t *testing.T) {
 	assert.Equal(t, views.Unowned, way[0].Title)
 	assert.Equal(t, global, way[1].ID)
 }
+
+func TestAWebDeveloperSeesTheDocument(t *testing.T) {
+	s := startServing(t, "serve", heaptest.Testdata("web", "page.heapsnapshot.zst"))
+	rows := s.allPages("rows", asking{"view": "dominators", "app": "true"})
+	all := strings.Join(spellRows(rows), "\n")
+	assert.Contains(t, all, "<tr>", "the DOM is the app's")
+	assert.NotRegexp(t, "extensions::|symbol module|globalThis.chrome", all)
+	document := rows[slices.IndexFunc(rows, func(row pageRow) bool { return row.Title == "HTMLDocument" })]
+	assert.Equal(t, "window.document", document.Label)
+	assert.Contains(t, s.body("why", asking{"id": id(document.ID)}), `"holds":[{"steps":[{"t":"window.document"`)
+}

@@ -53,6 +53,8 @@ type Baseline struct {
 	Open []Earlier
 	// Accepted is not new if it shows again, but nobody is waiting for it to go.
 	Accepted []Earlier
+	// IsOfSeries says that a file has it from several snapshots, and not from one.
+	IsOfSeries bool
 }
 
 // Comparison is the findings of a baseline that this run does not have.

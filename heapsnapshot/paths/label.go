@@ -125,6 +125,9 @@ func rootLabel(link hs.Link, locals []string) string {
 	switch link.Kind {
 	case hs.LinkStatic:
 		label = "static "
+		if link.OfWindow {
+			label = "window."
+		}
 		if link.Scope != "" {
 			label += link.Scope + "."
 		}

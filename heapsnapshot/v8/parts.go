@@ -3,6 +3,7 @@ package v8
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
@@ -159,6 +160,11 @@ func (m *interpreter) findPrototype(constructor hs.ObjectID) {
 // hostGlobals are the objects that Node and browsers put on the global object.
 var hostGlobals = []string{"process", "console", "performance", "document", "chrome", "global", "globalThis", "__proto__"}
 
+// isHostGlobal includes the symbols under which Chrome keeps the machinery of its extensions.
+func isHostGlobal(name string) bool {
+	return slices.Contains(hostGlobals, name) || strings.HasPrefix(name, "<symbol extensions::") || name == "<symbol modules>" || name == "<symbol module_system>"
+}
+
 // findGlobal makes the global object of a realm a part of the root.
 func (m *interpreter) findGlobal(nativeContext hs.ObjectID) {
 	global := m.internal(nativeContext, "global_object")
@@ -178,7 +184,7 @@ func (m *interpreter) findGlobal(nativeContext hs.ObjectID) {
 		kind, name := m.edge(global, slot)
 		target := ref.Target()
 		script, _ := m.scriptOf(target)
-		if kind != edgeProperty || slices.Contains(hostGlobals, name) || m.g.Class(target).Origin >= hs.OriginRuntime ||
+		if kind != edgeProperty || isHostGlobal(name) || m.g.Class(target).Origin >= hs.OriginRuntime ||
 			m.types[target] == nodeClosure && !isAppScript(script) {
 			m.builtins.Add(target)
 		}

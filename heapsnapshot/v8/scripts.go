@@ -67,7 +67,7 @@ func (r *runtime) script(closure hs.ObjectID) hs.ObjectID {
 func (r *runtime) isScript(o hs.ObjectID) bool { return r.internal(o, "source") != hs.None }
 
 func isAppScript(script string) bool {
-	return script != "" && !strings.HasPrefix(script, "node:") && !strings.HasPrefix(script, "extensions::")
+	return script != "" && !strings.HasPrefix(script, "node:") && !strings.HasPrefix(script, "extensions::") && script != "v8/LoadTimes"
 }
 
 const packagesFolder = "node_modules/"

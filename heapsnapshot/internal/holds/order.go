@@ -33,6 +33,9 @@ func sortHolds(holds []*Hold) {
 	}
 	weight := func(hold *Hold) int64 { return min(hold.order.bytes, most/2) }
 	rank := func(hold *Hold) route.Rank {
+		if hold.isOfWindow {
+			return route.RankAppStatic
+		}
 		if hold.order.rank == route.RankStatic && closest > author.Framework && hold.order.author < closest {
 			return route.RankTable
 		}

@@ -86,6 +86,7 @@ func hideTextOf(open []findings.Earlier) {
 
 // storedFindings is what a baseline takes from a line of JSON.
 type storedFindings struct {
+	Command    string             `json:"command"`
 	Version    int                `json:"version"`
 	Findings   []findings.Earlier `json:"findings"`
 	Unverified []findings.Earlier `json:"unverified"`
@@ -137,7 +138,7 @@ func parseBaseline(line []byte) (*findings.Baseline, error) {
 	case stored.Version < 1:
 		return nil, errors.New("this has no version, as from a heapsh before baselines; " + howToBaseline)
 	}
-	baseline := &findings.Baseline{Open: slices.Concat(stored.Findings, stored.Unverified), Accepted: stored.Accepted}
+	baseline := &findings.Baseline{Open: slices.Concat(stored.Findings, stored.Unverified), Accepted: stored.Accepted, IsOfSeries: stored.Command != "suspects"}
 	for _, earlier := range slices.Concat(baseline.Open, baseline.Accepted) {
 		if !findings.IsSignature(earlier.Signature) {
 			return nil, errors.New("the result is damaged: a finding has no signature")
