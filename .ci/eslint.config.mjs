@@ -8,11 +8,12 @@ const globals = require('globals');
 // These scripts of the page are older than this check.
 const olderScripts = 'address,common,controls,embedded,explorer,fetched,grid,grid_drawing,icicle,main,object,timeline,why';
 // Test programs leak through these properties of the global object.
-const leakedGlobals = ['blocks', 'byNumber', 'carts', 'growing', 'kept', 'ledger', 'orders', 'sessions'];
+const leakedGlobals = ['app', 'blocks', 'byNumber', 'carts', 'growing', 'kept', 'ledger', 'orders', 'sessions'];
 
 export default [
   { ignores: [`repl/internal/report/assets/{${olderScripts}}.js`] },
   js.configs.recommended,
+  { files: ['repl/internal/report/assets/*.mjs'], languageOptions: { globals: globals.browser } },
   { files: ['.ci/**'], languageOptions: { globals: globals.node } },
   {
     files: ['testdata/**'],

@@ -200,7 +200,7 @@ func TestServeInChromium(t *testing.T) {
 			assert.Contains(t, tab.texts(".members .title"), "Class"+text)
 			assert.Contains(t, tab.texts(".finding .path code"), `["`+text+`"]`)
 		}
-		assert.Len(t, tab.texts("script"), 1)
+		assert.Len(t, tab.texts("script"), 2)
 		assert.Empty(t, tab.texts("b"))
 	})
 }

@@ -79,6 +79,11 @@ func (s *served) body(route string, parameters asking) string {
 	return body
 }
 
+func (s *served) decodeBody(route string, parameters asking, into any) {
+	s.Helper()
+	require.NoError(s, json.Unmarshal([]byte(s.body(route, parameters)), into))
+}
+
 // pageRow is a row as the page gets it.
 type pageRow struct {
 	Label     string    `json:"l"`

@@ -330,7 +330,7 @@ func TestServeAppliesAFilterOnlyWhereItMeansTheSame(t *testing.T) {
 		assert.Equal(t, []int64{2048, 2048, 2}, s.page("rows", listing.with("scope", "added")).Rows[0].Figures, filter)
 		assert.Equal(t, []int64{1024, 1024, 1}, s.page("rows", listing.with("scope", "kept")).Rows[0].Figures, "no change is claimed for %s", filter)
 		_, body = s.send(s.request("rows", asking{"view": "types", "snapshot": "a", "filter": filter, "filterOf": "b"}))
-		assert.Contains(t, body, "picks objects of b, so it cannot apply to a")
+		assert.Contains(t, body, " of b, so it cannot apply to a")
 	}
 	assert.EqualValues(t, 3, s.page("rows", asking{"view": "types", "snapshot": "a", "filter": "Book", "filterOf": "b"}).Rows[0].Figures[2])
 }

@@ -176,7 +176,7 @@ func TestReportInChromium(t *testing.T) {
 			assert.Contains(t, tab.texts(".finding .path code"), `["`+text+`"]`)
 			assert.Contains(t, tab.texts("#icicle .title"), "Class"+text)
 		}
-		assert.Len(t, tab.texts("script"), 2)
+		assert.Len(t, tab.texts("script"), 3)
 		assert.Empty(t, tab.texts("b"))
 	})
 

@@ -194,7 +194,7 @@ func TestAReportFindsLeaksInTheRunOfItsSnapshot(t *testing.T) {
 	}
 	other := heapFile(t, "other", heaptest.New("another run"))
 	report := newSharer(t, c, b, a).read("report %s")
-	assert.True(t, strings.Contains(report, "Warning: the heap shrinks from c to a"), "nothing in these heaps tells their order")
+	assert.True(t, strings.Contains(report, "Warning:</strong> the heap shrinks from c to a"), "nothing in these heaps tells their order")
 
 	report = newSharer(t, a, other, b, c).read("report %s")
 	assert.True(t, strings.Contains(report, "in this order: a, b, c."))

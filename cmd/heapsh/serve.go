@@ -20,7 +20,8 @@ import (
 // serveLine is the arguments of heapsh serve.
 type serveLine struct {
 	commandLine
-	port uint16
+	port     uint16
+	baseline string
 }
 
 // sharedWithServe is the program's flags that serve has too.
@@ -38,6 +39,7 @@ func (line *serveLine) flags() *pflag.FlagSet {
 		line.port = uint16(port)
 		return nil
 	})
+	flags.StringVar(&line.baseline, "baseline", "", "tell what became of the findings in `PATH`")
 	line.commandLine.flags().VisitAll(func(flag *pflag.Flag) {
 		if slices.Contains(sharedWithServe, flag.Name) {
 			flags.AddFlag(flag)
@@ -69,7 +71,11 @@ func runServe(ctx context.Context, args []string) int {
 			return session.Status()
 		}
 	}
-	session.RunCommand(ctx, []string{"serve", "--port", strconv.Itoa(int(line.port))}, nil)
+	command := []string{"serve", "--port", strconv.Itoa(int(line.port))}
+	if flags.Changed("baseline") {
+		command = append(command, "--baseline", line.baseline)
+	}
+	session.RunCommand(ctx, command, nil)
 	linger(ctx, session)
 	return session.Status()
 }

@@ -156,6 +156,9 @@ func (n *Node) Members(yield func(hs.ObjectID) bool) {
 
 // Has reports whether o is one of the Members.
 func (n *Node) Has(o hs.ObjectID) bool {
+	if n.unowned != nil {
+		return n.unowned.Has(o)
+	}
 	g := n.group
 	return g != nil && o != hs.None && (g.members.lastUpTo(n.tree, o) == o || g.unlisted.lastUpTo(n.tree, o) == o || g.inner.lastUpTo(n.tree, o) == o)
 }

@@ -105,6 +105,8 @@ type Node struct {
 	// group and tree are set in a row of Dominators. Only Options.KeepMembers leaves them there.
 	group *group
 	tree  *dominator.Tree
+	// unowned is the objects of a row with MarkUnowned.
+	unowned *hs.Set
 }
 
 // The marks of a Node.

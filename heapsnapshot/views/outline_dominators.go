@@ -117,6 +117,7 @@ func (l *Outline) unownedRow() *Node {
 	if l.view.KeepMembers {
 		node.Count = int64(l.dominators.unowned.Len())
 		node.Opens = true
+		node.unowned = &l.dominators.unowned
 	}
 	return node
 }

@@ -33,15 +33,18 @@ func sortHolds(holds []*Hold) {
 	}
 	weight := func(hold *Hold) int64 { return min(hold.order.bytes, most/2) }
 	rank := func(hold *Hold) route.Rank {
-		if hold.isOfWindow {
-			return route.RankAppStatic
-		}
 		if hold.order.rank == route.RankStatic && closest > author.Framework && hold.order.author < closest {
 			return route.RankTable
 		}
 		return hold.order.rank
 	}
 	slices.SortStableFunc(holds, func(a, b *Hold) int {
+		if a.isOfWindow != b.isOfWindow && weight(a) == weight(b) {
+			if a.isOfWindow {
+				return -1
+			}
+			return 1
+		}
 		return cmp.Or(
 			cmp.Compare(weight(b), weight(a)),
 			cmp.Compare(rank(a), rank(b)),

@@ -39,7 +39,7 @@ func parsePort(text string) (int, error) {
 
 func serveCommand() *command {
 	return &command{
-		name: "serve", effects: Listens, notSaved: true, options: []anyOption{portOption, redactOption, stopOption},
+		name: "serve", effects: Listens, notSaved: true, options: []anyOption{portOption, redactOption, baselineOption, stopOption},
 		summary: "Shows the snapshots in a browser, down to every object, and prints the URL",
 		details: "The page is that of report with nothing pruned, and follows the snapshots and sets of the shell, which stays usable. " +
 			"Only this machine can reach it, and only with the token in the URL.",
@@ -61,13 +61,17 @@ func runServe(c *call) (result.Result, error) {
 	case e.settings.Serve == nil:
 		return nil, errors.New("this front end cannot serve pages")
 	case e.serving == nil:
-		x := explorer.New(servedShell{engine: e, redact: redact}, redact)
+		baseline, err := c.readBaseline()
+		if err != nil {
+			return nil, err
+		}
+		x := explorer.New(servedShell{engine: e, redact: redact, baseline: baseline}, redact)
 		server, err := e.settings.Serve(x, port)
 		if err != nil {
 			return nil, err
 		}
 		e.serving = &serving{Server: server, explorer: x}
-	case redact != e.serving.explorer.Redacts() || port != 0 && port != e.serving.Port():
+	case redact != e.serving.explorer.Redacts() || port != 0 && port != e.serving.Port() || baselineOption.given(c):
 		return nil, errors.New("a page is being served with other options; end that first: serve --stop")
 	}
 	return &result.Serving{URL: e.serving.URL(), Redacted: redact}, nil

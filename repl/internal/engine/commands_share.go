@@ -29,9 +29,9 @@ func shareCommands() []*command {
 	return []*command{
 		{
 			name: "report", arguments: "FILE", args: []argument{argFile}, required: 1, needsSnapshot: true, effects: WritesFiles,
-			options: []anyOption{withTextOption, redactOption, replaceOption}, needsNoSnapshot: hasOnlyTimeline,
+			options: []anyOption{withTextOption, redactOption, baselineOption, replaceOption}, needsNoSnapshot: hasOnlyTimeline,
 			summary: "Writes one HTML file with the suspects, the dominator tree, types, roots and changes",
-			details: "It is about the current snapshot, compared with the first and the one before, and has the timeline of the last watch. " +
+			details: "It is about the current snapshot, compared with the first and the one before, and has the timeline of the last watch of that program. " +
 				"It opens from disk without a network, stays under 5 MB, and says what it left out. " +
 				"It has none of the heap's text, keys or numbers unless --with-text asks for them.",
 			example: "report heap.html", run: runReport,
@@ -167,8 +167,11 @@ func (c *call) writeGraph(w io.Writer) (string, error) {
 // hasOnlyTimeline lets report say which snapshots to load, which the common error cannot.
 func hasOnlyTimeline(c *call) bool { return c.current == nil && c.session.timeline != nil }
 
-func runReport(c *call) (result.Result, error) {
+func runReport(c *call) (_ result.Result, err error) {
 	if !hasOnlyTimeline(c) {
+		if c.baseline, err = c.readBaseline(); err != nil {
+			return nil, err
+		}
 		return c.share(c.words[0], report.Kind, func(w io.Writer) (string, error) {
 			return explorer.WriteReport(c.ctx, w, c.pageSession())
 		})

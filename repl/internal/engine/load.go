@@ -101,11 +101,16 @@ func (c *call) loadFile(ctx context.Context, from *origin) (*result.Loaded, erro
 		}
 	}
 	from.info, _ = os.Stat(from.path)
+	warned := len(c.response.Warnings)
 	found, err := loader.Load(ctx, from.path, c.loaderOptions(filepath.Base(from.path), from))
 	if err != nil {
 		return nil, err
 	}
-	return c.addSnapshots(found, from), nil
+	loaded := c.addSnapshots(found, from)
+	for _, s := range c.session.snapshots[len(c.session.snapshots)-len(found):] {
+		s.warnings = slices.Clone(c.response.Warnings[warned:])
+	}
+	return loaded, nil
 }
 
 func (c *call) loaderOptions(title string, from *origin) loader.Options {

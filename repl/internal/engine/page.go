@@ -2,12 +2,14 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/compare"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/explorer"
+	"github.com/heapsh/heapsh/repl/internal/report"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
@@ -19,7 +21,7 @@ func (c *call) pageSession() *explorer.Session {
 		Commands: pageCommands{c}, Version: c.session.version, Timeline: c.session.timeline, Variables: c.engine.settings.Variables,
 	}
 	for _, s := range c.session.snapshots {
-		shown := &explorer.Snapshot{Name: s.name, Reader: c.readerOf(s), Sets: s.setNames(), Loaded: s.indexing.ctx, IndexAhead: s.indexAhead}
+		shown := &explorer.Snapshot{Name: s.name, Reader: c.readerOf(s), Sets: s.setNames(), Warnings: s.warnings, Loaded: s.indexing.ctx, IndexAhead: s.indexAhead}
 		page.Snapshots = append(page.Snapshots, shown)
 		if s == c.current {
 			page.Current = shown
@@ -32,13 +34,15 @@ func (c *call) pageSession() *explorer.Session {
 type servedShell struct {
 	engine *Engine
 	redact bool
+	// baseline may be nil.
+	baseline *findings.Baseline
 }
 
 func (shell servedShell) Version() int { return shell.engine.session().version }
 
 func (shell servedShell) Session(ctx context.Context) *explorer.Session {
 	s := shell.engine.session()
-	c := &call{ctx: ctx, engine: shell.engine, session: s, current: s.current, command: table.lookup("serve")}
+	c := &call{ctx: ctx, engine: shell.engine, session: s, current: s.current, command: table.lookup("serve"), baseline: shell.baseline}
 	c.options = map[string]optionValue{redactOption.long: {value: shell.redact}}
 	c.request.Events.fillIn()
 	if c.redacts() {
@@ -63,20 +67,46 @@ func (p pageCommands) Select(snapshot string, expression *query.Expr) (hs.Set, [
 	return set, c.response.Warnings, err
 }
 
-func (p pageCommands) Suspects(snapshot string) (*result.Findings, error) {
+func (p pageCommands) Suspects(snapshot string, hasLeaks bool) (*report.Findings, error) {
 	s, err := p.c.session.find(snapshot)
 	if err != nil {
 		return nil, err
 	}
-	return p.c.suspects(s, findings.Options{MinBytes: findings.DefaultMinBytes})
+	return p.find(!hasLeaks || p.c.baseline != nil && !p.c.baseline.IsOfSeries, func() (*result.Findings, error) {
+		return p.c.suspects(s, findings.Options{MinBytes: findings.DefaultMinBytes})
+	})
 }
 
-func (p pageCommands) Leaks(names []string) (*result.Findings, error) {
+func (p pageCommands) Leaks(names []string) (*report.Findings, error) {
 	series, err := p.findAll(names...)
 	if err != nil {
 		return nil, err
 	}
-	return p.c.leaks(series, findings.Options{})
+	return p.find(p.c.baseline != nil && p.c.baseline.IsOfSeries, func() (*result.Findings, error) {
+		return p.c.leaks(series, findings.Options{})
+	})
+}
+
+// find gives findings the gaps that would keep a check from passing on them.
+func (p pageCommands) find(usesBaseline bool, find func() (*result.Findings, error)) (*report.Findings, error) {
+	if baseline := p.c.baseline; !usesBaseline {
+		p.c.baseline = nil
+		defer func() { p.c.baseline = baseline }()
+	}
+	answer, err := find()
+	if err != nil {
+		return nil, err
+	}
+	found := &report.Findings{Findings: answer}
+	for _, m := range p.c.misses {
+		found.Doubts = append(found.Doubts, m.Message)
+	}
+	for _, skipped := range answer.Skipped {
+		if skipped.Gap != "" && !slices.Contains(found.Doubts, skipped.Reason) {
+			found.Doubts = append(found.Doubts, skipped.Reason)
+		}
+	}
+	return found, nil
 }
 
 func (p pageCommands) Diff(before, after string, options compare.Options) (*result.Difference, error) {
@@ -98,8 +128,18 @@ func (p pageCommands) Run(snapshot string) ([]string, error) {
 	return run.Snapshots, err
 }
 
-func (p pageCommands) Verdict() *result.WatchVerdict {
-	return p.c.newExaminer(p.c.ctx, p.c.session.timeline).judge()
+func (p pageCommands) Verdict(snapshot string) (*result.WatchVerdict, report.Watched, error) {
+	s, err := p.c.session.find(snapshot)
+	if err != nil {
+		return nil, "", err
+	}
+	e := p.c.newExaminer(p.c.ctx, p.c.session.timeline)
+	watched, err := e.whoWasWatched(s.graph)
+	// A hunt has looked for no spike, and its verdict is the leaks.
+	if err != nil || watched == report.OtherProgram || e.timeline.IsHunt {
+		return nil, watched, err
+	}
+	return e.judge(), watched, nil
 }
 
 func (p pageCommands) Warnings() []string { return p.c.response.Warnings }

@@ -31,6 +31,8 @@ type snapshot struct {
 	graph *hs.Graph
 	// file is the one that it came from, if any.
 	file fs.FileInfo
+	// warnings is those that came with loading it.
+	warnings []string
 	// rules is what it was loaded with.
 	rules *ruleFiles
 	sets  map[string]hs.Set

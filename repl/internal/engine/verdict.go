@@ -9,8 +9,10 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/compare"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
+	"github.com/heapsh/heapsh/heapsnapshot/match"
 	"github.com/heapsh/heapsh/loader"
 	"github.com/heapsh/heapsh/loader/watch"
+	"github.com/heapsh/heapsh/repl/internal/report"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
@@ -134,6 +136,35 @@ func (e *examiner) readFile(shot watch.Shot) *hs.Graph {
 	graph := e.call.shownGraph(found[0].Graph)
 	e.recent = append(e.recent, opened{shot.File, graph})
 	return graph
+}
+
+// whoWasWatched tells whether a heap is of the run that the watch saw.
+func (e *examiner) whoWasWatched(heap *hs.Graph) (report.Watched, error) {
+	kept := slices.DeleteFunc(slices.Clone(e.timeline.Snapshots), func(shot watch.Shot) bool { return shot.File == "" })
+	for _, shot := range kept {
+		if graph, _ := e.inSession(shot); graph == heap {
+			return report.SameProgram, nil
+		}
+	}
+	// One snapshot of each isolate is enough.
+	asked := map[string]bool{}
+	for _, shot := range slices.Backward(kept) {
+		if asked[shot.Heap] {
+			continue
+		}
+		graph := e.open(&shot)
+		if graph == nil {
+			continue
+		}
+		asked[shot.Heap] = true
+		if isSame, err := match.OfOneRun(e.ctx, graph, heap); isSame || err != nil {
+			return report.SameProgram, err
+		}
+	}
+	if len(asked) == 0 {
+		return report.UnknownProgram, nil
+	}
+	return report.OtherProgram, nil
 }
 
 func (e *examiner) judge() *result.WatchVerdict {

@@ -25,6 +25,8 @@ type openChanges struct {
 	before *Snapshot
 	// earlier lists the objects that have gone.
 	earlier *views.Outline
+	// surplus is what the classes that grewAmidTurnover have grown by.
+	surplus hs.Set
 	// lists is those of the row listsOf, which was opened last.
 	lists   []objectList
 	listsOf *compare.Row
@@ -123,6 +125,12 @@ func (r *request) fillChanges(t *openTable, l Listing, f filter) error {
 		return err
 	}
 	t.changes = &openChanges{Difference: difference, before: before}
+	if l.View == report.Types {
+		t.changes.surplus, err = r.findSurplus([2]*Snapshot{before, r.current}, [2]hs.Set{earlier, t.set}, difference.Rows)
+		if err != nil {
+			return err
+		}
+	}
 	t.changes.earlier, err = views.NewOutline(r.ctx, before.Reader, earlier, views.Options{})
 	return err
 }
@@ -229,11 +237,7 @@ func (r *request) listedObjects(t *openTable, row *compare.Row, which string, pa
 
 // objectsToExplain is the objects of a row that are worth explaining: the new ones, if there
 // are any, since the old ones are not the change.
-func (r *request) objectsToExplain(changes *openChanges, key string) (objectList, error) {
-	row, err := changes.rowAt(key)
-	if err != nil {
-		return objectList{}, err
-	}
+func (r *request) objectsToExplain(changes *openChanges, row *compare.Row) (objectList, error) {
 	lists, err := r.listsOf(changes, row)
 	if i := slices.IndexFunc(lists, func(list objectList) bool { return !list.isEarlier }); i >= 0 {
 		return lists[i], nil

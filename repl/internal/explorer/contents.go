@@ -12,17 +12,26 @@ import (
 // gatherContents has the results of suspects, snapshots and leaks.
 func (r *request) gatherContents() (_ *report.Contents, err error) {
 	contents := &report.Contents{
-		Current:  report.Subject{Name: r.current.Name, Redact: r.current.Reader.Redact, Packages: foreignPackages(r.graph())},
-		Timeline: r.session.Timeline, ShellsCurrent: r.session.Current.Name,
+		Current:       report.Subject{Name: r.current.Name, Redact: r.current.Reader.Redact, Packages: foreignPackages(r.graph())},
+		ShellsCurrent: r.session.Current.Name,
 	}
-	// A hunt has looked for no spike, and its verdict is the leaks.
-	if contents.Timeline != nil && !contents.Timeline.IsHunt {
-		contents.Verdict = r.session.Verdict()
+	if err := r.addWatch(contents); err != nil {
+		return nil, err
 	}
-	contents.Suspects, err = r.session.Suspects(r.current.Name)
+	run, err := r.findRun(contents)
 	if err != nil {
 		return nil, err
 	}
+	if contents.Suspects, err = r.session.Suspects(r.current.Name, run != nil); err != nil {
+		return nil, err
+	}
+	if run != nil {
+		if contents.Leaks, err = r.session.Leaks(run); err != nil {
+			return nil, err
+		}
+		contents.Leaks.Notes = append(contents.Leaks.Notes, "These snapshots of one run were compared, in this order: "+strings.Join(run, ", ")+".")
+	}
+	contents.Warnings = r.warnings()
 	listed, err := r.session.List()
 	if err != nil {
 		return nil, err
@@ -38,31 +47,49 @@ func (r *request) gatherContents() (_ *report.Contents, err error) {
 			Listed: listed.Snapshots[i], Of: g.Info().Name, DeadBytes: g.Total(g.Everything().Minus(live)).Bytes, ExternalBytes: g.ExternalBytesOf(live),
 		})
 	}
-	return contents, r.addLeaks(contents)
+	return contents, nil
 }
 
-// addLeaks looks for them in the run of the current snapshot, put into order. Nobody names
-// the series of a report, and one that mixes runs or goes backwards would pass for clean.
-func (r *request) addLeaks(contents *report.Contents) error {
+func (r *request) addWatch(contents *report.Contents) (err error) {
+	if r.session.Timeline == nil {
+		return nil
+	}
+	contents.Verdict, contents.Watched, err = r.session.Verdict(r.current.Name)
+	if contents.Watched != report.OtherProgram {
+		contents.Timeline = r.session.Timeline
+	}
+	return err
+}
+
+// findRun is the series to look for leaks in, or nil: the run of the current snapshot, put into order. Nobody
+// names the series of a page, and one that mixes runs or goes backwards would pass for clean.
+func (r *request) findRun(contents *report.Contents) ([]string, error) {
+	run, err := r.session.Run(r.current.Name)
 	// Between two snapshots, all that was added would count as a leak.
 	const fewest = 3
-	if len(r.comparableSnapshots()) < fewest {
-		return nil
+	if err != nil || len(run) >= fewest {
+		return run, err
 	}
-	run, err := r.session.Run(r.current.Name)
-	if err != nil {
-		return err
+	contents.WhyNoLeaks = "Leaks were not looked for. That takes three different snapshots of one run, and this run has only: " + strings.Join(run, ", ") + "."
+	return nil, nil
+}
+
+// warnings is what the terminal has said of the snapshots, and of the work so far.
+func (r *request) warnings() (all []string) {
+	var said []string
+	for _, s := range r.session.Snapshots {
+		for _, warning := range s.Warnings {
+			all = append(all, s.Name+": "+warning)
+		}
+		said = append(said, s.Warnings...)
 	}
-	names := strings.Join(run, ", ")
-	if len(run) < fewest {
-		contents.Suspects.Notes = append(contents.Suspects.Notes, "Leaks were not looked for. That takes three different snapshots of one run, and this run has only: "+names+".")
-		return nil
+	for _, warning := range r.session.Warnings() {
+		if !slices.Contains(said, warning) {
+			all = append(all, warning)
+			said = append(said, warning)
+		}
 	}
-	if contents.Leaks, err = r.session.Leaks(run); err != nil {
-		return err
-	}
-	contents.Leaks.Notes = append(contents.Leaks.Notes, "These snapshots of one run were compared, in this order: "+names+".")
-	return nil
+	return all
 }
 
 func foreignPackages(g *hs.Graph) (packages report.Packages) {

@@ -40,9 +40,13 @@ func (r *request) applyFilter(l Listing) (filter, selection, error) {
 	}
 	text = strings.TrimSpace(text)
 	home := cmp.Or(l.FilterOf, r.current.Name)
-	var sets []string
-	if s, err := r.session.find(home); err == nil {
-		sets = s.Sets
+	sets, err := r.setsFor(text, home)
+	if err != nil {
+		return filter{}, selection{}, err
+	}
+	if slices.Contains(r.current.Sets, text) && !slices.Contains(sets, text) {
+		home = r.current.Name
+		sets = r.current.Sets
 	}
 	var found selection
 	f, err := readFilter(spellFilter(text, sets), sets)
@@ -63,6 +67,30 @@ func (r *request) applyFilter(l Listing) (filter, selection, error) {
 	}
 	return f, found, err
 }
+
+// setsFor is the names that a filter is read with: those of the snapshot that it was written for.
+// A lone word that is, or may have been, the name of a set elsewhere must not pass for a pattern.
+func (r *request) setsFor(text, home string) ([]string, error) {
+	s, err := r.session.find(home)
+	switch {
+	case slices.Contains(r.current.Sets, text) || !isLonePattern(text, nil):
+	case err != nil:
+		return nil, fmt.Errorf("this filter was written for %s, which is no longer loaded; enter it anew", words.Clip(home, longestName))
+	default:
+		for _, other := range r.session.Snapshots {
+			if slices.Contains(other.Sets, text) {
+				return nil, fmt.Errorf("%s is a set of %s, so it cannot apply to %s; for the classes with that in their names, write: %s",
+					text, other.Name, r.current.Name, spellPattern(text))
+			}
+		}
+	}
+	if err != nil {
+		return nil, nil
+	}
+	return s.Sets, nil
+}
+
+const longestName = 100
 
 var (
 	genericType = regexp.MustCompile(`^[\w$]+<.+>$`)

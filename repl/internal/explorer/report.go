@@ -44,9 +44,9 @@ func WriteReport(ctx context.Context, w io.Writer, session *Session) (summary st
 	if err != nil {
 		return "", err
 	}
-	contents.Warnings = slices.Compact(slices.Clone(session.Warnings()))
+	contents.Warnings = r.warnings()
 	size, err := report.Write(w, contents, layout, references)
-	suspects := words.Count(int64(len(result.Unfolded(contents.Suspects.Findings))), "suspect")
+	suspects := words.Count(int64(len(result.Unfolded(contents.Suspects.Findings.Findings))), "suspect")
 	return fmt.Sprintf("%s with %s, %s", r.current.Name, suspects, words.Bytes(size)), err
 }
 

@@ -54,6 +54,9 @@ func (r *request) reportChanges(before, after *Snapshot) (*report.Changes, error
 	if err != nil {
 		return nil, err
 	}
+	if err := r.explainGrownTypes(before, after, changes); err != nil {
+		return nil, err
+	}
 	changes.KeptBefore, err = r.typesKeptOf(before, pairing)
 	if err != nil {
 		return nil, err
@@ -83,6 +86,8 @@ func (r *request) explainTypes(s *Snapshot, set hs.Set, types []*views.Node) (ma
 	if err != nil {
 		return nil, err
 	}
+	// A built-in class has a row there if a variable points at one of its objects.
+	own = slices.DeleteFunc(own, func(t views.Type) bool { return s.graph().Class(t.Largest).Origin != hs.OriginApp || t.Library == "" })
 	own = own[:min(len(own), explainedOwnTypes)]
 	whys := map[*views.Node]*report.Why{}
 	for rank, node := range types {
@@ -100,4 +105,30 @@ func (r *request) explainTypes(s *Snapshot, set hs.Set, types []*views.Node) (ma
 		}
 	}
 	return whys, nil
+}
+
+// explainGrownTypes adds, for the explained types whose new objects are not all growth, why for those that are.
+func (r *request) explainGrownTypes(before, after *Snapshot, changes *report.Changes) error {
+	rows := changes.Differences[0].Rows
+	surplus, err := r.findSurplus([2]*Snapshot{before, after}, [2]hs.Set{before.graph().Everything(), after.graph().Everything()}, rows)
+	if err != nil {
+		return err
+	}
+	isExplained := map[census.Key]bool{}
+	for node := range changes.Whys {
+		isExplained[census.Key{Class: node.Class, Library: node.Library, Package: node.Package}] = true
+	}
+	changes.Grown = map[*compare.Row]*report.Why{}
+	for _, row := range rows {
+		if !grewAmidTurnover(row) {
+			continue
+		}
+		changes.Grown[row] = nil
+		if isExplained[row.Key] {
+			if changes.Grown[row], err = r.explainGrowth(after, surplus, row); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

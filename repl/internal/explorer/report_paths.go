@@ -34,9 +34,9 @@ func (r *request) addOwnClasses(own map[census.Key]bool, s *Snapshot) error {
 // likeliest first: the examples of the findings' subjects in the tables of types, some
 // objects of each finding, and the examples of the program's other classes.
 func (r *request) namedObjects(gathered *gatheredViews, contents *report.Contents) []hs.ObjectID {
-	found := result.Unfolded(contents.Suspects.Findings)
+	found := result.Unfolded(contents.Suspects.Findings.Findings)
 	if contents.Leaks != nil && contents.Leaks.Snapshot == r.current.Name {
-		found = append(found, result.Unfolded(contents.Leaks.Findings)...)
+		found = append(found, result.Unfolded(contents.Leaks.Findings.Findings)...)
 	}
 	types := gathered.whole[0].Types.Children
 	for _, changes := range gathered.changes {
@@ -54,6 +54,7 @@ func (r *request) namedObjects(gathered *gatheredViews, contents *report.Content
 		}
 	}
 	for _, f := range found {
+		selected = append(selected, report.ExampleOf(f).Source().Target)
 		selected = append(selected, f.Select.Objects[:min(len(f.Select.Objects), namedEachFinding)]...)
 	}
 	var named []hs.ObjectID

@@ -108,23 +108,35 @@ func (x *Explorer) Find(ctx context.Context, l Listing, id uint32) (sheet *repor
 // ExplainRow is why for the objects that a row stands for, or nil if there are none.
 // example is the id that the row shows.
 func (x *Explorer) ExplainRow(ctx context.Context, l Listing, key string, example uint32) (*report.Why, error) {
-	var explaining *request
-	var objects objectList
+	var explain func() (*report.Why, error)
 	err := x.inTable(ctx, l, false, func(r *request, t *openTable) (err error) {
-		explaining = r
-		if l.Scope == report.All {
-			objects, err = r.objectsToExplain(t.changes, key)
+		objects := objectList{which: string(l.Scope)}
+		explain = func() (*report.Why, error) {
+			if objects.set.First() == hs.None {
+				return nil, nil
+			}
+			return r.explainRow(r.current, objects.set, r.graph().Lookup(example), objects.noun())
+		}
+		if l.Scope != report.All {
+			objects.set, err = t.outline.Objects(ctx, key)
 			return err
 		}
-		objects.which = string(l.Scope)
-		objects.set, err = t.outline.Objects(ctx, key)
+		row, err := t.changes.rowAt(key)
+		if err != nil {
+			return err
+		}
+		if l.View == report.Types && grewAmidTurnover(row) {
+			explain = func() (*report.Why, error) { return r.explainGrowth(r.current, t.changes.surplus, row) }
+			return nil
+		}
+		objects, err = r.objectsToExplain(t.changes, row)
 		return err
 	})
-	if err != nil || objects.set.First() == hs.None {
+	if err != nil {
 		return nil, err
 	}
 	// The table is free again, so that the next click does not wait for this.
-	return explaining.explainRow(explaining.current, objects.set, explaining.graph().Lookup(example), objects.noun())
+	return explain()
 }
 
 // Members is an object with a page of its fields, elements or entries. Its own bytes are those

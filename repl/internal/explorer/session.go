@@ -13,6 +13,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/compare"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/query"
+	"github.com/heapsh/heapsh/repl/internal/report"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
@@ -44,6 +45,8 @@ type Snapshot struct {
 	Reader paths.Reader
 	// Sets is the names of the user's sets.
 	Sets []string
+	// Warnings is those that came with loading it.
+	Warnings []string
 	// Loaded ends when the snapshot is unloaded.
 	Loaded context.Context
 	// IndexAhead starts to build the indexes that a page will need.
@@ -55,15 +58,16 @@ type Snapshot struct {
 type Commands interface {
 	// Select evaluates an expression that names no new set.
 	Select(snapshot string, expression *query.Expr) (set hs.Set, warnings []string, err error)
-	Suspects(snapshot string) (*result.Findings, error)
-	Leaks(series []string) (*result.Findings, error)
+	// Suspects holds its findings against a baseline of a series only if there is no Leaks to do so.
+	Suspects(snapshot string, hasLeaks bool) (*report.Findings, error)
+	Leaks(series []string) (*report.Findings, error)
 	Diff(before, after string, options compare.Options) (*result.Difference, error)
 	// List is the answer of snapshots.
 	List() (*result.Snapshots, error)
 	// Run is the different snapshots of one snapshot's run of the program, the oldest first.
 	Run(snapshot string) ([]string, error)
-	// Verdict is that of the session's timeline.
-	Verdict() *result.WatchVerdict
+	// Verdict is that of the session's timeline. It is nil for a hunt, and for another program than a snapshot's.
+	Verdict(snapshot string) (*result.WatchVerdict, report.Watched, error)
 	// Warnings is those that the user was given so far.
 	Warnings() []string
 }

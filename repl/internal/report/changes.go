@@ -32,6 +32,9 @@ type Changes struct {
 	Added Views
 	// Whys explains the new objects of some of their types.
 	Whys map[*views.Node]*Why
+	// Grown has the rows of the first difference whose examples are of the objects that the type has
+	// grown by, and not just of its new ones. It explains some of them.
+	Grown map[*compare.Row]*Why
 	// Kept is the types of the objects that are in both, and KeptBefore the same in the earlier one.
 	Kept, KeptBefore *views.Node
 }
@@ -47,7 +50,7 @@ func (l *Layout) AddChanges(changes *Changes) {
 	if first.SameRun {
 		added := Subset{Snapshot: first.To, From: first.From, Scope: Added}
 		types := NewSheet(added, Types, added.Expression(), changes.Added.Types)
-		l.explainAdded(types, sheets[0], changes.Whys)
+		l.explainAdded(types, sheets[0], changes)
 		kept := Subset{Snapshot: first.To, From: first.From, Scope: Kept}
 		keptTypes := NewSheet(kept, Types, kept.Expression(), changes.Kept)
 		keptTypes.CompareWith(changes.KeptBefore)
@@ -69,23 +72,32 @@ func (r *Row) typeKey() typeKey { return typeKey{r.Title, r.Class, r.Library} }
 
 // explainAdded gives their explanations to the rows of added types. The same types among
 // all that changed then show the new objects too, since the old ones are not the change.
-func (l *Layout) explainAdded(added, all *Sheet, whys map[*views.Node]*Why) {
+func (l *Layout) explainAdded(added, all *Sheet, changes *Changes) {
 	byType := map[typeKey]*Row{}
 	for _, r := range added.Top.Rows {
 		byType[r.typeKey()] = r
-		if why := whys[r.node]; why != nil {
-			l.whys = append(l.whys, why)
-			r.Why = len(l.whys)
+		if why := changes.Whys[r.node]; why != nil {
+			r.Why = l.addWhy(why)
 			r.weight = math.MaxInt64
 		}
 	}
-	for _, r := range all.Top.Rows {
-		if fresh := byType[r.typeKey()]; fresh != nil {
+	for i, r := range all.Top.Rows {
+		why, hasGrown := changes.Grown[changes.Differences[0].Rows[i]]
+		switch fresh := byType[r.typeKey()]; {
+		case why != nil:
+			r.Why = l.addWhy(why)
+		case fresh != nil && !hasGrown:
 			r.ID = fresh.ID
 			r.Why = fresh.Why
 			r.node = fresh.node
 		}
 	}
+}
+
+// addWhy returns the number that a row knows it by.
+func (l *Layout) addWhy(why *Why) int {
+	l.whys = append(l.whys, why)
+	return len(l.whys)
 }
 
 // CompareWith sets the types of a sheet beside what they were before.

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/heapsh/heapsh/heapsnapshot/words"
+	"github.com/heapsh/heapsh/loader/watch"
 	"github.com/heapsh/heapsh/query"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
@@ -29,13 +30,42 @@ type page struct {
 	Served, Redact bool
 	Policy         string
 	Style          template.CSS
-	Script         template.JS
+	// Script declares the page's classes, and Module starts it.
+	Script, Module template.JS
 	Data           *pageData
 }
 
 // Tile is that of the current snapshot.
 func (p page) Tile() Tile {
 	return p.Tiles[slices.IndexFunc(p.Tiles, func(tile Tile) bool { return tile.Current })]
+}
+
+// LeadsWithVerdict is false for a watch that may be of another program.
+func (p page) LeadsWithVerdict() bool { return p.Verdict != nil && p.Watched == SameProgram }
+
+// Ending is how the watch ended, as a sentence. That of a fault is an error's text.
+func (p page) Ending() string {
+	if p.Timeline.Ending == watch.EndedByFault {
+		return "The watch ended in an error: " + p.Timeline.End() + "."
+	}
+	return p.Timeline.End()
+}
+
+// EndedBadly reports whether the watch or its program came to an end that nobody asked for, and that no snapshot has.
+func (p page) EndedBadly() bool {
+	ending := p.Timeline.Ending
+	return ending == "" || ending == watch.EndedByFault || ending == watch.EndedByExit && p.Timeline.Kept(watch.After) == nil
+}
+
+// Height is a sentence for a verdict whose headlines, which are each about one rise of one heap, lack the timeline's height.
+func (p page) Height() string {
+	highest := p.Timeline.Highest()
+	height := words.Bytes(highest.Level())
+	if len(p.Verdict.Spikes) == 0 && p.Verdict.Climb == nil && words.Bytes(p.Verdict.HighBytes) == height ||
+		slices.ContainsFunc(p.Verdict.Spikes, func(s result.SpikeAccount) bool { return !s.IsGarbage && words.Bytes(s.HighBytes) == height }) {
+		return ""
+	}
+	return "All heaps together were highest at " + p.Timeline.Clock(highest.Millis) + ", with " + height + ", garbage included."
 }
 
 // Chart is nil without a timeline.
@@ -106,56 +136,14 @@ func texts(all []string) []text {
 	return converted
 }
 
-// findingList is the findings of one command: the first in the open, the next folded away.
-type findingList struct {
-	*result.Findings
-	Open, Folded, SetApart []finding
-	Pruned                 int64
-}
-
-// finding has the lines for the shell that explain it.
-type finding struct {
-	result.Finding
-	Command string
-}
-
-const (
-	openFindings = 6
-	mostFindings = 50
-)
-
-// List lays out the findings of one command.
-func (p page) List(found *result.Findings) findingList {
-	all := p.withCommands(found.Findings, found.Snapshot)
-	open := min(len(all), openFindings)
-	shown := min(len(all), mostFindings)
-	return findingList{
-		Findings: found, Open: all[:open], Folded: all[open:shown], Pruned: int64(len(all) - shown),
-		SetApart: p.withCommands(found.Framework, found.Snapshot),
-	}
-}
-
-func (p page) withCommands(found []result.Finding, snapshot string) (listed []finding) {
-	for _, f := range result.Unfolded(found) {
-		command := "why " + f.Query
-		if f.Kind == "garbage" {
-			command = "stats " + f.Query
-		}
-		// The shell has to turn back, or the next command that is copied would be about the wrong heap.
-		if snapshot != p.ShellsCurrent {
-			command = use(snapshot) + "\n" + command + "\n" + use(p.ShellsCurrent)
-		}
-		listed = append(listed, finding{Finding: f, Command: command})
-	}
-	return listed
-}
-
 var pageFunctions = template.FuncMap{
 	"bytes":     words.Bytes,
 	"number":    words.Number,
 	"count":     words.Count,
 	"change":    func(n int64) string { return words.Signed(n, words.Bytes) },
 	"text":      func(s string) string { return text(s).String() },
+	"long":      func(s string) string { return longText(s).String() },
+	"nameOf":    result.NameOf,
 	"allocated": result.WordAllocated,
 	"trend":     func(n int64) string { return [...]string{"down", "", "up"}[cmp.Compare(n, 0)+1] },
 }
@@ -199,18 +187,24 @@ func ServedContents(contents *Contents) ([]byte, error) {
 
 // addAssets takes the script that is the source of the rows.
 func (p *page) addAssets(source string) error {
-	style, err := joinAssets("page.css", "timeline.css", "explorer.css", "object.css")
+	style, err := joinAssets("page.css", "timeline.css", "explorer.css", "object.css", "print.css")
 	if err != nil {
 		return err
 	}
-	script, err := joinAssets("common.js", "address.js", source, "grid.js", "grid_drawing.js", "why.js", "object.js", "controls.js", "explorer.js", "icicle.js", "timeline.js", "main.js")
+	script, err := joinAssets("common.js", "address.js", source, "grid.js", "grid_drawing.js", "why.js", "object.js", "controls.js", "explorer.js", "icicle.js", "timeline.js")
 	if err != nil {
 		return err
 	}
+	// A page that makes no request cannot import, so the modules become one with the script that uses them.
+	module, err := joinAssets("trail.mjs", "theme.mjs", "print.mjs", "main.js")
+	if err != nil {
+		return err
+	}
+	p.Module = template.JS(module)
 	p.Style = template.CSS(style)
 	p.Script = template.JS(script)
 	// The browser then refuses any other script, and every request.
-	p.Policy = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src " + digest(style) + "; script-src " + digest(script)
+	p.Policy = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src " + digest(style) + "; script-src " + digest(script) + " " + digest(module)
 	return nil
 }
 

@@ -20,7 +20,7 @@ type object struct {
 	// Type is the ID of the row of its class among the types.
 	Type uint32 `json:"y,omitempty"`
 	// Groups has the ID of the deepest row of the dominators that holds it: with the
-	// built-in objects, and without. It is 0 where there is none.
+	// built-in objects, and without. It is 0 where there is none, or only that of the unowned objects.
 	Groups []uint32 `json:"g,omitempty"`
 	// Within has a bit for each of Groups that stands for the object itself, and not for what holds it.
 	Within uint8 `json:"m,omitempty"`
@@ -96,7 +96,7 @@ func (l *Layout) locator(snapshot string) func(*object, *views.Node) {
 		for i, top := range dominators {
 			deepest := deepestOver(top, node.Object)
 			entry.Groups = append(entry.Groups, deepest.ID)
-			if deepest.node.Has(node.Object) {
+			if deepest.node.Has(node.Object) || deepest == top && slices.ContainsFunc(top.Rows, func(r *Row) bool { return r.node.Has(node.Object) }) {
 				entry.Within |= 1 << i
 			}
 		}

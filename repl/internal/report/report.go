@@ -16,15 +16,28 @@ type Contents struct {
 	// ShellsCurrent is the snapshot that a command in the shell is about. A served page can show another.
 	ShellsCurrent string
 	Tiles         []Tile
-	Suspects      *result.Findings
-	// Leaks is nil unless there are enough snapshots.
-	Leaks *result.Findings
+	Suspects      *Findings
+	// Leaks is nil unless there are enough snapshots, which WhyNoLeaks then says.
+	Leaks      *Findings
+	WhyNoLeaks string
 	// Timeline and Verdict are nil unless a watch ran, or its timeline was drawn. A hunt has only the first.
 	Timeline *result.Timeline
 	Verdict  *result.WatchVerdict
-	// Warnings is those that the terminal showed, which the reader of a file has not seen.
+	// Watched is whom those are about. They are left out if that is OtherProgram.
+	Watched Watched
+	// Warnings is those that the terminal showed, which the reader of a page may not have seen.
 	Warnings []string
 }
+
+// Watched says whether a watch was of the run that a snapshot is of.
+type Watched string
+
+// The answers. For UnknownProgram, no snapshot of the watch could be read.
+const (
+	SameProgram    Watched = "same"
+	OtherProgram   Watched = "other"
+	UnknownProgram Watched = "unknown"
+)
 
 // Subject is the snapshot that a report is about.
 type Subject struct {

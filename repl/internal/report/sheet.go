@@ -141,11 +141,13 @@ func (t text) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 // longText is a text that has a place of its own on the page.
 type longText string
 
-// MarshalText implements encoding.TextMarshaler.
-func (t longText) MarshalText() ([]byte, error) {
+func (t longText) String() string {
 	const width = 10_000
-	return []byte(words.Printable(words.Clip(string(t), width))), nil
+	return words.Printable(words.Clip(string(t), width))
 }
+
+// MarshalText implements encoding.TextMarshaler.
+func (t longText) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
 // NewSheet lays out the children of a node. expression is the set that it shows, or "" for all that is alive.
 func NewSheet(subset Subset, view View, expression string, top *views.Node) *Sheet {

@@ -66,7 +66,7 @@ type moment struct {
 
 func newChart(t *result.Timeline, redact bool) *chart {
 	span := max(t.Millis, 1)
-	points := perColumn(t)
+	points := perColumn(t.WithPeaks(), t.Millis)
 	var highest int64
 	for _, p := range points {
 		highest = max(highest, p.Level(), p.Capacity+p.External, p.RSS)
@@ -91,13 +91,12 @@ func newChart(t *result.Timeline, redact bool) *chart {
 		return fmt.Sprintf("%sH%d", cmp.Or(path.String(), fmt.Sprintf("M0 %d", chartHeight)), chartWidth)
 	}
 	floor := fmt.Sprintf("V%dH0Z", chartHeight)
-	_, peak := t.Extremes()
 	c := &chart{
 		Used:     curve(func(p watch.Point) int64 { return p.Used }) + floor,
 		External: curve(watch.Point.Level) + floor,
 		Capacity: curve(func(p watch.Point) int64 { return max(p.Capacity, p.Used) + p.External }) + floor,
 		RSS:      curve(func(p watch.Point) int64 { return p.RSS }),
-		Highest:  peak.Sample,
+		Highest:  t.Highest().Sample,
 	}
 	for _, p := range points {
 		const digits = 1e4
@@ -119,9 +118,9 @@ func newChart(t *result.Timeline, redact bool) *chart {
 }
 
 // perColumn keeps the highest point of each column, so that no spike is lost.
-func perColumn(t *result.Timeline) (points []watch.Point) {
-	stretch := t.Millis/chartWidth + 1
-	for _, p := range t.Points {
+func perColumn(all []watch.Point, millis int64) (points []watch.Point) {
+	stretch := millis/chartWidth + 1
+	for _, p := range all {
 		if last := len(points) - 1; last > 0 && points[last].Millis/stretch == p.Millis/stretch {
 			points[last] = points[last].Merge(p)
 		} else {

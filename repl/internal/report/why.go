@@ -9,7 +9,9 @@ import (
 // Why is the answer of why, as the page's script reads it.
 type Why struct {
 	// Caption says which objects it is about.
-	Caption string   `json:"caption"`
+	Caption string `json:"caption"`
+	// Remark says why it leaves out some objects of its row.
+	Remark  string   `json:"remark,omitempty"`
 	Reasons []reason `json:"reasons"`
 	// MoreReasons counts those that are not listed, and Rest tells of their objects.
 	MoreReasons int    `json:"moreReasons"`

@@ -82,24 +82,24 @@ func (r *Findings) drawComparison(p *render.Page) {
 		}
 	}
 	for _, e := range r.Fixed {
-		line(render.Good, e.Status, nameOf(e), "Evidence: "+e.Reason+".")
+		line(render.Good, e.Status, NameOf(e), "Evidence: "+e.Reason+".")
 	}
 	for _, e := range r.Unverified {
-		line(render.Notice, e.Status, nameOf(e), "No proof: "+e.Reason+".")
+		line(render.Notice, e.Status, NameOf(e), "No proof: "+e.Reason+".")
 	}
 	for i, f := range current {
 		if i == r.Shown {
 			p.Note("… and " + words.Count(int64(len(current)-i), "smaller finding"))
 			break
 		}
-		line(render.Bad, f.Status, nameOf(f.Earlier()), remarkOnOld(f))
+		line(render.Bad, f.Status, NameOf(f.Earlier()), f.RemarkOnOld())
 	}
 }
 
 func padded(text string, width int) string { return fmt.Sprintf("%-*s", width, text) }
 
-// nameOf is like "ChatBloc, kept by ParcelRepository._messages".
-func nameOf(e findings.Earlier) string {
+// NameOf is like "ChatBloc, kept by ParcelRepository._messages".
+func NameOf(e findings.Earlier) string {
 	what := e.Subject
 	if e.Witness != nil {
 		what = cmp.Or(e.Witness.Class, what, e.Witness.Title)
@@ -113,8 +113,8 @@ func nameOf(e findings.Earlier) string {
 	return what + ", kept by " + e.Culprit
 }
 
-// remarkOnOld is for a finding that remains only by what had leaked before the first snapshot.
-func remarkOnOld(f Finding) string {
+// RemarkOnOld is for a finding that remains only by what had leaked before the first snapshot.
+func (f Finding) RemarkOnOld() string {
 	if f.Status != findings.StatusRemains || len(f.Steps) == 0 || f.Steps[len(f.Steps)-1].Total != f.Steps[0].Total {
 		return ""
 	}

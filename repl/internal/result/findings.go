@@ -151,7 +151,7 @@ func (r *Findings) drawList(p *render.Page, list []Finding) {
 		if i > 0 {
 			p.Line()
 		}
-		drawFinding(p, i+1, f, r.slimmingOf(f))
+		drawFinding(p, i+1, f, r.SlimmingOf(f))
 	}
 }
 
@@ -169,8 +169,8 @@ func (r *Findings) drawSkipped(p *render.Page) {
 	}
 }
 
-// slimmingOf lists the ways to make the objects of a finding smaller.
-func (r *Findings) slimmingOf(lead Finding) []Finding {
+// SlimmingOf lists the ways to make the objects of a finding smaller.
+func (r *Findings) SlimmingOf(lead Finding) []Finding {
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return !f.IsSlimming() || f.FoldedInto != lead.Signature })
 }
 

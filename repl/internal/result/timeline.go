@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -72,8 +73,7 @@ func (r *Timeline) Draw(p *render.Page) {
 		p.Text("The timeline has no samples.")
 	} else {
 		drawChart(p, r.Timeline, r.Millis, chartRows)
-		_, high := r.Extremes()
-		drawLegend(p, "highest", high.Sample)
+		drawLegend(p, "highest", r.Highest().Sample)
 	}
 	t := &render.Table{Headless: true, Columns: []render.Column{{}, {}, {Squeeze: render.CutEnd}}}
 	type row struct {
@@ -107,7 +107,50 @@ func (r *Timeline) Draw(p *render.Page) {
 	if more := len(rises) - shownSpikes; more > 0 {
 		p.Note("… and " + words.Count(int64(more), "more spike") + " (--format json lists all)")
 	}
-	p.Text(cmp.Or(r.Message, "The timeline has no end: the watch still runs, or was killed."))
+	p.Text(r.End())
+}
+
+// End says how the watch ended.
+func (r *Timeline) End() string {
+	if r.Message == "" {
+		return "The timeline has no end: the watch still runs, or was killed."
+	}
+	return r.Message
+}
+
+// Highest is the first of WithPeaks at which all heaps together had most.
+func (r *Timeline) Highest() (highest watch.Point) {
+	for _, p := range r.WithPeaks() {
+		if p.Level() > highest.Level() {
+			highest = p
+		}
+	}
+	return highest
+}
+
+// WithPeaks is the samples along with the moments between two of them that a snapshot or a
+// spike has measured, where those are higher. Such a point has the other figures of the sample before.
+func (r *Timeline) WithPeaks() []watch.Point {
+	points := slices.Clone(r.Points)
+	add := func(millis, level int64) {
+		i := sort.Search(len(points), func(i int) bool { return points[i].Millis > millis })
+		if i == 0 || level <= points[i-1].Level() {
+			return
+		}
+		peak := points[i-1]
+		peak.Millis = millis
+		peak.Used = level - peak.External
+		peak.Collections = 0
+		peak.FullCollections = 0
+		points = slices.Insert(points, i, peak)
+	}
+	for _, shot := range r.Snapshots {
+		add(shot.Millis, shot.HeapBytes)
+	}
+	for _, spike := range r.Spikes {
+		add(spike.HighMillis, spike.HighBytes+spike.OtherBytes)
+	}
+	return points
 }
 
 func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }

@@ -3,9 +3,11 @@
 class Address {
   // `object` is an id in the snapshot `of`. `from` and `to` are the snapshots of a comparison.
   // `filterOf` is the snapshot that the filter was written for, if that is not the one shown.
+  // `row` is the trail of a selected row that its object would not lead back to, and `zoom` that of the picture's top.
+  // `sort` is a column, with a minus before it for the reverse order.
   static defaults = {
     snapshot: "", view: "", filter: "", filterOf: "", builtins: "on", ids: "off",
-    from: "", to: "", scope: "all", by: "types", object: "", of: "",
+    from: "", to: "", scope: "all", by: "types", object: "", of: "", row: "", sort: "", zoom: "",
   };
 
   constructor(onChange) {
@@ -34,6 +36,8 @@ class Address {
   // after is the state after some changes. An id or a set in the filter stays that of its own snapshot.
   after(changes) {
     const state = { ...this.state, ...changes };
+    if ("object" in changes) state.row = changes.row ?? "";
+    if (["view", "scope", "by"].some((name) => state[name] !== this.state[name])) state.sort = "";
     const home = this.state.filterOf || this.state.snapshot;
     state.filterOf = "filter" in changes || !state.filter || home === state.snapshot ? "" : home;
     return state;
@@ -50,13 +54,13 @@ class Address {
     this.rows.set(this.entry, row);
   }
 
-  // go makes a step that Back undoes. locate asks for the object's row to be shown.
-  go(changes, { row = "object" in changes ? null : this.row, locate = false } = {}) {
+  // go makes a step that Back undoes. The other options are those of Explorer.redraw.
+  go(changes, { row = "object" in changes ? null : this.row, ...options } = {}) {
     this.write();
     this.entry = Math.random();
     this.change(changes, row);
     history.pushState(this.entry, "", this.spell());
-    this.onChange({ locate });
+    this.onChange(options);
   }
 
   // amend changes the current step. Browsers limit how often the URL may change, and a held key is faster.

@@ -51,7 +51,7 @@ function readRow(raw, parent, sheet) {
   const row = {
     label: raw.l ?? "", title: raw.t ?? "", className: raw.c ?? "", detail: raw.d ?? "", library: raw.u ?? "", package: raw.p ?? "",
     mark: raw.m, id: raw.i, snapshot: raw.s ?? sheet?.snapshot, isMany: raw.n, why: raw.w, figures: raw.f ?? [],
-    pruned: raw.x ?? 0, prunedBytes: raw.b ?? 0, parent, sheet,
+    isLast: raw.z, isSelected: raw.e, text: raw.v, pruned: raw.x ?? 0, prunedBytes: raw.b ?? 0, parent, sheet,
     // A server has more below a row that opens. pages counts those that it has sent.
     key: raw.k, opens: raw.o, pages: 0,
   };
@@ -84,6 +84,25 @@ function tintOf(row) {
 function tell(message) {
   byId("trouble").textContent = message;
   byId("trouble").hidden = !message;
+}
+
+// warnOfAddress says where the page shows something else than its address has asked for.
+function warnOfAddress(message) {
+  byId("misled").textContent = message;
+  byId("misled").hidden = !message;
+}
+
+// takeFocus also works on an element that the Tab key passes over.
+function takeFocus(target) {
+  if (target.tabIndex < 0) target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+}
+
+// compareNames is the order of views.CompareNames.
+function compareNames(a, b) {
+  const lower = (name) => name.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+  const compare = (x, y) => Number(x > y) - Number(x < y);
+  return compare(lower(a), lower(b)) || compare(a, b);
 }
 
 // Refusal is an error whose message is for the reader.

@@ -116,7 +116,9 @@ class Controls {
   drawChoices() {
     const { state } = this.address;
     const { pairs } = source.session;
-    const chosen = Math.max(0, pairs.findIndex((pair) => pair.from === state.from && pair.to === state.to));
+    const asked = pairs.findIndex((pair) => pair.from === state.from && pair.to === state.to);
+    const chosen = Math.max(0, asked);
+    if (state.from && asked < 0) warnOfAddress(`There is no comparison of ${state.from} with ${state.to}, so this is ${pairs[0].from} with ${pairs[0].to}.`);
     byId("pair").replaceChildren(...pairs.map((pair, i) => new Option(`${pair.from} → ${pair.to}`, i, false, i === chosen)));
     const listing = { snapshot: pairs[chosen].to, from: pairs[chosen].from, scope: "all", view: "types" };
     for (const [id, name] of [["scope", "scope"], ["by", "view"]]) {

@@ -35,7 +35,11 @@ class EmbeddedSource {
     const own = withId(id);
     if (own || sheet.scope) return { row: own, isItsRow: Boolean(own) };
     const place = Number(sheet.app);
-    if (sheet.view === "dominators") return { row: withId(objects[id]?.g?.[place]), isItsRow: Boolean(objects[id]?.m & (1 << place)) };
+    if (sheet.view === "dominators") {
+      const isItsRow = Boolean(objects[id]?.m & (1 << place));
+      const group = objects[id]?.g?.[place];
+      return { row: group ? withId(group) : isItsRow && rows.find((row) => row.mark === "unowned"), isItsRow };
+    }
     if (sheet.view === "tree") return { row: this.route(objects, id).map((step) => step.i).reverse().map(withId).find(Boolean) };
     const type = this.sheet({ ...sheet, app: false }).top.rows.find((row) => row.id === (objects[id]?.y ?? id));
     // Without built-ins, the row of such a type stands for only a few of its objects.
@@ -58,7 +62,7 @@ class EmbeddedSource {
     if (!object) return {};
     const item = (reference) => ({ label: reference.l, id: reference.i, title: objects[reference.i]?.t, mark: reference.w && "weak" });
     return {
-      head: { title: object.t, detail: object.d, figures: [object.s] },
+      head: { title: object.t, detail: object.d, text: object.v, figures: [object.s] },
       referrers: object.r && { rows: object.r.map(item), pruned: object.x ?? 0 },
       route: this.route(objects, id).map(item),
     };

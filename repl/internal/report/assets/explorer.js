@@ -1,23 +1,53 @@
 // Explorer draws what the address says: a grid and the panel beside it, or the overview.
 class Explorer {
-  constructor() {
-    this.address = new Address((options) => this.redraw(options));
+  // trails has the functions of trail.mjs.
+  constructor(trails) {
+    this.trails = trails;
+    this.address = new Address((options) => {
+      warnOfAddress("");
+      this.redraw(options);
+    });
     this.controls = new Controls(this.address, () => Grid.shown?.select(Grid.shown.firstRow()));
     this.panel = new ObjectPanel(this.address);
-    this.icicle = new Icicle((row) => this.address.go({ view: "dominators", filter: "", ...objectAddress(row.snapshot, row.id) }, { row, locate: true }));
+    this.icicle = new Icicle(
+      (row) => this.address.go({ view: "dominators", filter: "", ...this.rowAddress(row) }, { row, locate: true, focus: true }),
+      (row) => this.address.amend({ zoom: trails.trailOf(row) }, this.address.row));
     // grids has one for each listing that has been shown.
     this.grids = new Map();
   }
 
-  // locate asks for the row of the address's object to be shown.
-  redraw({ locate = false } = {}) {
+  // rowAddress is the changes that choose a row. The row of one object is found by that, however deep it lies.
+  rowAddress(row) {
+    const isClass = row.sheet.view === "types" && row.parent === row.sheet.top;
+    const needsTrail = isClass || row.isMany || !row.id || row.sheet.scope === "all";
+    return { ...objectAddress(row.snapshot, row.id), row: needsTrail ? this.trails.trailOf(row) : "" };
+  }
+
+  // locate asks for the row of the address to be shown, and focus for the keyboard to go there, or else to a section.
+  redraw({ locate = false, focus = false, section = "" } = {}) {
     this.requests?.abort();
     this.requests = new AbortController();
     const { signal } = this.requests;
-    attempt(() => this.draw(locate, signal));
+    attempt(async () => {
+      await this.draw(locate, focus, signal);
+      if (section && !signal.aborted) this.goToSection(section);
+    });
   }
 
-  async draw(locate, signal) {
+  showSection(section) {
+    if (!source.isServed) this.goToSection(section);
+    else if (this.controls.tab?.view === "overview") this.redraw({ section });
+    else this.address.go({ view: "overview" }, { section });
+  }
+
+  goToSection(id) {
+    const section = byId(id);
+    if (!section) return;
+    takeFocus(section);
+    section.scrollIntoView();
+  }
+
+  async draw(locate, focus, signal) {
     const outdated = await source.open(this.address.state.snapshot);
     if (outdated === "all") this.startOver();
     else if (outdated) this.forgetNames();
@@ -31,10 +61,15 @@ class Explorer {
     byId("panel").hidden = view === "overview";
     byId("listing").hidden = view === "object";
     if (source.isServed) byId("overview").hidden = view !== "overview";
-    if (!source.isServed || view === "overview") attempt(() => this.icicle.show(this.address.state.builtins === "off"));
+    if (!source.isServed || view === "overview") attempt(() => this.drawPicture());
     if (view === "overview") await this.drawContents();
     else if (view === "object") await this.showObject(null);
-    else await this.drawListing(listing, locate || Boolean(outdated), signal);
+    else await this.drawListing(listing, locate || Boolean(outdated), focus, signal);
+  }
+
+  drawPicture() {
+    const findFocus = (top) => this.trails.followTrail(top, this.address.state.zoom, (row) => source.loadMore(row));
+    return this.icicle.show(this.address.state.builtins === "off", findFocus);
   }
 
   // forgetNames drops what can rest on a set's name or on the shell's current snapshot. The other rows stay unfolded.
@@ -42,6 +77,7 @@ class Explorer {
     for (const [name, grid] of this.grids) if (grid.sheet.listing.filter) this.grids.delete(name);
     this.panel.forget();
     this.contentsOf = null;
+    this.drawHeader(element("div"));
     this.controls.drawSession();
   }
 
@@ -54,37 +90,62 @@ class Explorer {
     // Without a name, the address would come to mean another heap when the shell turns to one.
     const { snapshot } = this.address.state;
     const hasGone = snapshot && snapshot !== source.session.snapshot;
+    if (hasGone) warnOfAddress(`The snapshot ${snapshot} is not loaded${source.session.snapshot ? `, so this is ${source.session.snapshot}` : ""}.`);
     this.address.amend({ snapshot: source.session.snapshot, ...(hasGone && objectAddress()) }, null);
   }
 
-  async drawContents() {
+  drawContents() {
+    if (!this.contentsOf) this.contentsDrawn = this.fetchContents();
+    return this.contentsDrawn;
+  }
+
+  async fetchContents() {
     const { session } = source;
-    if (this.contentsOf) return;
     this.contentsOf = session;
     byId("contents").replaceChildren(element("section", "aside", "Looking for suspects…"));
     let html;
     try {
       html = await source.contents();
     } catch (error) {
-      if (this.contentsOf === session) this.contentsOf = null;
+      if (this.contentsOf !== session) throw error;
+      this.contentsOf = null;
+      byId("contents").replaceChildren();
       throw error;
     }
     if (this.contentsOf !== session) return;
     // This is the only HTML that the script parses. The server has made it with the report's template, which escapes all text.
     byId("contents").replaceChildren(...new DOMParser().parseFromString(html, "text/html").body.children);
-    for (const finding of byId("contents").querySelectorAll("[data-query]")) {
-      const snapshot = finding.closest("[data-snapshot]")?.dataset.snapshot ?? session.snapshot;
-      const view = finding.dataset.kind === "garbage" ? "types" : "tree";
-      const changes = { snapshot, view, filter: finding.dataset.query, builtins: "on", ...objectAddress() };
-      finding.querySelector(".next").append(this.panel.link(changes, {}, "Show these objects"));
-    }
+    this.linkFindings(byId("contents"));
+    this.drawHeader(byId("contents"));
     offerReadouts();
+  }
+
+  // drawHeader offers the sections that some contents have, and counts their findings.
+  drawHeader(contents) {
+    for (const link of document.querySelectorAll("header a")) {
+      const section = contents.querySelector(link.hash);
+      if (["#verdict", "#timeline"].includes(link.hash)) link.hidden = !section;
+      link.querySelector(".count")?.replaceChildren(section?.dataset.count ?? "");
+    }
+  }
+
+  // A report cannot evaluate a query, but it has the way to one object of each finding.
+  linkFindings(contents) {
+    for (const finding of contents.querySelectorAll("[data-query]")) {
+      const { query, kind, object = "" } = finding.dataset;
+      const snapshot = finding.closest("[data-snapshot]")?.dataset.snapshot ?? source.session.snapshot;
+      const changes = { view: kind === "garbage" ? "types" : "tree", builtins: "on", object, of: "" };
+      const offer = (more, title) => finding.querySelector(".next").prepend(this.panel.link({ ...changes, ...more }, { locate: true, focus: true }, title));
+      if (source.isServed) offer({ snapshot, filter: query }, "Show these objects");
+      else if (object && snapshot === source.session.snapshot) offer({ filter: "" }, "Show in Roots");
+    }
   }
 
   async gridOf(listing, signal) {
     const name = JSON.stringify(listing);
     if (!this.grids.has(name)) {
-      const grid = new Grid(await source.sheet(listing, signal), (row) => this.onSelect(row));
+      const grid = new Grid(await source.sheet(listing, signal), (row) => this.onSelect(row), (sort) => this.address.amend({ sort }, this.address.row));
+      await grid.restoreSort(this.address.state.sort);
       await grid.unfoldLargest();
       signal.throwIfAborted();
       this.grids.set(name, grid);
@@ -92,7 +153,7 @@ class Explorer {
     return this.grids.get(name);
   }
 
-  async drawListing(listing, locate, signal) {
+  async drawListing(listing, locate, focus, signal) {
     let grid;
     try {
       byId("listing").classList.add("stale");
@@ -100,6 +161,7 @@ class Explorer {
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       this.drawRefusal(error.message);
+      if (focus) byId("filter").focus();
       return this.showObject(null);
     } finally {
       if (!signal.aborted) byId("listing").classList.remove("stale");
@@ -109,7 +171,9 @@ class Explorer {
     grid.show();
     this.drawNotes(grid.sheet.notes ?? []);
     this.describe(grid);
+    if (grid.spellSort() !== this.address.state.sort) this.address.amend({ sort: grid.spellSort() }, this.address.row);
     const row = await this.placeSelection(grid, locate, signal);
+    if (focus) grid.goToSelection();
     await this.showObject(row);
   }
 
@@ -118,6 +182,11 @@ class Explorer {
     const { address } = this;
     const { sheet } = grid;
     let { row } = address;
+    if (!row && locate && address.state.row) {
+      row = await this.trails.followTrail(sheet.top, address.state.row, (above) => source.loadMore(above, grid.sort));
+      signal.throwIfAborted();
+      address.amend({}, row);
+    }
     if (!row && !address.state.object) {
       grid.mark(grid.firstRow());
       return grid.selected;
@@ -152,7 +221,7 @@ class Explorer {
 
   onSelect(row) {
     this.drawNotes(row.sheet.notes ?? []);
-    this.address.amend(objectAddress(row.snapshot, row.id), row);
+    this.address.amend(this.rowAddress(row), row);
     this.controls.draw();
     attempt(() => this.showObject(row));
   }
@@ -160,7 +229,7 @@ class Explorer {
   showObject(row) {
     const { object, of } = this.address.state;
     const chosen = object ? { snapshot: of || source.session.snapshot, id: Number(object) } : { snapshot: row?.snapshot, id: row?.id };
-    return this.panel.show({ ...chosen, row, isWide: byId("listing").hidden });
+    return this.panel.show({ ...chosen, row, isWide: byId("listing").hidden, app: !byId("builtins").checked });
   }
 
   drawNotes(notes) {
@@ -183,7 +252,7 @@ class Explorer {
       matches && `Matches: ${spellNumber(matches.size)}.`,
       sheet.selected && `Selected: ${sheet.selected}.`,
       !source.isServed && `${spellCount(rows.length, "row")}${pruned ? `; ${spellNumber(pruned)} smaller or deeper ones were pruned` : ", none pruned"}.`,
-      sheet.command && (sheet.app ? "In the shell, which also hides the built-ins in statics and locals:" : "In the shell:"),
+      sheet.command && "In the shell:",
     ];
     byId("pruned").replaceChildren(`${sentences.filter(Boolean).join(" ")} `, sheet.command && commandButton(sheet.command, sheet.scope !== "all" && sheet.snapshot));
   }

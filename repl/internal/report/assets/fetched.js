@@ -64,6 +64,7 @@ class FetchedSource {
     const fetched = (top.r ?? []).map((raw) => this.adopt(row, readRow(raw, row, row.sheet), true));
     row.rows = [...row.rows.filter((below) => !below.isAhead && !fetched.includes(below)), ...fetched, ...row.rows.filter((below) => below.isAhead)];
     row.pruned = top.x ?? 0;
+    row.sortedAs = sort;
     row.pages++;
   }
 
@@ -92,9 +93,9 @@ class FetchedSource {
     return { row, isItsRow: row?.id === id };
   }
 
-  object(snapshot, id, signal) {
+  object(snapshot, id, signal, app) {
     const list = async (route, page = 0) => ({
-      ...readRow(await this.ask(route, { snapshot, id, page }, signal)),
+      ...readRow(await this.ask(route, { snapshot, id, page, app }, signal)),
       next: () => list(route, page + 1),
     });
     const members = list("members");

@@ -4,14 +4,16 @@ class Grid {
   // shown is the one that the table has now.
   static shown;
 
-  constructor(sheet, onSelect) {
+  constructor(sheet, onSelect, onSort) {
     this.table = byId("grid");
     this.sheet = sheet;
     this.onSelect = onSelect;
+    this.onSort = onSort;
     this.isFlat = sheet.view === "types" && !source.isServed;
     // The headings of the roots have an order of their own.
     this.hasHeadings = sheet.view === "tree" && sheet.scope !== "all";
     this.sort = { column: sheet.sortedBy, isReversed: false };
+    if (source.isServed) sheet.top.sortedAs = this.sort;
     this.largest = Math.max(1, ...sheet.top.rows.map((row) => this.size(row)));
     // A server sends its rows a page at a time anyway.
     this.limit = source.isServed ? Infinity : Grid.pageRows;
@@ -33,11 +35,13 @@ class Grid {
     else if (source.isServed) levels = Number(this.hasHeadings);
     const fewRows = 8;
     let left = 40;
+    const unfolded = new Set();
     const unfold = async (rows, level) => {
       for (const row of rows) {
         const isHeading = this.hasHeadings && level === 0;
         const isWanted = isHeading && !showsPaths ? row === rows[0] : this.size(row) >= this.largest / 10;
-        if (level === levels || left === 0 || !isWanted) continue;
+        if (level === levels || left === 0 || !isWanted || unfolded.has(row.id)) continue;
+        if (row.id && this.hasHeadings && source.isServed) unfolded.add(row.id);
         await this.load(row);
         left = Math.max(0, left - 1);
         if (row.rows.length > 0 && (isHeading || showsPaths || row.rows.length <= fewRows)) {
@@ -75,13 +79,25 @@ class Grid {
 
   sorted(rows) {
     if (this.hasHeadings && rows[0]?.parent === this.sheet.top) return rows;
-    const alphabet = new Intl.Collator("en", { numeric: true });
-    const byName = (a, b) => alphabet.compare(a.title, b.title) || alphabet.compare(a.label, b.label);
+    const labels = new Intl.Collator("en", { numeric: true });
+    const byName = (a, b) => compareNames(a.title, b.title) || labels.compare(a.label, b.label);
     const inOrder = this.sort.column === "name" ? byName : (a, b) => this.size(b) - this.size(a);
     const direction = this.sort.isReversed ? -1 : 1;
     // The rows that open to lists of objects stay on top.
     const isList = (row) => row.mark === "each";
-    return [...rows.filter(isList), ...rows.filter((row) => !isList(row)).sort((a, b) => direction * inOrder(a, b))];
+    const ranked = rows.filter((row) => !isList(row) && !row.isLast);
+    // What a server has sent in this order stays so, or a further page would not go on where the last has ended.
+    if (rows[0]?.parent.sortedAs !== this.sort) ranked.sort((a, b) => direction * inOrder(a, b));
+    return [...rows.filter(isList), ...ranked, ...rows.filter((row) => row.isLast)];
+  }
+
+  // markRepeats notes the lines whose object is unfolded, or is one of the selected, in an earlier line.
+  markRepeats(lines) {
+    const told = new Set();
+    for (const line of lines.filter(({ row }) => row?.id)) {
+      line.isRepeat = told.has(line.row.id);
+      if (line.row.isSelected || (this.open.has(line.row) && line.row.rows.length > 0)) told.add(line.row.id);
+    }
   }
 
   // lines lists what is unfolded: rows, and below each row a line for those that are missing.
@@ -102,7 +118,8 @@ class Grid {
     if (this.selected && rows.includes(this.selected)) return this.selected;
     // On the paths to some objects, those are at the ends.
     const isSelection = (row) => this.sheet.columns[0] !== "selectedBytes" || this.sheet.scope || !this.open.has(row);
-    return rows.find((row) => row && (this.matches ? this.matches.has(row) : row.id && isSelection(row)));
+    const first = !this.sheet.scope && rows.find((row) => row?.isSelected);
+    return first || rows.find((row) => row && (this.matches ? this.matches.has(row) : row.id && isSelection(row)));
   }
 
   // show puts the grid into the table, where it left off.
@@ -120,6 +137,7 @@ class Grid {
     const lines = this.lines();
     this.rows = lines.filter((line) => line.row).map((line) => line.row);
     if (wanted) this.limit = Math.max(this.limit, lines.findIndex((line) => line.row === wanted) + 1);
+    if (this.hasHeadings && source.isServed) this.markRepeats(lines);
     this.elements = drawGrid(this, lines);
     this.mark(this.selected);
     if (hadFocus) this.elements.get(this.selected)?.focus({ preventScroll: true });
@@ -133,12 +151,34 @@ class Grid {
   }
 
   async loadMore(row) {
+    const known = new Set(row.rows);
     await source.loadMore(row, this.sort);
     this.draw();
+    // The button that had the focus has gone.
+    if (Grid.shown === this) this.elements.get(row.rows.find((below) => !known.has(below)) ?? row)?.focus({ preventScroll: true });
+  }
+
+  // spellSort is the order as an address has it.
+  spellSort() {
+    const { column, isReversed } = this.sort;
+    return column === this.sheet.sortedBy && !isReversed ? "" : `${isReversed ? "-" : ""}${column}`;
+  }
+
+  async restoreSort(spelled) {
+    const column = spelled.replace(/^-/, "");
+    if (column === "name" || this.sheet.columns.includes(column)) await this.reorder({ column, isReversed: column !== spelled });
   }
 
   async sortBy(column) {
-    this.sort = { column, isReversed: column === this.sort.column && !this.sort.isReversed };
+    await this.reorder({ column, isReversed: column === this.sort.column && !this.sort.isReversed });
+    if (Grid.shown !== this) return;
+    this.draw();
+    this.table.querySelector("[aria-sort] button")?.focus();
+    this.onSort(this.spellSort());
+  }
+
+  async reorder(sort) {
+    this.sort = sort;
     // Where only some rows have come, others may be first now.
     const partial = [this.sheet.top, ...allRows(this.sheet.top)].filter((row) => row.opens && row.pruned > 0);
     const onTheWay = new Set(ancestry(this.selected));
@@ -147,8 +187,6 @@ class Grid {
       row.pages = 0;
     }
     await Promise.all(partial.filter((row) => !row.parent || this.open.has(row)).map((row) => this.load(row)));
-    this.draw();
-    this.table.querySelector("[aria-sort] button")?.focus();
   }
 
   // One row is in the order of the Tab key, and the arrows reach the others.
@@ -170,6 +208,13 @@ class Grid {
     const made = this.elements.get(row);
     const isInSight = made?.offsetTop > scroller.scrollTop && made.offsetTop < scroller.scrollTop + scroller.clientHeight - made.offsetHeight;
     if (made && !isInSight) scroller.scrollTop = made.offsetTop - scroller.clientHeight / 2;
+  }
+
+  // goToSelection brings the marked row into sight on the whole page, and gives it the keyboard.
+  goToSelection() {
+    const made = this.elements.get(this.selected) ?? this.elements.get(this.rows[0]) ?? byId("filter");
+    takeFocus(made);
+    made.scrollIntoView({ block: "nearest" });
   }
 
   select(row) {

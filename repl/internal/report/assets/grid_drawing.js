@@ -53,12 +53,12 @@ function drawHead(grid) {
     element("th", "id", "Id")));
 }
 
-function drawRow(grid, { row, level }) {
+function drawRow(grid, { row, level, isRepeat: isSeen }) {
   const twist = element("span", "twist");
   const isType = grid.sheet.view === "types" && level === 0;
   // A server does not know by which rows the reader came.
   const isCycle = source.isServed && grid.hasHeadings && row.id && ancestry(row.parent).some((above) => above.id === row.id);
-  const asides = [row.detail, markWords[isCycle ? "cycle" : row.mark], isType && row.className, isType && row.library].filter(Boolean).join(" · ");
+  const asides = [row.detail, isSeen && !isCycle ? "see above" : markWords[isCycle ? "cycle" : row.mark], isType && row.className, isType && row.library].filter(Boolean).join(" · ");
   const isPlain = ["each", "gap", "value"].includes(row.mark);
   const title = row.mark === "gap" ? "… many more levels" : row.title;
   const name = element("td", "", drawOthers(grid, row), !grid.isFlat && twist, element("span", isPlain ? "swatch" : `swatch ${tintOf(row)}`),

@@ -5,7 +5,8 @@ class Icicle {
   static narrowest = 3;
   static narrowestText = 44;
 
-  constructor(onReveal) {
+  constructor(onReveal, onZoom) {
+    this.onZoom = onZoom;
     this.area = byId("icicle");
     this.area.addEventListener("keydown", (event) => this.onKey(event));
     this.area.addEventListener("mouseleave", () => this.current && this.point(this.current));
@@ -17,20 +18,40 @@ class Icicle {
     this.app = undefined;
   }
 
-  // app says that the built-in objects are hidden.
-  async show(app) {
+  // clear leaves nothing of the last picture to click on, and says why there is none.
+  clear(...reason) {
+    Object.assign(this, { sheet: null, focus: null, current: null, unfetched: [] });
+    for (const id of ["icicle", "breadcrumb", "pointed", "undrawn", "legend"]) byId(id).replaceChildren();
+    this.area.style.height = "";
+    byId("reveal").hidden = true;
+    byId("unpictured").replaceChildren(...reason);
+  }
+
+  // app says that the built-in objects are hidden. findFocus gives the row to zoom in on, if any.
+  async show(app, findFocus) {
     if (app === this.app) return this.fit();
     this.app = app;
-    const { snapshot } = source.session;
-    const sheet = await source.sheet({ snapshot, view: "dominators", app });
-    if (app !== this.app || snapshot !== source.session.snapshot) return;
+    const showing = (this.showing = {});
+    this.clear("Drawing the picture…");
+    let sheet, focus;
+    try {
+      sheet = await source.sheet({ snapshot: source.session.snapshot, view: "dominators", app });
+      focus = await findFocus(sheet.top);
+    } catch (error) {
+      if (showing !== this.showing) return;
+      this.forget();
+      if (!(error instanceof Refusal)) throw error;
+      return this.clear(`There is no picture: ${error.message} `, button("", () => attempt(() => this.show(app, findFocus)), "Try again"));
+    }
+    if (showing !== this.showing) return;
+    byId("unpictured").replaceChildren();
     this.sheet = sheet;
     this.top = sheet.top;
     this.levelsShown = 0;
     // What no object of the app holds can be most of the heap, and would leave no room for the rest.
-    this.undrawn = sheet.top.rows.find((row) => row.mark === "unowned")?.figures[0] ?? 0;
+    this.undrawn = (app && sheet.top.rows.find((row) => row.mark === "unowned")?.figures[0]) || 0;
     byId("undrawn").textContent = this.undrawn ? `Not drawn: ${this.amount(this.undrawn)} of built-in objects that no single object, static or local of the app holds.` : "";
-    this.zoom(this.top);
+    this.zoom(focus ?? this.top);
   }
 
   fit() {
@@ -43,12 +64,12 @@ class Icicle {
 
   name(row) {
     if (row === this.top) return this.sheet.app ? "Held by the app" : "All live memory";
-    return row.title + (row.figures[2] > 1 ? ` ×${spellNumber(row.figures[2])}` : "");
+    return row.title + (row.id && row.figures[2] > 1 ? ` ×${spellNumber(row.figures[2])}` : "");
   }
 
   // below is the rows that divide up a row. If it is all its own, a server lists its single objects instead.
   below(row) {
-    return row.figures[0] === row.figures[1] ? [] : row.rows.filter((other) => other.mark !== "each" && other.mark !== "unowned");
+    return row.figures[0] === row.figures[1] ? [] : row.rows.filter((other) => other.mark !== "each" && !(this.undrawn && other.mark === "unowned"));
   }
 
   // fetchBelow asks a server for what lies below the boxes that are wide enough: one at a
@@ -58,6 +79,7 @@ class Icicle {
     try {
       while (this.unfetched.length > 0 && this.area.clientWidth > 0) {
         await source.loadMore(this.unfetched[0]);
+        if (!this.focus) return;
         const { current } = this;
         const hadFocus = this.area.contains(document.activeElement);
         this.zoom(this.focus);
@@ -68,7 +90,9 @@ class Icicle {
     }
   }
 
+  // takeFocus is set when the reader has asked for it.
   zoom(row, takeFocus = false) {
+    if (takeFocus) this.onZoom(row);
     this.focus = row;
     this.width = this.area.clientWidth;
     this.boxes = new Map();
@@ -162,6 +186,7 @@ class Icicle {
   }
 
   onKey(event) {
+    if (!this.current) return;
     const row = this.current;
     const depth = ancestry(row).length;
     const level = [...this.boxes.keys()].filter((other) => ancestry(other).length === depth);

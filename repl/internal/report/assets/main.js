@@ -1,16 +1,3 @@
-function offerThemes() {
-  const toggle = byId("theme");
-  let dark = matchMedia("(prefers-color-scheme: dark)").matches;
-  const label = () => (toggle.textContent = dark ? "Light theme" : "Dark theme");
-  toggle.addEventListener("click", () => {
-    dark = !dark;
-    document.documentElement.dataset.theme = dark ? "dark" : "light";
-    label();
-  });
-  toggle.hidden = false;
-  label();
-}
-
 async function copyCommand(event) {
   const command = event.target.closest(".command");
   if (!command) return;
@@ -31,7 +18,7 @@ function scrollToSection(event) {
   const link = event.target.closest("header a");
   if (!link) return;
   event.preventDefault();
-  document.querySelector(link.hash).scrollIntoView();
+  explorer.showSection(link.hash.slice(1));
 }
 
 // The shell may load a snapshot, or name a set, while the page stands beside it.
@@ -58,11 +45,13 @@ function followShell(explorer) {
   look();
 }
 
-const explorer = new Explorer();
+globalThis.explorer = new Explorer({ trailOf, followTrail });
 byId("picture").hidden = false;
 explorer.redraw({ locate: true });
 if (source.isServed) followShell(explorer);
-offerThemes();
+else explorer.linkFindings(document);
+offerThemes(byId("theme"));
+unfoldForPrinting();
 offerReadouts();
 document.addEventListener("click", copyCommand);
 document.addEventListener("click", scrollToSection);

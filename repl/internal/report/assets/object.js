@@ -14,15 +14,16 @@ class ObjectPanel {
   // row is the one that the object was chosen by, if any. isWide says that the panel has the whole tab.
   async show(subject) {
     // Drawing the same again would lose the reader's place.
-    if (this.subject && ["snapshot", "id", "row", "isWide"].every((name) => this.subject[name] === subject[name])) return;
+    if (this.subject && ["snapshot", "id", "row", "isWide", "app"].every((name) => this.subject[name] === subject[name])) return;
     this.subject = subject;
     this.requests?.abort();
     this.requests = new AbortController();
     const { signal } = this.requests;
     const { snapshot, id, row } = subject;
-    const object = id ? source.object(snapshot, id, signal) : {};
+    const object = id ? source.object(snapshot, id, signal, subject.app) : {};
     const whyOfRow = row && source.whyOfRow(row, signal);
-    const hasRoom = subject.isWide && matchMedia("(min-width: 1001px)").matches;
+    // In a comparison, the hold that has grown may be any of them.
+    const hasRoom = Boolean(whyOfRow && row.sheet.scope) || (subject.isWide && matchMedia("(min-width: 1001px)").matches);
     const parts = {
       head: [object.head, (head) => this.drawHead(head ?? row)],
       why: [whyOfRow ?? object.why?.(), (why) => (why ? drawWhy(why, (...link) => this.linkTo(...link), hasRoom) : [])],
@@ -43,7 +44,7 @@ class ObjectPanel {
       const hadFocus = this.panel.contains(document.activeElement);
       this.panel.replaceChildren(...sections, this.drawCommands());
       this.panel.scrollTop = 0;
-      if (hadFocus) this.panel.querySelector("a")?.focus({ preventScroll: true });
+      if (hadFocus) takeFocus(this.panel.querySelector("a") ?? this.panel);
       await filled;
     } catch (error) {
       if (signal.aborted) return;
@@ -86,7 +87,8 @@ class ObjectPanel {
     const origin = [head?.className || row?.className, head?.library || row?.library];
     return [
       element("h3", "", head?.title, " ", element("span", "id", `@${id}`)),
-      head?.detail && element("p", "", head.detail),
+      head?.detail && element("p", "", head.text ? head.detail.replace(/: ".*/, "") : head.detail),
+      head?.text && element("p", "text", head.text),
       ...[origin, facts].map((words) => words.filter(Boolean).join(" · ")).map((line) => line && element("p", "aside", line)),
       row?.isMany && element("p", "aside", "This is one of the objects that the row stands for."),
       this.drawPlaces(),
@@ -97,7 +99,7 @@ class ObjectPanel {
     const { id, snapshot, isWide } = this.subject;
     if (!source.isServed && snapshot !== source.session.snapshot) return null;
     const here = { object: String(id), of: "", filter: "", ...(source.isServed && { snapshot }) };
-    const links = Object.entries(ObjectPanel.places).map(([view, title]) => this.link({ ...here, view }, { locate: true }, title));
+    const links = Object.entries(ObjectPanel.places).map(([view, title]) => this.link({ ...here, view }, { locate: true, focus: true }, title));
     if (source.isServed && !isWide) links.push(this.link({ view: "object", ...objectAddress(snapshot, id) }, {}, "Object"));
     return element("p", "places", element("span", "aside", "Show in"), ...links);
   }
@@ -152,7 +154,10 @@ class ObjectPanel {
         const next = isOnPage ? page : await page.next();
         if (!last.parentElement) return; // A second click has asked for the same.
         last.remove();
+        const known = items.children.length;
         add(next, isOnPage ? to : 0, Infinity);
+        // The button that had the focus has gone.
+        takeFocus(items.children[known]?.querySelector("a") ?? items.children[known] ?? items);
       };
       if (page.next) last.replaceChildren(button("", () => attempt(showMore), `Show more (${spellNumber(left)} to go)`));
       items.append(last);

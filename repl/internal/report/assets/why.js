@@ -19,5 +19,5 @@ function drawWhy(why, linkTo, hasRoom) {
     ...reason.origin.map((remark) => element("p", "aside", remark)),
     ...firstAndRest(reason.holds.map(drawHold), "other hold", reason.moreHolds, `… and ${spellCount(reason.moreHolds, "more hold")}.`),
     element("p", "", reason.closing.join(" ")));
-  return [element("h4", "", why.caption), ...firstAndRest(why.reasons.map(drawReason), "other group", why.moreReasons, why.rest)];
+  return [element("h4", "", why.caption), why.remark && element("p", "aside", why.remark), ...firstAndRest(why.reasons.map(drawReason), "other group", why.moreReasons, why.rest)];
 }

@@ -1,0 +1,82 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
+	"github.com/heapsh/heapsh/repl/internal/result"
+)
+
+// Findings is the answer of suspects or leaks.
+type Findings struct {
+	*result.Findings
+	// Doubts is the reasons why it can have missed some.
+	Doubts []string
+}
+
+// Count is how many findings the page lists as the program's.
+func (f *Findings) Count() int { return len(result.Unfolded(f.Findings.Findings)) }
+
+// findingList is the findings of one command: the first in the open, the next folded away.
+type findingList struct {
+	*Findings
+	Open, Folded, SetApart []finding
+	Pruned                 int64
+}
+
+// IsClear reports whether the list may say that nothing was found.
+func (l findingList) IsClear() bool { return l.Comparison == nil || len(l.Unverified) == 0 }
+
+// finding has what the page shows besides its fields.
+type finding struct {
+	result.Finding
+	// Command is the lines for the shell that explain it.
+	Command string
+	// Example is the id of one of its objects, or 0.
+	Example uint32
+	// Waste is the ways to make its objects smaller.
+	Waste []result.Finding
+}
+
+const (
+	openFindings = 6
+	mostFindings = 50
+	mostWaste    = 5
+)
+
+// List lays out the findings of one command.
+func (p page) List(found *Findings) findingList {
+	all := p.describeAll(found.Findings, found.Findings.Findings)
+	open := min(len(all), openFindings)
+	shown := min(len(all), mostFindings)
+	return findingList{
+		Findings: found, Open: all[:open], Folded: all[open:shown], Pruned: int64(len(all) - shown),
+		SetApart: p.describeAll(found.Findings, found.Framework),
+	}
+}
+
+func (p page) describeAll(answer *result.Findings, some []result.Finding) (listed []finding) {
+	for _, f := range result.Unfolded(some) {
+		command := "why " + f.Query
+		if f.Select.Dead {
+			command = "stats " + f.Query
+		}
+		// The shell has to turn back, or the next command that is copied would be about the wrong heap.
+		if answer.Snapshot != p.ShellsCurrent {
+			command = use(answer.Snapshot) + "\n" + command + "\n" + use(p.ShellsCurrent)
+		}
+		waste := answer.SlimmingOf(f)
+		listed = append(listed, finding{Finding: f, Command: command, Example: ExampleOf(f).ID, Waste: waste[:min(len(waste), mostWaste)]})
+	}
+	return listed
+}
+
+// ExampleOf is the last step of a finding's path that leads to one of its objects. Without one, it is the zero Step.
+func ExampleOf(f result.Finding) paths.Step {
+	for _, step := range slices.Backward(f.Path) {
+		if slices.Contains(f.Select.Objects, step.Source().Target) {
+			return step
+		}
+	}
+	return paths.Step{}
+}
