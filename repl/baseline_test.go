@@ -49,7 +49,7 @@ func statusesOf(answer result.Findings) map[string]findings.Status {
 	for _, f := range answer.Unverified {
 		statuses[f.Culprit] = findings.StatusUnverified
 	}
-	delete(statuses, "") // Garbage comes and goes.
+	delete(statuses, "temporary objects") // Garbage comes and goes.
 	return statuses
 }
 
@@ -96,9 +96,10 @@ func TestABaselineTellsWhatBecameOfEachFinding(t *testing.T) {
 			answer := decode[result.Findings](after, line)
 			assert.Equal(t, want, statusesOf(answer), line)
 			for _, f := range answer.Findings {
-				if f.Culprit != "" {
-					assert.EqualValues(t, 9, f.Count, "three rounds of three visits: %s", f.Culprit)
+				// An accumulation counts its collection.
+				if f.Kind != "garbage" && f.Kind != "accumulation" {
 					assert.EqualValues(t, 9, after.total(f.Query).Count, f.Query)
+					assert.EqualValues(t, 9, f.Count, "three rounds of three visits: %s", f.Culprit)
 				}
 			}
 		}
@@ -116,6 +117,13 @@ func TestABaselineTellsWhatBecameOfEachFinding(t *testing.T) {
 		answer = decode[result.Findings](before, leaks+withUnverified)
 		assert.Equal(t, statuses{cart: remains, logout: remains, photo: remains, search: remains}, statusesOf(answer))
 	})
+}
+
+func TestAChainRemainsBelowTheThreshold(t *testing.T) {
+	t.Parallel()
+	h := runCase(t, "future_any.dart")
+	answer := decode[result.Findings](h, "suspects --min 10GB"+saveAnswer(h, "suspects"))
+	assert.Equal(t, findings.StatusRemains, statusesOf(answer)["the listeners of the Future in Server.shutdown"])
 }
 
 func TestABaselineIsReadAsPeopleSaveIt(t *testing.T) {

@@ -129,7 +129,8 @@ func (r *Results) recognize(baseline Baseline) (missing []Earlier) {
 		}
 	}
 	for i, earlier := range baseline.Open {
-		if !isPaired[i] {
+		// Nothing could ever verify garbage, so it is not passed on from one baseline to the next.
+		if isStale := earlier.Kind == kindGarbage && earlier.Status == StatusUnverified; !isPaired[i] && !isStale {
 			missing = append(missing, earlier)
 		}
 	}

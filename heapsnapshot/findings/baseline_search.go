@@ -25,8 +25,8 @@ type search struct {
 	run         run
 	snapshots   []*searched
 	first, last *searched
-	// smallWaste is the findings at the lowest threshold, once they are needed.
-	smallWaste *Results
+	// smallSuspects is the findings at the lowest threshold, once they are needed.
+	smallSuspects *Results
 }
 
 // searched is one snapshot of a search. Its pipeline has no drafts.
@@ -78,8 +78,10 @@ func formOf(earlier Earlier) Form {
 // findRemnant is what is left of a finding, or nil.
 func (s *search) findRemnant(earlier Earlier) (*Finding, error) {
 	form := formOf(earlier)
-	if form == FormWaste {
-		return s.findSmallWaste(earlier)
+	if form == FormWaste || form == FormHeld {
+		if small, err := s.findSmallSuspect(earlier); small != nil || err != nil || form == FormWaste {
+			return small, err
+		}
 	}
 	if m := s.last.mistakeFor(earlier); m != nil {
 		return s.tellMistake(m, earlier)
@@ -95,19 +97,19 @@ func (s *search) findRemnant(earlier Earlier) (*Finding, error) {
 	return s.tellHolder(objects, earlier)
 }
 
-func (s *search) findSmallWaste(earlier Earlier) (_ *Finding, err error) {
+func (s *search) findSmallSuspect(earlier Earlier) (_ *Finding, err error) {
 	if s.isSeries() {
 		return nil, nil
 	}
-	if s.smallWaste == nil {
+	if s.smallSuspects == nil {
 		options := s.options
 		options.MinBytes = LowestMinBytes
 		options.Accept = nil
-		if s.smallWaste, err = Find(s.ctx, s.last.tracer.Reader, options); err != nil {
+		if s.smallSuspects, err = Find(s.ctx, s.last.tracer.Reader, options); err != nil {
 			return nil, err
 		}
 	}
-	for _, f := range slices.Concat(s.smallWaste.Findings, s.smallWaste.Framework) {
+	for _, f := range slices.Concat(s.smallSuspects.Findings, s.smallSuspects.Framework) {
 		if hasSignature(&f, earlier) || hasAlias(&f, earlier) {
 			f.Select.MinBytes = LowestMinBytes
 			return &f, nil

@@ -77,8 +77,12 @@ func (s *search) obstacleTo(earlier Earlier) string {
 		}
 	}
 	switch {
+	case earlier.Kind == kindGarbage:
+		return "garbage comes and goes with the collector"
 	case earlier.Witness == nil || earlier.Witness.Title == "":
 		return "the baseline does not say which code is behind it"
+	case earlier.Witness.IsInCall:
+		return "a running call held it, and that may only have returned"
 	case form == FormWaste && s.isSeries():
 		return "only suspects looks for this kind"
 	}

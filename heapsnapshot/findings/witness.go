@@ -28,6 +28,8 @@ type Witness struct {
 	Cleanup string `json:"cleanup,omitempty"`
 	// Callback is the title of the program's closures that make the hold.
 	Callback string `json:"callback,omitempty"`
+	// IsInCall says that a running call held it in one snapshot, and so lets go of it, fixed or not.
+	IsInCall bool `json:"in_call,omitempty"`
 	// Code is the functions that made the hold, or use the holder.
 	Code []Trail `json:"code,omitempty"`
 }
@@ -86,6 +88,7 @@ func (p *pipeline) traitsOf(d *draft) traits {
 		t.witness.Cleanup = d.trace.Ended.Cleanup
 	}
 	steps := d.trace.Steps
+	t.witness.IsInCall = d.mistake == nil && len(d.Series) == 0 && len(steps) > 0 && steps[0].Link.Kind == hs.LinkLocal
 	if d.mistake != nil {
 		steps = steps[:min(d.trace.Culprit+1, len(steps))]
 	}

@@ -105,6 +105,8 @@ func NameOf(e findings.Earlier) string {
 		what = cmp.Or(e.Witness.Class, what, e.Witness.Title)
 	}
 	switch {
+	case e.Culprit == "" && e.Message == "" && e.Location != "":
+		return e.Signature + ", which was at " + e.Location
 	case e.Culprit == "":
 		return cmp.Or(e.Message, e.Signature)
 	case e.Witness == nil, e.Witness.Form == findings.FormWaste:
