@@ -163,7 +163,8 @@ func (h *Hunt) recordNext(ctx context.Context, lines <-chan string, wake <-chan 
 		}
 		return line, Line
 	case next := <-h.readings:
-		if r.isSound(ctx, next) {
+		// One that was asked for before the last snapshot is old, and may have timed out behind that.
+		if next.asked.After(r.released) && r.isSound(ctx, next) {
 			r.noteSample(next)
 		}
 	case post := <-r.signals.Posts:
@@ -242,6 +243,7 @@ func (h *Hunt) EndRound(ctx context.Context, wantedName string, isLast bool) (Ro
 		r.fault = fmt.Errorf("snapshot %s: %w", name, err)
 		return round, false
 	}
+	r.released = time.Now()
 	r.emit(Event{Kind: KindSnapshot, Millis: r.now().Milliseconds(), Snapshot: &round.Snapshot})
 	h.takePosts()
 	if h.isPosted && !isLast {

@@ -14,7 +14,8 @@ type huntScreen struct {
 	console    *Console
 	stopTyping func()
 
-	mu sync.Mutex
+	mu       sync.Mutex
+	hasBegun bool
 }
 
 func (c *Console) newHuntScreen() *huntScreen {
@@ -41,12 +42,10 @@ func (s *huntScreen) Event(e *result.HuntEvent) error {
 		c.status.announce("waiting for transitions and short timers to end")
 	case result.HuntTaken, result.HuntGlanced:
 	}
-	if c.format != JSON && c.format != CSV {
-		c.lastLines = 2 // The result is set off from the rounds.
-		return c.write(c.draw(c.stdout, e))
-	}
+	// The user must see what to do also if the result goes into a file.
 	c.tell(c.draw(c.stderr, e))
-	if c.format == CSV {
+	s.hasBegun = true
+	if c.format != JSON {
 		return nil
 	}
 	line, err := render.JSON("hunt", e)
@@ -66,6 +65,9 @@ func (s *huntScreen) Output(line string) {
 func (s *huntScreen) End() {
 	if s.stopTyping != nil {
 		s.stopTyping()
+	}
+	if s.hasBegun {
+		s.console.tell("\n")
 	}
 	s.console.status.silence(false)
 }
