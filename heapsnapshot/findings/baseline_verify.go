@@ -125,7 +125,7 @@ func (s *search) countKept(w Witness) (k kept, err error) {
 	}
 	k.live = int64(after.Len())
 	k.liveBefore = int64(before.Len())
-	k.leaked = int64(after.Intersect(s.last.tracer.RetainedByLeaks()).Len())
+	k.leaked = int64(after.Intersect(s.last.tracer.RetainedByMistakes()).Len())
 	if k.hasDied || k.liveBefore == 0 || !s.isSeries() {
 		return k, nil
 	}
