@@ -98,7 +98,7 @@ func TestAnAppIsFoundThroughItsDaemon(t *testing.T) {
 	assertSecretIsKept(t, shop.token, filepath.Join(shop.Folder, "hunt-1"), hunt, listed, several)
 
 	// Only the shop has had logins.
-	const check = "assert count==3 filter live \"Session\""
+	const check = "assert count==3 filter live \"_Session\""
 	for _, name := range []string{"shop", shop.Port, shop.daemon} {
 		p := h.heapsh(t, t.TempDir(), 0, "capture", name, "-o", "a")
 		h.heapsh(t, p.Dir, 0, "a", "-c", check)

@@ -35,7 +35,7 @@ func (r *runtime) Execution(ctx context.Context, isWanted func(library string) b
 		}
 		function := hs.Function{Name: code.Function(), Class: code.Class, Library: code.Library, IsClosure: !code.IsMethod}
 		r.readCounters(o, &function)
-		if isConstructor := strings.HasPrefix(g.Value(o).Text, code.Class+"."); isConstructor && function.HasRun {
+		if function.HasRun && isConstructor(r.memberName(o), code.Class) {
 			execution.Classes[code.Class] = true
 		}
 		execution.Functions = append(execution.Functions, function)
@@ -44,6 +44,13 @@ func (r *runtime) Execution(ctx context.Context, isWanted func(library string) b
 		return nil, nil
 	}
 	return execution, nil
+}
+
+// isConstructor takes the name of a function, such as "Cart." or "Cart.empty". That of a
+// private class has no dot, since it is cut where the key of the library begins.
+func isConstructor(function, class string) bool {
+	owner, _, _ := strings.Cut(function, ".")
+	return owner == class
 }
 
 // readCounters goes by the counts, since a debugger also compiles functions that never ran.
