@@ -28,8 +28,9 @@ var ownNames = []string{Before, Climb, Peak, After}
 var spikeName = regexp.MustCompile(`(?i)^(spike|climb)-[0-9]+$`)
 
 // checkFolder makes sure that a watch would destroy nothing, unless it is allowed to.
-func checkFolder(path string, replace bool) error {
-	for _, file := range earlierFiles(path) {
+// alsoWritten is the files that it will write besides a watch's.
+func checkFolder(path string, replace bool, alsoWritten ...string) error {
+	for _, file := range append(earlierFiles(path), alsoWritten...) {
 		if _, err := os.Lstat(filepath.Join(path, file)); err == nil && !replace {
 			return fmt.Errorf("%s has the %s of an earlier watch or hunt; choose another folder, or replace that with --force", path, file)
 		}
@@ -64,7 +65,7 @@ func makeFreshFolder() (string, error) {
 
 // earlierFiles is what a watch in the folder wrote, or may have.
 func earlierFiles(path string) []string {
-	files := []string{TimelineFile, FindingsFile}
+	files := []string{TimelineFile}
 	for _, name := range ownNames {
 		files = append(files, name+snapshotSuffix)
 	}
@@ -78,6 +79,9 @@ func earlierFiles(path string) []string {
 		return files
 	}
 	if earlier, err := ReadTimeline(filepath.Join(path, TimelineFile)); err == nil {
+		if earlier.IsHunt {
+			files = append(files, FindingsFile)
+		}
 		for _, shot := range earlier.Snapshots {
 			if strings.HasSuffix(shot.File, snapshotSuffix) && shot.File == filepath.Base(shot.File) {
 				files = append(files, shot.File)

@@ -43,7 +43,7 @@ func BeginHunt(ctx context.Context, options Options) (*Hunt, error) {
 	options.Timeout = cmp.Or(options.Timeout, target.DefaultTimeout)
 	options.inRounds = true
 	if options.Folder != "" {
-		if err := checkFolder(options.Folder, options.Replace); err != nil {
+		if err := checkFolder(options.Folder, options.Replace, FindingsFile); err != nil {
 			return nil, err
 		}
 	}
