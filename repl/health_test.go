@@ -68,6 +68,25 @@ func TestACollectionThatGainsIntegersFails(t *testing.T) {
 	}, "integer_ids.js set", "integer_ids.js map", "integer_ids.js object", "integer_ids.js array", "integer_ids.js set 100")
 }
 
+func TestGrowthIsFoundAlthoughThePathToItsVariableChanges(t *testing.T) {
+	eachCase(t, func(t *testing.T, h *harness) {
+		found := h.shown(checkSeries)
+		require.Len(t, found, 1)
+		assert.Equal(t, "growth", found[0].Kind)
+		assert.Contains(t, found[0].Culprit, "variable sessions")
+		assert.EqualValues(t, 4, found[0].Count)
+	}, "changing_path.js 1", "changing_path.js 2", "changing_path.js 3")
+}
+
+func TestGrowthIsFoundAlthoughThePathToItsOwnerChanges(t *testing.T) {
+	eachCase(t, func(t *testing.T, h *harness) {
+		found := h.shown(checkSeries)
+		require.Len(t, found, 1)
+		assert.True(t, found[0].Fails)
+		assert.Equal(t, "Accounts.sessions", found[0].Culprit)
+	}, "changing_path.dart 1", "changing_path.dart 2", "changing_path.dart 3")
+}
+
 func TestIntegersThatCannotBeCountedAreNamed(t *testing.T) {
 	notes := decode[result.Findings](runCase(t, "integer_ids.js", "window"), checkSeries).Notes
 	require.Len(t, notes, 1)

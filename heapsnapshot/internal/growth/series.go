@@ -75,6 +75,8 @@ type snapshot struct {
 	// lengths has, in Count, the characters, elements and entries at a place, and in Bytes
 	// the storage there whose entries the file does not list.
 	lengths tally
+	// byClass remembers population.
+	byClass map[string]int64
 }
 
 // figures is what some objects amount to at each place.
@@ -222,8 +224,14 @@ func (s *Series) placeObjects() {
 		sameRun = sameRun && at.isOfLastRun
 	}
 	s.places = route.NewPlaces(sameRun)
+	// In JavaScript a module's variables are those of a scope. Dart's are statics, which no path can come to in two ways.
+	if s.last.graph.Capabilities().DartLayout == nil {
+		s.last.placed = s.places.AddLeader(s.last.Routes)
+	}
 	for _, at := range s.snapshots {
-		at.placed = s.places.Add(at.Routes)
+		if at.placed == nil {
+			at.placed = s.places.Add(at.Routes)
+		}
 		at.placed.PlaceOf(at.Routes.Route(route.ID(at.Routes.Len() - 1)).Example)
 	}
 	tree := make(nodeTree, len(s.places.All))

@@ -32,6 +32,10 @@ type Places struct {
 	All     []Place
 	ids     map[placeKey]PlaceID
 	sameRun bool
+	// leader is set by AddLeader. variables has the place of each of its captured
+	// variables by variableAt, or RootPlace for one that has several.
+	leader    *Placed
+	variables map[string]PlaceID
 }
 
 type placeKey struct {
@@ -57,6 +61,35 @@ func (p *Places) Add(routes *Exact) *Placed {
 	return &Placed{Exact: routes, places: p, byRoute: []PlaceID{Root: RootPlace, Rootless: RootlessPlace}}
 }
 
+// AddLeader takes in the last snapshot before the others. Many closures share a scope, and which of them
+// a path passes changes with every timer. So where another snapshot comes to a variable by a way that the
+// leader lacks, and the leader has only one place for that variable, that is its place too.
+func (p *Places) AddLeader(routes *Exact) *Placed {
+	leader := p.Add(routes)
+	leader.PlaceOf(routes.routes[len(routes.routes)-1].Example)
+	p.variables = map[string]PlaceID{}
+	for id := Rootless + 1; int(id) < len(leader.byRoute); id++ {
+		step, place := routes.variableAt(id), leader.byRoute[id]
+		if step == "" {
+			continue
+		}
+		if other, isListed := p.variables[step]; isListed && other != place {
+			place = RootPlace
+		}
+		p.variables[step] = place
+	}
+	p.leader = leader
+	return leader
+}
+
+// variableAt is the name and the type of the captured variable that a route ends in, or "".
+func (s *Exact) variableAt(id ID) string {
+	if route := &s.routes[id]; !route.Part && route.Kind() == hs.LinkCaptured {
+		return route.key.name + " " + s.SignedTitle(id)
+	}
+	return ""
+}
+
 // PlaceOf is where o lies. A part lies where its whole does.
 func (s *Placed) PlaceOf(o hs.ObjectID) (id PlaceID, isPart bool) {
 	route := s.Of(o)
@@ -78,6 +111,11 @@ func (s *Placed) findPlace(id ID) PlaceID {
 		key.class = class.Name
 	}
 	found, isKnown := places.ids[key]
+	if places.leader != nil && places.All[found].Routes != places.leader {
+		if same := places.variables[s.variableAt(id)]; same != RootPlace {
+			return same
+		}
+	}
 	if !isKnown {
 		found = PlaceID(len(places.All))
 		places.ids[key] = found
@@ -85,7 +123,7 @@ func (s *Placed) findPlace(id ID) PlaceID {
 	}
 	place := &places.All[found]
 	place.CallersDiffer = place.CallersDiffer || place.scope != route.key.scope
-	if place.Routes != s {
+	if place.Routes == nil || place.Routes != s && place.Routes != places.leader {
 		place.Routes = s
 		place.Example = route.Example
 	}
