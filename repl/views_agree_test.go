@@ -261,3 +261,22 @@ func TestAWebDeveloperSeesTheDocument(t *testing.T) {
 	assert.Equal(t, "window.document", document.Label)
 	assert.Contains(t, s.body("why", asking{"id": id(document.ID)}), `"holds":[{"steps":[{"t":"window.document"`)
 }
+
+// If each sharer listed the Guests, a report would go through a large list once for each of its rows.
+func TestWithoutBuiltInsOnlyOneHolderListsALargeSharedList(t *testing.T) {
+	h := heaptest.New("run")
+	var guests []hs.ObjectID
+	for range 300 {
+		guests = append(guests, h.Object("Guest", 16))
+	}
+	list := h.List(guests...)
+	h.Static("first", h.Object("Hall", 16, heaptest.F("guests", list)))
+	h.Static("second", h.Object("Hall", 16, heaptest.F("guests", list)))
+	halls := decode[result.Tree](newHarness(t, JSON, heapFile(t, "a", h)), "tree --app -n -1").Rows[0].Children
+	require.Len(t, halls, 2)
+	var below []string
+	for _, hall := range halls {
+		below = append(below, fmt.Sprint(len(hall.Children), " ", hall.Children[0].Title))
+	}
+	assert.ElementsMatch(t, []string{"300 Guest", "1 List"}, below)
+}

@@ -131,9 +131,10 @@ func (r *ranking[T]) offer(batch []T, keysOf keysFunc[T]) {
 	r.keys = slices.Grow(r.keys[:0], len(batch))[:len(batch)]
 	keysOf(batch, r.keys)
 	cutoff, hasCutoff := r.Cutoff()
-	for i, key := range r.keys {
-		if !hasCutoff || r.compare(key, cutoff.sortKey) < 0 {
-			r.Offer(rankedItem[T]{sortKey: key, item: batch[i], arrival: r.count + i})
+	for i := range r.keys {
+		// Most of millions are just like the cutoff, and that is quicker to see than their order.
+		if key := &r.keys[i]; !hasCutoff || *key != cutoff.sortKey && r.compare(*key, cutoff.sortKey) < 0 {
+			r.Offer(rankedItem[T]{sortKey: *key, item: batch[i], arrival: r.count + i})
 		}
 	}
 }

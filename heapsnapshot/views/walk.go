@@ -61,20 +61,24 @@ func (w *walker) visible(of hs.ObjectID, direct iter.Seq[neighbour]) iter.Seq[ne
 			met = append(met, o)
 			return true
 		}
-		offer := func(n neighbour, mayPass bool) bool {
+		offer := func(n neighbour, isOnPath bool) bool {
 			switch {
 			case n.object == hs.None: // a number
 			case n.object == hs.Root:
 				return yield(n)
 			case !w.hides(n.object):
 				return n.indirect && !isNew(n.object) || yield(n)
-			case mayPass && !n.weak && w.Graph.Class(n.object).Origin != hs.OriginMetadata && isNew(n.object):
+			case n.weak || w.Graph.Class(n.object).Origin == hs.OriginMetadata:
+			case !isOnPath && n.indirect && len(hidden) >= freelyPassed || !isNew(n.object):
+			case !isOnPath && w.isCrowded(n.object):
+				return yield(n) // Its own holder has what lies beyond it, so here one row stands for that.
+			default:
 				hidden = append(hidden, n)
 			}
 			return !w.cancel.Requested()
 		}
 		for n := range direct {
-			if !offer(n, true) {
+			if !offer(n, w.hides(n.object) && w.isOnPath(of, n)) {
 				return
 			}
 		}
@@ -83,14 +87,14 @@ func (w *walker) visible(of hs.ObjectID, direct iter.Seq[neighbour]) iter.Seq[ne
 			// The runtime's own objects, such as a browser's layout, lead from anything to everything.
 			isPlumbing := w.Graph.Class(through.object).Origin == hs.OriginRuntime
 			for beyond := range w.neighbours(through.object) {
-				isOnPath := w.isOnPath(through.object, beyond)
+				isOnPath := (isPlumbing || w.hides(beyond.object)) && w.isOnPath(through.object, beyond)
 				// The step that is worth naming is the one that a visible object holds.
 				if beyond.owner == through.object {
 					beyond.owner = through.owner
 					beyond.link = through.link
 				}
 				beyond.indirect = true
-				if (isOnPath || !isPlumbing) && !offer(beyond, isOnPath || len(hidden) < freelyPassed) {
+				if (isOnPath || !isPlumbing) && !offer(beyond, isOnPath) {
 					return
 				}
 			}
@@ -98,12 +102,33 @@ func (w *walker) visible(of hs.ObjectID, direct iter.Seq[neighbour]) iter.Seq[ne
 	}
 }
 
+// isCrowded reports whether o has more neighbours than are passed freely.
+func (w *walker) isCrowded(o hs.ObjectID) bool {
+	count := 0
+	for range w.neighbours(o) {
+		count++
+		if count > freelyPassed {
+			return true
+		}
+	}
+	return false
+}
+
 // isOnPath reports whether the step from an object to its neighbour is on the preferred path of the lower one.
 func (w *walker) isOnPath(from hs.ObjectID, to neighbour) bool {
-	if to.owner == from {
-		return w.preferred.Parent(to.object) == to.holder
+	if to.owner != from {
+		return w.preferred.Parent(from) == to.holder
 	}
-	return w.preferred.Parent(from) == to.holder
+	if w.preferred.Parent(to.object) != to.holder {
+		return false
+	}
+	// A part can have many owners, as a context has closures, and the path leads through only one.
+	const deepestPart = 16
+	at := to.holder
+	for depth := 0; at != from && at != hs.None && depth < deepestPart; depth++ {
+		at = w.preferred.Parent(at)
+	}
+	return at == from
 }
 
 // open has a page of the visible neighbours of o for its children.
