@@ -38,7 +38,7 @@ func (r *runtime) typeArguments(o hs.ObjectID) string {
 // ShareTypeArguments implements heapsnapshot.Titles.
 func (r *runtime) ShareTypeArguments(a, b hs.ObjectID) bool {
 	slot := r.layout(a).typeArgs
-	return r.g.Target(a, slot) == r.g.Target(b, slot)
+	return slot < 0 || r.g.Target(a, slot) == r.g.Target(b, slot)
 }
 
 // spellTypeArguments rewrites the VM's name for some type arguments as the source
