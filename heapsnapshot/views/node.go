@@ -152,7 +152,10 @@ type figures struct {
 	name     string
 }
 
-func (order Order) compare(a, b figures) int { return order.keyOf(a).compare(order.keyOf(b)) }
+func (order Order) compare(a, b figures) int {
+	first, second := order.keyOf(a), order.keyOf(b)
+	return first.compare(&second)
+}
 
 // view is what all views work with.
 type view struct {

@@ -42,7 +42,8 @@ type sortKey struct {
 	figure, retained int64
 }
 
-func (a sortKey) compare(b sortKey) int {
+// compare takes pointers, since copying the keys of millions takes longer than comparing them.
+func (a *sortKey) compare(b *sortKey) int {
 	if a.rank != b.rank {
 		return a.rank - b.rank
 	}
@@ -124,16 +125,19 @@ func (r *ranking[T]) compare(a, b sortKey) int {
 	if r.reverse {
 		a, b = b, a
 	}
-	return a.compare(b)
+	return a.compare(&b)
 }
 
 func (r *ranking[T]) offer(batch []T, keysOf keysFunc[T]) {
 	r.keys = slices.Grow(r.keys[:0], len(batch))[:len(batch)]
 	keysOf(batch, r.keys)
 	cutoff, hasCutoff := r.Cutoff()
+	direction := 1
+	if r.reverse {
+		direction = -1
+	}
 	for i := range r.keys {
-		// Most of millions are just like the cutoff, and that is quicker to see than their order.
-		if key := &r.keys[i]; !hasCutoff || *key != cutoff.sortKey && r.compare(*key, cutoff.sortKey) < 0 {
+		if key := &r.keys[i]; !hasCutoff || direction*key.compare(&cutoff.sortKey) < 0 {
 			r.Offer(rankedItem[T]{sortKey: *key, item: batch[i], arrival: r.count + i})
 		}
 	}
