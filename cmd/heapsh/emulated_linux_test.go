@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -60,6 +61,8 @@ func (e emulated) runScripts(t *testing.T, folders ...string) {
 		require.NoError(t, err)
 		params.Files = append(params.Files, files...)
 	}
+	// Under QEMU its many searches would take half a minute.
+	params.Files = slices.DeleteFunc(params.Files, func(file string) bool { return !e.isWine && filepath.Base(file) == "baseline.txtar" })
 	setup := params.Setup
 	params.Setup = func(env *testscript.Env) error {
 		env.Setenv("PATH", e.folder+":"+env.Getenv("PATH"))
