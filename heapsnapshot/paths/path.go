@@ -42,6 +42,9 @@ type Step struct {
 	source Source
 }
 
+// OnlyPassesOn is the Reason of a step that leads to plumbing.
+const OnlyPassesOn = "it only passes the hold on"
+
 // Source is the part of a heap that a Step spells.
 type Source struct {
 	// Target is the object that the step leads to.

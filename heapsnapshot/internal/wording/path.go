@@ -58,7 +58,7 @@ func (s *Story) reason(o hs.ObjectID, reason leaktrace.Reason) string {
 	case leaktrace.Orphaned:
 		return "only its own callbacks keep it alive"
 	case leaktrace.Plumbing:
-		return "it only passes the hold on"
+		return paths.OnlyPassesOn
 	default:
 		return ""
 	}

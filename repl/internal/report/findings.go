@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/repl/internal/result"
@@ -69,6 +70,36 @@ func (p page) describeAll(answer *result.Findings, some []result.Finding) (liste
 		listed = append(listed, finding{Finding: f, Command: command, Example: ExampleOf(f).ID, Waste: waste[:min(len(waste), mostWaste)]})
 	}
 	return listed
+}
+
+// Trace is the path as the page draws it, with all of what the finding calls its culprit underlined.
+func (f finding) Trace() paths.Path {
+	trace := slices.Clone(f.Path)
+	for i := range trace {
+		// Most steps pass plumbing, and to say so at each would hide the reasons that matter.
+		if trace[i].Reason == paths.OnlyPassesOn {
+			trace[i].Reason = ""
+		}
+	}
+	marked := slices.IndexFunc(trace, func(step paths.Step) bool { return step.Culprit })
+	if marked < 0 {
+		return trace
+	}
+	// A detector can name the field that has the wrapper of a list.
+	if named := slices.IndexFunc(trace[:marked], func(step paths.Step) bool { return step.Text == f.Culprit }); named >= 0 {
+		trace[marked].Culprit = false
+		trace[named].Culprit = true
+		return trace
+	}
+	// A name goes on through the fields of objects that have no class.
+	name := strings.TrimPrefix(trace[marked].Text, "static ")
+	for i := marked + 1; i < len(trace); i++ {
+		if name += "." + trace[i].Field; !strings.HasPrefix(f.Culprit+".", name+".") {
+			break
+		}
+		trace[i].Culprit = true
+	}
+	return trace
 }
 
 // ExampleOf is the last step of a finding's path that leads to one of its objects. Without one, it is the zero Step.
