@@ -19,7 +19,7 @@ func (l *Outline) Members(ctx context.Context, o hs.ObjectID, page Page) (*Node,
 	if !l.view.preferred.IsLive(o) {
 		node.Mark = MarkDead
 	}
-	count := 0
+	count, first, end := 0, page.Offset, page.end()
 	for m := range l.view.Members(o) {
 		target := m.Ref.Target()
 		isShown := m.Kind.IsVisible() || showsAll && m.Kind == hs.LinkInternal && target != hs.None
@@ -29,7 +29,7 @@ func (l *Outline) Members(ctx context.Context, o hs.ObjectID, page Page) (*Node,
 		if !isShown || m.Kind == hs.LinkKey && l.isLiteral(target) {
 			continue // such a key shows as the name of its value
 		}
-		if page.has(count) {
+		if first <= count && count < end {
 			child := l.view.objectNode(target, l.view.ShortLabel(m.Link, false))
 			child.IsValue = l.view.isValue(target)
 			if m.Ref.IsWeak() {

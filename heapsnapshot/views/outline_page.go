@@ -136,10 +136,18 @@ func (r *ranking[T]) offer(batch []T, keysOf keysFunc[T]) {
 	if r.reverse {
 		direction = -1
 	}
-	for i := range r.keys {
-		if key := &r.keys[i]; !hasCutoff || direction*key.compare(&cutoff.sortKey) < 0 {
-			r.Offer(rankedItem[T]{sortKey: *key, item: batch[i], arrival: r.count + i})
+	// Each item of a rising batch would push out the one before, so that is taken from its end.
+	i, step := 0, 1
+	if last := len(batch) - 1; last > 0 && direction*r.keys[last].compare(&r.keys[0]) < 0 {
+		i, step = last, -1
+	}
+	for ; 0 <= i && i < len(batch); i += step {
+		key, arrival := &r.keys[i], r.count+i
+		if hasCutoff && cmp.Or(direction*key.compare(&cutoff.sortKey), arrival-cutoff.arrival) > 0 {
+			continue
 		}
+		r.Offer(rankedItem[T]{sortKey: *key, item: batch[i], arrival: arrival})
+		cutoff, hasCutoff = r.Cutoff()
 	}
 }
 

@@ -47,8 +47,13 @@ func (w *walker) visible(of hs.ObjectID, direct iter.Seq[neighbour]) iter.Seq[ne
 	}
 	return func(yield func(neighbour) bool) {
 		var hidden []neighbour
+		// For a level of millions, a new set is cheaper than a list of what to take out of this one.
+		const mostListed = 1 << 16
 		var met []hs.ObjectID
 		defer func() {
+			if len(met) == mostListed {
+				w.met = w.Graph.NewSet()
+			}
 			for _, o := range met {
 				w.met.Remove(o)
 			}
@@ -58,27 +63,30 @@ func (w *walker) visible(of hs.ObjectID, direct iter.Seq[neighbour]) iter.Seq[ne
 				return false
 			}
 			w.met.Add(o)
-			met = append(met, o)
+			if len(met) < mostListed {
+				met = append(met, o)
+			}
 			return true
 		}
-		offer := func(n neighbour, isOnPath bool) bool {
+		offer := func(n *neighbour, isHidden, isOnPath bool) bool {
 			switch {
 			case n.object == hs.None: // a number
 			case n.object == hs.Root:
-				return yield(n)
-			case !w.hides(n.object):
-				return n.indirect && !isNew(n.object) || yield(n)
+				return yield(*n)
+			case !isHidden:
+				return n.indirect && !isNew(n.object) || yield(*n)
 			case n.weak || w.Graph.Class(n.object).Origin == hs.OriginMetadata:
 			case !isOnPath && n.indirect && len(hidden) >= freelyPassed || !isNew(n.object):
 			case !isOnPath && w.isCrowded(n.object):
-				return yield(n) // Its own holder has what lies beyond it, so here one row stands for that.
+				return yield(*n) // Its own holder has what lies beyond it, so here one row stands for that.
 			default:
-				hidden = append(hidden, n)
+				hidden = append(hidden, *n)
 			}
 			return !w.cancel.Requested()
 		}
 		for n := range direct {
-			if !offer(n, w.hides(n.object) && w.isOnPath(of, n)) {
+			isHidden := w.hides(n.object)
+			if !offer(&n, isHidden, isHidden && w.isOnPath(of, n)) {
 				return
 			}
 		}
@@ -87,14 +95,15 @@ func (w *walker) visible(of hs.ObjectID, direct iter.Seq[neighbour]) iter.Seq[ne
 			// The runtime's own objects, such as a browser's layout, lead from anything to everything.
 			isPlumbing := w.Graph.Class(through.object).Origin == hs.OriginRuntime
 			for beyond := range w.neighbours(through.object) {
-				isOnPath := (isPlumbing || w.hides(beyond.object)) && w.isOnPath(through.object, beyond)
+				isHidden := w.hides(beyond.object)
+				isOnPath := (isPlumbing || isHidden) && w.isOnPath(through.object, beyond)
 				// The step that is worth naming is the one that a visible object holds.
 				if beyond.owner == through.object {
 					beyond.owner = through.owner
 					beyond.link = through.link
 				}
 				beyond.indirect = true
-				if (isOnPath || !isPlumbing) && !offer(beyond, isOnPath) {
+				if (isOnPath || !isPlumbing) && !offer(&beyond, isHidden, isOnPath) {
 					return
 				}
 			}
