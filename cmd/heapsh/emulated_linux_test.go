@@ -155,7 +155,10 @@ func TestOnWindows(t *testing.T) {
 	e.writeStarter(
 		`args=()`,
 		`for arg; do [[ $arg == /* ]] && arg=Z:${arg//\//\\}; args+=("$arg"); done`,
-		fmt.Sprintf(`exec env '%s' %q %q "${args[@]}"`, strings.Join(env, "' '"), wine, e.path("heapsh.exe")),
+		// Debian's Wine has no preloader to reserve the addresses that Windows needs, so a random layout can take
+		// them, and Wine then ends without a word. A container may forbid turning that off.
+		`fixed=(setarch -R); "${fixed[@]}" true 2>/dev/null || fixed=()`,
+		fmt.Sprintf(`exec "${fixed[@]}" env '%s' %q %q "${args[@]}"`, strings.Join(env, "' '"), wine, e.path("heapsh.exe")),
 	)
 	e.checkBuild(t, "windows/amd64")
 	t.Run("history", func(t *testing.T) {
