@@ -62,7 +62,11 @@ func (c *call) currentRules() (_ *rules.Set, bound *rules.Heap, err error) {
 		return read.set, nil, nil
 	}
 	for _, path := range c.current.rules.changed() {
-		c.warn(path + " has changed since " + c.current.name + " was loaded; load that again to use the new rules")
+		remedy := "load that again to use the new rules"
+		if c.engine.settings.PinsRules {
+			remedy = whyRulesArePinned
+		}
+		c.warn(path + " has changed since " + c.current.name + " was loaded; " + remedy)
 	}
 	return c.current.rules.set, rules.Of(c.current.graph), nil
 }

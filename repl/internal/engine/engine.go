@@ -30,6 +30,9 @@ type Settings struct {
 	Names string
 	// Rules has the paths of more rules, for every load.
 	Rules []string
+	// PinsRules has every load use the rules as they were when the engine started. Rules see a heap
+	// whole, so whoever can change them can test what Redact hides.
+	PinsRules bool
 	// SourceFolders has folders in which to look for the program's source, before the usual places.
 	SourceFolders []string
 	// Redact keeps the contents of strings, the keys of maps, and numbers out of all answers.
@@ -57,6 +60,9 @@ type Engine struct {
 	turn       chan struct{}
 	stdinTaken atomic.Bool
 	programs   programs
+	// pinnedRules and pinFault are what reading the rules gave, if Settings.PinsRules.
+	pinnedRules *ruleFiles
+	pinFault    error
 
 	mu      sync.Mutex
 	latest  *session
@@ -73,7 +79,11 @@ type Engine struct {
 
 // New starts an engine without a snapshot. Close it when done.
 func New(settings Settings) *Engine {
-	return &Engine{settings: settings, turn: make(chan struct{}, 1), latest: &session{}, journal: journal{nil}}
+	e := &Engine{settings: settings, turn: make(chan struct{}, 1), latest: &session{}, journal: journal{nil}}
+	if settings.PinsRules {
+		e.pinnedRules, e.pinFault = e.readRuleFiles(nil)
+	}
+	return e
 }
 
 // Close frees what the engine holds outside memory.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -26,14 +27,46 @@ type ruleFile struct {
 	info fs.FileInfo
 }
 
-// readRules reads the command's files, then the command line's, then the default one. Each load
-// reads them anew, so that a change needs no new session.
+// readRules gives the rules for a load. Unless they are pinned, it reads them anew, so that a
+// change needs no new session.
 func (c *call) readRules() (*ruleFiles, error) {
 	var paths []string
 	for _, path := range rulesOption.all(c) {
 		paths = append(paths, c.findFile(path))
 	}
-	for _, path := range c.engine.settings.Rules {
+	if c.engine.settings.PinsRules {
+		return c.usePinnedRules(paths)
+	}
+	return c.engine.readRuleFiles(paths)
+}
+
+// whyRulesArePinned ends a message about rules that are not read.
+const whyRulesArePinned = "rules can test the text that is left out, so this server reads them only when it starts"
+
+// usePinnedRules lets a command name only files that are among those rules, as a saved script does.
+func (c *call) usePinnedRules(named []string) (*ruleFiles, error) {
+	pinned := c.engine.pinnedRules
+	if c.engine.pinFault != nil {
+		return nil, c.engine.pinFault
+	}
+	for _, path := range named {
+		if !pinned.has(path) {
+			return nil, fmt.Errorf("cannot use %s: %s; ask the user to start it with --rules", path, whyRulesArePinned)
+		}
+	}
+	unread := pinned.changed()
+	if _, err := os.Lstat(defaultRules); err == nil && !pinned.has(defaultRules) {
+		unread = append(unread, defaultRules)
+	}
+	for _, path := range unread {
+		c.warn(path + " has changed, but " + whyRulesArePinned + "; ask the user to restart it")
+	}
+	return pinned, nil
+}
+
+// readRuleFiles reads some files, then the command line's, then the default one.
+func (e *Engine) readRuleFiles(paths []string) (*ruleFiles, error) {
+	for _, path := range e.settings.Rules {
 		paths = append(paths, expandHome(path))
 	}
 	// A link that leads nowhere is meant to be read, and so is an error.
@@ -48,7 +81,7 @@ func (c *call) readRules() (*ruleFiles, error) {
 			return nil, err
 		}
 		info, _ := os.Stat(path) // Load says what is wrong with it.
-		if !slices.ContainsFunc(read.files, func(f ruleFile) bool { return os.SameFile(f.info, info) }) {
+		if !read.has(absolute) {
 			distinct = append(distinct, path)
 			read.files = append(read.files, ruleFile{absolute, info})
 		}
@@ -56,6 +89,13 @@ func (c *call) readRules() (*ruleFiles, error) {
 	var err error
 	read.set, err = rules.Load(distinct...)
 	return read, err
+}
+
+// has reports whether a path leads to one of the files.
+func (r *ruleFiles) has(path string) bool {
+	info, _ := os.Stat(path)
+	absolute, _ := filepath.Abs(path)
+	return slices.ContainsFunc(r.files, func(f ruleFile) bool { return f.path == absolute || os.SameFile(f.info, info) })
 }
 
 // changed lists the files that have changed or gone since they were read.

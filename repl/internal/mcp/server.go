@@ -40,6 +40,7 @@ func (o Options) Forbidden() engine.Effects {
 func SettingsFor(user engine.Settings) engine.Settings {
 	agent := user
 	agent.Redact = user.Redact || !user.WithText
+	agent.PinsRules = agent.Redact
 	agent.HidesFiles = true
 	return agent
 }
