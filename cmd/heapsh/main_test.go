@@ -17,6 +17,7 @@ var update = flag.Bool("update", false, "rewrite the golden files in testdata/sc
 
 // TestMain puts this test binary on the PATH as heapsh, and as the stand-ins.
 func TestMain(m *testing.M) {
+	_ = os.Unsetenv("GOGC") // It is meant for the tests; heapsh is to tune its own collector.
 	testscript.Main(m, map[string]func(){"heapsh": main, "visit": visitMain, "flutter": flutterMain})
 }
 

@@ -34,7 +34,11 @@ func everyLeak(a *apptest.App, n int) {
 
 // Whatever the fields of the framework's classes hold, the search ends, and no byte counts twice.
 func TestFindingsOfScrambledAppsStayWithinTheHeap(t *testing.T) {
-	for seed := range uint64(400) {
+	seeds := uint64(400)
+	if testing.Short() {
+		seeds = 40
+	}
+	for seed := range seeds {
 		random := rand.New(rand.NewPCG(seed, 1))
 		var last *apptest.App
 		series := rounds(t, func(a *apptest.App, n int) {

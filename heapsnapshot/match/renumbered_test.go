@@ -51,6 +51,9 @@ func stamped(t *testing.T, path string, stamp v8.Stamp) *hs.Graph {
 
 // V8's own ids, which these snapshots have in truth kept, say what is new.
 func TestRenumberedSnapshotsPairAsTheirIDsWould(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs Node")
+	}
 	for _, name := range []string{"node", "node26"} {
 		t.Run(name, func(t *testing.T) {
 			node := exec.CommandContext(t.Context(), heaptest.Tool(t, name), "-e", growingProgram)
