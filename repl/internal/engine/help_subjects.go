@@ -1,0 +1,91 @@
+package engine
+
+import "github.com/heapsh/heapsh/repl/internal/result"
+
+// subjects is the help on what is neither a command nor an operator. The manual's tables of patterns,
+// conditions and values are generated from it.
+var subjects = []result.Topic{
+	{
+		Name: "@id", Section: operatorSection, Usage: "@123", Summary: "The object with that id, as the views show it", Example: "examine @1",
+	},
+	{
+		Name: "patterns", Aliases: []string{"pattern", "String", "List", "Map", "Set", "Bytes"}, Section: subjectSection, Usage: "PATTERN…",
+		Summary: "How to name classes and fields",
+		Details: "Patterns run to the closing parenthesis or the end of the line. One class pattern must match, if there is any, and so must one field pattern.",
+		Terms: []result.Term{
+			{Usage: "Foo", Meaning: "A regular expression, found anywhere in the class's name or its library's URI"},
+			{Usage: `"Foo"`, Meaning: "Exactly that class"},
+			{Usage: "+Foo", Meaning: "That class, and all that extend it, mix it in or implement it"},
+			{Usage: "'^Foo bar'", Meaning: "A regular expression with blanks or a leading anchor"},
+			{Usage: "package:app/", Meaning: "A library"},
+			{Usage: "Foo:bar, :bar", Meaning: "A field or a static; a top-level variable is :name or Isolate:name"},
+			{Usage: "^Foo", Meaning: "Anything but that; it wins over the other patterns"},
+			{Usage: "String, List, Map, Set, Bytes", Meaning: "All of the runtime's classes of that kind; Bytes is typed data and its views"},
+		},
+		Example: "stats filter live dart:core ^String",
+	},
+	{
+		Name: "conditions", Aliases: []string{"condition", "bounds", "bound", "sizes"}, Section: subjectSection, Usage: "CONDITION…, BOUND…",
+		Summary: "How to test lengths, text and sizes",
+		Details: "kB, MB and GB are powers of 1,000; KiB, MiB, GiB and the bare k, M and G are powers of 1,024.",
+		Terms: []result.Term{
+			{Usage: "==0, <100, >=1k", Meaning: "dfilter: the number of characters, elements or entries"},
+			{Usage: `foo, "foo", ^foo`, Meaning: "dfilter: a regular expression or a literal that is, or is not, found in the text"},
+			{Usage: "bytes>=1MB, .count>100", Meaning: "where: a value, one of == != < <= > >=, and a literal; see help values"},
+			{Usage: `.next==null, .state==closed, .name=="a b"`, Meaning: "where: null, true, false, an enum's name, or text"},
+			{Usage: ".owner==@123", Meaning: "where: that very object"},
+			{Usage: "._state&4", Meaning: "where: an integer with any of these bits set"},
+			{Usage: `.name~'^on', .name~"a.b"`, Meaning: "where: a regular expression or a literal that is found in the text"},
+			{Usage: "count==0, bytes<50MB", Meaning: "assert: the count, bytes or retained bytes of the whole set"},
+		},
+		Example: "dstats dfilter live >=100 ^dart:",
+	},
+	{
+		Name: "values", Aliases: []string{"value"}, Section: subjectSection, Usage: "VALUE",
+		Summary: "What where, select and --by can read off an object",
+		Terms: []result.Term{
+			{Usage: `.owner.id, .items[0], .args["ts"]`, Meaning: "A field, element, entry or captured variable, and so on from there"},
+			{Usage: "bytes, retained, length, id", Meaning: "As the views show them"},
+			{Usage: "class, library, package", Meaning: "As stats shows them"},
+			{Usage: "type", Meaning: "The type with its arguments, such as List<int>"},
+			{Usage: "function", Meaning: "A closure's or a suspended call's function"},
+			{Usage: "isolate", Meaning: "The isolate whose roots alone reach it, or shared"},
+			{Usage: ".items.length, .owner.class", Meaning: "The same of the object that a path leads to, unless it has a field of that name"},
+			{Usage: ".", Meaning: "The object itself, such as a string's text"},
+		},
+		Example: "stats --by length --buckets filter live List",
+	},
+	{
+		Name: "sdk", Section: subjectSection, Usage: "sdk",
+		Summary: "What differs from the heapsnapshot tool of the Dart SDK",
+		Details: "Its scripts run here and select the same objects, apart from these corrections and changes of syntax. " +
+			"Its --no-sort-by-count and a bare desc work too.",
+		Terms: []result.Term{
+			{Usage: "<=", Meaning: "Includes the bound"},
+			{Usage: "sizes", Meaning: "Have 64 bits, and include external bytes"},
+			{Usage: "lengths", Meaning: "Are those that the program sees, also of long strings, maps and views"},
+			{Usage: "object 0", Meaning: "Stands for an unboxed field, and is not counted"},
+			{Usage: "WeakArray", Meaning: "Keeps nothing alive"},
+			{Usage: "closure", Meaning: "Has the values of an Expando whose keys are alive"},
+			{Usage: "users, uclosure", Meaning: "Find the garbage that referred to garbage, and a referrer by any of its fields"},
+			{Usage: "dart:core", Meaning: "Is a library, not a class and a field"},
+			{Usage: "String, List, Map, Set", Meaning: "Are exact, and work wherever a pattern does"},
+			{Usage: "dstats", Meaning: "Says when only the start of a string is known"},
+			{Usage: "retainers", Meaning: "Ranks by bytes, or with -c by count, and shows paths from the root down"},
+			{Usage: "examine", Meaning: "Shows numbers and booleans too; -n 0 shows no object, and -n -1 all"},
+			{Usage: "sample", Meaning: "Takes the same objects every time"},
+			{Usage: "load", Meaning: "Adds a snapshot, and the earlier ones keep their sets; it expands * ? and [, and - is standard input"},
+			{Usage: "roots", Meaning: "Is built in, so info does not list it and clear does not drop it"},
+			{Usage: "clear a b", Meaning: "Drops both"},
+			{Usage: "a=live", Meaning: "Is an assignment; a set's name cannot be one of that tool's operators, or start with @ - ^ or a quote"},
+			{Usage: `"Foo", 'Foo'`, Meaning: `Are a literal and a quoted pattern; write \" for the character`},
+			{Usage: "#, -x", Meaning: "Are a comment and an option; put them in single quotes for a pattern"},
+			{Usage: "${NAME}", Meaning: "Is a variable; write [$][{]NAME} for a pattern"},
+			{Usage: `\p{L}`, Meaning: "Is any letter, as in Go's regular expressions"},
+			{Usage: "!=0, =5, size>5", Meaning: "In dfilter, the first is a bound on the length, and the others are errors unless they are in quotes"},
+			{Usage: "^, 0x10, -n -2, --", Meaning: "Are errors, as is help with an unknown word"},
+			{Usage: "an error", Meaning: "Stops a script, unless --keep-going is given"},
+		},
+		Example: "stats closure roots",
+	},
+}
