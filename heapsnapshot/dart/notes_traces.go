@@ -17,6 +17,8 @@ type traces struct {
 	byIdentity func() map[identity]*sites.Site
 }
 
+// identity joins a trace to an object. A hash has 32 bits, so with a full buffer of 60,000 traces about one
+// in 70,000 objects without a trace is taken for a dead one that had its hash.
 type identity struct {
 	class string
 	hash  uint32

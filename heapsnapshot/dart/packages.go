@@ -48,7 +48,7 @@ func (r *runtime) Library(uri string) hs.Library {
 	}
 	isDependency, isLocated := p.downloaded[name]
 	if !isLocated {
-		// A profile build does not say where its sources were.
+		// The profile build of an older SDK does not say where its sources were.
 		isDependency = len(p.withMain) > 0 && !slices.Contains(p.withMain, name)
 	}
 	return hs.Library{Package: name, IsDependency: isDependency}

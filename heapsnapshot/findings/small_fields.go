@@ -39,6 +39,7 @@ func wastedFields(h *Heap) error {
 	if err != nil || likely.First() == hs.None {
 		return err
 	}
+	// A field is idle if it is null in 95% of the objects of its class, or always the same.
 	counted, err := h.idleFields(likely, 95)
 	for _, fields := range counted {
 		if bytes := idleSlots(*fields) * slotBytes; bytes >= h.MinBytes {

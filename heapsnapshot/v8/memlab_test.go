@@ -16,8 +16,8 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
 )
 
-// TestRetainedSizesEqualMemlabs runs on request only: see docs/performance.md. It takes
-// the snapshots in testdata/web, or the one in HEAPSH_V8_SNAPSHOT.
+// TestRetainedSizesEqualMemlabs runs on request only: testdata/web/peers.js says how to install
+// memlab. It takes the snapshots in testdata/web, or the one in HEAPSH_V8_SNAPSHOT.
 func TestRetainedSizesEqualMemlabs(t *testing.T) {
 	peers := os.Getenv("HEAPSH_PEERS")
 	if peers == "" {
