@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,13 +36,15 @@ func shellExamples(t *testing.T, page string) (lines [][]string, folder string) 
 	return lines, folder
 }
 
+func isServe(words []string) bool { return words[1] == "serve" }
+
 // The examples write files, which the later ones read, so they run in turn in a folder of their own.
 func TestTheExamplesOfSharingInTheDocs(t *testing.T) {
 	if testing.Short() {
 		t.Skip("runs pprof and Graphviz")
 	}
 	lines, folder := shellExamples(t, "sharing.md")
-	for _, words := range lines {
+	for _, words := range slices.DeleteFunc(lines, isServe) {
 		for i, word := range words {
 			if strings.HasPrefix(word, "-http=") {
 				words[i] = "-top" // That would open a browser, and never end.
@@ -53,7 +56,8 @@ func TestTheExamplesOfSharingInTheDocs(t *testing.T) {
 }
 
 func TestTheExampleOfServeInTheDocs(t *testing.T) {
-	lines, folder := shellExamples(t, "serve.md")
-	p := launch(t, folder, lines[0][0], lines[0][1:]...)
+	lines, folder := shellExamples(t, "sharing.md")
+	words := lines[slices.IndexFunc(lines, isServe)]
+	p := launch(t, folder, words[0], words[1:]...)
 	assert.Contains(t, sessionAt(t, p.stdout.await(t, servedURL, 1)[1]), `"from":"unfixed-before","to":"unfixed-peak"`)
 }

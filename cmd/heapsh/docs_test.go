@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -78,14 +79,27 @@ func TestTheExamplesInTheDocs(t *testing.T) {
 	}
 }
 
+var (
+	link        = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]+))?\)`)
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation = regexp.MustCompile(`[^\w -]`)
+)
+
+// anchors lists those that GitHub gives the headings of a page.
+func anchors(page string) (all []string) {
+	for _, found := range heading.FindAllStringSubmatch(page, -1) {
+		all = append(all, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(found[1]), ""), " ", "-"))
+	}
+	return all
+}
+
 func TestTheLinksInTheDocs(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([^)#:]+)[)#]`)
-	for _, page := range pages(t) {
-		text, err := os.ReadFile(page)
-		require.NoError(t, err)
-		for _, target := range link.FindAllStringSubmatch(string(text), -1) {
-			_, err := os.Stat(filepath.Join(filepath.Dir(page), target[1]))
-			assert.NoError(t, err, page)
+	for _, page := range append(pages(t), filepath.Join(repository, "CHANGELOG.md")) {
+		for _, found := range link.FindAllStringSubmatch(readText(t, page), -1) {
+			target := filepath.Join(filepath.Dir(page), cmp.Or(found[1], filepath.Base(page)))
+			if assert.FileExists(t, target, page) && found[2] != "" {
+				assert.Contains(t, anchors(readText(t, target)), found[2], page)
+			}
 		}
 	}
 }

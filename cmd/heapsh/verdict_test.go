@@ -177,7 +177,7 @@ func TestATracedWatch(t *testing.T) {
 
 // TestTheWatchInTheDocs wants the lines that are shown, in order, whatever their figures. "…" is any text.
 func TestTheWatchInTheDocs(t *testing.T) {
-	example := regexp.MustCompile("(?s)```text\n\\$ heapsh (watch [^\n]*)\n(.*?)```").FindStringSubmatch(readText(t, repository, "docs", "live.md"))
+	example := regexp.MustCompile("(?s)```text\n\\$ heapsh (watch [^\n]*)\n(.*?)```").FindStringSubmatch(readText(t, repository, "docs", "watch.md"))
 	args := strings.Fields(example[1])
 	args[slices.Index(args, "spike")] = t.TempDir()
 	args[slices.Index(args, "dart")] = realDart(t, "dart")

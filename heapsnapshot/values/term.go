@@ -1,5 +1,5 @@
 // Package values reads values off objects: a field, an element, a length, a type.
-// It also groups and sorts a set by one. docs/values.md says what users write.
+// It also groups and sorts a set by one. docs/language.md says what users write.
 package values
 
 import "slices"

@@ -32,7 +32,7 @@ const (
 
 var errTooLarge = fmt.Errorf("it is past the limit of %s or %s", words.Bytes(MaxBytes), words.Count(maxEntries, "entry"))
 
-// File is the contents of a side file. docs/notes.md has its format.
+// File is the contents of a side file. docs/formats.md has its format.
 type File struct {
 	Version  int      `json:"heapsh_notes"`
 	Snapshot Checksum `json:"snapshot"`

@@ -1,5 +1,5 @@
 // A catalog of 2,000 products that does not leak, but could be half the size.
-// docs/recipes.md slims it.
+// docs/explore.md slims it.
 import 'dart:convert';
 import 'dart:developer';
 
