@@ -10,7 +10,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
-	"github.com/heapsh/heapsh/heapsnapshot/v8"
+	v8 "github.com/heapsh/heapsh/heapsnapshot/v8"
 )
 
 func TestTheManualListsTheKindOfEachDetector(t *testing.T) {

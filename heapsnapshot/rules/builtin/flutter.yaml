@@ -1,4 +1,4 @@
-# The Flutter framework. A profile build has no class hierarchy, so a class is known by the
+# The Flutter framework. An older profile build has no class hierarchy, so a class is known by the
 # private fields that it has or inherits. The first rule that fits applies.
 version: 1
 language: dart
