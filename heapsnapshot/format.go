@@ -2,6 +2,10 @@ package heapsnapshot
 
 import "fmt"
 
+// MaxUnparsedBytes is the most input that may wait in memory, where a format cannot be read
+// as it comes. It is also the longest string that Chrome and Node can make.
+const MaxUnparsedBytes = 512 << 20
+
 // DecodeOptions is what every decoder is told about its input.
 type DecodeOptions struct {
 	// SizeHint is about how many bytes the input has, or 0 if that is unknown.

@@ -97,11 +97,16 @@ func (s Set) Between(from, to int) iter.Seq[ObjectID] {
 }
 
 // Select returns the objects of set for which keep is true. It calls keep from
-// several goroutines.
+// several goroutines. keep may be slow, so the end of ctx is noticed after any object.
 func (g *Graph) Select(ctx context.Context, set Set, keep func(ObjectID) bool) (Set, error) {
+	var isInterrupted atomic.Bool
+	defer context.AfterFunc(ctx, func() { isInterrupted.Store(true) })()
 	kept := g.NewSet()
 	return kept, parallel.Each(ctx, g.Len()+1, func(from, to int) {
 		for o := range set.Between(from, to) {
+			if isInterrupted.Load() {
+				return
+			}
 			if keep(o) {
 				kept.Add(o)
 			}

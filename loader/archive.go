@@ -13,7 +13,9 @@ import (
 
 	"github.com/maruel/natural"
 
+	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
+	"github.com/heapsh/heapsh/loader/internal/sidecar"
 	"github.com/heapsh/heapsh/loader/internal/unpack"
 )
 
@@ -22,10 +24,9 @@ const (
 	maxArchives = 2
 	// maxArchived is the most snapshots in one archive.
 	maxArchived = 1000
-	// maxStreamedZip is the largest zip archive that is not a file of its own. Its
-	// directory is at its end, so it has to wait in memory.
-	maxStreamedZip = 2 << 30
 )
+
+var errTooManySnapshots = fmt.Errorf("the archive is past the limit of %s", words.Count(maxArchived, "snapshot"))
 
 // isZip goes by the mark of the first file or, in an empty archive, of the end.
 func isZip(head []byte) bool {
@@ -82,12 +83,13 @@ func (r *reader) readTar(in input) ([]Snapshot, error) {
 func (r *reader) readZip(in input) ([]Snapshot, error) {
 	a := &archive{reader: r, outer: in, kind: "zip"}
 	if in.random == nil {
-		data, err := io.ReadAll(io.LimitReader(&limitedUnpacking{Reader: in.Reader, load: r}, maxStreamedZip+1))
+		// The directory is at the end, so all before it has to wait in memory.
+		data, err := io.ReadAll(io.LimitReader(&limitedUnpacking{Reader: r.metered(in), load: r}, hs.MaxUnparsedBytes+1))
 		if err != nil {
 			return nil, err
 		}
-		if len(data) > maxStreamedZip {
-			return nil, fmt.Errorf("a zip archive that is not a file of its own is past the limit of %s", words.Bytes(maxStreamedZip))
+		if len(data) > hs.MaxUnparsedBytes {
+			return nil, fmt.Errorf("a zip archive that is not a file of its own is past the limit of %s", words.Bytes(hs.MaxUnparsedBytes))
 		}
 		in.random = bytes.NewReader(data)
 		in.size = int64(len(data))
@@ -96,10 +98,17 @@ func (r *reader) readZip(in input) ([]Snapshot, error) {
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, a.damaged(err)
 	}
-	for _, file := range files.File {
-		if !file.Mode().IsRegular() || isMacMetadata(file.Name) {
-			continue
+	members := slices.DeleteFunc(files.File, func(file *zip.File) bool { return !file.Mode().IsRegular() || isMacMetadata(file.Name) })
+	named := 0
+	for _, file := range members {
+		if isNamedAsSnapshot(file.Name) && !sidecar.IsNamedSo(file.Name) {
+			named++
 		}
+	}
+	if named > maxArchived {
+		return nil, errTooManySnapshots
+	}
+	for _, file := range members {
 		if err := a.addZipped(file, in.size); err != nil {
 			return nil, err
 		}
@@ -124,6 +133,8 @@ func (a *archive) addZipped(file *zip.File, archiveSize int64) error {
 	return a.add(file.Name, &limitedUnpacking{Reader: data, load: a.reader}, size, archiveSize*compressionRatio)
 }
 
+func isNamedAsSnapshot(name string) bool { return strings.Contains(path.Base(name), ".heapsnapshot") }
+
 // isMacMetadata reports whether a file is one of those that macOS adds for each real one.
 func isMacMetadata(name string) bool {
 	return strings.HasPrefix(name, "__MACOSX/") || strings.HasPrefix(path.Base(name), "._")
@@ -142,7 +153,7 @@ func (a *archive) add(name string, data io.Reader, size, backed int64) error {
 		return nil
 	}
 	if _, isOther := errors.AsType[noSnapshot](err); isOther {
-		if strings.Contains(path.Base(name), ".heapsnapshot") {
+		if isNamedAsSnapshot(name) {
 			a.rejected = append(a.rejected, fmt.Sprintf("%s: %v", name, withoutQuotation(err)))
 		}
 		return nil
@@ -153,7 +164,7 @@ func (a *archive) add(name string, data io.Reader, size, backed int64) error {
 	a.members = append(a.members, member{path: name, snapshots: snapshots})
 	a.found++
 	if a.found > maxArchived {
-		return fmt.Errorf("the archive is past the limit of %s", words.Count(maxArchived, "snapshot"))
+		return errTooManySnapshots
 	}
 	return nil
 }

@@ -61,9 +61,6 @@ func (c *chunks) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// maxDevToolsJSON is more than a browser can put into one string.
-const maxDevToolsJSON = 2 << 30
-
 var performanceExport = regexp.MustCompile(`"activeScreenId"\s*:\s*"performance"|"traceBinary(Base64)?"\s*:`)
 
 var errPerformance = noSnapshot{errors.New("this is DevTools' Performance export, a timeline without a heap; export a snapshot from the Memory tab")}
@@ -77,7 +74,7 @@ func readDevTools(ctx context.Context, r *bufio.Reader, name string, options hs.
 	marked := bytes.Contains(head, []byte(`"devToolsSnapshot"`))
 	counted := &progressReader{Reader: r, report: func(int64, int64) {}}
 	var saved savedScreen
-	err := json.NewDecoder(io.LimitReader(counted, maxDevToolsJSON)).Decode(&saved)
+	err := json.NewDecoder(io.LimitReader(counted, hs.MaxUnparsedBytes)).Decode(&saved)
 	if _, mismatch := errors.AsType[*json.UnmarshalTypeError](err); err != nil && (!mismatch || saved.FromDevTools) {
 		err = jsonError(err, counted.done)
 		if !marked && !saved.FromDevTools {
@@ -121,8 +118,8 @@ func jsonError(err error, size int64) error {
 		return fmt.Errorf("DevTools' data is damaged at byte %d: %s cannot be a JSON %s", mismatch.Offset, mismatch.Field, mismatch.Value)
 	}
 	switch {
-	case size >= maxDevToolsJSON:
-		return errors.New("it is past the limit of 2 GiB for DevTools' saved data")
+	case size >= hs.MaxUnparsedBytes:
+		return fmt.Errorf("it is past the limit of %s for JSON that does not start as a heap snapshot of V8 does", words.Bytes(hs.MaxUnparsedBytes))
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("the JSON is cut short: it ends at byte %d (is it still being written?)", size)
 	}

@@ -136,6 +136,8 @@ type input struct {
 	exact bool
 	// layers and archives count the compressions and the archives around the data.
 	layers, archives int
+	// meter is set once the data is known to be kept in memory.
+	meter *meter
 }
 
 // reader is the state of one load.
@@ -152,6 +154,8 @@ type reader struct {
 	unnoted  map[sidecar.Checksum][]*hs.Graph
 	// namesMisfit says that the user has been told that the map does not fit.
 	namesMisfit bool
+	// isMemoryShort says that the user has been warned of that.
+	isMemoryShort bool
 }
 
 func (r *reader) read(in input) ([]Snapshot, error) {
@@ -172,13 +176,13 @@ func (r *reader) read(in input) ([]Snapshot, error) {
 	case compression != nil && in.layers < maxLayers:
 		return r.readCompressed(in, compression)
 	case isDart(head, in):
-		graph, err := r.decodeDart(in)
+		graph, err := r.decodeDart(r.metered(in))
 		if err != nil {
 			return nil, explainDamage(head, err)
 		}
 		return []Snapshot{{Name: in.name, Graph: graph}}, nil
 	case isJSON(head):
-		return r.readJSON(in, head)
+		return r.readJSON(r.metered(in), head)
 	}
 	return nil, noSnapshot{foreignError(head)}
 }
@@ -209,6 +213,9 @@ func (r *reader) decodeOptions(in input, c cost) hs.DecodeOptions {
 		// A count that the file has no room for is damage, which the decoder will name.
 		if in.exact && objects > in.size {
 			return nil
+		}
+		if in.meter != nil {
+			in.meter.announced.Add(c.of(objects, references))
 		}
 		return r.checkMemory(c, objects, references)
 	}}

@@ -22,25 +22,35 @@ var (
 	indexCost = cost{object: 32, reference: 4}
 )
 
-// leastChecked spares a small snapshot the time that it takes to ask the system.
-const leastChecked = 16 << 20
+const (
+	// leastChecked spares a small snapshot the time that it takes to ask the system.
+	leastChecked = 16 << 20
+	// mostHeldUnchecked ends that once many small ones have added up.
+	mostHeldUnchecked = 128 << 20
+)
+
+// plainlyFits reports whether so many more bytes can be had without swapping or collecting.
+func plainlyFits(need int64) bool {
+	return need < leastChecked && heapInUse() < mostHeldUnchecked || fits(need, sysmem.Available(false))
+}
 
 // checkMemory refuses a snapshot that cannot even be read, because a Go program
 // does not survive running out of memory. If only its indexes may not fit, it warns.
-func (o Options) checkMemory(c cost, objects, references int64) error {
+func (r *reader) checkMemory(c cost, objects, references int64) error {
 	toRead := c.of(objects, references)
 	inAll := toRead + indexCost.of(objects, references)
-	if inAll < leastChecked || fits(inAll, sysmem.Available(false)) {
+	if plainlyFits(inAll) {
 		return nil
 	}
 	// A snapshot that was unloaded may still be in the way.
 	runtime.GC()
-	if most := sysmem.Available(true); !o.Force && !fits(toRead, most) {
+	if most := sysmem.Available(true); !r.Force && !fits(toRead, most) {
 		return fmt.Errorf("this snapshot has %s and needs about %s of memory just to be read, but only %s is available; --force tries anyway",
 			words.Count(objects, "object"), words.Bytes(toRead), words.Bytes(most))
 	}
-	if available := sysmem.Available(false); o.Warn != nil && !fits(inAll, available) {
-		o.Warn(fmt.Sprintf("this snapshot has %s and needs about %s of memory, but only %s is available",
+	if available := sysmem.Available(false); r.Warn != nil && !r.isMemoryShort && !fits(inAll, available) {
+		r.isMemoryShort = true
+		r.Warn(fmt.Sprintf("this snapshot has %s and needs about %s of memory, but only %s is available",
 			words.Count(objects, "object"), words.Bytes(inAll), words.Bytes(available)))
 	}
 	return nil
@@ -57,7 +67,7 @@ func (o Options) guardMemory(g *hs.Graph) {
 	scratch := scratchPerObject * int64(g.Len())
 	g.GuardMemory(func(bytes int64) error {
 		need := bytes + scratch
-		if need < leastChecked || fits(need, sysmem.Available(false)) {
+		if plainlyFits(need) {
 			return nil
 		}
 		runtime.GC()

@@ -123,7 +123,7 @@ func dfilter(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
 	}
 	g := ev.Graph
 	var gaps gaps
-	kept, err := ev.selectSlowly(in[0], func(o hs.ObjectID) bool {
+	kept, err := g.Select(ev.ctx, in[0], func(o hs.ObjectID) bool {
 		for i := range e.conditions {
 			if !e.conditions[i].holds(g, o, &gaps) {
 				return false

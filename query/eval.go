@@ -1,11 +1,9 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
-	"sync/atomic"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/lex"
@@ -120,16 +118,6 @@ func (ev *evaluator) warn(message string) {
 		ev.warned = append(ev.warned, message)
 		ev.Warn(message)
 	}
-}
-
-// selectSlowly is Graph.Select for a test that may be slow, such as one with thousands
-// of conditions. Select itself looks for an interrupt only between runs of objects.
-func (ev *evaluator) selectSlowly(set hs.Set, keep func(hs.ObjectID) bool) (hs.Set, error) {
-	var interrupted atomic.Bool
-	stopListening := context.AfterFunc(ev.ctx, func() { interrupted.Store(true) })
-	defer stopListening()
-	kept, err := ev.Graph.Select(ev.ctx, set, func(o hs.ObjectID) bool { return !interrupted.Load() && keep(o) })
-	return kept, cmp.Or(err, ev.ctx.Err())
 }
 
 func (ev *evaluator) eval(e *Expr) (hs.Set, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/values"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 // Expr is a parsed expression.
@@ -213,13 +214,18 @@ func (e *Expr) parseCount(c *cursor) (err error) {
 	return nil
 }
 
+// maxTail is the most patterns or conditions of one operator.
+const maxTail = 1000
+
 // parseTail reads the words that run to the end of the line or the group.
 func (e *Expr) parseTail(c *cursor, tail tail) error {
-	for !c.done() {
+	for taken := 0; !c.done(); taken++ {
 		word := c.takeWord()
 		err := misplacedOption(word)
 		switch {
 		case err != nil:
+		case taken == maxTail:
+			err = lex.Errorf(word.Offset, "%s has more patterns or conditions than the limit of %s", e.operator.Name, words.Number(maxTail))
 		case tail == tailComparisons:
 			err = appendParsed(&e.comparisons, func(w Word) (values.Condition, error) { return values.ParseCondition(w.Text, w.Offset, c.peekWord()) }, word)
 		case wordEnd(word.Text, 0) < len(word.Text):

@@ -248,3 +248,11 @@ func TestAnUnboxedFieldIsCountedInAWarning(t *testing.T) {
 	require.Len(t, warnings, 1)
 	assert.Contains(t, warnings[0], "does not hold .width of 2 objects")
 }
+
+func TestAListOfValuesHasALimit(t *testing.T) {
+	terms, err := values.ParseTerms("id"+strings.Repeat(",id", 999), 0)
+	require.NoError(t, err)
+	assert.Len(t, terms, 1000)
+	_, err = values.ParseTerms("id"+strings.Repeat(",id", 200_000), 0)
+	assert.ErrorContains(t, err, "limit of 1,000")
+}

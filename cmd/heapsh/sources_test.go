@@ -7,9 +7,6 @@ import (
 	"encoding/binary"
 	"os"
 	"path/filepath"
-	"runtime"
-	"runtime/debug"
-	"slices"
 	"strings"
 	"testing"
 
@@ -62,10 +59,7 @@ func TestCtrlCWhileStandardInputIsSilent(t *testing.T) {
 }
 
 func TestUnderALimitOnAddresses(t *testing.T) {
-	build, _ := debug.ReadBuildInfo()
-	if runtime.GOOS != "linux" || slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		t.Skip("needs Linux's ulimit -v, and the race detector reserves terabytes")
-	}
+	needAddressLimit(t)
 	t.Parallel()
 	// A header with no flags, name, sizes or classes, which announces 100 million objects and then ends.
 	header := append([]byte(dart.Magic), 0, 0, 0, 0, 0, 0, 0)

@@ -31,6 +31,8 @@ type decoder struct {
 	options hs.DecodeOptions
 	layout  layout
 	stamp   Stamp
+	// keptBytes is the text of the sections that came too early.
+	keptBytes int
 
 	// By object.
 	types      []nodeType

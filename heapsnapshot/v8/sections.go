@@ -3,10 +3,13 @@ package v8
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"slices"
 
+	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/window"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 // section is one of the members of the file that matter.
@@ -82,6 +85,12 @@ func (d *decoder) keep(s *section) {
 		end := bytes.IndexByte(rest, ']')
 		if end >= 0 {
 			rest = rest[:end+1]
+		}
+		d.keptBytes += len(rest)
+		if d.keptBytes > hs.MaxUnparsedBytes {
+			d.err = fmt.Errorf("it has %s before %s, which is past the limit of %s for JSON that is not in V8's order",
+				s.name, s.needs.name, words.Bytes(hs.MaxUnparsedBytes))
+			return
 		}
 		s.text = append(s.text, bytes.NewReader(bytes.Clone(rest)))
 		d.Pos += len(rest)

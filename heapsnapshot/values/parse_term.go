@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/heapsh/heapsh/heapsnapshot/lex"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 // maxSteps bounds a value such as .a.b.c, since each step gets a table of all classes.
@@ -25,10 +26,16 @@ func AttributeNames() (names []string) {
 	return names
 }
 
+// maxTerms is the most columns of a table.
+const maxTerms = 1000
+
 // ParseTerms reads terms with commas between them, such as
 // class,.items.length. A fault is a *lex.Error.
 func ParseTerms(text string, offset int) (terms []Term, err error) {
 	for at := 0; ; {
+		if len(terms) == maxTerms {
+			return nil, lex.Errorf(offset+at, "there are more values than the limit of %s", words.Number(maxTerms))
+		}
 		term, err := ParseTerm(text[at:], offset+at)
 		if err != nil {
 			return nil, err

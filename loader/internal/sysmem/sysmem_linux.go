@@ -19,6 +19,16 @@ func OnMachine() int64 { return kilobytesIn("/proc/meminfo", "MemAvailable") }
 // Available is the least of what the system, a container and ulimit allow, or 0.
 // With swap, it is the most that the system could find, however slowly.
 func Available(withSwap bool) int64 {
+	// What Go has mapped for objects that are gone counts as used, but is free for new ones.
+	var heap runtime.MemStats
+	runtime.ReadMemStats(&heap)
+	return available(withSwap, int64(heap.HeapIdle))
+}
+
+// InOnePiece is Available with swap, for an array that is larger than any of those that are gone.
+func InOnePiece() int64 { return available(true, 0) }
+
+func available(withSwap bool, reusable int64) int64 {
 	const status = "/proc/self/status"
 	var swap int64
 	if withSwap {
@@ -39,16 +49,13 @@ func Available(withSwap bool) int64 {
 			lower(limit, kilobytesIn(status, "RssAnon")-swap)
 		}
 	}
-	// What Go has mapped for objects that are gone counts as used, but is free for new ones.
-	var heap runtime.MemStats
-	runtime.ReadMemStats(&heap)
 	for resource, used := range map[int]int64{
 		unix.RLIMIT_AS:   kilobytesIn(status, "VmSize") + addressSlack,
 		unix.RLIMIT_DATA: kilobytesIn(status, "VmData"),
 	} {
 		var limit unix.Rlimit
 		if unix.Getrlimit(resource, &limit) == nil && limit.Cur < math.MaxInt64 {
-			lower(int64(limit.Cur), used-int64(heap.HeapIdle))
+			lower(int64(limit.Cur), used-reusable)
 		}
 	}
 	return available

@@ -17,3 +17,6 @@ func Available(withSwap bool) int64 {
 
 // OnMachine is what any program could still take, as far as these systems tell.
 func OnMachine() int64 { return Available(false) }
+
+// InOnePiece is the same as Available with swap, since nothing limits the addresses.
+func InOnePiece() int64 { return Available(true) }

@@ -16,7 +16,7 @@ import (
 
 const (
 	// MaxBytes is the most that a compressed file may unpack to.
-	MaxBytes      = 64 << 30
+	MaxBytes      = 16 << 30
 	maxZstdWindow = 1 << 28
 )
 
