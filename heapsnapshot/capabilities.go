@@ -48,6 +48,8 @@ type Capabilities struct {
 	// ExportLink is a static in place of a link of owner, if that leads to what a module
 	// exports. The way through the runtime's tables of modules tells a programmer nothing.
 	ExportLink func(owner ObjectID, link Link) (static Link, found bool)
+	// Ownership keeps a path from starting at a root that merely happens to be near.
+	Ownership Ownership
 
 	// Thread looks up the Thread of a Link. number counts from 1, in the order in which
 	// those that are still running were started. id stays the same for as long as the

@@ -75,6 +75,8 @@ type Graph struct {
 	fields       []Field
 	// original is nil unless Redacted made this graph of it.
 	original *Graph
+	// sharedWith is nil unless this graph is a twin. It then keeps the shared indexes of both.
+	sharedWith *Graph
 
 	// One entry per object, and an unused one for None.
 	class    narrowColumn
@@ -103,6 +105,16 @@ type Graph struct {
 	indexes sync.Map
 	// memoryGuard is nil unless GuardMemory has set one.
 	memoryGuard func(bytes int64) error
+}
+
+// twin is a graph with the same columns, for its maker to read in another way.
+func (g *Graph) twin() *Graph {
+	return &Graph{
+		sharedWith: g, info: g.info, runtime: g.runtime, capabilities: g.capabilities, classes: g.classes, fields: g.fields,
+		class: g.class, bytes: g.bytes, value: g.value, identity: g.identity, firstRef: g.firstRef, refs: g.refs, refFields: g.refFields,
+		values: g.values, external: g.external, ephemerons: g.ephemerons,
+		totalBytes: g.totalBytes, fillIdentities: g.fillIdentities, memoryGuard: g.memoryGuard,
+	}
 }
 
 // Info describes the snapshot.

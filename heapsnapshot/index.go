@@ -9,7 +9,7 @@ import (
 // lives as long as the graph.
 type Index[T any] struct {
 	build func(context.Context, *Graph) (T, error)
-	// isShared lets a redacted graph use the index of its original.
+	// isShared lets a twin, such as a redacted graph, use the index of its original.
 	isShared bool
 }
 
@@ -26,8 +26,8 @@ func NewSharedIndex[T any](build func(context.Context, *Graph) (T, error)) *Inde
 
 // keeper is the graph that keeps the index for g.
 func (x *Index[T]) keeper(g *Graph) *Graph {
-	if x.isShared {
-		return g.Unredacted()
+	if x.isShared && g.sharedWith != nil {
+		return g.sharedWith
 	}
 	return g
 }

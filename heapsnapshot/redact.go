@@ -39,12 +39,9 @@ var redactedIndex = NewIndex(func(_ context.Context, g *Graph) (*Graph, error) {
 	if redaction == nil {
 		return g, nil
 	}
-	redacted := &Graph{
-		original: g, info: g.info, classes: redaction.Classes, fields: g.fields,
-		class: g.class, bytes: g.bytes, value: g.value, identity: g.identity, firstRef: g.firstRef, refs: g.refs, refFields: g.refFields,
-		values: g.values, external: g.external, ephemerons: g.ephemerons,
-		totalBytes: g.totalBytes, fillIdentities: g.fillIdentities, memoryGuard: g.memoryGuard,
-	}
+	redacted := g.twin()
+	redacted.original = g
+	redacted.classes = redaction.Classes
 	redacted.info.Name = redaction.Name
 	redacted.setRuntime(redaction.Runtime(redacted))
 	return redacted, nil

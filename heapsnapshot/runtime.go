@@ -101,9 +101,10 @@ type Link struct {
 	Idle bool
 	// Unmarked says that a local may as well be a native handle: see Info.NoFrames.
 	Unmarked bool
-	// OfWindow says that a static is a property of a page's window, and reads as such. No signature depends on it.
-	OfWindow bool
-	Key      ObjectID
+	// OfWindow says that a static is a page's window or, with a Name, a property of that.
+	// OfScript says that it is the scope of the script Scope or, with a Name, a variable in that.
+	OfWindow, OfScript bool
+	Key                ObjectID
 	// Index is an element's. For a local or a captured variable, it is the number under
 	// which the runtime knows its name and line, or 0.
 	Index int

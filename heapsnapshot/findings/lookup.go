@@ -23,6 +23,11 @@ func LookUpSuspect(ctx context.Context, r paths.Reader, signature string, minByt
 		return h.drafts[i].Select, true, nil
 	}
 	wanted := parseStored(signature)
+	if former, differs := formerReader(r); differs && wanted.prefix != leakPrefix {
+		if selector, ok, err := LookUpSuspect(ctx, former, signature, minBytes); ok || err != nil {
+			return selector, ok, err
+		}
+	}
 	drafts := slices.DeleteFunc(slices.Concat(h.drafts, h.dropped), func(d *draft) bool { return d.Select.Dead })
 	objects, err := h.selectByVersion1(drafts, wanted)
 	if err != nil || len(objects) > 0 {
@@ -105,6 +110,11 @@ func LookUpLeak(ctx context.Context, r paths.Reader, signature string) (hs.Set, 
 	}
 	if objects := p.holders.At(wanted.digest); len(objects) > 0 {
 		return g.NewSet(objects...), ctx.Err()
+	}
+	if former, differs := formerReader(r); differs {
+		if objects, err := LookUpLeak(ctx, former, signature); err != nil || objects.First() != hs.None {
+			return objects, err
+		}
 	}
 	if objects, err := legacy.HeldInVersion1(ctx, g, wanted.digest); err != nil || objects.First() != hs.None {
 		return objects, err

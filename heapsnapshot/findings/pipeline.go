@@ -19,6 +19,8 @@ type pipeline struct {
 	drafts []*draft
 	// holders is set if the drafts are those of leaks.
 	holders *growth.Holders
+	// findFormer runs the same command on the paths that the releases took.
+	findFormer func(context.Context, Options) (*Results, error)
 }
 
 // draft is a finding that has no signature and no rank yet.
@@ -86,6 +88,9 @@ func (p *pipeline) conclude(ctx context.Context, options Options, below func([]h
 		return cmp.Or(cmp.Compare(a.tier(), b.tier()), cmp.Compare(b.urgency(), a.urgency()))
 	})
 	if err := p.accept(ctx, options.Accept); err != nil {
+		return nil, err
+	}
+	if err := p.acceptFormer(ctx, options); err != nil {
 		return nil, err
 	}
 	results := &Results{Findings: []Finding{}, Framework: []Finding{}, Accepted: []Finding{}}

@@ -68,6 +68,10 @@ func Find(ctx context.Context, r paths.Reader, options Options) (*Results, error
 		return nil, err
 	}
 	defer h.close()
+	h.findFormer = func(ctx context.Context, options Options) (*Results, error) {
+		former, _ := formerReader(r)
+		return Find(ctx, former, options)
+	}
 	results, err := h.conclude(ctx, options, h.retainedBy)
 	if err != nil {
 		return nil, err

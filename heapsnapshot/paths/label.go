@@ -124,14 +124,7 @@ func rootLabel(link hs.Link, locals []string) string {
 	var label string
 	switch link.Kind {
 	case hs.LinkStatic:
-		label = "static "
-		if link.OfWindow {
-			label = "window."
-		}
-		if link.Scope != "" {
-			label += link.Scope + "."
-		}
-		label += cmp.Or(link.Name, "(unnamed)")
+		label = staticLabel(link)
 	case hs.LinkLocal:
 		label = "a local on the stack"
 		switch {
@@ -159,6 +152,23 @@ func rootLabel(link hs.Link, locals []string) string {
 		label += ", isolate " + link.Thread
 	}
 	return label
+}
+
+func staticLabel(link hs.Link) string {
+	name := cmp.Or(link.Name, "(unnamed)")
+	switch {
+	case link.OfWindow && link.Name == "":
+		return "window"
+	case link.OfWindow:
+		return "window." + name
+	case link.OfScript && link.Name == "":
+		return "the scope of " + link.Scope
+	case link.OfScript:
+		return "variable " + name + " of " + link.Scope
+	case link.Scope != "":
+		return "static " + link.Scope + "." + name
+	}
+	return "static " + name
 }
 
 const keyWidth = 48

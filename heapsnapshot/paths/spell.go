@@ -37,8 +37,8 @@ type speller struct {
 	Reader
 	chain   Chain
 	general func(i int) bool
-	// knowsExports lets a path start at the export of a module.
-	knowsExports bool
+	// hasInnerStatics lets a path start at the export of a module, or the like.
+	hasInnerStatics bool
 }
 
 // Spell puts a chain into words. general says which of its references stand for many, and
@@ -46,7 +46,7 @@ type speller struct {
 func Spell(r Reader, chain Chain, general func(i int) bool) Path {
 	s := speller{Reader: r, chain: chain, general: general}
 	start, isDead := chain.Start()
-	s.knowsExports = start == hs.Root && !r.Raw && route.HasModules(r.Graph)
+	s.hasInnerStatics = start == hs.Root && !r.Raw && route.HasInnerStatics(r.Graph)
 	atStart := Source{Target: start, First: -1, Last: -1}
 	path := Path{}
 	if isDead {
@@ -115,11 +115,16 @@ func (s *speller) omittedRuns(steps []visibleStep, runs []route.Run) []bool {
 }
 
 func (s *speller) link(step visibleStep) hs.Link {
-	link := s.chain.Link(int(step.index), step.owner)
-	if s.knowsExports {
-		return route.ExportAsStatic(s.Graph, step.owner, link)
+	i := int(step.index)
+	link := s.chain.Link(i, step.owner)
+	if !s.hasInnerStatics {
+		return link
 	}
-	return link
+	holder := hs.Root
+	if i > 0 {
+		holder = s.chain.Target(i - 1)
+	}
+	return route.AsStatic(s.Graph, step.owner, holder, s.chain.Target(i), link)
 }
 
 // step fills in what a step says about the object that it leads to.

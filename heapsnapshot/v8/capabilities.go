@@ -22,6 +22,7 @@ func (r *runtime) Capabilities() hs.Capabilities {
 		IsWeakTable:   r.IsWeakTable,
 		BuiltIns:      r.BuiltIns,
 		ExportLink:    r.ExportLink,
+		Ownership:     r,
 		Declarations:  r,
 		Scripts:       r,
 		NameMayBeData: r.NameMayBeData,

@@ -172,6 +172,7 @@ var systemRoles = map[string]role{
 	"Context": roleContext, "NativeContext": roleNativeContext, "ScriptContextTable": roleScriptTable,
 	"PropertyCell": rolePropertyCell, "ContextCell": roleVariableCell, "PromiseReaction": roleReaction,
 	"JSArrayBufferData": roleBacking, "ExternalStringData": roleExternal, "Oddball": roleOddball,
+	"WasmTrustedInstanceData": roleWasmInstance,
 }
 
 // systemMetadata describes the program, and holds nothing of its data.

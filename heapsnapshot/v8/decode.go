@@ -64,6 +64,8 @@ func Decode(ctx context.Context, r io.Reader, options hs.DecodeOptions) (*hs.Gra
 	rt.isDartEnum = sync.OnceValue(rt.findDartEnums)
 	rt.sourceNames = sync.OnceValue(rt.findSourceNames)
 	rt.exports = sync.OnceValue(rt.findExports)
+	rt.host = sync.OnceValue(rt.findHost)
+	rt.scriptScopes = sync.OnceValue(rt.findScriptScopes)
 	lines := d.lines
 	rt.sortedLines = sync.OnceValue(func() []functionLine { return sortLines(lines) })
 	m := &interpreter{decoder: d, runtime: rt}

@@ -132,12 +132,17 @@ func (h heap) holds(o hs.ObjectID) (holds []string) {
 	return holds
 }
 
+func (h heap) findings(minBytes int64) *findings.Results {
+	h.t.Helper()
+	found, err := findings.Find(h.t.Context(), paths.Reader{Graph: h.Graph}, findings.Options{MinBytes: minBytes})
+	require.NoError(h.t, err)
+	return found
+}
+
 // suspects is the findings of the kinds that start with a prefix.
 func (h heap) suspects(prefix string) (chosen []findings.Finding) {
 	h.t.Helper()
-	found, err := findings.Find(h.t.Context(), paths.Reader{Graph: h.Graph}, findings.Options{MinBytes: findings.DefaultMinBytes})
-	require.NoError(h.t, err)
-	for _, finding := range found.Findings {
+	for _, finding := range h.findings(findings.DefaultMinBytes).Findings {
 		if strings.HasPrefix(finding.Kind, prefix) {
 			chosen = append(chosen, finding)
 		}

@@ -25,7 +25,7 @@ func (r *runtime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 	switch role := r.roles[holder]; {
 	case kind == edgeContext:
 		return r.capturedLink(owner, name)
-	case role == roleNative || role == roleDOM || role == roleNativeStore:
+	case role.isNative():
 		return r.nativeLink(holder, slot)
 	case kind == edgeElement:
 		index, _ := r.g.FieldID(holder, slot).Element()

@@ -49,7 +49,12 @@ func (r *runtime) scriptName(function hs.ObjectID) string {
 }
 
 // RootLibrary implements heapsnapshot.Program. The file does not say who made a global.
-func (r *runtime) RootLibrary(holder hs.ObjectID, _ int) string { return r.exports()[holder].script }
+func (r *runtime) RootLibrary(holder hs.ObjectID, _ int) string {
+	if function := r.scriptScopes().functionIn[holder]; function != hs.None {
+		return r.scriptName(function)
+	}
+	return r.exports()[holder].script
+}
 
 // resolvesAnother reports whether a reaction calls the built-in function that resolves
 // another promise. That has no name, no script, and the promise in its context.

@@ -20,7 +20,10 @@ func (m *interpreter) findParts() {
 	for o := hs.Root; int(o) <= g.Len(); o++ {
 		switch m.roles[o] {
 		case roleNativeContext:
+			m.nativeContexts = append(m.nativeContexts, o)
 			m.findGlobal(o)
+		case roleWasmInstance:
+			m.wasmInstances = append(m.wasmInstances, o)
 		case roleScriptTable:
 			for _, ref := range g.Refs(o) {
 				m.recast(ref.Target(), roleContext, roleScriptContext)
@@ -167,10 +170,7 @@ func isHostGlobal(name string) bool {
 
 // findGlobal makes the global object of a realm a part of the root.
 func (m *interpreter) findGlobal(nativeContext hs.ObjectID) {
-	global := m.internal(nativeContext, "global_object")
-	if global == hs.None {
-		global = m.internal(nativeContext, "extension")
-	}
+	global := m.globalOf(nativeContext)
 	if m.roles[global] != roleObject && m.roles[global] != roleNative {
 		return
 	}

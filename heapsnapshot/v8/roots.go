@@ -20,7 +20,7 @@ func (r *runtime) rootLink(holder hs.ObjectID, slot int) hs.Link {
 		return hs.Link{Kind: hs.LinkStatic, Name: name, App: name != "this"}
 	case role == roleGlobal && name == "global_proxy":
 		return hs.Link{Kind: hs.LinkStatic, Name: "globalThis"}
-	case name == "<symbol Window#DocumentCachedAccessor>":
+	case name == documentProperty:
 		return hs.Link{Kind: hs.LinkStatic, Name: "document", OfWindow: true}
 	case kind == edgeProperty || kind == edgeElement:
 		return hs.Link{Kind: hs.LinkStatic, Scope: "globalThis", Name: r.g.FieldName(holder, slot), App: !r.builtins.Has(target)}

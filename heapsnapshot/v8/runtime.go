@@ -38,6 +38,8 @@ const (
 	roleNativeStore
 	roleDartBuckets
 	roleDartCell
+	// roleWasmInstance has the globals, the tables and the code of an instance of WebAssembly.
+	roleWasmInstance
 
 	// The parts of the root.
 	roleRootGroup
@@ -92,6 +94,7 @@ type runtime struct {
 	// ownFunctions come from the program's scripts, and engineFunctions from V8 or its host.
 	ownFunctions, engineFunctions hs.Set
 	detached                      hs.Set
+	nativeContexts, wasmInstances []hs.ObjectID
 	// keys has the string behind each property of a dictionary.
 	keys map[hs.FieldID]hs.ObjectID
 	// suspendedIn names the function of each generator.
@@ -108,11 +111,13 @@ type runtime struct {
 	// ran is that of the file's Stamp.
 	ran []RanFunction
 	// These are worked out on first use.
-	subtypes    func() map[string][]hs.ClassID
-	sourceNames func() *sourceNames
-	isDartEnum  func() []bool
-	sortedLines func() []functionLine
-	exports     func() map[hs.ObjectID]export
+	subtypes     func() map[string][]hs.ClassID
+	sourceNames  func() *sourceNames
+	isDartEnum   func() []bool
+	sortedLines  func() []functionLine
+	exports      func() map[hs.ObjectID]export
+	host         func() *host
+	scriptScopes func() scriptScopes
 	// declared maps a shape or a ScopeInfo to the names that it lists.
 	declared *sync.Map
 	// isRedacted says that g is the graph that Redact describes.

@@ -77,7 +77,7 @@ func (f *finder) climbBranches(holds []*Hold, hold *Hold, limit int, anyFork boo
 func (f *finder) climb(hold *Hold, room int, anyFork bool) (forks []*Hold) {
 	f.blockBelowCut(hold)
 	f.detours.steps = 0
-	for f.cancel.Err() == nil && !f.isAtRoot(hold) {
+	for f.cancel.Err() == nil && !f.isAtRoot(hold) && !f.isUnintended(hold.levels.cut()[0]) {
 		cuts := f.cutsAbove(hold.levels.cut())
 		if len(cuts) == 1 {
 			hold.levels = hold.levels.with(cuts[0])

@@ -61,8 +61,6 @@ type Hold struct {
 	// levelOf has the level of each of the Hops from the cut on, or -1 for a hop to a part.
 	levelOf []int32
 	order   order
-	// isOfWindow says that a page's window points right at the target, which says more than any way through the browser.
-	isOfWindow bool
 	// forkPostponed says that the cut stopped below a fork that is not plain.
 	forkPostponed bool
 }
@@ -194,8 +192,7 @@ func (f *finder) directHolds() []*Hold {
 
 	var holds []*Hold
 	for _, cut := range f.groupByStep(direct, true) {
-		_, link := f.linkOf(cut[0])
-		holds = append(holds, &Hold{levels: levels{}.with(cut), order: f.orderByRoute(cut[0]), isOfWindow: link.OfWindow})
+		holds = append(holds, &Hold{levels: levels{}.with(cut), order: f.orderByRoute(cut[0])})
 		if f.cancel.Requested() {
 			return nil
 		}

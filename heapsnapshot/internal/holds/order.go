@@ -39,12 +39,6 @@ func sortHolds(holds []*Hold) {
 		return hold.order.rank
 	}
 	slices.SortStableFunc(holds, func(a, b *Hold) int {
-		if a.isOfWindow != b.isOfWindow && weight(a) == weight(b) {
-			if a.isOfWindow {
-				return -1
-			}
-			return 1
-		}
 		return cmp.Or(
 			cmp.Compare(weight(b), weight(a)),
 			cmp.Compare(rank(a), rank(b)),
@@ -85,12 +79,18 @@ func (f *finder) newOrder(root route.Hop, ofClasses author.Author) order {
 // orderByPath is the order of a hold whose path has been chosen. The steps that all
 // holds share cannot tell them apart, and do not count.
 func (f *finder) orderByPath(hold *Hold) order {
+	if f.isIncidental(hold.Cut[0]) {
+		return order{rank: route.RankTable}
+	}
 	ofClasses := author.SDK
 	for _, h := range hold.Hops[:min(hold.SharedFrom, len(hold.Hops))] {
 		ofClasses = max(ofClasses, f.authors.OfObject(h.Holder))
 	}
 	return f.newOrder(f.rootOf(hold.Hops), ofClasses)
 }
+
+// isIncidental reports whether a reference only comes with its holder, so that its root says nothing.
+func (f *finder) isIncidental(h route.Hop) bool { return route.StandingOf(f.g, h) == hs.Incidental }
 
 // rootOf is the hop that a path is shown to start with.
 func (f *finder) rootOf(hops []route.Hop) route.Hop {
@@ -109,7 +109,7 @@ func (f *finder) orderByRoute(h route.Hop) order {
 	if owner == hs.Root {
 		return f.newOrder(h, author.SDK)
 	}
-	if !f.forest.IsProgram(owner) {
+	if !f.forest.IsProgram(owner) || f.isIncidental(h) {
 		return order{rank: route.RankTable}
 	}
 	var first hs.ObjectID

@@ -76,7 +76,7 @@ func (f *finder) belowTarget(o hs.ObjectID) bool {
 // linkOf reads a hop, and tells which visible object has it.
 func (f *finder) linkOf(h route.Hop) (owner hs.ObjectID, link hs.Link) {
 	owner = f.routes.Owner(h.Holder)
-	return owner, route.ExportAsStatic(f.g, owner, f.forest.Link(f.reader, owner, h))
+	return owner, f.forest.ShownLink(f.reader, owner, h)
 }
 
 // isRoot reports whether a path may start with h. A compiler can keep static
@@ -94,6 +94,19 @@ type holdKey struct {
 	table route.ID
 	// detour says that the holder's own path, and so its route, is not the one that holds.
 	detour bool
+	// ofHost is all that is set for the references that isUnintended picks.
+	ofHost bool
+}
+
+// isUnintended reports whether a reference is one that the runtime or the browser has by itself, to
+// an object that it keeps in any case. A node has dozens and a prototype thousands. They make one hold.
+func (f *finder) isUnintended(h route.Hop) bool {
+	if f.g.Capabilities().Ownership == nil {
+		return false
+	}
+	_, link := f.linkOf(h)
+	isNameless := link.Kind == hs.LinkPhrase || link.Kind == hs.LinkInternal
+	return link.OfWindow || link.OfScript && link.Name == "" || isNameless && route.StandingOf(f.g, h) != hs.Deliberate
 }
 
 // groupByStep groups references that read alike, and whose holders are held alike.
@@ -116,9 +129,13 @@ func (f *finder) groupByStep(hops []route.Hop, byDetour bool) [][]route.Hop {
 		if h.IsFromKey() {
 			key.table = f.routes.Of(f.forest.Entry(h).Holder)
 		}
+		if f.isUnintended(h) {
+			key = holdKey{ofHost: true}
+		}
 		cut, _ := table.At(key)
 		*cut = append(*cut, h)
-		if link.Kind == hs.LinkLocal && h == named {
+		// The first of a cut is the one that is shown.
+		if link.Kind == hs.LinkLocal && h == named || key.ofHost && h == f.forest.HopTo(h.Target) {
 			last := len(*cut) - 1
 			(*cut)[0], (*cut)[last] = (*cut)[last], (*cut)[0]
 		}

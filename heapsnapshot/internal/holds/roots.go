@@ -33,6 +33,9 @@ func (f *finder) rootKeyOf(h route.Hop) rootKey {
 	_, link := f.linkOf(h)
 	switch link.Kind {
 	case hs.LinkStatic:
+		if link.OfWindow || link.OfScript {
+			return rootKey{kind: link.Kind, name: link.Scope + "." + link.Name}
+		}
 		return rootKey{kind: link.Kind, static: h}
 	case hs.LinkLocal, hs.LinkDebugger:
 		return rootKey{kind: link.Kind, thread: link.Thread}

@@ -157,9 +157,10 @@ func (l *layout) search(ctx context.Context, anchors *hs.Set) (*stages, error) {
 	s.From(statics[author.Framework])
 	s.FromReserved(otherAnchors)
 	s.From(s.inFramework)
-	s.From(s.Roots(route.RankStatic))
+	s.FromBuiltIns()
 	s.From(slices.Concat(locals[author.Framework], s.Roots(route.RankLocal)))
 	s.From(s.Roots(route.RankHandle))
+	s.FromIncidental()
 	s.searchShortTimers()
 	bookkeeping := s.bookkeeping
 	s.bookkeeping = nil

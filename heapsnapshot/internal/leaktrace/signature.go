@@ -174,7 +174,7 @@ func (t *Tracer) UnredactedLink(s Step) hs.Link {
 	if whole == t.Reader {
 		return s.Link
 	}
-	return route.ExportAsStatic(whole.Graph, s.Owner, t.anchored.Link(whole, s.Owner, s.Hop))
+	return route.AsStatic(whole.Graph, s.Owner, s.Hop.Holder, s.Target, t.anchored.Link(whole, s.Owner, s.Hop))
 }
 
 // DigestsUnderOtherRules is the short digests that a trace's finding would have if its culprit

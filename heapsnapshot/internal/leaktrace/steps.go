@@ -14,17 +14,20 @@ func (t *Tracer) StepTo(o hs.ObjectID) Step { return t.stepOf(t.anchored.HopTo(o
 
 func (t *Tracer) stepOf(h route.Hop) Step {
 	owner := t.Routes.Owner(h.Holder)
-	link := route.ExportAsStatic(t.g, owner, t.anchored.Link(t.Reader, owner, h))
+	link := t.anchored.ShownLink(t.Reader, owner, h)
 	return Step{Step: cause.Step{Owner: owner, Target: h.Target, Link: link}, Hop: h}
 }
 
-// IsExport reports whether o is held as what a module exports.
-func (t *Tracer) IsExport(o hs.ObjectID) bool { return t.ExportOf(t.Routes.Of(o)) != "" }
+// IsExport reports whether o is held as what a module exports, or as another static that lies in an ordinary object.
+func (t *Tracer) IsExport(o hs.ObjectID) bool {
+	id := t.Routes.Of(o)
+	return t.ExportOf(id) != "" || t.Routes.Route(id).Parent == route.Root && t.Routes.Above(o) != hs.Root
+}
 
 // ExportOf names the export of a module that a route ends with, or is "".
 func (t *Tracer) ExportOf(id route.ID) string {
 	r := t.Routes.Route(id)
-	if r.Parent <= route.Rootless || r.Kind().IsRoot() || !route.HasModules(t.g) {
+	if r.Parent <= route.Rootless || r.Kind().IsRoot() || !route.HasInnerStatics(t.g) {
 		return ""
 	}
 	if link := t.StepTo(r.Example).Link; link.Kind == hs.LinkStatic {

@@ -56,6 +56,7 @@ func New(ctx context.Context, r paths.Reader) (t *Tracer, err error) {
 	t.ownFields = sync.OnceValue(t.findOwnFields)
 	t.Routes = route.NewExact(t.anchored, r)
 	t.Routes.KeyBy(r.Unredacted())
+	t.Routes.StartAtStatics()
 	t.findMistakes()
 	return t, ctx.Err()
 }

@@ -34,6 +34,7 @@ type Version1 struct {
 
 // NewVersion1 is for the signatures of suspects or, if ofLeaks, those of leaks. Close it when done.
 func NewVersion1(ctx context.Context, g *hs.Graph, ofLeaks bool) (*Version1, error) {
+	g = g.WithoutOwnership()
 	preferred, err := route.Preferred(ctx, g)
 	if err != nil {
 		return nil, err

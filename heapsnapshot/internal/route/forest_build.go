@@ -28,7 +28,7 @@ func Shortest(ctx context.Context, g *hs.Graph) (*Forest, error) { return shorte
 // of an ephemeron hangs from its key.
 //
 // The signatures that users have stored are digests of these paths, so the choice
-// of path must never change. Another choice needs a Search of its own.
+// of path in a heap without an Ownership must never change. Another choice needs a Search of its own.
 func Preferred(ctx context.Context, g *hs.Graph) (*Forest, error) { return preferredIndex.Of(ctx, g) }
 
 const mostMet = 1024
@@ -50,6 +50,9 @@ type builder struct {
 	// wait in toMetadata, to be taken along with the runtime's tables.
 	isMetadata []bool
 	toMetadata []Hop
+	// The hops whose standing is barred are kept in waiting, by standing.
+	barred  standings
+	waiting [hs.Incidental + 1][]Hop
 	// putOff, if set, sees each hop to an object without a path, and can keep it from being taken.
 	putOff func(Hop) bool
 	// garbageTops waits for the dead objects that nothing refers to.
@@ -78,6 +81,9 @@ func (b *builder) start(ctx context.Context, g *hs.Graph) error {
 	b.garbageTops = sync.OnceValue(func() hs.Set { return findGarbageTops(g, live) })
 	go b.garbageTops()
 	b.seen = g.NewSet(hs.None, hs.Root)
+	if b.byRank && g.Capabilities().Ownership != nil {
+		b.barred = ofHost | incidental
+	}
 	if b.byRank {
 		for _, class := range g.Classes() {
 			b.isMetadata = append(b.isMetadata, class.Origin == hs.OriginMetadata)
@@ -137,9 +143,12 @@ func (b *builder) listRoots() (roots [ranks][]Hop, parts []hs.ObjectID) {
 }
 
 func (b *builder) searchByRank(roots [ranks][]Hop) {
-	for _, hops := range roots[:RankTable] {
+	b.searchFrom(roots[RankAppStatic])
+	b.searchBuiltIns(roots[RankStatic])
+	for _, hops := range roots[RankAppLocal:RankTable] {
 		b.searchFrom(hops)
 	}
+	b.searchIncidental()
 	b.searchTables(roots[RankTable])
 	b.searchFrom(roots[RankDebugger])
 }
@@ -168,8 +177,11 @@ func (b *builder) crosses(holder hs.ObjectID, slot int, ref hs.Ref) bool {
 	return !b.byRank && b.live.Has(b.g.EphemeronKey(holder, slot))
 }
 
-// offer takes a hop now, unless it is put off.
+// offer takes a hop now, unless it must wait or is put off.
 func (b *builder) offer(h Hop) {
+	if b.barred != 0 && !b.seen.Has(h.Target) && b.mustWait(h) {
+		return
+	}
 	if b.putOff == nil || b.seen.Has(h.Target) || !b.putOff(h) {
 		b.attach(h)
 	}

@@ -37,6 +37,12 @@ func (s *Search) PutOff(test func(Hop) bool) { s.b.putOff = test }
 // From offers some hops, and searches on from those that are taken.
 func (s *Search) From(hops []Hop) { s.b.searchFrom(hops) }
 
+// FromBuiltIns searches from the statics that are not the program's. What the host keeps in any case waits for it.
+func (s *Search) FromBuiltIns() { s.b.searchBuiltIns(s.roots[RankStatic]) }
+
+// FromIncidental takes the hops that only come with their holders, which have waited so far.
+func (s *Search) FromIncidental() { s.b.searchIncidental() }
+
 // FromTables searches from the runtime's tables.
 func (s *Search) FromTables() { s.b.searchTables(s.roots[RankTable]) }
 

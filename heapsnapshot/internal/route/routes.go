@@ -86,6 +86,8 @@ type Routes struct {
 	// keyReader reads the links that tell routes apart. It is reader, unless KeyBy was called.
 	keyReader LinkReader
 	raw       bool
+	// ownership is set by StartAtStatics.
+	ownership hs.Ownership
 	forest    *Forest
 	routes    []Route
 	others    map[departure]ID
@@ -138,6 +140,22 @@ func newRoutes(f *Forest, r LinkReader) *Routes {
 // With one that leaves nothing out, routes and their signatures are the same under redaction.
 func (s *Routes) KeyBy(r LinkReader) { s.keyReader = r }
 
+// StartAtStatics has a route start anew at the window and at each variable of a script, which must be before
+// the first use. The way there changes with every listener, and a loop through it would fold all the
+// program into that listener's route.
+func (s *Routes) StartAtStatics() { s.ownership = s.graph.Capabilities().Ownership }
+
+// linkOf reads a hop that starts at owner or at one of its parts.
+func (s *Routes) linkOf(r LinkReader, owner hs.ObjectID, h Hop) hs.Link {
+	link := s.forest.Link(r, owner, h)
+	if s.ownership != nil {
+		if static, found := s.ownership.AsStatic(h.Holder, h.Target, link); found {
+			return static
+		}
+	}
+	return link
+}
+
 // Close ends the use of the Routes.
 func (s *Routes) Close() { s.route.Clear() }
 
@@ -175,7 +193,11 @@ func (s *Routes) follow(h Hop, target hs.ObjectID) ID {
 	from := s.known(owner)
 	step, isPlain := s.plainStepOf(from, owner, h)
 	if !isPlain {
-		return s.advance(from, s.keyOf(from, s.forest.Link(s.keyReader, owner, h), target), target)
+		link := s.linkOf(s.keyReader, owner, h)
+		if s.ownership != nil && link.Kind == hs.LinkStatic {
+			from = Root
+		}
+		return s.advance(from, s.keyOf(from, link, target), target)
 	}
 	taken := s.plainSteps.placeOf(step)
 	if taken.plainStep != step {
@@ -221,7 +243,7 @@ func (s *Routes) Above(o hs.ObjectID) hs.ObjectID {
 
 // LinkTo is the last link of o's path. o must have a parent.
 func (s *Routes) LinkTo(o hs.ObjectID) hs.Link {
-	return s.forest.Link(s.reader, s.Above(o), s.forest.HopTo(o))
+	return s.linkOf(s.reader, s.Above(o), s.forest.HopTo(o))
 }
 
 const (

@@ -85,12 +85,24 @@ func (s *Story) nameStep(steps []leaktrace.Step, i int) reference {
 	if link.Kind == hs.LinkLocal {
 		link.Scope = "" // Its callers are in the path.
 	}
+	var fields string
+	if link.Kind == hs.LinkField || link.Kind == hs.LinkStatic && link.Name != "" {
+		for _, next := range steps[i+1:] {
+			if next.Link.Kind != hs.LinkField || !s.tracer.IsAnonymous(next.Owner) {
+				break
+			}
+			fields += "." + next.Link.Name
+		}
+	}
 	var named reference
 	switch {
 	case link.Kind == hs.LinkCaptured && link.Name != "" && code.Member == "":
 		named.name = "variable " + link.Name // A function without a name adds nothing.
 	case step.Hop.IsFromKey():
 		named.name = "the entry for a " + s.title(step.Owner) + " in " + s.nameWeakTable(step)
+	case link.OfWindow || link.OfScript:
+		link.Name += fields
+		return reference{name: s.tracer.Reader.Label(step.Owner, link, true)}
 	case link.Kind == hs.LinkStatic && link.Name != "" && link.Scope != "":
 		named.name = link.Scope + "." + link.Name
 	case link.Kind == hs.LinkStatic && link.Scope == "":
@@ -100,14 +112,7 @@ func (s *Story) nameStep(steps []leaktrace.Step, i int) reference {
 	default:
 		named.name = s.tracer.Reader.Label(step.Owner, link, !s.isSoleVariable(step.Hop))
 	}
-	if link.Kind == hs.LinkField || link.Kind == hs.LinkStatic {
-		for _, next := range steps[i+1:] {
-			if next.Link.Kind != hs.LinkField || !s.tracer.IsAnonymous(next.Owner) {
-				break
-			}
-			named.name += "." + next.Link.Name
-		}
-	}
+	named.name += fields
 	return named
 }
 
