@@ -29,13 +29,25 @@ func OwnScripts(r paths.Reader) []hs.Script {
 	return locate.OwnScripts(g, author.Of(g, r.Packages))
 }
 
-// locate adds what is known of the findings' places in the source.
+// mostSearched is how many findings are looked for in the source, which each search reads through.
+const mostSearched = 200
+
+// locate adds what is known of the findings' places. The first in rank get their lines from the
+// source, and the others only what the heap tells. Accepted ones are counted apart, so that they
+// take no line from a new one.
 func (p *pipeline) locate(ctx context.Context, options Options, results *Results) {
-	locator := sync.OnceValue(func() *locate.Locator { return locate.New(ctx, p.tracer, options.Sources) })
+	inSource := sync.OnceValue(func() *locate.Locator { return locate.New(ctx, p.tracer, options.Sources) })
+	inHeap := sync.OnceValue(func() *locate.Locator { return locate.New(ctx, p.tracer, nil) })
+	searched := map[bool]int{}
 	for _, d := range p.drafts {
-		if d.story != nil {
-			d.locate(locator())
-			results.Misfits = locator().Misfits()
+		switch {
+		case d.story == nil || ctx.Err() != nil:
+		case searched[d.isAccepted] == mostSearched:
+			d.locate(inHeap())
+		default:
+			searched[d.isAccepted]++
+			d.locate(inSource())
+			results.Misfits = inSource().Misfits()
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
@@ -155,6 +156,8 @@ func (r *Results) AddWitnesses(ctx context.Context, readers []paths.Reader) erro
 	if err != nil {
 		return err
 	}
+	run.users = run.last.usersOf(r.Findings)
+	run.ownTrails = sync.OnceValue(run.findOwnTrails)
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		if f.Witness == nil {
@@ -169,6 +172,10 @@ func (r *Results) AddWitnesses(ctx context.Context, readers []paths.Reader) erro
 type run struct {
 	first, last *code
 	authors     *author.Table
+	// users is the functions of last that spell a name, for the names of the findings.
+	users map[string][]hs.Function
+	// ownTrails is those of all the program's own code.
+	ownTrails func() []Trail
 }
 
 // code is an Execution, with its functions by name and the runs of its statements by key.
@@ -220,6 +227,27 @@ func (c *code) hasRun(function string) bool {
 	return slices.ContainsFunc(c.byName[function], func(f hs.Function) bool { return f.HasRun })
 }
 
+// usersOf has, for the name in each finding's traits, the functions that spell it.
+func (c *code) usersOf(findings []Finding) map[string][]hs.Function {
+	users := map[string][]hs.Function{}
+	// latest is the number of the last function that was listed under a name, from 1.
+	latest := map[string]int{}
+	for i := range findings {
+		latest[findings[i].traits.name] = 0
+	}
+	for i, f := range c.Functions {
+		for _, s := range f.Statements {
+			for _, name := range s.Names {
+				if number, isWanted := latest[name]; isWanted && number <= i {
+					latest[name] = i + 1
+					users[name] = append(users[name], f)
+				}
+			}
+		}
+	}
+	return users
+}
+
 // mostTrails keeps a baseline small where nothing tells which of many functions are at fault.
 const mostTrails = 40
 
@@ -229,8 +257,11 @@ type involvement func(hs.Function) []hs.Statement
 // trailsOf is the code that a finding rests on. If no function is known to use its holder, that is all the program's own.
 func (r run) trailsOf(t traits) []Trail {
 	if t.witness.Form != FormPile {
-		trails := r.trails(func(f hs.Function) []hs.Statement {
-			if f.Name == t.maker && !f.IsClosure {
+		isMaker := func(f hs.Function) bool { return f.Name == t.maker && !f.IsClosure }
+		makers := slices.DeleteFunc(slices.Clone(r.last.byName[t.maker]), func(f hs.Function) bool { return !isMaker(f) })
+		others := slices.DeleteFunc(slices.Clone(r.users[t.name]), isMaker)
+		trails := r.trails(append(others, makers...), func(f hs.Function) []hs.Statement {
+			if isMaker(f) {
 				return f.Statements
 			}
 			return around(f, t.name)
@@ -242,7 +273,11 @@ func (r run) trailsOf(t traits) []Trail {
 	if t.witness.Title == "" || t.witness.Form == FormEnded && t.witness.Class != "" {
 		return nil
 	}
-	return r.trails(func(f hs.Function) []hs.Statement {
+	return r.ownTrails()
+}
+
+func (r run) findOwnTrails() []Trail {
+	return r.trails(r.last.Functions, func(f hs.Function) []hs.Statement {
 		if r.authors.OfLibrary(f.Library) != author.Own {
 			return nil
 		}
@@ -276,19 +311,19 @@ func around(f hs.Function, name string) (picked []hs.Statement) {
 }
 
 // trails has the statements that ran in the rounds of a series or, if none is known to, all that ever ran.
-func (r run) trails(involved involvement) []Trail {
+func (r run) trails(functions []hs.Function, involved involvement) []Trail {
 	if r.last.OnlyClasses {
 		return nil
 	}
 	var trails []Trail
 	if r.first != nil && !r.first.OnlyClasses {
-		trails = r.trailsSince(r.first, involved)
+		trails = r.trailsSince(r.first, functions, involved)
 	}
 	if len(trails) == 0 {
-		trails = r.trailsSince(codeOfNone, involved)
+		trails = r.trailsSince(codeOfNone, functions, involved)
 	}
 	if len(trails) == 0 {
-		trails = r.trailsSince(nil, involved)
+		trails = r.trailsSince(nil, functions, involved)
 	}
 	if len(trails) > mostTrails {
 		return nil
@@ -297,8 +332,8 @@ func (r run) trails(involved involvement) []Trail {
 }
 
 // trailsSince takes all statements of the functions that ran if earlier is nil. V8 counts a function's statements only in its first round.
-func (r run) trailsSince(earlier *code, involved involvement) (trails []Trail) {
-	for _, f := range r.last.Functions {
+func (r run) trailsSince(earlier *code, functions []hs.Function, involved involvement) (trails []Trail) {
+	for _, f := range functions {
 		trail := Trail{Function: f.Name, Class: f.Class, IsClosure: f.IsClosure}
 		for _, s := range involved(f) {
 			mayHaveRun := f.IsUncounted || f.HasRun && earlier == nil
@@ -308,6 +343,9 @@ func (r run) trailsSince(earlier *code, involved involvement) (trails []Trail) {
 		}
 		if len(trail.Statements) > 0 {
 			trails = append(trails, trail)
+		}
+		if len(trails) > mostTrails {
+			break
 		}
 	}
 	slices.SortFunc(trails, func(a, b Trail) int {

@@ -31,6 +31,8 @@ type candidate struct {
 	isTree, growsTree bool
 	// hasInnerLeak says that one of its objects has a leak of its own.
 	hasInnerLeak bool
+	// entryOf remembers, for objects below it, which of its own they hang from.
+	entryOf map[hs.ObjectID]hs.ObjectID
 	// isAccessory says that it is joined to another of whatever kind.
 	isAccessory bool
 	trace       *leaktrace.Trace

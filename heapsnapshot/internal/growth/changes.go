@@ -44,10 +44,14 @@ func (s *Series) valuesFor(c *candidate, candidates []*candidate) (values *candi
 	isBare := func(c *candidate) bool {
 		return c.trace.CulpritStep().Author == author.Dependency && at.AuthorOf(c.trace.Kept) != author.Own && at.AuthorOf(c.trace.Closure) != author.Own
 	}
+	isInKeys := c.trace.IsInKeys()
+	if !isInKeys && !isBare(c) {
+		return nil
+	}
 	for _, other := range candidates {
 		switch {
 		case other.trace.IsInKeys():
-		case c.trace.IsInKeys() && s.culpritPlace(other.trace) == s.culpritPlace(c.trace) && (other.kind == c.kind || other.kind == KindGrowth):
+		case isInKeys && s.culpritPlace(other.trace) == s.culpritPlace(c.trace) && (other.kind == c.kind || other.kind == KindGrowth):
 			return other
 		case isBare(c) && !isBare(other) && other.kind == KindGrowth && at.CulpritIdentity(other.trace) == at.CulpritIdentity(c.trace):
 			values = cmp.Or(values, other)

@@ -41,6 +41,8 @@ type Holders struct {
 	hasCallback, hasOwn []bool
 	// byCallback remembers the groups of such heads.
 	byCallback map[int][]*group
+	// byCulprit is made on first use, and goes by Tracer.CulpritKey.
+	byCulprit map[string]*contest
 }
 
 // NewHolders sorts the objects of a tracer's heap.
@@ -161,7 +163,7 @@ func (h *Holders) Digests(holder Holder) leaktrace.Digests {
 
 // At is the objects at the holder that has a digest.
 func (h *Holders) At(digest string) []hs.ObjectID {
-	if main := h.mainGroup(digest, func(route.ID) bool { return true }); main != nil {
+	if main := h.mainGroup(&contest{heads: h.signedHeads()}, digest); main != nil {
 		return main.objects
 	}
 	return h.Select(func(holder Holder) bool { return h.Digests(holder).Long == digest })
@@ -170,30 +172,11 @@ func (h *Holders) At(digest string) []hs.ObjectID {
 // DigestFor is the digest for which At gives the objects of a holder.
 func (h *Holders) DigestFor(holder Holder) string {
 	digests := h.Digests(holder)
-	main := h.mainGroup(digests.Short, func(id route.ID) bool { return h.HaveOneCulprit(id, holder.Route) })
+	main := h.mainGroup(h.contestOf(holder), digests.Short)
 	if main != nil && main.head == holder.head && main.Callback.Title == holder.Callback.Title {
 		return digests.Short
 	}
 	return digests.Long
-}
-
-// mainGroup is the one that a short digest stands for, or nil. All that one culprit holds shares that
-// digest, so it is the most numerous, and a map's values rather than its keys. It is never the
-// collection itself, which stays when the leak is mended.
-func (h *Holders) mainGroup(short string, isCandidate func(route.ID) bool) (main *group) {
-	isKeys := func(g *group) bool { return h.Routes.Route(g.Route).Kind() == hs.LinkKey }
-	for head, id := range h.tree.routeOf {
-		if len(h.objects[head]) == 0 || !isCandidate(id) || h.CulpritRoute(id) == id && h.IsPlumbing(h.objects[head][0]) {
-			continue
-		}
-		for _, g := range h.groupsAt(head) {
-			isBetter := main == nil || len(g.objects) > len(main.objects) || len(g.objects) == len(main.objects) && isKeys(main)
-			if isBetter && h.Digests(g.Holder).Short == short {
-				main = g
-			}
-		}
-	}
-	return main
 }
 
 // HeadRoutes gives each route of some objects the first route of its list or tree.

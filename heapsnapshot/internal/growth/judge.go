@@ -65,11 +65,13 @@ func (s *Series) growsInOldEntry(id placeID, outer *candidate) bool {
 	if head == noNode || isNeeded(&s.places.All[outer.place]) {
 		return false
 	}
-	entryOf := map[hs.ObjectID]hs.ObjectID{}
+	if outer.entryOf == nil {
+		outer.entryOf = map[hs.ObjectID]hs.ObjectID{}
+	}
 	gainedFirst, gainedLater := map[hs.ObjectID]bool{}, map[hs.ObjectID]bool{}
 	hasGainedTwice := false
 	for _, o := range s.holders.objects[head] {
-		entry := s.entryAbove(o, outer.place, entryOf)
+		entry := s.entryAbove(o, outer.place, outer.entryOf)
 		if entry == hs.None || s.added.Has(entry) || s.cancel.Requested() {
 			return false
 		}

@@ -52,10 +52,8 @@ func (t *Tracer) DigestsOfHolder(tr *Trace) Digests {
 	return t.DigestsOf(t.Routes.Of(tr.CulpritTarget()), hs.Code{})
 }
 
-// HaveOneCulprit reports whether the objects of two routes can have the same short digest.
-func (t *Tracer) HaveOneCulprit(a, b route.ID) bool {
-	return t.culpritIdentity(t.CulpritRoute(a)) == t.culpritIdentity(t.CulpritRoute(b))
-}
+// CulpritKey is the same for two routes if their objects can have the same short digest.
+func (t *Tracer) CulpritKey(id route.ID) string { return t.culpritIdentity(t.CulpritRoute(id)) }
 
 // downTo works out a text for a route from that of its parent, and remembers all in known.
 // A part has that of its owner, and a needed object starts anew.

@@ -180,12 +180,15 @@ func (s *search) accessors(step leaktrace.Step) (all []string) {
 // gatherRivals names the like of each object that the program's fields and statics lead to, on the
 // way to the culprit's target: the other streams of a repository, or the other notifiers at the top of a file.
 func (s *search) gatherRivals() {
+	if s.program.sources == nil {
+		return
+	}
 	for _, step := range s.steps[max(0, s.trace.Culprit-1) : s.trace.Culprit+1] {
 		if step.Author != author.Own || step.Link.Kind != hs.LinkField && step.Link.Kind != hs.LinkStatic {
 			continue
 		}
-		for m := range s.g.Members(step.Owner) {
-			if other := m.Ref.Target(); m.Kind == step.Link.Kind && other != step.Target && s.g.ClassID(other) == s.g.ClassID(step.Target) {
+		for _, m := range s.membersByClass(step.Owner)[s.g.ClassID(step.Target)] {
+			if m.Kind == step.Link.Kind && m.Ref.Target() != step.Target {
 				s.rivals.add(m.Name)
 				s.rivals.add(s.accessors(leaktrace.Step{Step: cause.Step{Owner: step.Owner, Link: m.Link}, Hop: step.Hop, Author: author.Own})...)
 			}
@@ -226,4 +229,18 @@ func (s *search) gatherAliases() {
 			visit(o, 1)
 		}
 	}
+}
+
+// membersByClass sorts the members of an object by the class of their targets. It remembers them,
+// since the root has all statics, and is the owner in many traces.
+func (l *Locator) membersByClass(owner hs.ObjectID) map[hs.ClassID][]hs.Member {
+	if l.members[owner] == nil {
+		byClass := map[hs.ClassID][]hs.Member{}
+		for m := range l.g.Members(owner) {
+			class := l.g.ClassID(m.Ref.Target())
+			byClass[class] = append(byClass[class], m)
+		}
+		l.members[owner] = byClass
+	}
+	return l.members[owner]
 }

@@ -79,11 +79,13 @@ func (l *library) startsAlike() bool {
 func (l *library) hasCodeAt(at hs.Position) bool {
 	f := l.files[0]
 	t := l.tokenAt(at)
-	_, isFunction := f.FunctionAt(t)
+	if _, isFunction := f.FunctionAt(t); isFunction {
+		return true
+	}
 	// The script itself is a function too, and so are the initializers of a class's fields.
 	class, isInClass := f.classAround(t)
 	isOfClass := isInClass && (t < class.Code.First || f.BlockAround(t) == class.Code)
-	return isFunction || isOfClass || at == hs.Position{Line: 1, Column: 1}
+	return isOfClass || at == hs.Position{Line: 1, Column: 1}
 }
 
 func (l *library) tokenAt(at hs.Position) syntax.Token {

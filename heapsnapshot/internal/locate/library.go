@@ -12,6 +12,8 @@ import (
 type library struct {
 	script hs.Script
 	files  []*file
+	// byName has the declarations of all its files.
+	byName map[string][]declaration
 }
 
 type file struct {
@@ -54,7 +56,7 @@ func filter[T any](all []T, keep func(T) bool) []T {
 
 // open is nil unless a file is well formed. A part that is missing, as a generated one may be, is left out.
 func (p *program) open(script hs.Script, path string) *library {
-	l := &library{script: script}
+	l := &library{script: script, byName: map[string][]declaration{}}
 	if !l.add(path, p.read(path)) {
 		return nil
 	}
@@ -74,6 +76,9 @@ func (l *library) add(path, text string) (isAdded bool) {
 	for _, d := range f.Declarations() {
 		f.declarations = append(f.declarations, declaration{d, f})
 	}
+	for _, d := range f.declarations {
+		l.byName[d.name()] = append(l.byName[d.name()], d)
+	}
 	l.files = append(l.files, f)
 	return true
 }
@@ -86,11 +91,11 @@ func (l *library) allFiles() []*file {
 }
 
 // declared lists the classes of a name, and in Dart whatever else the library declares under it.
-func (l *library) declared(name string) (all []declaration) {
-	for _, f := range l.allFiles() {
-		all = append(all, named(f.declarations, name)...)
+func (l *library) declared(name string) []declaration {
+	if l == nil {
+		return nil
 	}
-	return all
+	return slices.Clone(l.byName[name])
 }
 
 // class is the only one of a name.

@@ -46,12 +46,16 @@ type Locator struct {
 	// g is not redacted, since a script's whole address is needed to find it.
 	g       *hs.Graph
 	program *program
+	members map[hs.ObjectID]map[hs.ClassID][]hs.Member
 }
 
 // New makes a Locator. Without sources, it knows only what the heap does.
 func New(ctx context.Context, tracer *leaktrace.Tracer, sources hs.Sources) *Locator {
 	g := tracer.Reader.Graph.Unredacted()
-	return &Locator{tracer: tracer, g: g, program: newProgram(ctx, g, author.Of(g, tracer.Reader.Packages), sources)}
+	return &Locator{
+		tracer: tracer, g: g, program: newProgram(ctx, g, author.Of(g, tracer.Reader.Packages), sources),
+		members: map[hs.ObjectID]map[hs.ClassID][]hs.Member{},
+	}
 }
 
 // Misfits lists the files that were passed over because they do not fit the heap.

@@ -78,12 +78,14 @@ func (p *program) read(path string) string {
 
 // library is the first of the files that may be a script and that fits it, or nil.
 func (p *program) library(uri string) *library {
-	found, isKnown := p.libraries[uri]
-	i := slices.IndexFunc(p.scripts, func(script hs.Script) bool { return script.URI == uri })
-	if isKnown || i < 0 {
+	if found, isKnown := p.libraries[uri]; isKnown {
 		return found
 	}
 	p.libraries[uri] = nil
+	i := slices.IndexFunc(p.scripts, func(script hs.Script) bool { return script.URI == uri })
+	if i < 0 {
+		return nil
+	}
 	paths := p.pathsOf(p.scripts[i])
 	for _, path := range paths {
 		if candidate := p.open(p.scripts[i], path); candidate.fits() {

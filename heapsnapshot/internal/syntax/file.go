@@ -25,6 +25,8 @@ type File struct {
 	text   string
 	lines  []int
 	tokens []token
+	// words has the places of each word, in order. Named makes it on first use.
+	words map[string][]Token
 }
 
 // Token is the index of a token in its file. Any number can be asked about: where there is no token, the text is "".
@@ -124,13 +126,19 @@ func (f *File) IsName(t Token) bool {
 func (f *File) IsQualified(name Token) bool { return f.Is(name-1, ".", "?.", "..", "?..") }
 
 // Named lists the words of a span that are a given one.
-func (f *File) Named(in Span, name string) (found []Token) {
-	for t := range in.Tokens() {
-		if f.Text(t) == name && f.isKind(t, word) {
-			found = append(found, t)
+func (f *File) Named(in Span, name string) []Token {
+	if f.words == nil {
+		f.words = map[string][]Token{}
+		for t := range f.All().Tokens() {
+			if f.isKind(t, word) {
+				f.words[f.Text(t)] = append(f.words[f.Text(t)], t)
+			}
 		}
 	}
-	return found
+	all := f.words[name]
+	from, _ := slices.BinarySearch(all, in.First)
+	count, _ := slices.BinarySearch(all[from:], in.Last+1)
+	return append([]Token(nil), all[from:from+count]...)
 }
 
 // MaySpell reports whether a span has a name, or a string into which it may be interpolated.

@@ -1,0 +1,37 @@
+package findings_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/findings"
+	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/apptest"
+)
+
+// What a search allocates stands in for its time, and does not depend on the machine.
+func TestLeaksTakesLinearWorkOnAChainOfDistinctClasses(t *testing.T) {
+	work := func(classes int) uint64 {
+		series := rounds(t, func(a *apptest.App, n int) {
+			chains := repeat(n, func(round int) hs.ObjectID {
+				link := a.Null
+				for i := range classes {
+					link = a.Object(fmt.Sprint("C", i), 16, field(fmt.Sprint("f", i), link))
+					a.Identify(link, uint32(1+round*classes+i))
+				}
+				return link
+			})
+			a.Static("keep", a.List(chains...))
+		}, 1, 2, 3)
+		return heaptest.Allocated(func() {
+			leaks := findLeaks(t, series, findings.Options{}).Findings
+			require.Len(t, leaks, 1)
+			assert.Equal(t, "static keep", leaks[0].Culprit)
+		})
+	}
+	assert.Less(t, work(1600), 6*work(400))
+}
