@@ -65,3 +65,20 @@ func TestAFolderMustBeOne(t *testing.T) {
 		assert.ErrorContains(t, err, path)
 	}
 }
+
+func FuzzFilesOfPub(f *testing.F) {
+	f.Add("name: app\n", `{"packages":[{"name":"app","rootUri":"../","packageUri":"lib/"}]}`)
+	f.Add("name: [a]\nx: &x [*x]\n", `{"packages":[{"name":"app","rootUri":"file:///%zz"},{"name":"app","rootUri":"//host/a"}]}`)
+	f.Fuzz(func(t *testing.T, pubspec, config string) {
+		folder := t.TempDir()
+		write(t, folder, "pubspec.yaml", pubspec)
+		write(t, folder, ".dart_tool/package_config.json", config)
+		write(t, folder, "lib/a.dart", "")
+		finder, err := NewFinder([]string{folder})
+		require.NoError(t, err)
+		for _, path := range finder.Paths(hs.Script{URI: "package:app/a.dart"}) {
+			require.FileExists(t, path)
+			require.Equal(t, "a.dart", filepath.Base(path))
+		}
+	})
+}

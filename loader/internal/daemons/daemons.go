@@ -76,7 +76,7 @@ func List(ctx context.Context) (apps []App, silent int) {
 var flutterName = regexp.MustCompile(`^Kind: .*? - Device: (.*) - Package: (.*)$`)
 
 // Ask is the apps of one daemon, which was started in a folder, if that is known.
-func Ask(ctx context.Context, daemon vmservice.Address, folder string) (apps []App, _ error) {
+func Ask(ctx context.Context, daemon vmservice.Address, folder string) ([]App, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	client, err := vmservice.Dial(ctx, daemon, vmservice.Options{})
@@ -84,16 +84,23 @@ func Ask(ctx context.Context, daemon vmservice.Address, folder string) (apps []A
 		return nil, err
 	}
 	defer client.Close()
-	var answer struct {
-		Services []struct {
-			URI  string `json:"uri"`
-			Name string `json:"name"`
-		} `json:"vmServices"`
-	}
+	var answer services
 	if err := client.Call(ctx, "ConnectedApp.getVmServices", nil, &answer); err != nil {
 		return nil, err
 	}
-	for _, service := range answer.Services {
+	return answer.apps(folder), nil
+}
+
+// services is a daemon's list of the VM services that it knows.
+type services struct {
+	Services []struct {
+		URI  string `json:"uri"`
+		Name string `json:"name"`
+	} `json:"vmServices"`
+}
+
+func (s services) apps(folder string) (apps []App) {
+	for _, service := range s.Services {
 		location, err := url.Parse(service.URI)
 		if err != nil || location.Port() == "" {
 			continue
@@ -111,7 +118,7 @@ func Ask(ctx context.Context, daemon vmservice.Address, folder string) (apps []A
 		app.Name = words.Clip(cmp.Or(app.Name, "a Dart program"), longestName)
 		apps = append(apps, app)
 	}
-	return apps, nil
+	return apps
 }
 
 type daemon struct {

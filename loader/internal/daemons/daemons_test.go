@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -58,4 +60,28 @@ func TestEachAppIsListedOnceByItsBestName(t *testing.T) {
 	assert.Zero(t, silent)
 	assert.Equal(t, "shop, on Pixel - 8", apps[1].String())
 	assert.Zero(t, ofDead.Load(), "another program may have that port now")
+}
+
+// Nothing is dialled here: the file and the answer are only read.
+func FuzzFileAndAnswer(f *testing.F) {
+	f.Add(`{"wsUri":"ws://127.0.0.1:5000/abcdefghijk=","workspaceRoot":"/work/shop"}`,
+		`{"vmServices":[{"uri":"ws://127.0.0.1:5001/AAAAAAAAAAA=/ws","name":"Kind: Flutter - Device: Pixel - Package: shop"}]}`)
+	f.Add(`{"wsUri":"ws://127.0.0.1.example:5000/abcdefghijk="}`, `{"vmServices":[{"uri":"nonsense"},{"uri":"ws://[::1]:1/"}]}`)
+	f.Fuzz(func(t *testing.T, file, answer string) {
+		t.Setenv("DART_DATA_HOME", t.TempDir())
+		require.NoError(t, os.MkdirAll(filesFolder(), 0o700))
+		require.NoError(t, os.WriteFile(filepath.Join(filesFolder(), strconv.Itoa(os.Getpid())), []byte(file), 0o600))
+		for _, d := range announced() {
+			host := (&url.URL{Host: d.address.String()}).Hostname()
+			require.True(t, strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback(), host)
+		}
+		var listed services
+		if json.Unmarshal([]byte(answer), &listed) != nil {
+			return
+		}
+		for _, app := range listed.apps("") {
+			require.NotEmpty(t, app.Name)
+			require.NotEmpty(t, app.Port)
+		}
+	})
 }

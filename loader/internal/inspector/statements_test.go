@@ -63,3 +63,21 @@ func TestAKeyOutlastsMovedLinesAndTellsBranchesApart(t *testing.T) {
 	assert.Equal(t, original, keys("\n\n"+strings.ReplaceAll(handler, "\n", "\r\n")))
 	assert.NotEqual(t, original[3], original[5], "both are done()")
 }
+
+// The ranges are those of V8, which may be of another text than the one that heapsh has.
+func FuzzStatements(f *testing.F) {
+	f.Add(handler, uint16(36), uint16(150), uint16(80), uint16(120))
+	f.Add("`${/*`\n'\\\xff=>", uint16(9), uint16(2), uint16(0), uint16(999))
+	f.Fuzz(func(t *testing.T, source string, from, to, blockFrom, blockTo uint16) {
+		script := splitScript(source)
+		script.add([]*profiler.FunctionCoverage{{FunctionName: "f", IsBlockCoverage: true, Ranges: []*profiler.CoverageRange{
+			{StartOffset: int64(from), EndOffset: int64(to), Count: 2}, {StartOffset: int64(blockFrom), EndOffset: int64(blockTo)},
+		}}})
+		for _, function := range script.functions() {
+			for _, s := range function.Statements {
+				assert.Positive(t, s.Line)
+				assert.LessOrEqual(t, s.Runs, int64(2))
+			}
+		}
+	})
+}
