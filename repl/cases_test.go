@@ -69,19 +69,21 @@ func TestTheFirstFindingNamesTheMistake(t *testing.T) {
 			words := strings.Fields(want.program)
 			h := runCase(t, words[0], words[1:]...)
 			live := h.total("live").Bytes
-			var signatures []string
+			var both []result.Finding
 			for _, line := range []string{"suspects", "leaks r1 r2 r3"} {
 				found := decode[result.Findings](h, line).Findings
 				require.NotEmpty(t, found, line)
-				signatures = append(signatures, found[0].Signature)
+				both = append(both, found[0])
 				assert.Equal(t, want.culprit, found[0].Culprit, line)
 				assert.Equal(t, want.subject, found[0].Subject, line)
 				assert.Contains(t, found[0].Message+" "+found[0].Advice, want.words, line)
 				assert.LessOrEqual(t, found[0].Bytes, live, line)
 				assert.Equal(t, found[0].Count, h.total(found[0].Query).Count, found[0].Query)
 			}
-			if isWaste := !strings.HasPrefix(signatures[0], "leak-"); !isWaste {
-				assert.Equal(t, signatures[0], signatures[1])
+			if isWaste := !strings.HasPrefix(both[0].Signature, "leak-"); !isWaste {
+				assert.Equal(t, both[0].Signature, both[1].Signature)
+				// A series goes by paths alone, and so misses the end of a queue, or counts a stray handle.
+				assert.InDelta(t, both[0].Count, both[1].Count, float64(both[0].Count/100))
 			}
 		})
 	}
@@ -108,7 +110,7 @@ func TestOneMistakeIsOneFinding(t *testing.T) {
 }
 
 func TestTheFixOfACaseMendsIt(t *testing.T) {
-	for _, program := range []string{"shared_token.dart", "linked_observers.dart", "with_package/stream_per_key.dart", "with_package/port_per_client.dart", "with_package/without_rules.dart"} {
+	for _, program := range []string{"shared_token.dart", "linked_observers.dart", "with_package/stream_per_key.dart", "with_package/port_per_client.dart", "with_package/without_rules.dart", "with_package/handles.dart"} {
 		t.Run(program, func(t *testing.T) {
 			t.Parallel()
 			assert.Empty(t, runCase(t, program, "fixed").shown("leaks r1 r2 r3"))
@@ -121,30 +123,47 @@ func TestAPackageWithoutRulesGetsFixesThatWork(t *testing.T) {
 	fixes := []fix{
 		{"ThemePage", "Prefs.theme", "Call _cleanup, the function that undoes it, in ThemePage.dispose()", 6, false},
 		{"TitlePage", "Prefs.theme", "Keep what that call returns, and end it in TitlePage.dispose()", 6, false},
-		{"ChatPage", "static socket", "Call off() with _onMessage in ChatPage.dispose()", 6, false},
+		{"ChatPage", "static socket", "Call off() with _onMessage or with what the first call returned, in ChatPage.dispose()", 6, false},
 		{"CartPage", "CartStore", "Call unsubscribe() with _onCart in CartPage.dispose()", 6, false},
 		{"StatusPage", "a periodic Timer", "Call stop() on _poller in StatusPage.dispose()", 6, false},
 		{"LoginPage", "static bus", "Call cancel() on _logins in LoginPage.dispose()", 6, false},
 		{"ClockPage", "static ticks", "An await for ends only with its stream", 6, false},
 		{"FeedModel", "static ticks", "Call dispose() on each FeedModel", 6, false},
-		{"Draft", "Locator", "as with unbind()", 6, true},
+		{"Draft", "Locator", "Call unbind() for it", 6, true},
 	}
 	h := runCase(t, "with_package/without_rules.dart")
 	h.assertFixes("leaks r1 r2 r3", fixes)
 	h.assertFixes("suspects", fixes[:len(fixes)-1])
 }
 
+func TestAFixGoesByTheFieldsAndMethodsAtHand(t *testing.T) {
+	t.Parallel()
+	runCase(t, "with_package/handles.dart").assertFixes("leaks r1 r2 r3", []fix{
+		{"TwicePage", "static ticks", "If _ticks is meant for that, it was overwritten", 6, false},
+		{"NewsPage", "static news", "registered several times for one NewsPage", 6, false},
+		{"LatePage", "static alerts", "after an await, so check there that the LatePage has not been disposed", 6, false},
+		{"PricePage", "static prices", "Call cancel() on everything in _all in PricePage.dispose()", 6, false},
+		{"MapPage", "static places", "Call stop() on _tracker in MapPage.dispose()", 6, false},
+		{"VideoPage", "Player._listeners", "Call dispose() on _player in VideoPage.dispose()", 6, false},
+		{"UploadPage", "static client", "Keep the Interceptor, and pass it to remove() in UploadPage.dispose()", 6, false},
+		{"TokenPage", "static client", "with null", 1, false},
+		{"SearchPage", "Throttle._calls", "Call cancel() with its key in SearchPage.dispose()", 6, false},
+		{"Article", "static cache", "The maxEntries of the Cache is null", 6, true},
+		{"Heartbeat", "a periodic Timer", "Call stopBeating() on each Heartbeat", 6, true},
+	})
+}
+
 func TestAnEntryOfAPackageIsBlamedBeforeTheCallbacksInIt(t *testing.T) {
 	for program, want := range map[string][]string{
-		"stream_per_key.dart":  {"Splitter.lanes", "Call close() on each that is done with, and remove it from Splitter.lanes"},
-		"port_per_client.dart": {"Server.sessions", "also held by an open ReceivePort"},
+		"stream_per_key.dart":  {"Splitter.lanes", "Call close() on each StreamController that is no longer needed, and remove it from Splitter.lanes"},
+		"port_per_client.dart": {"Server.sessions", "also held through an open ReceivePort"},
 	} {
 		t.Run(program, func(t *testing.T) {
 			t.Parallel()
-			found := runCase(t, "with_package/"+program).shown("leaks r1 r2 r3")
-			require.Len(t, found, 1)
-			assert.Contains(t, found[0].Culprit, want[0])
-			assert.Contains(t, found[0].Advice, want[1])
+			for _, f := range runCase(t, "with_package/"+program).soleFindings() {
+				assert.Contains(t, f.Culprit, want[0])
+				assert.Contains(t, f.Advice, want[1])
+			}
 		})
 	}
 }

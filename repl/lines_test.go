@@ -188,7 +188,7 @@ func TestASharedLineHasOnlyNames(t *testing.T) {
 func TestTheLinesOfAppsOnPackages(t *testing.T) {
 	for app, lines := range map[string][]string{
 		"courier": {"logic.dart:7", "logic.dart:17", "logic.dart:28", "logic.dart:32", "logic.dart:41", "screens.dart:69", "screens.dart:85", "screens.dart:94", "screens.dart:106", "screens.dart:121"},
-		"recipes": {"pages.dart:34", "pages.dart:52", "pages.dart:65", "model.dart:57", "pages.dart:84", "pages.dart:102", "pages.dart:114"},
+		"recipes": {"model.dart:25", "model.dart:32", "pages.dart:34", "pages.dart:52", "pages.dart:65", "model.dart:57", "pages.dart:84", "pages.dart:102", "pages.dart:114"},
 	} {
 		folder := heaptest.Shared(t, "flutter", app)
 		h := newHarnessWith(t, Config{Format: JSON, SourceFolders: []string{folder}}, filepath.Join(folder, "leaky-[123].heapsnapshot.zst"))

@@ -22,6 +22,7 @@ func (h *harness) soleFindings() (both []result.Finding) {
 		both = append(both, found[0])
 	}
 	assert.Equal(h.t, both[0].Signature, both[1].Signature)
+	assert.Equal(h.t, both[0].Count, both[1].Count)
 	return both
 }
 
@@ -32,8 +33,8 @@ func TestIsolatesThatNeverExit(t *testing.T) {
 		// A timer may be meant to wake its isolate, which one snapshot cannot tell.
 		failsAtOnce bool
 	}{
-		"port":  {"an open ReceivePort", "ReceivePort()..listen(", true},
-		"timer": {"a periodic Timer", "Timer.periodic(", false},
+		"port":  {"an open ReceivePort of Store", "ReceivePort()..listen(", true},
+		"timer": {"a periodic Timer of job()", "Timer.periodic(", false},
 	} {
 		eachCase(t, func(t *testing.T, h *harness) {
 			both := h.soleFindings()
@@ -88,6 +89,7 @@ func TestTheRecordForDevToolsIsCalledThat(t *testing.T) {
 	for _, f := range runCase(t, "http_profile.dart").soleFindings() {
 		assert.Equal(t, "HttpProfiler._profile", f.Culprit)
 		assert.Contains(t, f.Advice, "enableTimelineLogging")
+		assert.False(t, f.Fails)
 	}
 }
 

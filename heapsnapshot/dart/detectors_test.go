@@ -39,7 +39,7 @@ func TestEachDetectorFindsItsCaseAndNotItsNearMiss(t *testing.T) {
 		count        int64
 		message      string
 	}{
-		{"accumulation", "accumulation", 1, "100,000 Record"},
+		{"accumulation", "accumulation", 100_000, "100,000 Record"},
 		{"giant-object", "giantObject", 1, "2,000,000 elements"},
 		{"giant-object", "giantList", 1, "200,000 elements"},
 		{"bytes-as-json", "bytesAsJson", 1, `{"data":[0,7,14,`},
@@ -55,7 +55,7 @@ func TestEachDetectorFindsItsCaseAndNotItsNearMiss(t *testing.T) {
 		{"subscription-pile", "subscriptionPile", 50, "closure in holding()"},
 		{"timer-pile", "_Timer", 50, "closure in holding()"},
 		{"suspended-calls", "suspendedCalls", 50, "waitFor()"},
-		{"buffered-events", "bufferedEvents", 1, "50 events buffered in a stream that has no listener"},
+		{"buffered-events", "bufferedEvents", 50, "50 events buffered in a stream that has no listener"},
 		{"unused-capture", "unusedCapture", 1, "closure in sharingAScope()"},
 		{"unmounted-state", "unmountedState", 2, "PageState"},
 		{"unmounted-element", "unmountedElement", 2, "Element"},

@@ -2,7 +2,6 @@ package findings
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"slices"
 	"sync"
@@ -10,6 +9,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/growth"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
@@ -128,45 +128,58 @@ func (h *Heap) isAccountedFor(o hs.ObjectID) bool {
 
 func (h *Heap) describeAccumulation(d *draft, c *Cluster) {
 	// Another core goes through the contents, while this one traces an entry and counts its like.
-	var summary string
+	var counted, mostly string
 	var otherCore sync.WaitGroup
 	fork := h.fork()
 	otherCore.Go(func() {
 		contents := fork.contentsOf(c.Objects, false)
-		summary = contents.counted() + ", " + contents.mostly()
+		counted = contents.counted()
+		mostly = contents.mostly()
 	})
 	defer otherCore.Wait()
 	summarize := func(holder string) {
 		otherCore.Wait()
-		d.Message = holder + " " + summary
+		d.Message = holder + " " + counted + ", " + mostly
 	}
 	retainer := "One " + h.Brief(d.worst) + c.Others() + " retains"
 
 	entry := h.typicalEntry(d.worst)
 	if entry == hs.None {
 		summarize(retainer)
-		d.Advice = "If it grows without bound, remove what is done with, or cap it."
+		d.Advice = "If it keeps growing, remove what is no longer needed, or give it a limit."
 		h.blame(d, h.storyOfWaste(d))
 		return
 	}
 	story := h.storyOf(d, entry)
 	trace := story.Trace
+	// An error is that of the context, and then all findings are thrown away.
+	d.entries, _ = growth.Like(h.Ctx, h.tracer, trace)
+	count := int64(len(d.entries))
+	// What holds the entries in a second way can make an object far above their collection the one that retains them.
+	isFarAbove := trace.IsInCollection() && !h.tracer.HangsFrom(d.worst, trace.CulpritTarget()) && trace.CulpritStep().Author >= author.Dependency &&
+		(d.worst != trace.CulpritStep().Owner || h.Tree.Dominator(entry) == d.worst)
 	switch {
+	case count == 0:
 	case trace.Rule.KnowsPile:
-		h.describePile(d, story, h.countLike(c.Objects, cmp.Or(trace.Rule.Example, entry)), "")
+		h.describePile(d, story, count, "")
 		return
 	case trace.Shape != leaktrace.Flat:
 		shape := "chain"
 		if trace.Shape == leaktrace.Tree {
 			shape = "tree"
 		}
-		retainer = fmt.Sprintf("A %s of %s%s retains", shape, story.Counted(h.countLike([]hs.ObjectID{d.worst}, entry)), c.Others())
+		retainer = "A " + shape + " of " + story.Counted(count) + " retains"
+	case isFarAbove:
+		d.shown = entry
 	case trace.IsInKeys():
 		retainer = "The keys of one " + h.Brief(d.worst) + c.Others() + " retain"
 	}
 	through := story.Through(h.heaviestBelow(entry))
 	isThrough := through != "" && h.isTypical(entry, d.worst)
 	summarize(retainer)
+	if d.shown != hs.None {
+		d.Message = story.Counted(count) + " and what they hold: " + mostly
+	}
 	if isThrough {
 		d.Message += ", through " + through
 	}
@@ -179,10 +192,32 @@ func (h *Heap) describeAccumulation(d *draft, c *Cluster) {
 func (h *Heap) typicalEntry(o hs.ObjectID) hs.ObjectID {
 	entry, entries := h.typicalBelow(o)
 	isChain := h.Graph.ClassID(entry) == h.Graph.ClassID(o)
-	if entry == hs.None || !isChain && !h.tracer.IsPlumbing(o) && entries.Bytes < h.Tree.Retained(o)/3*2 {
+	isMost := func() bool {
+		return entries.Bytes >= h.Tree.Retained(o)/3*2 || entries.Count >= leastPile && entries.Bytes >= h.unclaimedBelow(o)/3*2
+	}
+	if entry == hs.None || !isChain && !h.tracer.IsPlumbing(o) && !isMost() {
 		return hs.None
 	}
 	return h.nextInChain(o, entry)
+}
+
+// unclaimedBelow is the bytes of those of o's children that no finding counts yet. It leaves out
+// the collections that retain only their storage, since the other children are then their entries.
+func (h *Heap) unclaimedBelow(o hs.ObjectID) (bytes int64) {
+	isBare := func(child hs.ObjectID) bool {
+		for _, below := range h.visibleChildren(child) {
+			if below.Bytes > 0 {
+				return false
+			}
+		}
+		return h.Graph.Class(child).Kind.IsCollection()
+	}
+	for child, below := range h.visibleChildren(o) {
+		if position, _ := h.Tree.Span(child); !h.claimed.Has(position) && !isBare(child) {
+			bytes += below.Bytes
+		}
+	}
+	return bytes
 }
 
 // isTypical reports whether what is true of an entry's bytes is likely true of its holder's:
@@ -217,21 +252,6 @@ func (h *Heap) nextInChain(head, entry hs.ObjectID) hs.ObjectID {
 	return entry
 }
 
-// countLike counts the objects that some others are or retain, and that are held as example is.
-func (h *Heap) countLike(objects []hs.ObjectID, example hs.ObjectID) (count int64) {
-	class, isAlike := h.Graph.ClassID(example), h.tracer.AlikeTo(example)
-	table := route.NewTitles(h.Graph, h.Reader)
-	title := table.Of(example)
-	for o, share := range h.Tree.Shares(objects) {
-		for walk := domwalk.From(h.Tree, o, o, h.cancel); share > 0 && walk.Next(); {
-			if like := walk.Object(); h.Graph.ClassID(like) == class && isAlike(like) && table.Of(like) == title {
-				count++
-			}
-		}
-	}
-	return count
-}
-
 // describeScattered is for many small objects that are held in the same way, but by no one object alone.
 func (h *Heap) describeScattered(d *draft) {
 	story := h.storyOf(d, d.worst)
@@ -243,7 +263,7 @@ func (h *Heap) describeScattered(d *draft) {
 	d.Advice = story.Advice()
 	if !slices.ContainsFunc(d.Select.Objects, func(o hs.ObjectID) bool { return !h.tracer.Rooted().IsShared(o) }) {
 		d.Message += ", each held from several places"
-		d.Advice = "Ask why for all of their holds: every one must let go."
+		d.Advice = "Run why on them to see all of their holders. Each of those must let go."
 	}
 	h.blame(d, story)
 }

@@ -28,7 +28,7 @@ func TestAnAccumulationNamesTheProgramsClasses(t *testing.T) {
 	a.Global("store", a.Object("Store", 16, field("photos", a.List(records(a, "Photo", 20)...))))
 	a.Global("few", a.List(records(a, "Icon", 9)...))
 	found := find(t, a).Findings
-	require.Equal(t, []string{"accumulation ×1: Store.photos, Photo"}, shown(found))
+	require.Equal(t, []string{"accumulation ×20: Store.photos, Photo"}, shown(found))
 	assert.Contains(t, found[0].Message, "mostly 20 Photo (1.9 MiB), through Photo.bytes")
 	assert.EqualValues(t, 20*100_040+32+8*24, found[0].Bytes)
 }
@@ -42,7 +42,7 @@ func TestMemoryInKeysIsChargedToTheKeys(t *testing.T) {
 		}
 		a.Global("cache", a.Map(pairs...))
 		found := find(t, a).Findings
-		require.Equal(t, []string{"accumulation ×1: static cache, Heavy"}, shown(found))
+		require.Equal(t, []string{"accumulation ×20: static cache, Heavy"}, shown(found))
 		return found[0]
 	}
 	heavy := func(a *apptest.App) hs.ObjectID { return record(a, "Heavy") }
@@ -61,7 +61,7 @@ func TestAChainLeadsOverTheWasteInsideIt(t *testing.T) {
 	}
 	chained.Global("feed", state)
 	found := find(t, chained).Findings
-	require.Equal(t, []string{"accumulation ×1: Feed.previous, Feed"}, shown(found))
+	require.Equal(t, []string{"accumulation ×30: Feed.previous, Feed"}, shown(found))
 	assert.Contains(t, found[0].Message, "A chain of 30 Feed objects")
 
 	listed := apptest.New()
@@ -90,8 +90,8 @@ func TestOneLargeEntryOfACacheIsPartOfIt(t *testing.T) {
 		a.Global("cache", a.List(append(records(a, "Photo", 50), a.Buffer(large, false))...))
 		return shown(find(t, a).Findings)
 	}
-	assert.Equal(t, []string{"accumulation ×1: static cache, Photo"}, cached(1_500_000))
-	assert.Equal(t, []string{"giant-object ×1: static cache, ", "accumulation ×1: static cache, Photo"}, cached(6_000_000))
+	assert.Equal(t, []string{"accumulation ×50: static cache, Photo"}, cached(1_500_000))
+	assert.Equal(t, []string{"giant-object ×1: static cache, ", "accumulation ×50: static cache, Photo"}, cached(6_000_000))
 }
 
 func TestAServiceLocatorIsNotTheCulprit(t *testing.T) {
@@ -104,8 +104,8 @@ func TestAServiceLocatorIsNotTheCulprit(t *testing.T) {
 		a.Global("services", a.Map(pairs...))
 		return shown(find(t, a).Findings)
 	}
-	assert.Equal(t, []string{"accumulation ×1: Trips.items, Item", "accumulation ×1: Fares.items, Item"}, located("Fares", "Trips"))
-	assert.Equal(t, []string{"accumulation ×1: static services, Fares"}, located("Fares", "Fares"))
+	assert.Equal(t, []string{"accumulation ×21: Trips.items, Item", "accumulation ×20: Fares.items, Item"}, located("Fares", "Trips"))
+	assert.Equal(t, []string{"accumulation ×2: static services, Fares"}, located("Fares", "Fares"))
 
 	a := apptest.New()
 	small := func(class string) hs.ObjectID {

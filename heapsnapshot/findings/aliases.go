@@ -86,6 +86,9 @@ func (p *pipeline) currentDigests(d *draft) []string {
 		for _, m := range d.mistake.Joined {
 			digests = append(digests, m.Short, m.Long)
 		}
+		if nearest := d.mistake.Nearest; nearest != nil {
+			digests = append(digests, p.tracer.DigestsUnderOtherRules(nearest, len(nearest.Steps))...)
+		}
 		for _, trace := range d.mistake.Traces {
 			digests = append(digests, p.tracer.DigestsUnderOtherRules(trace, len(trace.Steps))...)
 		}
@@ -155,7 +158,7 @@ func (p *pipeline) version2Digests(d *draft) []string {
 
 func (p *pipeline) version1Digests(version1 *legacy.Version1, d *draft) []string {
 	digests := map[string]bool{}
-	for _, o := range slices.Concat(d.Select.Objects, p.landmarks(d)) {
+	for _, o := range slices.Concat(d.foundAt(), p.landmarks(d)) {
 		digests[version1.Digest(o)] = true
 	}
 	for _, holder := range d.holders {

@@ -2,37 +2,74 @@ package findings
 
 import (
 	"slices"
+	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/wording"
 )
 
-// foldAppendages folds a growth within the runtime into that of a known registry, if each of the
-// registry's entries has one of its objects in a field. Node gives each AsyncLocalStorage a symbol,
-// for one, to which the shortest path is through any promise.
+// foldAppendages folds a leak into another if its objects are only parts of that one's entries, and
+// none of the program's code has to do with them. Undoing their hold alone would leave the entries.
 func (p *pipeline) foldAppendages() {
-	g := p.tracer.Reader.Graph
-	for _, d := range p.drafts {
-		if d.mistake != nil || d.lead != nil || d.Subject != "" || d.trace.Rule.KnowsFix {
-			continue
-		}
-		for _, registry := range p.drafts {
-			if registry.trace.Rule.KnowsFix && registry.lead == nil && registry.Count == d.Count && areHeldBy(g, d.Select.Objects, registry.Select.Objects) {
-				d.lead = registry
-				registry.Bytes += d.Bytes
-				break
+	leaks := slices.DeleteFunc(slices.Clone(p.drafts), func(d *draft) bool {
+		return !d.isLeak || d.mistake != nil || d.lead != nil || d.maySetUp || len(d.Select.Objects) < 2
+	})
+	for _, lead := range leaks {
+		parts := sync.OnceValue(func() hs.Set { return p.partsOfAnEntry(lead) })
+		for _, d := range leaks {
+			if lead.lead == nil && d.lead == nil && p.mayBeAppendage(d, lead) && slices.ContainsFunc(d.Select.Objects, parts().Has) {
+				d.foldInto(lead)
 			}
 		}
 	}
 }
 
-func areHeldBy(g *hs.Graph, objects, holders []hs.ObjectID) bool {
-	held := g.NewSet()
-	for _, holder := range holders {
-		for _, ref := range g.Refs(holder) {
-			if !ref.IsWeak() && ref.Target() != hs.None {
-				held.Add(ref.Target())
+func (p *pipeline) mayBeAppendage(d, lead *draft) bool {
+	isPackagesEntry := func(d *draft) bool {
+		tr := d.trace
+		return tr.CulpritStep().Author == author.Dependency && tr.IsInCollection() && (!tr.Rule.KnowsPile || tr.Rule.IsEntry)
+	}
+	// Each session in a package's set can have a port, for one.
+	if isPackagesEntry(lead) {
+		return !isPackagesEntry(d) && p.tracer.AuthorOf(d.trace.Closure) != author.Own
+	}
+	// Node gives each AsyncLocalStorage a symbol, to which the shortest path is through any promise.
+	return lead.trace.Rule.KnowsFix && !d.trace.Rule.KnowsFix && d.Subject == "" && d.Count == lead.Count
+}
+
+// partsOfAnEntry is the nearest objects that one of a leak's entries leads to, and another does not.
+func (p *pipeline) partsOfAnEntry(d *draft) hs.Set {
+	const most = 500
+	g, entries := p.tracer.Reader.Graph, d.Select.Objects
+	barred := g.NewSet(entries...)
+	for _, step := range d.trace.Steps {
+		barred.Add(step.Owner)
+		barred.Add(step.Target)
+	}
+	around := func(entry hs.ObjectID) hs.Set {
+		near := g.NewSet()
+		for queue, i := []hs.ObjectID{entry}, 0; i < len(queue); i++ {
+			for _, ref := range g.Refs(queue[i]) {
+				next := ref.Target()
+				if ref.IsStrong() && !barred.Has(next) && !near.Has(next) && g.Class(next).Origin != hs.OriginMetadata && len(queue) < most {
+					near.Add(next)
+					queue = append(queue, next)
+				}
 			}
 		}
+		return near
 	}
-	return !slices.ContainsFunc(objects, func(o hs.ObjectID) bool { return !held.Has(o) })
+	return around(entries[len(entries)/2]).Minus(around(entries[0]))
+}
+
+func (d *draft) foldInto(lead *draft) {
+	d.lead = lead
+	lead.Bytes += d.Bytes
+	for i := range lead.Series {
+		lead.Series[i].Bytes += d.Series[i].Bytes
+	}
+	if tr := d.trace; d.Culprit != lead.Culprit && (tr.Rule.Registration != "" || tr.CulpritStep().Owner == lead.trace.CulpritStep().Owner) {
+		lead.Advice = wording.AndUndo(lead.Advice, d.Culprit)
+	}
 }

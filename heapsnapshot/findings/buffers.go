@@ -27,7 +27,7 @@ func (p *pipeline) adviseOnBuffers(below func([]hs.ObjectID) iter.Seq[hs.ObjectI
 		if !isCollection || d.trace.Rule.KnowsFix || d.hasOtherCulprit || d.isSetApart || d.lead != nil {
 			continue
 		}
-		buffers := equalBuffers(g, below(d.Select.Objects), d.Bytes)
+		buffers := equalBuffers(g, below(d.foundAt()), d.Bytes)
 		if len(buffers) < fewestOversized {
 			continue
 		}

@@ -31,7 +31,7 @@ func reportPiles(h *Heap, objects hs.Set, function func(hs.ObjectID) hs.ObjectID
 		}
 		for _, group := range h.ByCulprit(byFunction[key]) {
 			if c, isPile := asPile(group); isPile {
-				h.ReportPile(c, c.Worst, c.Count(), noun)
+				h.ReportPile(c, c.Objects, noun)
 			}
 		}
 	}
@@ -85,12 +85,12 @@ func (d dartDetectors) suspendedCalls(h *Heap) error {
 
 func (d dartDetectors) bufferedEvents(h *Heap) error {
 	for _, c := range h.Clusters(d.withRole(h, hs.DartEventQueue).All(), h.Tree.Retained) {
-		var events int64
+		var events []hs.ObjectID
 		for _, queue := range c.Objects {
 			// The count is bounded in case the list is a cycle.
-			events += d.CountEvents(queue, int64(d.Graph.Len())-events)
+			events = append(events, d.Events(queue, d.Graph.Len()-len(events))...)
 		}
-		h.ReportPile(c, c.Worst, events, "buffered event")
+		h.ReportPile(c, events, "buffered event")
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ func (d dartDetectors) spareCapacity(h *Heap) error {
 	}) {
 		s := d.Layout.Storage(c.Worst, leastSlack)
 		title := h.Title(c.Worst)
-		advice := "Storage does not shrink as entries are removed: copy what is left into a new collection."
+		advice := "Storage does not shrink when entries are removed, so copy what is left into a new collection."
 		if d.Is(c.Worst, hs.DartBytesBuilder) {
 			title = "BytesBuilder"
 			advice = "Allocate the exact size if it is known, or use BytesBuilder(copy: false)."

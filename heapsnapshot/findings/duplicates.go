@@ -13,7 +13,7 @@ import (
 
 const kindDuplicates = "duplicate-strings"
 
-const shareStrings = "Share one instance of each, through a constant, an enum or a lookup table."
+const shareStrings = "Share one instance of each string, through a constant, an enum or a lookup table."
 
 func (h *Heap) countStrings() (*census.Contents, error) {
 	strings := h.Instances(func(c *hs.Class) bool { return c.Kind == hs.KindString })
@@ -97,7 +97,11 @@ func (h *Heap) commonest(c *Cluster) (census.Content, error) {
 }
 
 func (h *Heap) suchAs(example census.Content, among *Cluster) string {
-	text := ", such as " + words.Number(example.Count) + " of one " + h.Brief(example.First)
+	copies := "a copy"
+	if example.Count > 1 {
+		copies = words.Number(example.Count) + " copies"
+	}
+	text := ", such as " + copies + " of " + words.A(h.Brief(example.First))
 	if slices.ContainsFunc(among.Objects, func(o hs.ObjectID) bool { return h.Graph.Value(o).Truncated }) {
 		text += "; of the long ones only the length and a prefix are known, so they may differ"
 	}

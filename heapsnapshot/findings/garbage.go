@@ -42,7 +42,7 @@ func garbage(h *Heap) error {
 	h.drafts = append(h.drafts, &draft{Finding: Finding{
 		Kind: kindGarbage, Signature: kindGarbage, Bytes: total.Bytes, Count: total.Count, Message: message,
 		Holder: h.largestRemains(dead, total.Bytes), Path: paths.Path{}, Culprit: "temporary objects",
-		Advice: "This is no leak, but it was all allocated lately and raises the peak: make fewer temporary copies.",
+		Advice: "This is not a leak, but it was all allocated recently and raises the peak. Make fewer temporary copies.",
 		Select: Selector{Dead: true}, Excuse: "the next collection frees it",
 	}})
 	return nil

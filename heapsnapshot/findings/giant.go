@@ -39,7 +39,7 @@ func giantObjects(h *Heap) error {
 		}
 		return size[o]
 	}) {
-		advice := "Its slots alone take this much. Keep fewer, or use typed data if they are numbers."
+		advice := "Its slots alone take this much. Keep fewer elements, or use typed data if they are numbers."
 		switch g.Class(c.Worst).Kind {
 		case hs.KindString:
 			advice = "Write it out in pieces instead of building it whole, and let go of it once it is used."

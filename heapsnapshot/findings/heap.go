@@ -263,11 +263,12 @@ func (h *Heap) Report(c *Cluster, message, advice string) {
 	d.Advice = advice
 }
 
-// ReportPile makes a finding of count things that have piled up in a cluster. They are
-// called noun, unless the way in which they are held tells more. entry is one of them.
-func (h *Heap) ReportPile(c *Cluster, entry hs.ObjectID, count int64, noun string) {
+// ReportPile makes a finding of the entries that have piled up in a cluster. They are
+// called noun, unless the way in which they are held tells more.
+func (h *Heap) ReportPile(c *Cluster, entries []hs.ObjectID, noun string) {
 	d := h.newDraft(c)
-	d.describe = func() { h.describePile(d, h.storyOf(d, entry), count, noun) }
+	d.entries = entries
+	d.describe = func() { h.describePile(d, h.storyOf(d, c.Worst), int64(len(entries)), noun) }
 }
 
 // Skip says that the current check did not run.

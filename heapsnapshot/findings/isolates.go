@@ -96,14 +96,15 @@ func whatWaitsIn(tracer *leaktrace.Tracer, worker hs.Worker) *leaktrace.Trace {
 func (group *idleIsolates) tell(d *draft, tracer *leaktrace.Tracer, count string) {
 	d.Message = count + " that have not exited, since each has " + d.Culprit
 	if callback := group.trace.Callback; callback != nil && callback.Member != "" {
+		d.Culprit += " of " + callback.Declarer()
 		d.Message += " (" + callback.Title + ")"
 	}
 	if step := tracer.StepTo(group.heaviest); step.Link.Kind == hs.LinkStatic && tracer.AuthorOfStep(step) >= author.Dependency {
 		step.Link.Thread = ""
 		d.Message += ", and keeps its own " + tracer.Reader.Label(step.Owner, step.Link, true)
 	}
-	d.Advice = "An isolate lives, with all its statics, for as long as it has an open port or a timer. " +
-		"Close the port or cancel the timer when its work is done, or end it with Isolate.exit or kill(). Isolate.run does that by itself."
+	d.Advice = d.story.Advice() + " Until then its isolate lives on, with all its statics. " +
+		"You can also end the isolate with Isolate.exit or kill(), as Isolate.run does."
 	d.digests = group.digests
 	d.isSetApart = false
 }

@@ -120,9 +120,9 @@ func (d jsDetectors) pinnedStrings(h *Heap) error {
 	for _, c := range h.Clusters(pinned.Minus(wanted).All(), func(parent hs.ObjectID) int64 {
 		return int64(float64(h.Tree.Retained(parent)) * (1 - float64(shown[parent])/float64(max(1, g.Value(parent).Int))))
 	}) {
-		message := fmt.Sprintf("Slices of %s pin a %s%s", words.Count(shown[c.Worst], "char"), h.Brief(c.Worst), c.Others())
+		message := fmt.Sprintf("Slices of %s pin %s%s", words.Count(shown[c.Worst], "char"), words.A(h.Brief(c.Worst)), c.Others())
 		if unknown.Has(c.Worst) {
-			message = fmt.Sprintf("Only slices hold a %s%s; this snapshot does not tell how short they are", h.Brief(c.Worst), c.Others())
+			message = fmt.Sprintf("Only slices hold %s%s; this snapshot does not tell how short they are", words.A(h.Brief(c.Worst)), c.Others())
 		}
 		h.Report(c, message, "substring, slice, split and regular expressions share the string that they cut. Copy what you keep, as structuredClone does.")
 	}

@@ -54,7 +54,11 @@ func FindLeaks(ctx context.Context, readers []paths.Reader, options Options) (*L
 			d.Excuse = wording.ExcuseOfTimerInSeries
 		}
 	}
-	p.addGrowths(series.Growths(), options.MinBytes)
+	for _, g := range series.Growths() {
+		if g.Bytes+g.EstimatedBytes >= options.MinBytes {
+			p.addGrowth(g)
+		}
+	}
 	if err := p.addIdleIsolates(ctx, readers, options.MinBytes); err != nil {
 		return nil, err
 	}
@@ -72,28 +76,7 @@ func FindLeaks(ctx context.Context, readers []paths.Reader, options Options) (*L
 	return leaks, nil
 }
 
-func (p *pipeline) addGrowths(growths []*growth.Growth, minBytes int64) {
-	drafts := map[*growth.Growth]*draft{}
-	for _, g := range growths {
-		if g.Bytes+g.EstimatedBytes >= minBytes {
-			drafts[g] = p.addGrowth(g)
-		}
-	}
-	for _, g := range growths {
-		if d, lead := drafts[g], drafts[g.Lead]; d != nil && lead != nil {
-			d.lead = lead
-			lead.Bytes += d.Bytes
-			for i := range lead.Series {
-				lead.Series[i].Bytes += d.Series[i].Bytes
-			}
-			if d.trace.Rule.Registration != "" {
-				lead.Advice = wording.AndUndo(lead.Advice, d.Culprit)
-			}
-		}
-	}
-}
-
-func (p *pipeline) addGrowth(g *growth.Growth) *draft {
+func (p *pipeline) addGrowth(g *growth.Growth) {
 	d := &draft{
 		Finding: Finding{Kind: g.Kind, Count: int64(len(g.Objects)), Bytes: g.Bytes, EstimatedBytes: g.EstimatedBytes, Series: g.Steps},
 		holders: g.Holders, digests: p.holders.Digests(g.Holders[0]), isLeak: true, maySetUp: g.Kind != KindGrowth, isSetApart: g.IsSetApart,
@@ -117,7 +100,6 @@ func (p *pipeline) addGrowth(g *growth.Growth) *draft {
 		d.maySetUp = false
 	}
 	p.drafts = append(p.drafts, d)
-	return d
 }
 
 func skippedInSeries(readers []paths.Reader, isOneRun bool) []Skipped {

@@ -169,7 +169,7 @@ func TestAdviceForListenersOfWhatHasNotEnded(t *testing.T) {
 	}), "before making another: the BadgeState is still in use")
 	assert.Contains(t, advice(func(a *apptest.App, _ hs.ObjectID) hs.ObjectID {
 		return a.TearOff("Basket", "_changed", a.Notifier("Basket"))
-	}), "in Basket.dispose(), and make sure that this gets called")
+	}), "in Basket.dispose(), and make sure that dispose() gets called")
 	assert.Contains(t, advice(func(a *apptest.App, _ hs.ObjectID) hs.ObjectID {
 		return a.TearOffIn(apptest.Framework, "CurvedAnimation", "_update", a.In(apptest.Framework, "CurvedAnimation", 32))
 	}), "Each CurvedAnimation adds one")

@@ -73,6 +73,9 @@ func (d *draft) locate(locator *locate.Locator) {
 	if found {
 		d.Location, d.LocationKind, d.SourceLine = line.Location, line.Kind, line.Code
 	}
+	if line.FollowsAwait && line.Kind == locate.Registration && d.trace.Ended != nil && d.trace.Callback != nil {
+		d.Advice = d.story.AndMayComeLate(d.Advice)
+	}
 	if d.story.IsNeverEnded() {
 		if made, isKnown := locator.OfCreation(d.trace); isKnown {
 			d.Advice = wording.AndWhereMade(d.Advice, made.Location)

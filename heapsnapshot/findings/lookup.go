@@ -34,9 +34,20 @@ func LookUpSuspect(ctx context.Context, r paths.Reader, signature string, minByt
 		return Selector{Objects: objects}, true, err
 	}
 	if d := h.findAlias(drafts, wanted); d != nil {
-		return d.Select, true, nil
+		if hasCurrentPrefix(d, wanted) {
+			return d.Select, true, nil
+		}
+		return Selector{Objects: d.foundAt()}, true, nil
 	}
 	return Selector{}, false, nil
+}
+
+// foundAt is the objects that earlier releases selected for a draft: an accumulation's holders, and not its entries.
+func (d *draft) foundAt() []hs.ObjectID {
+	if d.retainers != nil {
+		return d.retainers
+	}
+	return d.Select.Objects
 }
 
 // selectByVersion1 is the objects for which the first release printed a signature. It told
@@ -54,7 +65,7 @@ func (h *Heap) selectByVersion1(drafts []*draft, wanted stored) (objects []hs.Ob
 	isWanted := func(o hs.ObjectID) bool { return version1.Digest(o) == wanted.digest }
 	for _, d := range drafts {
 		if d.mistake != nil && slices.ContainsFunc(d.Select.Objects, isWanted) || d.mistake == nil && isWanted(d.worst) {
-			objects = append(objects, d.Select.Objects...)
+			objects = append(objects, d.foundAt()...)
 		}
 	}
 	if scattered := h.topLevel().small; wanted.prefix == kindAccumulation && slices.ContainsFunc(objects, scattered.Has) {

@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
@@ -18,7 +19,8 @@ func (h *Heap) draftMistakes(options Options) error {
 	for _, m := range h.tracer.Mistakes {
 		anySize := (m.IsGrave || m.IsNotable || m.IsSetApart()) && !options.MinIsFirm
 		if (!m.IsSuspected || m.IsNotable) && (anySize || m.Bytes+m.EstimatedBytes >= options.MinBytes) {
-			h.addMistake(m).Excuse = excuseFor(m)
+			d := h.addMistake(m)
+			d.Excuse = cmp.Or(d.Excuse, excuseFor(m))
 		}
 	}
 	for _, u := range unowned {

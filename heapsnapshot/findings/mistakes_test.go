@@ -48,7 +48,7 @@ func TestAHoldOnADisposedState(t *testing.T) {
 		{"Cart._listeners", "Call removeListener(_changed) in PageState.dispose().", func(a *apptest.App, state hs.ObjectID) {
 			a.Global("cart", a.Notifier("Cart", a.TearOff("PageState", "_changed", state)))
 		}},
-		{"Theme._listeners", "Keep the closure that PageState.initState() adds in a field", func(a *apptest.App, state hs.ObjectID) {
+		{"Theme._listeners", "Store the closure that PageState.initState() adds in a field", func(a *apptest.App, state hs.ObjectID) {
 			a.Global("theme", a.Notifier("Theme", a.Closure("PageState", "initState", state)))
 		}},
 		{"Orders._events", "gets from listen(), and cancel it in PageState.dispose()", func(a *apptest.App, state hs.ObjectID) {
@@ -57,7 +57,7 @@ func TestAHoldOnADisposedState(t *testing.T) {
 		{"a periodic Timer", "Timer that PageState.initState() starts, and cancel it in PageState.dispose()", func(a *apptest.App, state hs.ObjectID) {
 			a.Timers(true, a.Closure("PageState", "initState", state))
 		}},
-		{"a pending Timer", "It holds on until it is due.", func(a *apptest.App, state hs.ObjectID) {
+		{"a pending Timer", "Until it fires", func(a *apptest.App, state hs.ObjectID) {
 			a.Timers(false, a.Closure("PageState", "initState", state))
 		}},
 		{"the Ticker of a running AnimationController", "Dispose the AnimationController in PageState.dispose().", func(a *apptest.App, state hs.ObjectID) {
@@ -79,7 +79,7 @@ func TestAHoldOnADisposedState(t *testing.T) {
 		{"Session.current", "Clear Session.current in PageState.dispose().", func(a *apptest.App, state hs.ObjectID) {
 			a.Global("session", a.Object("Session", 16, field("current", state)))
 		}},
-		{"ShellState.data", "Take the State out of ShellState.data", func(a *apptest.App, state hs.ObjectID) {
+		{"ShellState.data", "Remove the State from ShellState.data", func(a *apptest.App, state hs.ObjectID) {
 			a.Mounted("ShellState", a.List(state))
 		}},
 	} {

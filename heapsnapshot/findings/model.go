@@ -56,7 +56,7 @@ func (h *Heap) adviseIfModel(d *draft) {
 		p, err := pricesIndex.Of(h.Ctx, h.Graph)
 		if costliest := p.costliest(inside, h.Tree.Retained(d.worst)); err == nil && len(costliest) > 0 && !d.isSetApart {
 			d.Advice = "This looks like the program's model, so make it smaller. Clearing one of these fields would free the most: " +
-				strings.Join(costliest, ", ") + ". The command fields has more, and leaks tells whether it grows."
+				strings.Join(costliest, ", ") + ". Run fields for more, and leaks to see whether it grows."
 		}
 	}
 }

@@ -69,6 +69,7 @@ func (d *draft) tell(story *wording.Story, o hs.ObjectID, general bool) {
 	d.story = story
 	d.trace = story.Trace
 	d.Culprit = story.Culprit()
+	d.Excuse = cmp.Or(d.Excuse, story.Excuse())
 	d.Rule = d.trace.Rule.ID
 	d.Subject = d.trace.Subject
 	d.Library = d.trace.Library
@@ -98,7 +99,7 @@ func (p *pipeline) conclude(ctx context.Context, options Options, below func([]h
 	p.locate(ctx, options, results)
 	for _, d := range p.drafts {
 		if d.story != nil {
-			d.Allocated = p.tracer.Reader.Allocated(d.Select.Objects, below(d.Select.Objects))
+			d.Allocated = p.tracer.Reader.Allocated(d.foundAt(), below(d.foundAt()))
 		}
 		if d.maySetUp && !d.isSetApart {
 			d.Advice = wording.OrAccept(d.Kind, d.Signature, d.Advice)

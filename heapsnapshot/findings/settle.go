@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -15,6 +16,11 @@ import (
 type detection struct {
 	// worst is the object that stands for the others. Garbage has none.
 	worst hs.ObjectID
+	// shown, if set, is the object whose path is shown in place of the worst one's.
+	shown hs.ObjectID
+	// entries is set for an accumulation of like objects. Once its bytes are settled it selects and counts
+	// those, as leaks does, and retainers has the objects that it was found at.
+	entries, retainers []hs.ObjectID
 	// describe, if set, puts it into words, once it is known which bytes are left to it.
 	describe func()
 	// accumulates and encodes are those of its Detector.
@@ -37,7 +43,7 @@ func (h *Heap) newDraft(c *Cluster) *draft {
 
 // blame fills in who is at fault for a draft, which has its advice. The story is of its worst object, or of one below it.
 func (h *Heap) blame(d *draft, story *wording.Story) {
-	d.tell(story, d.worst, d.Count > 1)
+	d.tell(story, cmp.Or(d.shown, d.worst), d.Count > 1 || d.shown != hs.None)
 	trace := story.Trace
 	d.holders = []growth.Holder{{Route: h.tracer.Routes.Of(d.worst)}}
 	d.digests = h.tracer.DigestsOf(d.holders[0].Route, hs.Code{})
@@ -128,6 +134,13 @@ func (h *Heap) settle() {
 		kept = append(kept, d)
 	}
 	h.drafts = kept
+	for _, d := range kept {
+		d.retainers = d.Select.Objects
+		if d.entries != nil {
+			d.Select = newSelector(h.Graph, d.entries)
+			d.Count = int64(len(d.entries))
+		}
+	}
 }
 
 // The stages in which drafts claim their bytes. Within one, they keep the order of the detectors.

@@ -120,6 +120,7 @@ func examine(ctx context.Context, r paths.Reader, options Options) (*Heap, error
 	h.skipped = append(h.skipped, unseen(r.Graph)...)
 	h.settle()
 	h.chargeSuspected()
+	h.foldAppendages()
 	h.sign()
 	return h, ctx.Err()
 }

@@ -95,7 +95,7 @@ var kindKeys = []struct {
 		[]string{"field", "through", "under", "kept", "navigator", "code"},
 		[]string{
 			"class", "not-through", "plumbing", "noun", "remark", "identity", "culprit", "without-holder", "undo", "fix",
-			"made-by", "ends-with", "ends-by-itself", "keeps-holder",
+			"made-by", "ends-with", "ends-by-itself", "keeps-holder", "excuse",
 		},
 	},
 	{KindCleanup, []string{"made-in"}, []string{"when"}},
@@ -158,6 +158,7 @@ func (r *reader) keysOf(rule *Rule) keys {
 		"navigator":      func(n *yaml.Node) { rule.Navigator = r.pattern(n, ofObject) },
 		"ends-by-itself": func(n *yaml.Node) { rule.EndsByItself = r.boolean(n) },
 		"keeps-holder":   func(n *yaml.Node) { rule.KeepsHolder = r.boolean(n) },
+		"excuse":         func(n *yaml.Node) { rule.Excuse = r.text(n) },
 		"remark":         template(&rule.Remark),
 		"identity":       text(&rule.Identity),
 		"culprit":        template(&rule.Culprit),

@@ -105,6 +105,8 @@ type Registration struct {
 	Through, NotThrough, Under []*Pattern
 	Kept, Navigator            *Pattern
 	EndsByItself, KeepsHolder  bool
+	// Excuse is why a healthy program has such a hold, which then fails no check.
+	Excuse string
 	// Code names a recogniser in Go, which has the last word and does the wording.
 	Code string
 	// MadeBy names the calls that make such a hold, by which to find its line.

@@ -4,6 +4,7 @@ package words
 import (
 	"fmt"
 	"strconv"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -41,6 +42,16 @@ func Count(n int64, noun string) string {
 	}
 	return Number(n) + " " + noun
 }
+
+// A puts the indefinite article before a name, as in "an _Element" and "a User".
+func A(name string) string {
+	if startsWithVowelSound.MatchString(name) {
+		return "an " + name
+	}
+	return "a " + name
+}
+
+var startsWithVowelSound = regexp.MustCompile(`^[_$]*(?i:[aeio]|u[^isrnt]|un[^i]|ht[tm])`)
 
 // Signed puts a plus before the spelling of a positive change.
 func Signed(n int64, spell func(int64) string) string {

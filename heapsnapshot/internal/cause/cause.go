@@ -65,6 +65,10 @@ type Handle struct {
 	Object hs.ObjectID
 	// IsCallback says that it is the very closure that was registered.
 	IsCallback bool
+	// IsElement says that the field has a collection, and Object is one of its elements.
+	IsElement bool
+	// IsHelper says that the hold passes through Object, which serves the kept object alone.
+	IsHelper bool
 }
 
 // DeepNesting is more than code nests by itself. Only a loop or a recursion gets that deep.
@@ -107,8 +111,8 @@ type Cause struct {
 	// "callback" and "added by Future.any()".
 	Noun, Remark string
 	Fix          string
-	// Example is one of the things called Noun, if the traced object may be something else.
-	Example hs.ObjectID
+	// Excuse is why a healthy program has the hold, if it does.
+	Excuse string
 	// NamesField says that the rule is about the culprit's field, which is thus no mere detail of a package.
 	NamesField bool
 	// EndsByItself says that the hold is one of work that is under way, as that of a socket or a pending future is.
@@ -117,17 +121,18 @@ type Cause struct {
 	KeepsHolder bool
 	// IsHoldersFault says that nothing can be taken off the holder, so all that it has is one mistake.
 	IsHoldersFault bool
+	// GoesByKept says that the fix is about the state of the kept object, whatever holds it.
+	GoesByKept bool
 	// IsEntry says that what piles up is the collection's own entries, and not registrations with them.
 	IsEntry bool
 }
 
 // Chain is the cause of pending futures or promises of which each waits for the next.
-// first is one of them.
-func (c *Case) Chain(noun string, first hs.ObjectID) Cause {
+func (c *Case) Chain(noun string) Cause {
 	holder := c.NamedHolder()
 	found := Cause{
-		Culprit: "the chain of " + noun + "s that starts at " + holder, Example: first,
-		Noun: "pending " + noun, Remark: "in a chain, each waiting for the next",
+		Culprit: "the chain of " + noun + "s that starts at " + holder,
+		Noun:    "pending " + noun, Remark: "in a chain, each waiting for the next",
 		Fix: "If " + c.Maker() + " calls itself, use a loop: a call that awaits or returns the next one lasts until the very last has ended. " +
 			"If the chain is a queue, it is filled faster than it runs, or its head never completes.",
 	}

@@ -31,12 +31,12 @@ func (h *Heap) FinalListener(subscription hs.ObjectID) hs.ObjectID {
 	return listener
 }
 
-// CountEvents counts those in an EventQueue, up to a limit.
-func (h *Heap) CountEvents(queue hs.ObjectID, limit int64) (count int64) {
-	for at := h.Get(queue, "firstPendingEvent"); at != hs.None && count < limit; at = h.Get(at, "next") {
-		count++
+// Events lists those in an EventQueue, up to a limit.
+func (h *Heap) Events(queue hs.ObjectID, limit int) (events []hs.ObjectID) {
+	for at := h.Get(queue, "firstPendingEvent"); at != hs.None && len(events) < limit; at = h.Get(at, "next") {
+		events = append(events, at)
 	}
-	return count
+	return events
 }
 
 // TimerCallback is a timer's closure without those that the SDK and zones wrap it in, or None.

@@ -80,42 +80,6 @@ func (s *Series) isBookkeepingOfPile(c *candidate) bool {
 	})
 }
 
-// linkHolds finds the growths that are further holds on what a package's collection has, such as the
-// port of each session in it. Undoing only those would leave the entries where they are.
-func (s *Series) linkHolds(growths []*Growth) {
-	isEntry := func(g *Growth) bool {
-		tr := g.Trace
-		return tr.CulpritStep().Author == author.Dependency && tr.IsInCollection() && (!tr.Rule.KnowsPile || tr.Rule.IsEntry)
-	}
-	for _, lead := range growths {
-		if !isEntry(lead) || lead.Lead != nil || lead.Kind != KindGrowth {
-			continue
-		}
-		parts := s.addedAround(lead.Trace.Object)
-		for _, g := range growths {
-			isPackages := s.last.AuthorOf(g.Trace.Closure) != author.Own && !isEntry(g)
-			if isPackages && g.Lead == nil && g.Kind == KindGrowth && slices.ContainsFunc(g.Objects, parts.Has) {
-				g.Lead = lead
-			}
-		}
-	}
-}
-
-// addedAround is the nearest of the objects that a new one leads to, without passing any of the first snapshot's.
-func (s *Series) addedAround(o hs.ObjectID) hs.Set {
-	const most = 500
-	around := s.last.graph.NewSet(o)
-	for queue, i := []hs.ObjectID{o}, 0; i < len(queue); i++ {
-		for _, ref := range s.last.graph.Refs(queue[i]) {
-			if next := ref.Target(); ref.IsStrong() && s.added.Has(next) && !around.Has(next) && len(queue) < most {
-				around.Add(next)
-				queue = append(queue, next)
-			}
-		}
-	}
-	return around
-}
-
 // isInUse is Growth.IsInUse.
 func (s *Series) isInUse(c *candidate) bool {
 	if c.kind != KindSurvivor || c.steps[len(c.steps)-1].Count > c.steps[1].Count {

@@ -53,8 +53,6 @@ type Growth struct {
 	IsSetApart bool
 	// IsInUse says that the objects have not multiplied since the first step, and that mounted widgets use them.
 	IsInUse bool
-	// Lead is the growth of whose entries these objects are a part, if there is one.
-	Lead *Growth
 	// IsTree says that it stands for a widget tree that grows, and GrowsTree that it is the cause of one.
 	IsTree, GrowsTree bool
 	// Unowned is set if most of it is memory outside the snapshot.
@@ -107,7 +105,6 @@ func (s *Series) Growths() (growths []*Growth) {
 			growths = append(growths, g)
 		}
 	}
-	s.linkHolds(growths)
 	return growths
 }
 

@@ -47,12 +47,47 @@ type Holders struct {
 
 // NewHolders sorts the objects of a tracer's heap.
 func NewHolders(ctx context.Context, tracer *leaktrace.Tracer) (*Holders, error) {
-	g := tracer.Reader.Graph
+	program, err := reach.Program(ctx, tracer.Reader.Graph)
+	if err != nil {
+		return nil, err
+	}
+	return newHolders(ctx, tracer, program)
+}
+
+// Like is the objects at the holder of a traced one, as a series would count them. It sorts only
+// those of one class, which is quicker than NewHolders.
+func Like(ctx context.Context, tracer *leaktrace.Tracer, trace *leaktrace.Trace) ([]hs.ObjectID, error) {
+	g, example := tracer.Reader.Graph, tracer.Routes.Owner(trace.Object)
 	program, err := reach.Program(ctx, g)
 	if err != nil {
 		return nil, err
 	}
-	candidates := program.Minus(tracer.RetainedByLeaks())
+	class := g.Class(example)
+	among, err := g.SelectClasses(ctx, program, func(c *hs.Class) bool { return c.Name == class.Name || c.Kind == hs.KindString && c.Kind == class.Kind })
+	if err != nil {
+		return nil, err
+	}
+	// What lies behind the objects decides whether they go by their callbacks.
+	for _, o := range []hs.ObjectID{trace.Closure, trace.Kept} {
+		if o != hs.None {
+			among.Add(o)
+		}
+	}
+	h, err := newHolders(ctx, tracer, among)
+	if err != nil || h.headOf(example) == noNode {
+		return nil, err
+	}
+	for _, group := range h.groupsAt(h.headOf(example)) {
+		if slices.Contains(group.objects, example) {
+			return group.objects, nil
+		}
+	}
+	return nil, nil
+}
+
+func newHolders(ctx context.Context, tracer *leaktrace.Tracer, among hs.Set) (*Holders, error) {
+	g := tracer.Reader.Graph
+	candidates := among.Minus(tracer.RetainedByLeaks())
 	if err := findRoutes(ctx, tracer.Routes.Routes, candidates); err != nil {
 		return nil, err
 	}

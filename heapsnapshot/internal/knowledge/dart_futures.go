@@ -48,17 +48,17 @@ func (d dartCauses) waitingCallback(c *cause.Case) (cause.Cause, bool) {
 	code, _ := d.Code(callback)
 	switch {
 	case c.Nesting(func(o hs.ObjectID) bool { return d.Is(o, hs.DartFuture) }) >= cause.DeepNesting:
-		found = c.Chain("Future", future)
+		found = c.Chain("Future")
 	case d.isClosureIn(callback, "Future", "any"):
 		found.Remark = "that Future.any() added to a Future that has not completed"
-		found.Fix = "Future.any never takes its callback off the futures that lose. Race against a Completer of each call's own, " +
-			"which the long-lived side completes through a set that you remove it from."
+		found.Fix = "Future.any never takes its callback off the futures that lose. Give each call its own Completer to race against, " +
+			"keep those in a set for the long-lived side to complete, and remove each when its call ends."
 	case dartmodel.IsSDK(code.Library) && strings.HasPrefix(code.Class, "_SuspendState"), d.Is(steps[i].Target, hs.DartSuspendedCall):
 		found.Noun = "suspended call"
-		found.Fix = "An await holds its function's variables until the future completes. Complete it " + c.When +
-			", with an error if need be, or wait for something that can be cancelled, such as a stream subscription."
+		found.Fix = "An await holds its function's variables until the future completes. " +
+			"Await it with a timeout(), or make sure that it completes " + c.When + ", with an error if need be."
 	default:
-		found.Fix = "A callback cannot be taken off a Future. Make a Future for each use in place of one that lives on, or complete it " + c.When +
+		found.Fix = "A callback cannot be taken off a Future. Make a Future for each use instead of sharing one, or complete it " + c.When +
 			", or use a listener or a subscription, which can be removed."
 	}
 	return found, true

@@ -14,7 +14,7 @@ func (d dartCauses) unreadMessages(c *cause.Case) (cause.Cause, bool) {
 	isolate, isMessage := d.Layout.MessageFor(step.Link, step.Target)
 	return cause.Cause{
 		ID: "messages", Culprit: "the message queue of " + isolate, Noun: "unread message",
-		Fix: "The isolate gets messages faster than it reads them. Have it answer each, and send the next only then, or drop what is out of date.",
+		Fix: "The isolate gets messages faster than it reads them. Send the next message only after it has answered the last, or drop what is out of date.",
 	}, isMessage
 }
 
@@ -25,7 +25,7 @@ func (d dartCauses) openPort(c *cause.Case) (cause.Cause, bool) {
 func openPort(c *cause.Case) cause.Cause {
 	return cause.Cause{
 		EndsByItself: true, ID: "port", Culprit: "an open ReceivePort", Noun: "open ReceivePort",
-		Fix: "Close the ReceivePort " + c.When + ". The VM holds an open one, and with it its listener.",
+		Fix: "Close the ReceivePort that " + c.Maker() + " listens to " + c.When + ". The VM keeps an open port and its listener alive.",
 	}
 }
 

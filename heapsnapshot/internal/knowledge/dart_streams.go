@@ -18,11 +18,11 @@ func (h *Heap) subscription(c *cause.Case) (cause.Cause, bool) {
 	case d.isController(c.Traced):
 		found.Noun = "StreamController"
 		found.IsEntry = true
-		found.Fix = "Close each StreamController that is done with, and remove it from " + c.Holder + ". Cancelling its subscriptions leaves it there."
+		found.Fix = "Close each StreamController that is no longer needed, and remove it from " + c.Holder + ". Cancelling its subscriptions leaves it there."
 		return found, true
 	case d.IsCancelled(subscription):
 		found.Noun = "cancelled stream subscription"
-		found.Fix = "They are cancelled already, but still hold their callbacks. Take each out of " + c.Holder + " when you cancel it."
+		found.Fix = "They are cancelled already, but still hold their callbacks. Remove each from " + c.Holder + " when you cancel it."
 		return found, true
 	case d.IsOfSDK(listener, "_AsBroadcastStreamController") && d.Get(listener, "_firstSubscription") == hs.None:
 		found.Remark = "that asBroadcastStream() has left behind"
@@ -112,7 +112,7 @@ func (d dartCauses) queuedEvents(c *cause.Case) (cause.Cause, bool) {
 		}
 	case !d.Is(owner, hs.DartSubscription):
 		found.Remark = "buffered in a stream that has no listener"
-		found.Fix = "Listen to the stream, or add events only from onListen on, or make it a broadcast stream."
+		found.Fix = "Listen to the stream, or add events only after onListen has been called, or make it a broadcast stream."
 	case d.IsOfSDK(d.FinalListener(owner), "_StreamIterator"):
 		found.Remark = "waiting for an await for that lags behind"
 		found.Fix = "The loop's body takes longer than the events do. Make it quicker, or drop or batch the events before it."

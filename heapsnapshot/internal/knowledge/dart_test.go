@@ -120,7 +120,7 @@ var dartExamples = map[string]example{
 		// A future that has completed holds its result, which can be a closure as well.
 		return heldByProgram(a, ofAsync(a, "_Future", field("_resultOrListeners", pick(isCase, listener, callback))), callback)
 	}),
-	"open-port": inApp("Close the ReceivePort WHEN", func(a *app, isCase bool) path {
+	"open-port": inApp("listens to WHEN", func(a *app, isCase bool) path {
 		return pick(isCase, heldBySDK, heldByProgram)(a, a.In("dart:isolate", "_RawReceivePort", 32))
 	}),
 }

@@ -21,7 +21,7 @@ func (j jsCauses) layout(c *cause.Case) (cause.Cause, bool) {
 			break
 		}
 		if element := j.g.Class(s.Owner).Name; j.JavaScriptRole(s.Owner) == hs.JSNode && strings.HasPrefix(element, "<") {
-			return cause.Cause{Fix: "The browser keeps this for what is in the " + element + ". Remove the child nodes that are done with."}, true
+			return cause.Cause{Fix: "The browser keeps this for what is in the " + element + ". Remove the child nodes that are no longer needed."}, true
 		}
 	}
 	return cause.Cause{}, false
@@ -38,7 +38,7 @@ func (j jsCauses) reaction(c *cause.Case) (cause.Cause, bool) {
 		return cause.Cause{}, false
 	}
 	if c.Nesting(func(o hs.ObjectID) bool { return j.JavaScriptRole(o) == hs.JSPromise }) >= cause.DeepNesting {
-		return c.Chain("Promise", steps[i].Owner), true
+		return c.Chain("Promise"), true
 	}
 	found := cause.Cause{Culprit: "the reactions of the Promise in " + c.Holder}
 	if c.NamedHolder() == "" {
@@ -49,8 +49,8 @@ func (j jsCauses) reaction(c *cause.Case) (cause.Cause, bool) {
 	found.Fix = "A callback cannot be taken off a Promise. Settle it " + c.When + ", or use a listener that can be removed, such as an AbortSignal's."
 	if _, resolvesAnother := j.Reaction(steps[i].Owner); resolvesAnother {
 		found.Remark = "that Promise.race or a resolve() added to a Promise that has not settled"
-		found.Fix = "Promise.race never takes its callbacks off the promises that lose. Race against a promise of each call's own, " +
-			"which the long-lived side settles through a listener that you remove afterwards."
+		found.Fix = "Promise.race never takes its callbacks off the promises that lose. Give each call its own promise to race against, " +
+			"settle that from a listener, and remove the listener when the call ends."
 	}
 	return found, true
 }

@@ -5,11 +5,13 @@ package knowledge
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
 )
 
 // endings is the usual names of a method that ends its object's life, the likeliest first.
@@ -63,6 +65,19 @@ func (h *Heap) methodsOf(o hs.ObjectID) (_ []dartmodel.Method, isComplete bool) 
 	return h.dart.Methods(h.g.ClassID(o))
 }
 
+// EndingOf is the call that ends a handle or a helper, or "". Unlike a cleanup, it may have
+// a longer name, such as stopPolling(), if it is the only one.
+func (h *Heap) EndingOf(o hs.ObjectID) string {
+	if call := h.CleanupOf(o).Call; call != "" {
+		return call
+	}
+	methods, _ := h.methodsOf(o)
+	if calls := callsOf(methods, func(verb, _ string) bool { return slices.Contains(endings, verb) }); len(calls) == 1 {
+		return calls[0]
+	}
+	return ""
+}
+
 // callItself is the method by which a Dart object is called as a function.
 const callItself = "call()"
 
@@ -75,12 +90,16 @@ func (h *Heap) EndHandle(handles []cause.Handle, call string) string {
 	for _, handle := range handles {
 		_, isClosure := h.Code(handle.Object)
 		methods, isComplete := h.methodsOf(handle.Object)
-		hasMethod := slices.ContainsFunc(methods, func(m dartmodel.Method) bool { return m.Name+"()" == call })
-		switch {
-		case handle.IsCallback, h.g.Class(handle.Object).Kind.IsCollection():
-		case call == callItself && (isClosure || hasMethod || !isComplete):
+		mayHaveIt := !isComplete || slices.ContainsFunc(methods, func(m dartmodel.Method) bool { return m.Name+"()" == call })
+		switch isFunction := call == callItself && (isClosure || mayHaveIt); {
+		case handle.IsCallback, isClosure && handle.IsElement:
+		case isFunction && handle.IsElement:
+			return "each of the functions in " + handle.Field
+		case isFunction:
 			return handle.Field + ", the function that undoes it,"
-		case !isClosure && (hasMethod || !isComplete):
+		case !isClosure && mayHaveIt && handle.IsElement:
+			return call + " on everything in " + handle.Field
+		case !isClosure && mayHaveIt:
 			return call + " on " + handle.Field
 		}
 	}
@@ -90,7 +109,7 @@ func (h *Heap) EndHandle(handles []cause.Handle, call string) string {
 // EndAnyHandle is EndHandle where no rule tells the method.
 func (h *Heap) EndAnyHandle(handles []cause.Handle) string {
 	for i, handle := range handles {
-		call := h.CleanupOf(handle.Object).Call
+		call := h.EndingOf(handle.Object)
 		methods, _ := h.methodsOf(handle.Object)
 		_, isClosure := h.Code(handle.Object)
 		if isClosure || call == "" && slices.ContainsFunc(methods, func(m dartmodel.Method) bool { return m.Name+"()" == callItself }) {
@@ -103,34 +122,77 @@ func (h *Heap) EndAnyHandle(handles []cause.Handle) string {
 	return ""
 }
 
-var undoingName = regexp.MustCompile(`^(remove|delete|drop|pop|off|unsubscribe|unregister|unlisten|unbind|unobserve|unwatch|detach|evict)([A-Z]|$)`)
-
-// UndoingMethods lists those of o whose names say that they take something back.
-func (h *Heap) UndoingMethods(o hs.ObjectID) []string {
-	methods, _ := h.methodsOf(o)
-	return undoing(methods)
+// MayBeRenewalOf reports whether o is another timer or subscription than held, and may have the same callback.
+func (h *Heap) MayBeRenewalOf(o, held hs.ObjectID) bool {
+	switch d := h.dart; {
+	case d == nil || o == held:
+		return false
+	case d.Is(o, hs.DartSubscription) && d.Is(held, hs.DartSubscription):
+		return d.FunctionOf(d.OnData(o)) == d.FunctionOf(d.OnData(held))
+	case d.Is(o, hs.DartTimer) && d.Is(held, hs.DartTimer):
+		// A timer that is cancelled has dropped its callback.
+		isAlike := h.rules.Ended(o) == rules.True || d.FunctionOf(d.TimerCallback(o)) == d.FunctionOf(d.TimerCallback(held))
+		return isAlike && d.IsTrue(o, "_repeating") == d.IsTrue(held, "_repeating")
+	}
+	return false
 }
 
-// UndoingMethodsOf is UndoingMethods for a class by its name.
-func (h *Heap) UndoingMethodsOf(name, library string) []string {
+// undoings is the words with which the name of a method starts that takes something back.
+var undoings = []string{
+	"remove", "delete", "drop", "pop", "off", "unsubscribe", "unregister", "unlisten", "unbind", "unobserve", "unwatch", "detach", "evict", "invalidate", "cancel",
+}
+
+// UndoingMethods lists those of a class that are likely to take an entry out of a field. One that is named
+// after the field, as removeObserver is after _observers, goes before a bare verb. Others are for other things.
+func (h *Heap) UndoingMethods(class hs.ClassID, field string) []string {
 	if h.dart == nil {
 		return nil
 	}
-	class, found := h.dart.DeclarerOf(hs.Code{Class: name, Library: library})
-	if !found {
-		return nil
-	}
 	methods, _ := h.dart.Methods(class)
-	return undoing(methods)
+	entries := strings.ToLower(field)
+	calls := callsOf(methods, func(verb, noun string) bool {
+		return slices.Contains(undoings, verb) && noun != "" && strings.Contains(entries, strings.TrimSuffix(strings.ToLower(noun), "y"))
+	})
+	if len(calls) > 0 {
+		return calls
+	}
+	return callsOf(methods, func(verb, noun string) bool { return slices.Contains(undoings, verb) && noun == "" })
 }
 
-func undoing(methods []dartmodel.Method) (calls []string) {
+// ClassOfStatic is the class that declares a static, if it is in one.
+func (h *Heap) ClassOfStatic(link hs.Link, library string) (_ hs.ClassID, found bool) {
+	if h.dart == nil {
+		return 0, false
+	}
+	return h.dart.DeclarerOf(hs.Code{Class: link.Scope, Library: library})
+}
+
+var verbAndNoun = regexp.MustCompile(`^([a-z]+)(\w*)$`)
+
+// callsOf lists the public methods whose first word and the rest pass a test.
+func callsOf(methods []dartmodel.Method, test func(verb, noun string) bool) (calls []string) {
 	for _, m := range methods {
-		if call := m.Name + "()"; undoingName.MatchString(m.Name) && !slices.Contains(calls, call) {
+		parts := verbAndNoun.FindStringSubmatch(m.Name)
+		if call := m.Name + "()"; parts != nil && test(parts[1], parts[2]) && !slices.Contains(calls, call) {
 			calls = append(calls, call)
 		}
 	}
 	return calls
+}
+
+var limitName = regexp.MustCompile(`^_?(max(imum)?(Size|Entries|Length|Items|Count|Capacity)|limit|capacity)$`)
+
+// UnsetLimit names a field of o that would limit its size but is null, or is "".
+func (h *Heap) UnsetLimit(o hs.ObjectID) string {
+	if h.dart == nil {
+		return ""
+	}
+	for _, id := range h.g.Class(o).Fields {
+		if name := h.g.Field(id).Name; limitName.MatchString(name) && h.dart.Is(h.g.Follow(o, name), hs.DartNull) {
+			return strings.TrimPrefix(name, "_")
+		}
+	}
+	return ""
 }
 
 // Lineage is a class with its supertypes, as far as the snapshot tells.

@@ -1,8 +1,14 @@
 package knowledge_test
 
 import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/apptest"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
 )
 
 // The classes and fields are those in the packages' sources.
@@ -182,4 +188,19 @@ var packageExamples = map[string]example{
 
 	"go-router-pile":  inPackage("context.go", "go_router", "_CustomNavigator"),
 	"go-router-pages": inPackage("set aside", "go_router", "_CustomNavigatorState", "_pages"),
+}
+
+func TestAFamilyOfRiverpod2IsAbandonedWithOrWithoutAListOfListeners(t *testing.T) {
+	a := apptest.New()
+	element := func(dependents hs.ObjectID) hs.ObjectID {
+		origin := a.In("package:riverpod/src/a.dart", "FutureProvider", 16, field("from", a.Object("Family", 16)))
+		return a.In("package:riverpod/src/a.dart", "FutureProviderElement", 32, field("_origin", origin), field("_didCancelOnce", a.Bool(true)),
+			field("_didBuild", a.Bool(true)), field("_dependents", dependents), field("_providerDependents", a.List()))
+	}
+	elements := []hs.ObjectID{element(a.Null), element(a.List()), element(a.List(a.Object("Subscription", 16)))}
+	a.Global("elements", a.List(elements...))
+	bound := rules.Of(a.Reader(t).Graph)
+	for i, want := range []rules.Truth{rules.True, rules.True, rules.False} {
+		assert.Equal(t, want, bound.Abandoned(elements[i]), i)
+	}
 }

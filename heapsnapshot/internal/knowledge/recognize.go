@@ -37,6 +37,8 @@ func (h *Heap) Recognize(c *cause.Case) (cause.Cause, bool) {
 			found.Rule = rule.ID
 			found.NamesField = rule.NamesField()
 			found.EndsByItself = found.EndsByItself || rule.EndsByItself
+			found.Excuse = rule.Excuse
+			found.GoesByKept = rule.Kept != nil
 			found.KeepsHolder = rule.KeepsHolder
 			return found, true
 		}
@@ -119,16 +121,16 @@ func (h *Heap) word(rule *rules.Rule, c *cause.Case, matched hs.ObjectID) cause.
 	switch call, adder := fill(rule.Undo), h.adderOf(c); {
 	case adder != "":
 		found.Remark = "of " + adder + " objects"
-		found.Fix = "Each " + adder + " adds one. Make it once and not in build(), and dispose it when it is done with."
+		found.Fix = "Each " + adder + " adds one. Make it once, not in build(), and dispose it when it is no longer needed."
 	case !rule.Undo.NamesCallback() || callback != "":
 		found.Fix = fmt.Sprintf("Call %s %s.", call, c.When)
 	case c.Callback == nil:
-		found.Fix = fmt.Sprintf("Dispose what added each %s, or call %s, %s.", cmp.Or(rule.Noun, "one"), call, c.When)
+		found.Fix = fmt.Sprintf("Call %s %s, or dispose the object that added the %s.", call, c.When, cmp.Or(rule.Noun, "entry"))
 	case c.UndoesInPlace:
-		found.Fix = fmt.Sprintf("Give the closure that %s adds a name, and call %s with it %s.", c.Maker(), call, c.When)
+		found.Fix = fmt.Sprintf("Name the closure that %s adds, and call %s with it %s.", c.Maker(), call, c.When)
 	default:
 		// An equal closure that is written out again would remove nothing.
-		found.Fix = fmt.Sprintf("Keep the closure that %s adds in a field, and call %s with it %s.", c.Maker(), call, c.When)
+		found.Fix = fmt.Sprintf("Store the closure that %s adds in a field, and call %s with it %s.", c.Maker(), call, c.When)
 	}
 	return found
 }

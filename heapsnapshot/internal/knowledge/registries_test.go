@@ -44,7 +44,7 @@ var registryExamples = map[string]example{
 	"own-disposed-flag": ownFlag("_isDisposed"),
 	"own-closed-flag":   ownFlag("_closed"),
 	"curved-animation":  flagged("CurvedAnimation", "isDisposed", "reverseCurve"),
-	"failed-state":      stateIn("PageState has thrown", "failed"),
+	"failed-state":      stateIn("PageState threw an exception", "failed"),
 	"inactive-state":    stateIn("exception in didUpdateWidget()", "inactive"),
 
 	"test-harness": one("framework", func(a *app, isCase bool) hs.ObjectID {

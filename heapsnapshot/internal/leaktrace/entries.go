@@ -40,12 +40,13 @@ func (t *Tracer) traceClass(s *classRefs) {
 		above = t.CulpritFor(trace.Steps[:above], false)
 	}
 	isEntry := isInContainer()
-	// The program's own entry can as well be meant to stay, and so can a framework's
-	// that holds nothing of the program's.
+	// The program's own entry can as well be meant to stay, unless only its callback keeps it.
+	// So can a framework's that holds nothing of the program's.
 	const fewestOwnEntries = 3
 	switch trace.Steps[trace.Culprit].Author {
 	case author.Own:
-		isEntry = isEntry && len(s.hops) >= fewestOwnEntries
+		isKeptByCallback := t.IsCallback(t.Routes.Above(trace.CulpritStep().Owner))
+		isEntry = isEntry && s.atField >= fewestOwnEntries || isKeptByCallback && s.atField > 1
 	case author.Framework:
 		isEntry = isEntry && t.makerOf(trace) != ""
 	default:

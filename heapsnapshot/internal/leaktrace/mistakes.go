@@ -36,6 +36,8 @@ type Mistake struct {
 	Traces []*Trace
 	// Joined has the holds that go with the same change. They have only their traces and signatures.
 	Joined []*Mistake
+	// HasRepeats says that one of the objects is held by several callbacks of one function.
+	HasRepeats bool
 	// IsGrave says that it is a mistake at any size, and IsSuspected that it is one
 	// only if it keeps growing.
 	IsGrave, IsSuspected bool
@@ -243,7 +245,7 @@ func (t *Tracer) weigh(m *Mistake) {
 	// One collection has several of them, and either it or they are the program's own.
 	const several = 3
 	isHoarded := len(m.Objects) >= several && m.IsInCollection() && max(m.CulpritStep().Author, t.AuthorOf(m.Kept), t.AuthorOf(m.Closure)) == author.Own
-	isRegistry := m.Rule.KnowsPile || m.CulpritStep().Author == author.Dependency && (m.IsInCollection() || m.Named < m.Culprit || m.OwnField != "")
+	isRegistry := m.Rule.KnowsPile || m.CulpritStep().Author == author.Dependency
 	// One is enough if it is the program's, has ended for sure, and is still registered.
 	isStillRegistered := t.AuthorOf(m.Kept) == author.Own && t.lives.Ended.Has(m.Kept) && m.Callback != nil && isRegistry && !m.Rule.EndsByItself
 	m.IsGrave = m.Ended.Weight == life.Grave || m.OwnEnded != hs.None || isHoarded || isStillRegistered

@@ -1,16 +1,14 @@
 package leaktrace
 
-// This file finds what the program itself can reach of a hold: the last field on the way, and the handle that undoes it.
+// This file finds what the program itself can reach of a hold: the last field on the way.
 
 import (
 	"cmp"
 	"maps"
-	"slices"
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 )
 
 func isPrivate(name string) bool { return strings.HasPrefix(name, "_") || strings.HasPrefix(name, "#") }
@@ -90,7 +88,7 @@ func (t *Tracer) findOwnFields() map[hs.ObjectID]string {
 				continue
 			}
 			link := t.g.Runtime().Link(o, o, slot)
-			if _, isInherited := t.Foreign(Step{Step: cause.Step{Owner: o, Link: link}, Author: author.Own}); link.Kind == hs.LinkField && !isInherited {
+			if link.Kind == hs.LinkField && !t.isInherited(o, link) {
 				name := t.nameOf(o) + "." + link.Name
 				names[ref.Target()] = min(cmp.Or(names[ref.Target()], name), name)
 			}
@@ -114,61 +112,4 @@ func (t *Tracer) CulpritIdentity(tr *Trace) string {
 		return ""
 	}
 	return t.stepIdentity(tr.CulpritStep())
-}
-
-// handlesOf lists the fields of the kept object that lead to its own callback, and not by way of the registry.
-func (t *Tracer) handlesOf(tr *Trace) (handles []cause.Handle) {
-	if tr.Closure == hs.None || t.authors.OfObject(tr.Kept) != author.Own || t.g.FieldsVary() {
-		return nil
-	}
-	var shared []hs.ObjectID
-	for _, s := range tr.Steps[:tr.Culprit+1] {
-		if s.Author != author.Dependency || s.Hop == tr.CulpritStep().Hop && tr.IsInCollection() {
-			shared = append(shared, s.Owner, s.Target)
-		}
-	}
-	distance := map[string]int{}
-	for m := range t.g.Members(tr.Kept) {
-		value := m.Ref.Target()
-		// What others hold too, such as a second stream that the callback listens to, is not this object's to end.
-		isItsOwn := t.anchored.Parent(value) == tr.Kept || t.HangsFrom(tr.Closure, value)
-		if m.Kind != hs.LinkField || value == hs.None || !isItsOwn || slices.Contains(shared, value) {
-			continue
-		}
-		if _, isInherited := t.Foreign(Step{Step: cause.Step{Owner: tr.Kept, Link: m.Link}, Author: author.Own}); isInherited {
-			continue
-		}
-		if hops, found := t.hopsBetween(value, tr.Closure, append(shared, tr.Kept)); found {
-			distance[m.Name] = hops
-			handles = append(handles, cause.Handle{Field: m.Name, Object: value, IsCallback: value == tr.Closure})
-		}
-	}
-	slices.SortStableFunc(handles, func(a, b cause.Handle) int { return distance[a.Field] - distance[b.Field] })
-	return handles
-}
-
-// hopsBetween searches the near surroundings of an object for another, without passing those that are barred.
-func (t *Tracer) hopsBetween(from, to hs.ObjectID, barred []hs.ObjectID) (hops int, found bool) {
-	const mostHops, mostVisits = 8, 300
-	seen := map[hs.ObjectID]bool{from: true}
-	for _, o := range barred {
-		seen[o] = true
-	}
-	for level := []hs.ObjectID{from}; hops <= mostHops; hops++ {
-		if slices.Contains(level, to) {
-			return hops, true
-		}
-		var next []hs.ObjectID
-		for _, o := range level {
-			refs := t.g.Refs(o)
-			for _, ref := range refs[:min(len(refs), mostVisits)] {
-				if target := ref.Target(); ref.IsStrong() && t.program.Has(target) && !seen[target] && len(seen) < mostVisits && !t.lives.Needed.Has(target) {
-					seen[target] = true
-					next = append(next, target)
-				}
-			}
-		}
-		level = next
-	}
-	return 0, false
 }

@@ -33,8 +33,10 @@ type groupKey struct {
 
 // classRefs is the references to ended objects of one class that have one route.
 type classRefs struct {
-	hops  []route.Hop
-	trace *Trace
+	hops []route.Hop
+	// atField counts those that are made in the same way on any route, since the ends of a list have routes of their own.
+	atField int
+	trace   *Trace
 	// nearest has the culprit nearest to the ended object. Unlike that of trace, it does
 	// not depend on how many objects there are, so signatures go by it.
 	nearest *Trace
@@ -59,8 +61,16 @@ func (t *Tracer) groupRefs(refs []route.Hop, targets hs.Set) []*refGroup {
 		group, _ := classes.At(classKey{t.Routes.Of(s.Owner), t.Routes.KeyOfLink(s.Owner, t.UnredactedLink(s)), t.g.ClassID(h.Target), t.expiring.Has(h.Holder)})
 		group.hops = append(group.hops, h)
 	}
+	fieldOf := func(s *classRefs) string {
+		return t.stepIdentity(t.stepOf(s.hops[0])) + " " + t.nameOf(s.hops[0].Target)
+	}
+	atField := map[string]int{}
+	for _, s := range classes.Groups {
+		atField[fieldOf(s)] += len(s.hops)
+	}
 	var groups bulk.Grouping[groupKey, refGroup]
 	for _, s := range classes.Groups {
+		s.atField = atField[fieldOf(s)]
 		t.traceClass(s)
 		culprit := cmp.Or(s.nearest.Rule.Registration, t.stepIdentity(s.nearest.CulpritStep()))
 		key := groupKey{culprit: culprit, maker: t.makerOf(s.trace), root: t.ownRoot(s.trace), isExpiring: t.expiring.Has(s.hops[0].Holder)}
@@ -199,6 +209,7 @@ func (h *refGroup) mistake() *Mistake {
 	if len(first.hops) > 1 {
 		m.otherHolder = first.hops[len(first.hops)-1].Holder
 	}
+	m.HasRepeats = m.Callback != nil && hasRepeats(first.hops)
 	for _, s := range h.classes {
 		m.Traces = append(m.Traces, s.trace)
 		for _, hop := range s.hops {
@@ -220,6 +231,14 @@ func (h *refGroup) mistake() *Mistake {
 		m.Library = m.Callback.Library
 	}
 	return m
+}
+
+func hasRepeats(hops []route.Hop) bool {
+	targets := map[hs.ObjectID]bool{}
+	for _, hop := range hops {
+		targets[hop.Target] = true
+	}
+	return len(targets) < len(hops)
 }
 
 // identify is a Mistake that has only its trace and what its signatures are made of.

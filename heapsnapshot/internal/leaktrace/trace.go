@@ -99,15 +99,13 @@ type Rule struct {
 	Registration string
 	// KnowsFix says that it has advice, and KnowsPile that it has a name for what piles up.
 	KnowsFix, KnowsPile bool
-	// Example is one of the things that pile up, if the traced object may be something else.
-	Example hs.ObjectID
 	// These are as in cause.Cause.
 	NamesField, EndsByItself, KeepsHolder, IsHoldersFault, IsEntry bool
 }
 
 func ruleOf(c cause.Cause) Rule {
 	return Rule{
-		ID: c.Rule, Registration: c.ID, KnowsFix: c.Fix != "", KnowsPile: c.Noun != "", Example: c.Example,
+		ID: c.Rule, Registration: c.ID, KnowsFix: c.Fix != "", KnowsPile: c.Noun != "",
 		NamesField: c.NamesField, EndsByItself: c.EndsByItself, KeepsHolder: c.KeepsHolder, IsHoldersFault: c.IsHoldersFault, IsEntry: c.IsEntry,
 	}
 }

@@ -40,7 +40,8 @@ func (s *search) creation() place {
 
 func (s *search) registrationAround(c site) (_ site, found bool) {
 	outer, found := c.file.Around(c.Use)
-	return site{outer, c.file}, found && s.registers(site{outer, c.file})
+	around := site{outer, c.file}
+	return around, found && (s.registers(around) || !around.IsAssignment && s.isOnPackagesHolder(around))
 }
 
 // constructions lists the calls of a class's constructors from outside it.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/syntax"
 )
@@ -50,6 +51,92 @@ func (s *search) makingCall() place {
 	}
 	if c, found := sole(all); found {
 		return c.place(Registration)
+	}
+	return place{}
+}
+
+// callInSubject is the only call that a rule names in the variable that the kept object goes by, as a
+// provider does, or else in the classes that this names.
+func (s *search) callInSubject() place {
+	if len(s.trace.Steps) == 0 || s.hasOwnCallback() || s.isOwn(s.trace.Kept) {
+		return place{}
+	}
+	home := s.program.library(s.trace.Library)
+	variables := home.declared(s.trace.Subject)
+	if len(variables) != 1 || variables[0].Kind != syntax.Variable {
+		return place{}
+	}
+	variable := variables[0]
+	members := []declaration{variable}
+	for t := range variable.Span.Tokens() {
+		if class, found := home.fittingClass(variable.file.Text(t)); found && !slices.Contains(members, class) {
+			members = append(members, class)
+		}
+	}
+	for _, searched := range [][]declaration{members[:1], members[1:]} {
+		var all []site
+		for _, member := range searched {
+			all = append(all, filter(member.file.calls(member.Span), func(c site) bool { return s.verbs.hasAny(c.name()) })...)
+		}
+		if c, found := sole(all); found {
+			return c.place(Registration)
+		}
+	}
+	return place{}
+}
+
+// isOnPackagesHolder reports whether a call is made on what the program knows a package's registry by.
+func (s *search) isOnPackagesHolder(c site) bool {
+	culprit := s.trace.CulpritStep()
+	if _, isForeign := s.tracer.Foreign(culprit); !isForeign || s.namesRival(c) {
+		return false
+	}
+	// What the program calls a stream is no name for the registry of one of its listeners.
+	for _, step := range slices.Backward(s.steps[:s.trace.Culprit]) {
+		if step.Author == author.Own {
+			break
+		}
+		if s.isCode(step.Target) {
+			return false
+		}
+	}
+	known := names{}
+	known.add(culprit.Link.Scope)
+	if !culprit.Link.Kind.IsRoot() {
+		known.add(s.g.Class(culprit.Owner).Name)
+	}
+	return s.namesHolder(c) || known.hasAny(c.file.Mentions(c.Use)...)
+}
+
+// callOnHolder is the only call that adds something to a package's registry, or else the only one that
+// makes the package's object which is kept.
+func (s *search) callOnHolder() place {
+	if len(s.trace.Steps) == 0 || s.hasOwnCallback() {
+		return place{}
+	}
+	var all []site
+	for _, f := range s.program.filesWith(s.holders) {
+		all = append(all, filter(f.calls(f.All()), func(c site) bool {
+			return slices.Contains([]string{"add", "put", "register", "insert", "push"}, firstWord.FindString(c.name())) && s.isOnPackagesHolder(c)
+		})...)
+	}
+	if c, found := s.choose(all); found {
+		return c.place(Registration)
+	}
+	if s.tracer.AuthorOf(s.trace.Kept) != author.Dependency {
+		return place{}
+	}
+	class := s.g.Class(s.trace.Kept).Name
+	all = nil
+	for _, f := range s.program.filesWith(names{plain(class): true}) {
+		for _, t := range f.Named(f.All(), class) {
+			if call, isCall := f.ConstructionAt(t); isCall {
+				all = append(all, site{call, f})
+			}
+		}
+	}
+	if c, found := sole(all); found {
+		return c.place(Creation)
 	}
 	return place{}
 }

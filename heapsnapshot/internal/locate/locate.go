@@ -8,6 +8,7 @@ package locate
 
 import (
 	"context"
+	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
@@ -38,6 +39,8 @@ type Line struct {
 	Kind     Kind
 	// Code is what stands there. For a reader that redacts, it has no strings and numbers.
 	Code string
+	// FollowsAwait says that its method has awaited something before it gets there.
+	FollowsAwait bool
 }
 
 // Locator finds lines for the traces of one heap. It reads each file once.
@@ -68,10 +71,18 @@ type place struct {
 	kind  Kind
 }
 
+func (p place) followsAwait() bool {
+	member, found := p.file.memberAround(p.token)
+	if !found {
+		return false
+	}
+	return slices.ContainsFunc(p.file.AwaitsIn(member.Code, p.file.FunctionsOf(member.Declaration)), func(await syntax.Use) bool { return await.Last < p.token })
+}
+
 // OfLeak finds where the hold of a trace was made.
 func (l *Locator) OfLeak(tr *leaktrace.Trace) (_ Line, found bool) {
 	s := l.newSearch(tr)
-	return l.first(s.push, s.handover, s.selfRegistration, s.write, s.makingCall, s.creation, s.callbackDeclaration, s.holderDeclaration, s.subjectDeclaration)
+	return l.first(s.push, s.handover, s.selfRegistration, s.write, s.makingCall, s.callInSubject, s.creation, s.callOnHolder, s.callbackDeclaration, s.holderDeclaration, s.subjectDeclaration)
 }
 
 // OfWaste finds where an object got to its holder. That it is held is no mistake, so no registration is looked for.
@@ -101,7 +112,10 @@ func (l *Locator) OfSubject(tr *leaktrace.Trace) (_ Line, found bool) {
 func (l *Locator) first(ways ...func() place) (_ Line, found bool) {
 	for _, way := range ways {
 		if p := way(); p.file != nil {
-			return Line{Location: sites.At(p.file.path, p.file.Line(p.token)), Kind: p.kind, Code: p.file.Quote(p.token, l.tracer.Reader.Redact)}, true
+			return Line{
+				Location: sites.At(p.file.path, p.file.Line(p.token)), Kind: p.kind,
+				Code: p.file.Quote(p.token, l.tracer.Reader.Redact), FollowsAwait: p.followsAwait(),
+			}, true
 		}
 	}
 	return Line{}, false

@@ -26,19 +26,19 @@ func (s *Story) Growth(g *growth.Growth) (message, advice string) {
 		advice = s.Advice()
 	}
 	if g.View != hs.None {
-		return message + ", which pins more than it shows", g.ViewAdvice + " If their number is not meant to grow either: " + advice
+		return message + ", which pins more than it shows", g.ViewAdvice + " Their number grows too. " + advice
 	}
 	return message, advice
 }
 
 // AndUndo adds a second hold on the same objects to some advice.
 func AndUndo(advice, culprit string) string {
-	return advice + " Each is also held by " + culprit + ", which must be closed along with it."
+	return advice + " Each is also held through " + culprit + ", so undo that hold too."
 }
 
 // OrAccept goes before the advice for what may have been set up once.
 func OrAccept(kind, signature, advice string) string {
-	return "If this is set up once and meant to stay, warm up before the first snapshot, or accept " + kind + ":" + signature + ". Otherwise: " + advice
+	return "If this is set up once and meant to stay, warm up before the first snapshot, or accept " + kind + ":" + signature + ". Otherwise it is a leak. " + advice
 }
 
 func (s *Story) growthMessage(g *growth.Growth) string {

@@ -38,7 +38,7 @@ func (s *Story) Mistake(m *leaktrace.Mistake) (message, advice string) {
 		return m.Pile.Message, m.Pile.Fix
 	}
 	if m.Ended == nil {
-		return s.orphansMessage(m), s.orphansAdvice()
+		return s.orphansMessage(m), s.orphansAdvice() + s.andRepeats(m)
 	}
 	if m.IsSetApart() {
 		return s.endedMessage(m), s.ApartAdvice()
@@ -47,11 +47,18 @@ func (s *Story) Mistake(m *leaktrace.Mistake) (message, advice string) {
 	if m.Ended.Weight != life.Grave && !m.Ended.IsFaceless {
 		noun = s.title(m.Objects[0])
 	}
-	advice = s.endedAdvice(noun)
+	advice = s.endedAdvice(noun) + s.andRepeats(m)
 	if m.Ended.Burden != "" {
 		advice += " " + m.Ended.Burden
 	}
 	return s.endedMessage(m), advice
+}
+
+func (s *Story) andRepeats(m *leaktrace.Mistake) string {
+	if !m.HasRepeats {
+		return ""
+	}
+	return " It was registered several times for one " + s.title(m.Objects[0]) + ", so undo each of those, or register it only once."
 }
 
 func (s *Story) endedMessage(m *leaktrace.Mistake) string {
@@ -65,7 +72,7 @@ func (s *Story) endedMessage(m *leaktrace.Mistake) string {
 		message = s.countEnded(m) + " was " + ending + " but is still alive"
 	}
 	if m.OwnEnded != hs.None && !slices.Contains(m.Objects, m.OwnEnded) {
-		message += ", and with that a " + life.KindOf(t.Reader.Graph, m.OwnEnded).Verb + " " + s.title(m.OwnEnded)
+		message += ", along with " + words.A(life.KindOf(t.Reader.Graph, m.OwnEnded).Verb) + " " + s.title(m.OwnEnded)
 	}
 	return message + s.withEstimate(m) + s.countedElsewhere(m)
 }
@@ -100,7 +107,7 @@ func (s *Story) orphansAdvice() string {
 	if !s.IsNeverEnded() || cleanup.Call == "" {
 		return undo
 	}
-	advice := cmp.Or(known.OpenFix(o), "Call "+cleanup.Call+" on each "+s.title(o)+" when its owner is done with it.")
+	advice := cmp.Or(known.OpenFix(o), "Call "+cleanup.Call+" on each "+s.title(o)+" when its owner no longer needs it.")
 	_, isInPackage := s.keeper()
 	switch {
 	case cleanup.IsFound && s.tracer.IsOwnClass(cleanup.Declarer), isInPackage && len(s.Trace.Handles) == 0:
@@ -108,12 +115,17 @@ func (s *Story) orphansAdvice() string {
 	case cleanup.IsFound:
 		return advice + " It has no " + cleanup.Call + " of its own yet. " + undo
 	}
-	return advice + " If its " + cleanup.Call + " does not let go yet: " + undo
+	return advice + " Its " + cleanup.Call + " must undo the hold too. " + undo
 }
 
 // AndWhereMade adds to the advice for objects that nobody ends the line at which to change that.
 func AndWhereMade(advice, location string) string {
 	return advice + " They are made at " + location + "."
+}
+
+// AndMayComeLate adds to the advice for a registration that is made after an await, and so maybe after the cleanup.
+func (s *Story) AndMayComeLate(advice string) string {
+	return advice + " It is registered after an await, so check there that the " + s.title(s.Trace.Object) + " has not been " + s.Trace.Ended.Verb + " already."
 }
 
 // countEnded is like "8 _PageState", "2 _PageState and 1 _MenuState" or "4 BuildContexts".
@@ -151,7 +163,7 @@ func (s *Story) Unowned(u *leaktrace.Unowned) (message, advice string) {
 	count := int64(len(u.Handles))
 	if u.Kind != cause.KindImages {
 		message = "Native memory that the snapshot charges to no object, likely behind " + words.Count(count, s.title(u.Handles[0])+" object")
-		return message, "It is freed only with its owner. Remove from " + s.container() + " what is done with, or free it yourself."
+		return message, "It is freed only with its owner. Remove the owners from " + s.container() + " when they are no longer needed, or free it yourself."
 	}
 	message = words.Count(count, "decoded image") + s.madeIn() + ", whose pixels the snapshot does not count"
 	if u.Bytes == 0 {
@@ -160,5 +172,5 @@ func (s *Story) Unowned(u *leaktrace.Unowned) (message, advice string) {
 	if s.Trace.IsFrameworks {
 		return message, "They are on screen or in the image cache. Decode them at the size shown, with cacheWidth or ResizeImage, or lower imageCache.maximumSizeBytes."
 	}
-	return message, "Call dispose() on each Image that is done with, and remove it from " + s.container() + "."
+	return message, "Call dispose() on each Image that is no longer needed, and remove it from " + s.container() + "."
 }

@@ -12,53 +12,97 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 )
 
-// undoAdvice is for a hold that the program has a handle for, or that lies in a package. Else it is "".
-func (s *Story) undoAdvice() string {
+// packageAdvice is for a hold that lies in a package. For any other it is "".
+func (s *Story) packageAdvice() string {
 	t, tr := s.tracer, s.Trace
-	if call := t.Knowledge().EndAnyHandle(tr.Handles); call != "" {
-		return "Call " + call + " " + s.when + "."
-	}
 	who, isInPackage := s.keeper()
 	if !isInPackage {
 		return ""
 	}
-	var advice string
+	isOwn := t.AuthorOf(tr.Kept) == author.Own
 	subject := tr.Object
-	if t.AuthorOf(tr.Kept) == author.Own {
+	if isOwn {
 		subject = tr.Kept
 	}
+	each := "each " + s.title(subject)
 	switch cleanup := t.Knowledge().CleanupOf(subject); {
 	case t.StatusOf(tr.Object).Reason == leaktrace.Orphaned && cleanup.IsFound && s.isOfPackage(cleanup.Declarer, who):
-		return "Call " + cleanup.Call + " on each " + s.title(tr.Kept) + " that is done with. Until then " + who + " keeps it."
+		return "Call " + cleanup.Call + " on " + each + " that is no longer needed. Until then " + who + " keeps it."
 	case t.AuthorOf(tr.Closure) == author.Own:
 		return s.takeBack(who)
-	case t.AuthorOf(tr.Kept) == author.Own:
-		advice = "Each " + s.title(tr.Kept) + " stays with " + who + s.via() + " until it is taken back. Undo the call that adds it " + s.when
-	case s.isPublic(tr.CulpritStep()) && cleanup.Call != "":
-		return "Call " + cleanup.Call + " on each that is done with, and remove it from " + s.holder.String() + "."
-	case s.isPublic(tr.CulpritStep()):
-		return "Remove each from " + s.holder.String() + " when it is done with. If only " + who + " can, use its call for that, or report it there."
-	default:
-		advice = "They stay with " + who + s.via() + " until each is closed and removed. Undo the call that adds one " + s.when
+	case !isOwn && s.isPublic(tr.CulpritStep()) && cleanup.Call != "":
+		return "Call " + cleanup.Call + " on " + each + " that is no longer needed, and remove it from " + s.holder.String() + "."
+	case !isOwn && s.isPublic(tr.CulpritStep()):
+		return "Remove " + each + " from " + s.holder.String() + " when it is no longer needed. If only " + who + " can do that, use its API or report it there."
+	case !isOwn && tr.Rule.Registration != "" && t.AuthorOf(tr.Kept) == author.Dependency && t.Knowledge().EndingOf(tr.Kept) != "":
+		return "Call " + t.Knowledge().EndingOf(tr.Kept) + " on each " + s.title(tr.Kept) + " that is no longer needed, or share one."
 	}
-	if methods := s.undoingMethods(); methods != "" && t.AuthorOf(tr.Kept) == author.Own {
-		advice += ", as with " + methods
+	advice := "Each " + s.title(subject) + " is kept by " + who + s.via() + ". "
+	switch methods := s.undoingMethods(); {
+	case s.unsetLimit() != "":
+		return advice + s.unsetLimit()
+	case methods != "":
+		return advice + "Call " + methods + " for it " + s.when + "."
+	case isOwn:
+		return advice + "Undo the call that adds it " + s.when + ", or pass the package only the data that it needs."
+	case t.AuthorOf(subject) == author.Dependency && t.Knowledge().CleanupOf(subject).Call != "":
+		return advice + "Call " + t.Knowledge().CleanupOf(subject).Call + " on it " + s.when + "."
+	case s.isInMap():
+		return advice + "There is one for each key, so reuse a few keys, or have the package drop the old ones."
 	}
-	return advice + "."
+	return advice + "Undo the call that adds it " + s.when + "."
 }
 
-// takeBack is for a callback of the program's that a package keeps.
+// takeBack is for a callback of the program's that a package keeps. What undoes that can be told only
+// from the names of methods and from how the callback is stored, so the advice may offer a choice.
 func (s *Story) takeBack(who string) string {
-	given, same := "a closure", "the same closure"
-	if callback := s.Trace.Callback; callback.IsMethod {
-		given = callback.Member
-		same = callback.Member
+	t, tr := s.tracer, s.Trace
+	given, same := "a closure", "the same closure, kept in a field,"
+	if tr.Callback.IsMethod {
+		given = tr.Callback.Member
+		same = given
 	}
-	advice := s.maker() + " has given " + given + " to " + who + strings.TrimSuffix(s.via(), ",") + ". "
-	if methods := s.undoingMethods(); methods != "" {
-		return advice + "Call " + methods + " with " + same + " " + s.when + ". If adding it returns a handle, keep and end that instead."
+	advice := s.maker() + " has given " + given + " to " + who + s.via() + ". "
+	// keeper refers to the callback itself.
+	keeper := t.StepTo(tr.Closure)
+	isPublicEntry := t.AuthorOf(keeper.Owner) == author.Dependency && keeper.Owner != tr.CulpritStep().Owner && !strings.HasPrefix(s.title(keeper.Owner), "_")
+	call := " " + s.when + "."
+	switch methods := s.undoingMethods(); {
+	case keeper.Owner == tr.CulpritStep().Owner && !s.isEntryOfPackage(keeper.Owner):
+		return advice + "Replace it in the same way with null, or with a function that captures nothing," + call
+	case methods != "" && isPublicEntry:
+		return advice + "Keep the " + s.title(keeper.Owner) + ", and pass it to " + methods + call
+	case methods != "" && keeper.Link.Kind == hs.LinkValue:
+		return advice + "Call " + methods + " with its key" + call
+	case methods != "" && keeper.Link.Kind != hs.LinkField:
+		return advice + "Call " + methods + " with " + same + call
+	case methods != "":
+		return advice + "Call " + methods + " with " + same + " or with what the first call returned," + call
 	}
-	return advice + "Keep what that call returns, and end it " + s.when + "."
+	advice += "Keep what that call returns, and end it" + call
+	if ending := t.Knowledge().EndingOf(keeper.Owner); isPublicEntry && ending != "" {
+		advice += " If that is the " + s.title(keeper.Owner) + ", call its " + ending + "."
+	}
+	return advice
+}
+
+// isEntryOfPackage reports whether a package's object may be one of many, and not one that the program has at hand.
+func (s *Story) isEntryOfPackage(o hs.ObjectID) bool {
+	above := s.tracer.Routes.Above(o)
+	return s.Trace.Rule.Registration != "" || !s.tracer.StepTo(o).Link.Kind.IsRoot() && s.tracer.AuthorOfClass(above) != author.Own && s.Trace.OwnField == ""
+}
+
+// unsetLimit is the advice for a collection whose owner has a limit that is not set, or "".
+func (s *Story) unsetLimit() string {
+	owner := s.Trace.CulpritStep().Owner
+	if limit := s.tracer.Knowledge().UnsetLimit(owner); limit != "" && s.Trace.IsInCollection() {
+		return "The " + limit + " of the " + s.title(owner) + " is null. Set it, so that old entries are dropped."
+	}
+	return ""
+}
+
+func (s *Story) isInMap() bool {
+	return s.tracer.Reader.Graph.Class(s.Trace.CulpritTarget()).Kind == hs.KindMap && s.Trace.Rule.Registration == ""
 }
 
 // keeper names the package whose own business the hold is, if it is any's.
@@ -114,36 +158,38 @@ func (s *Story) maker() string {
 	}
 }
 
-// via is like ", through Session.user", if the program can name the way into the package.
+// via is like " through Session.user", if the program can name the way into the package.
 func (s *Story) via() string {
 	named := s.Trace.NamedStep()
 	if _, isForeign := s.tracer.Foreign(named); !isForeign && named.Author == author.Own || s.Trace.OwnField != "" || !s.tracer.IsHidden(named) && named.Author == author.Framework {
-		return ", through " + s.holder.String() + ","
+		return " through " + s.holder.String()
 	}
 	if owner, found := s.owner(); found {
-		return ", through " + owner.String() + ","
+		return " through " + owner.String()
 	}
 	return ""
 }
 
-// undoingMethods is like "remove() or off()": those of the package's object that the program has at hand.
+// undoingMethods is like "remove() or off()": those of the registry, or of an object that the program reaches it through.
 func (s *Story) undoingMethods() string {
-	const most = 3
-	tr, known := s.Trace, s.tracer.Knowledge()
-	var calls []string
-	if library, isForeign := s.tracer.Foreign(tr.CulpritStep()); isForeign && tr.CulpritStep().Link.Kind == hs.LinkStatic {
-		calls = known.UndoingMethodsOf(tr.CulpritStep().Link.Scope, library)
-	}
-	for _, o := range []hs.ObjectID{tr.NamedStep().Target, tr.NamedStep().Owner, tr.CulpritStep().Owner} {
-		if s.tracer.AuthorOfClass(o) == author.SDK || s.tracer.AuthorOfClass(o) == author.Own && o != tr.CulpritStep().Owner {
-			continue
-		}
-		if len(calls) == 0 {
-			calls = known.UndoingMethods(o)
-		}
-	}
-	if len(calls) == 0 {
+	const most = 2
+	t, tr, culprit := s.tracer, s.Trace, s.Trace.CulpritStep()
+	if culprit.Author == author.SDK {
 		return ""
 	}
-	return joinWith("or", calls[:min(len(calls), most)])
+	var classes []hs.ClassID
+	if class, found := t.Knowledge().ClassOfStatic(culprit.Link, t.Knowledge().RootLibrary(culprit.Hop.Holder, int(culprit.Hop.Slot))); found && culprit.Link.Kind == hs.LinkStatic {
+		classes = append(classes, class)
+	}
+	for _, o := range []hs.ObjectID{tr.NamedStep().Target, tr.NamedStep().Owner, culprit.Owner} {
+		if by := t.AuthorOfClass(o); by != author.SDK && (by != author.Own || o == culprit.Owner) {
+			classes = append(classes, t.Reader.Graph.ClassID(o))
+		}
+	}
+	for _, class := range classes {
+		if calls := t.Knowledge().UndoingMethods(class, culprit.Link.Name); len(calls) > 0 {
+			return joinWith("or", calls[:min(len(calls), most)])
+		}
+	}
+	return ""
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
@@ -46,7 +47,17 @@ func Tell(tracer *leaktrace.Tracer, trace *leaktrace.Trace, group []hs.ObjectID)
 	return s
 }
 
-func (s *Story) title(o hs.ObjectID) string { return s.tracer.Title(o) }
+// title is what the program calls o. It knows a private class of the SDK only by what that implements.
+func (s *Story) title(o hs.ObjectID) string {
+	title := s.tracer.Title(o)
+	if kind := life.KindOf(s.tracer.Reader.Graph, o); kind != nil && strings.HasPrefix(title, "_") && s.tracer.AuthorOf(o) == author.SDK {
+		return kind.Noun
+	}
+	return title
+}
+
+// Excuse is why a healthy program can have the hold, if a rule says so.
+func (s *Story) Excuse() string { return s.known.Excuse }
 
 // Culprit names the reference or the registration to undo.
 func (s *Story) Culprit() string {
@@ -99,7 +110,7 @@ func (s *Story) nameStep(steps []leaktrace.Step, i int) reference {
 	case link.Kind == hs.LinkCaptured && link.Name != "" && code.Member == "":
 		named.name = "variable " + link.Name // A function without a name adds nothing.
 	case step.Hop.IsFromKey():
-		named.name = "the entry for a " + s.title(step.Owner) + " in " + s.nameWeakTable(step)
+		named.name = "the entry for " + words.A(s.title(step.Owner)) + " in " + s.nameWeakTable(step)
 	case link.OfWindow || link.OfScript:
 		link.Name += fields
 		return reference{name: s.tracer.Reader.Label(step.Owner, link, true)}
@@ -163,7 +174,7 @@ func (s *Story) Counted(count int64) string {
 func (s *Story) things(count int64) string {
 	things := s.Pile(count, s.title(s.Trace.Object)+" object")
 	if s.tracer.IsWrapper(s.Trace) && s.known.Noun == "" {
-		things = words.Count(count, "entry") + " for a " + s.title(s.Trace.Kept)
+		things = words.Count(count, "entry") + ", each for " + words.A(s.title(s.Trace.Kept))
 	}
 	if _, isCode := s.tracer.CodeOf(s.Trace.Object); isCode && s.known.Noun == "" {
 		things = s.Counted(count)

@@ -26,13 +26,13 @@ func (s *Story) chooseWhen() string {
 	case kind != nil && kind.Reruns != "" && t.Needed().Has(tr.Kept):
 		return "before making another: the " + title + " is still in use, and its " + kind.Reruns + " run many times"
 	case t.IsWrapper(tr) && !s.hasEnded():
-		return "when the " + title + " is done with"
+		return "when the " + title + " is no longer needed"
 	case cleanup != "" && isOwn && (kind != nil || isBehind && tr.Callback.Class != ""):
 		return s.inCleanup(cleanup, title)
 	case kind != nil && kind.Ending != "":
 		return "when " + kind.Ending
 	case isOwn && isBehind:
-		return "when the " + title + " is done with"
+		return "when the " + title + " is no longer needed"
 	case kind != nil && s.hasEnded():
 		return "when the " + title + " is " + kind.Verb
 	}
@@ -48,13 +48,13 @@ func (s *Story) hasEnded() bool {
 func (s *Story) inCleanup(cleanup, class string) string {
 	tr := s.Trace
 	// A State's base class or mixin should undo what it has done itself.
-	isReceiver := tr.Steps[len(tr.Steps)-1].Link.Name == "this"
+	isReceiver := tr.Steps[len(tr.Steps)-1].Link.Name == "this" && tr.Steps[len(tr.Steps)-1].Owner == tr.Closure
 	if isReceiver && tr.Callback != nil && tr.Callback.Class != "" && s.tracer.AuthorOf(tr.Closure) == author.Own {
 		class = tr.Callback.Declarer()
 	}
 	when := "in " + class + "." + cleanup
 	if !s.hasEnded() && !s.IsNeverEnded() {
-		when += ", and make sure that this gets called"
+		when += ", and make sure that " + cleanup + " gets called"
 	}
 	return when
 }

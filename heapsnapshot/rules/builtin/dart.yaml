@@ -123,7 +123,7 @@ rules:
     culprit: the Timer of a Future.delayed
     noun: pending call
     remark: of Future.delayed
-    fix: A Future.delayed cannot be cancelled, and holds on until it is due. Use a Timer in {maker}, and cancel it {when}.
+    fix: A Future.delayed cannot be cancelled, and keeps its callback alive until it fires. Use a Timer in {maker} and cancel it {when}, or if it is in a loop, end the loop then.
 
   - id: future-timeout
     ends-by-itself: true
@@ -134,7 +134,7 @@ rules:
     identity: timeout
     culprit: the Timer of a Future.timeout
     noun: pending timeout
-    fix: A timeout holds on until it is due or its future completes. Complete that future {when}, or make the limit shorter.
+    fix: A timeout keeps its callbacks alive until it fires or its future completes. Complete that future {when}, or make the limit shorter.
 
   - id: pending-timer
     ends-by-itself: true
@@ -144,7 +144,7 @@ rules:
     culprit: a pending Timer
     noun: pending Timer
     ends-with: cancel()
-    fix: Keep the Timer that {maker} starts, and cancel it {when}. It holds on until it is due.
+    fix: Keep the Timer that {maker} starts, and cancel it {when}. Until it fires, it keeps its callback alive.
 
   # What waits for a Future that has not completed.
   - id: future-callback

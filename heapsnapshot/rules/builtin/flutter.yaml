@@ -181,14 +181,14 @@ rules:
   - id: failed-state
     kept: {fields: [_widget, _element], if: ._element._lifecycleState._name==failed}
     fix: >-
-      {kept} has thrown while it was set up, most likely in initState(), so its dispose() never runs.
-      Mend that exception, or register only after all that can throw.
+      {kept} threw an exception while it was being set up, most likely in initState(), so its dispose() never runs.
+      Fix that exception, or register only after all that can throw.
 
   - id: inactive-state
     kept: {fields: [_widget, _element], if: ._element._lifecycleState._name==inactive}
     fix: >-
       {kept} has left the tree without being disposed, as happens after an exception in didUpdateWidget().
-      Mend that exception: until then its dispose() never runs.
+      Fix that exception: until then its dispose() never runs.
 
   # Whatever a scheduled Ticker leads to, the mistake is that it still runs.
   - id: running-animation
@@ -245,7 +245,7 @@ rules:
     noun: pending Timer
     ends-with: cancel()
     ends-by-itself: true
-    fix: Keep the Timer that {maker} starts, and cancel it {when}. It holds on until it is due.
+    fix: Keep the Timer that {maker} starts, and cancel it {when}. Until it fires, it keeps its callback alive.
 
   # It has added itself, so the State is no observer.
   - id: app-lifecycle-listener
@@ -350,7 +350,7 @@ rules:
     noun: status listener
     remark: of CurvedAnimation objects
     fix: >-
-      Each CurvedAnimation adds one to its parent. Use parent.drive(CurveTween(curve: …)) in its place,
+      Each CurvedAnimation adds one to its parent. Use parent.drive(CurveTween(curve: …)) instead,
       or make it once, not in build(), and dispose it with its State.
 
   - id: status-listener
@@ -368,7 +368,7 @@ rules:
     noun: SnackBar
     fix: >-
       A SnackBar waits in a queue until those before it have gone, and holds its action.
-      Call clearSnackBars() on the ScaffoldMessenger before you show another, and when its page goes.
+      Call clearSnackBars() on the ScaffoldMessenger before you show another, and when its page is closed.
 
   - id: material-banner
     field: _materialBanners
@@ -455,7 +455,7 @@ rules:
     made-by: addLicense
     field: static LicenseRegistry._collectors
     noun: license collector
-    fix: A collector of licenses can never be removed. Call LicenseRegistry.addLicense once, in main().
+    fix: A license collector can never be removed. Call LicenseRegistry.addLicense once, in main().
 
   # A RouteObserver has no other field, so it goes by what this one is.
   - id: route-subscriber

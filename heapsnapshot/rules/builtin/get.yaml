@@ -31,7 +31,7 @@ rules:
     through: {name: _InstanceBuilderFactory, if: .permanent==true}
     culprit: the permanent instances of Get.put
     noun: Get.put registration
-    fix: 'Leave out permanent: true where you put each {.dependency}, or call Get.delete with its tag and force: true when its page goes. Without force, that does nothing.'
+    fix: 'Leave out permanent: true where you put each {.dependency}, or call Get.delete with its tag and force: true when its page is closed. Without force, that does nothing.'
 
   - id: get-instance
     made-by: [put, lazyPut, putAsync, create]
@@ -39,7 +39,7 @@ rules:
     through: _InstanceBuilderFactory
     culprit: the instances of Get.put
     noun: Get.put registration
-    fix: Call Get.delete for each {kept}, with its tag, when its page goes.
+    fix: Call Get.delete for each {kept}, with its tag, when its page is closed.
 
   - id: get-worker-listener
     made-by: [ever, everAll, once, debounce, interval]

@@ -16,7 +16,7 @@ rules:
     field: [namedFactories, factories, factoriesByName, namedRegistrations, registrations]
     culprit: the registrations of GetIt
     noun: get_it registration
-    fix: Call unregister() for each {kept}, with its instanceName, when it is done with.
+    fix: Call unregister() for each {kept}, with its instanceName, when it is no longer needed.
 
   - id: get-it-plumbing
     plumbing: {library: "package:get_it/", name: [_ServiceFactory, _ObjectRegistration]}

@@ -43,7 +43,7 @@ rules:
     culprit: Node's list of the AsyncLocalStorage objects in use
     made-by: AsyncLocalStorage
     fix: >-
-      Share one AsyncLocalStorage, or call disable() on each once it is done with.
+      Share one AsyncLocalStorage, or call disable() on each when it is no longer needed.
       Until then Node keeps it, and gives each new promise and timer a slot for it.
 
   - id: async-storage-in-context
@@ -53,7 +53,7 @@ rules:
     culprit: Node's asynchronous context
     made-by: AsyncLocalStorage
     fix: >-
-      Share one AsyncLocalStorage, or call disable() on each once it is done with.
+      Share one AsyncLocalStorage, or call disable() on each when it is no longer needed.
       Until then the context of the code that ran it keeps it, and passes it on to each new promise and timer.
 
   - id: js-timer
@@ -80,7 +80,7 @@ rules:
     culprit: the listeners of the signal in {holder}
     without-holder: {culprit: the listeners of a signal}
     noun: event listener
-    fix: Keep the listener that you pass to addEventListener, and pass it to removeEventListener {when}. With once, it goes only if the signal aborts.
+    fix: Keep the listener that you pass to addEventListener, and pass it to removeEventListener {when}. With the option once, it is removed only when the signal aborts.
 
   - id: event-listener
     through: {from: sdk, name: [Listener, EventListener, V8EventListener]}

@@ -14,6 +14,9 @@ rules:
       - .provider.from!=null ._didCancelOnce==true .dependents.length==0 .ref._keepAliveLinks.length>0
       - ._origin.from!=null ._didCancelOnce==true ._dependents.length==0 ._providerDependents.length==0 not class~^AutoDispose
       - ._origin.from!=null ._didCancelOnce==true ._dependents.length==0 ._providerDependents.length==0 ._keepAliveLinks.length>0
+      # It has no such list if only other providers have watched it.
+      - ._origin.from!=null ._didCancelOnce==true ._dependents==null ._providerDependents.length==0 not class~^AutoDispose
+      - ._origin.from!=null ._didCancelOnce==true ._dependents==null ._providerDependents.length==0 ._keepAliveLinks.length>0
     goes-by:
       - .provider.from
       - .provider
@@ -70,7 +73,7 @@ rules:
     kept: {fields: [_didCancelOnce], if: .ref._keepAliveLinks.length>0 or ._keepAliveLinks.length>0}
     culprit: the KeepAliveLinks of {kept}
     noun: provider
-    fix: Close the link that {kept} gets from ref.keepAlive(), as with a Timer that ref.onCancel starts. Until then autoDispose does nothing.
+    fix: Close the link that {kept} gets from ref.keepAlive(), for example from a Timer that ref.onCancel starts. Until then autoDispose does nothing.
 
   - id: riverpod-family
     made-by: family
@@ -79,7 +82,7 @@ rules:
     kept: {fields: [_didCancelOnce], if: .provider.from!=null or ._origin.from!=null}
     culprit: the family {kept} in its ProviderContainer
     noun: provider
-    fix: Make {kept} autoDispose. Else a family keeps a provider for each argument that it was ever asked for.
+    fix: Make {kept} autoDispose. Otherwise a family keeps a provider for each argument that it was ever called with.
 
   - id: riverpod-listener
     made-by: listen

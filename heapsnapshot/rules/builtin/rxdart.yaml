@@ -13,4 +13,4 @@ rules:
   - id: rxdart-composite
     through: {library: "package:rxdart/", name: CompositeSubscription}
     noun: subscription
-    fix: Call remove() on {holder} for each subscription that is done with, or clear() for all, {when}.
+    fix: Call remove() on {holder} for each subscription that is no longer needed, or clear() for all, {when}.
