@@ -122,19 +122,26 @@ func LookUpLeak(ctx context.Context, r paths.Reader, signature string) (hs.Set, 
 	if objects := p.holders.At(wanted.digest); len(objects) > 0 {
 		return g.NewSet(objects...), ctx.Err()
 	}
-	if former, differs := formerReader(r); differs {
-		if objects, err := LookUpLeak(ctx, former, signature); err != nil || objects.First() != hs.None {
-			return objects, err
-		}
-	}
-	if objects, err := legacy.HeldInVersion1(ctx, g, wanted.digest); err != nil || objects.First() != hs.None {
+	objects, err := p.heldUnderOldSignature(ctx, signature)
+	if err != nil || objects.First() != hs.None {
 		return objects, err
 	}
-	objects := p.holders.Select(func(holder growth.Holder) bool {
-		return slices.Contains(legacy.Version2{Tracer: tracer}.Digests(holder.Route, holder.Callback.Title), wanted.digest)
-	})
-	if d := p.findAlias(mistakes, wanted); d != nil && len(objects) == 0 {
-		objects = d.Select.Objects
+	if d := p.findAlias(mistakes, wanted); d != nil {
+		return g.NewSet(d.Select.Objects...), ctx.Err()
 	}
-	return g.NewSet(objects...), ctx.Err()
+	return objects, ctx.Err()
+}
+
+// heldUnderOldSignature is the objects at the holder for which one of the first two releases printed a signature.
+func (p *pipeline) heldUnderOldSignature(ctx context.Context, signature string) (hs.Set, error) {
+	if former, differs := formerReader(p.tracer.Reader); differs {
+		return LookUpLeak(ctx, former, signature)
+	}
+	g, digest := p.tracer.Reader.Graph, parseStored(signature).digest
+	if objects, err := legacy.HeldInVersion1(ctx, g, digest); err != nil || objects.First() != hs.None {
+		return objects, err
+	}
+	return g.NewSet(p.holders.Select(func(holder growth.Holder) bool {
+		return slices.Contains(legacy.Version2{Tracer: p.tracer}.Digests(holder.Route, holder.Callback.Title), digest)
+	})...), nil
 }

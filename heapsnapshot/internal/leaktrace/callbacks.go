@@ -40,7 +40,10 @@ func (t *Tracer) IsCallback(o hs.ObjectID) bool {
 // CallbackOf is the nearest callback behind some plumbing, or the zero Code. A package's
 // entry for an object of the program goes by the class of that, as if it were its callback.
 func (t *Tracer) CallbackOf(o hs.ObjectID) hs.Code {
-	found := t.lookThrough(o)
+	// No later callback can beat such a one, and a query asks this of thousands of objects.
+	found := t.lookUntil(o, func(callback hs.ObjectID) bool {
+		return t.AuthorOf(callback) == author.Own && t.captured(callback) != hs.None
+	})
 	isOwnCallback := t.AuthorOf(found.callback) == author.Own
 	switch {
 	case !isOwnCallback && t.wraps(o, found.kept):

@@ -117,6 +117,11 @@ type behind struct {
 // dependency's. It stays within what hangs from o, and away from o's like, so that
 // it does not stray into the next subscription of a list.
 func (t *Tracer) lookThrough(o hs.ObjectID) behind {
+	return t.lookUntil(o, func(hs.ObjectID) bool { return false })
+}
+
+// lookUntil is lookThrough, but ends at a callback that is good enough. It may then miss what is kept.
+func (t *Tracer) lookUntil(o hs.ObjectID, isEnough func(callback hs.ObjectID) bool) behind {
 	const mostMembers = 2000
 	stepTo := map[hs.ObjectID]Step{}
 	var callbacks, kept []hs.ObjectID
@@ -125,7 +130,8 @@ func (t *Tracer) lookThrough(o hs.ObjectID) behind {
 		owner := queue[0]
 		for m := range t.Reader.Members(owner) {
 			budget--
-			if budget < 0 {
+			// What every function of a script shares lies behind none of them. It comes after a closure's own variables.
+			if budget < 0 || m.Kind == hs.LinkCaptured && route.AsStatic(t.g, hs.None, m.Holder, m.Ref.Target(), m.Link).OfScript {
 				break
 			}
 			target := m.Ref.Target()
@@ -143,6 +149,9 @@ func (t *Tracer) lookThrough(o hs.ObjectID) behind {
 			stepTo[target] = Step{Step: cause.Step{Owner: owner, Target: target, Link: m.Link}, Hop: route.Hop{Holder: m.Holder, Slot: uint32(m.Slot), Target: target}}
 			if isOwn && isCode {
 				callbacks = append(callbacks, target)
+				if isEnough(target) {
+					budget = 0
+				}
 			} else if isOwn {
 				kept = append(kept, target)
 			}
