@@ -23,6 +23,9 @@ type Capabilities struct {
 	UnusedClasses func() []Class
 	// Titles spares spelling a title for each object.
 	Titles Titles
+	// TypeArguments is like "<int>" for an object of one of the program's generic classes, and else "".
+	// Runtime.Title leaves them out, since signatures digest that.
+	TypeArguments func(o ObjectID) string
 
 	// FirstSlot is the slot of part at which owner's contents begin, in a collection
 	// that wraps around, such as a ring buffer.
@@ -87,6 +90,14 @@ type Capabilities struct {
 
 // Capabilities is what the graph's runtime offers. It must not be changed.
 func (g *Graph) Capabilities() *Capabilities { return &g.capabilities }
+
+// TypeOf is the title of o with all its type arguments, as it is shown.
+func (g *Graph) TypeOf(o ObjectID) string {
+	if arguments := g.capabilities.TypeArguments; arguments != nil {
+		return g.runtime.Title(o) + arguments(o)
+	}
+	return g.runtime.Title(o)
+}
 
 func (g *Graph) setRuntime(runtime Runtime) {
 	g.runtime = runtime

@@ -31,6 +31,9 @@ func where(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
 		if err != nil {
 			return hs.Set{}, err
 		}
+		if err := bound.FitTo(ev.ctx, in[0]); err != nil {
+			return hs.Set{}, err
+		}
 		tests = append(tests, &test{Test: bound})
 	}
 	kept, err := ev.Graph.Select(ev.ctx, in[0], func(o hs.ObjectID) bool { return passes(tests, o) })

@@ -1,10 +1,6 @@
 package dart
 
-import (
-	"strconv"
-
-	hs "github.com/heapsh/heapsh/heapsnapshot"
-)
+import hs "github.com/heapsh/heapsh/heapsnapshot"
 
 var unused = hs.Link{Kind: hs.LinkUnused}
 
@@ -39,11 +35,8 @@ func (r *runtime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 	case roleTypedData, roleView:
 		return r.typedDataLink(holder, slot)
 	case roleRecord:
-		// Above its low 16 bits, the shape refers to names that the file does not reveal.
-		if shape, _ := r.integer(r.g.Target(holder, 0)); slot > 0 && shape>>16 == 0 {
-			return hs.Link{Kind: hs.LinkField, Name: "$" + strconv.Itoa(slot)}
-		} else if slot > 0 {
-			return hs.Link{Kind: hs.LinkField, Name: "(field " + strconv.Itoa(slot) + ")"}
+		if slot > 0 {
+			return hs.Link{Kind: hs.LinkField, Name: r.recordField(holder, slot)}
 		}
 	case roleFutureListener:
 		return r.listenerLink(holder, slot)

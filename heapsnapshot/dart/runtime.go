@@ -33,6 +33,9 @@ type runtime struct {
 	hierarchy func() *hierarchy
 	// packages is worked out on first use too.
 	packages func() *packages
+	// So are the table of the names of records' fields, and the type parameters by class.
+	recordNames    func() hs.ObjectID
+	typeParameters func() []typeRange
 	// functions maps a Function to its *functionNames.
 	functions *sync.Map
 	// spelledTypes maps a typeUse to its spelling.
@@ -58,6 +61,8 @@ func newRuntime(g *hs.Graph, info *hs.Info, d *decoder) *runtime {
 	r.classObjects = d.classObjects
 	r.hierarchy = sync.OnceValue(func() *hierarchy { return r.readHierarchy(r.classObjects) })
 	r.packages = sync.OnceValue(func() *packages { return r.readPackages(r.classObjects) })
+	r.recordNames = sync.OnceValue(r.findRecordNames)
+	r.typeParameters = sync.OnceValue(r.readTypeParameters)
 	return r
 }
 

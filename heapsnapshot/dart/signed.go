@@ -39,6 +39,10 @@ func (r signedRuntime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 		if link.Kind == hs.LinkInternal {
 			return r.internalLink(holder, slot)
 		}
+	case roleRecord:
+		if slot > 0 && r.namesIndex(holder) != 0 {
+			link.Name = numberedField(slot)
+		}
 	case roleSuspendState:
 		if slot == suspendedCode {
 			return r.internalLink(holder, slot)

@@ -1,36 +1,70 @@
 package dart
 
 import (
+	"regexp"
+	"strconv"
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
 
-// typeUse is a TypeArguments object as used by a class with count type parameters.
+// typeRange is where a class's own type arguments lie in the list of an object, which starts with those of its superclasses.
+type typeRange struct{ first, count int }
+
+// typeUse is a TypeArguments object as used by a class.
 type typeUse struct {
 	arguments hs.ObjectID
-	count     int
+	typeRange
+}
+
+// typeParameter is how the VM spells one of a class: X0, X1 and so on, after C2 if its superclasses take two places.
+var typeParameter = regexp.MustCompile(`^<(?:C(\d+))?X0[,>]`)
+
+// readTypeParameters finds the range of each of the program's classes. It is empty if the file does not tell.
+func (r *runtime) readTypeParameters() []typeRange {
+	g := r.g
+	ranges := make([]typeRange, len(g.Classes()))
+	for o, class := range r.classesByName(r.classObjects) {
+		declared := g.Value(g.Follow(g.Follow(o, "declaration_type_"), "arguments_")).Text
+		if parts := typeParameter.FindStringSubmatch(declared); parts != nil && g.Classes()[class].Origin == hs.OriginApp {
+			ranges[class].first, _ = strconv.Atoi(parts[1])
+			ranges[class].count = len(r.elements(g.Follow(g.Follow(o, "type_parameters_"), "names_")))
+		}
+	}
+	return ranges
+}
+
+// TypeArguments is one of the Capabilities.
+func (r *runtime) TypeArguments(o hs.ObjectID) string {
+	// An enum's value goes by its name.
+	if class := r.g.Class(o); class.Origin != hs.OriginApp || r.layout(o).typeArgs < 0 || r.isEnum(class) {
+		return ""
+	}
+	return r.typeArgumentsIn(o, r.typeParameters()[r.g.ClassID(o)])
 }
 
 // typeArguments spells those of a collection or a future, like "<String, int>".
 // It is "" if the file does not tell them.
 func (r *runtime) typeArguments(o hs.ObjectID) string {
-	l := r.layout(o)
-	use := typeUse{arguments: r.g.Target(o, l.typeArgs), count: 1}
-	if l.kind == hs.KindMap {
-		use.count = 2
+	if r.layout(o).kind == hs.KindMap {
+		return r.typeArgumentsIn(o, typeRange{count: 2})
 	}
+	return r.typeArgumentsIn(o, typeRange{count: 1})
+}
+
+func (r *runtime) typeArgumentsIn(o hs.ObjectID, own typeRange) string {
+	use := typeUse{arguments: r.g.Target(o, r.layout(o).typeArgs), typeRange: own}
 	name := r.g.Value(use.arguments)
-	if name.Type != hs.ValueName || !strings.HasPrefix(name.Text, "<") {
+	if own.count == 0 || name.Type != hs.ValueName || !strings.HasPrefix(name.Text, "<") {
 		return ""
 	}
-	if strings.Count(name.Text, ",") == use.count-1 && !strings.Contains(name.Text, "(") {
+	if own.first == 0 && strings.Count(name.Text, ",") == own.count-1 && !strings.Contains(name.Text, "(") {
 		return name.Text
 	}
 	if known, ok := r.spelledTypes.Load(use); ok {
 		return known.(string)
 	}
-	spelled := spellTypeArguments(name.Text, use.count)
+	spelled := spellTypeArguments(name.Text, own)
 	r.spelledTypes.Store(use, spelled)
 	return spelled
 }
@@ -42,16 +76,16 @@ func (r *runtime) ShareTypeArguments(a, b hs.ObjectID) bool {
 }
 
 // spellTypeArguments rewrites the VM's name for some type arguments as the source
-// has them. Only the first count are meant: an object shares the longer list of the
+// has them. Only those of a range are meant: an object also shares the longer list of the
 // code that made it, if that starts the same.
-func spellTypeArguments(name string, count int) string {
+func spellTypeArguments(name string, own typeRange) string {
 	p := &typeParser{rest: name}
 	p.expect("<")
 	types := p.list(">")
-	if p.failed || p.rest != "" || len(types) < count {
+	if p.failed || p.rest != "" || len(types)-own.count < own.first {
 		return ""
 	}
-	return "<" + strings.Join(types[:count], ", ") + ">"
+	return "<" + strings.Join(types[own.first:][:own.count], ", ") + ">"
 }
 
 // maxTypeDepth bounds the parser's recursion.

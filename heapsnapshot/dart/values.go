@@ -19,7 +19,7 @@ func (r *runtime) Literal(o hs.ObjectID) hs.Value {
 	case roleBool, roleDouble, roleOneByteString, roleTwoByteString:
 		return r.g.Value(o)
 	case roleSentinel:
-		return hs.Value{Type: hs.ValueName, Text: "unset"}
+		return hs.Value{Type: hs.ValueNull, Text: "unset"} // a late variable before its first assignment
 	case roleNone:
 		if r.isEnum(r.g.Class(o)) {
 			name := r.g.Value(r.g.Target(o, 1))

@@ -244,7 +244,7 @@ func (h *Heap) nextInChain(head, entry hs.ObjectID) hs.ObjectID {
 		if h.Tree.Retained(o) < h.Tree.Retained(head)/2 {
 			break
 		}
-		if h.Graph.ClassID(o) == h.Graph.ClassID(head) && h.Title(o) == h.Title(head) {
+		if h.Graph.ClassID(o) == h.Graph.ClassID(head) && h.Graph.Runtime().Title(o) == h.Graph.Runtime().Title(head) {
 			return o
 		}
 		o, _ = h.typicalBelow(o)

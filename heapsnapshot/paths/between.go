@@ -2,6 +2,7 @@ package paths
 
 import (
 	"context"
+	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
@@ -26,7 +27,14 @@ func Between(ctx context.Context, r Reader, from, to hs.Set) (*Connection, error
 	if err != nil || end == hs.None {
 		return nil, err
 	}
-	chain := f.Chain(r, f.HopsTo(end), end)
+	hops := f.HopsTo(end)
+	// The search need not have passed the table of an entry, whose name is on that table's own path.
+	if slices.ContainsFunc(hops, route.Hop.IsFromKey) {
+		if f, err = route.Preferred(ctx, r.Graph); err != nil {
+			return nil, err
+		}
+	}
+	chain := f.Chain(r, hops, end)
 	start, isDead := chain.Start()
 	found := &Connection{From: r.Object(start), To: r.Object(end), Steps: Path{}, Dead: isDead, ThroughRuntime: arrival.ThroughRuntime}
 	if chain.Len() > 0 {

@@ -100,12 +100,15 @@ func (r Reader) Title(o hs.ObjectID) string {
 	if r.Raw {
 		return r.Graph.Class(o).Name
 	}
-	return r.Graph.Runtime().Title(o)
+	return r.Graph.TypeOf(o)
 }
 
 // BareTitle is Title without type arguments.
 func (r Reader) BareTitle(o hs.ObjectID) string {
-	title := r.Title(o)
+	title := r.Graph.Class(o).Name
+	if !r.Raw {
+		title = r.Graph.Runtime().Title(o)
+	}
 	if i := strings.IndexByte(title, '<'); i > 0 && strings.HasSuffix(title, ">") {
 		return title[:i]
 	}

@@ -31,6 +31,8 @@ type decoder struct {
 	options hs.DecodeOptions
 	layout  layout
 	stamp   Stamp
+	// extraNativeBytes is Info.UnownedExternalBytes.
+	extraNativeBytes int64
 	// keptBytes is the text of the sections that came too early.
 	keptBytes int
 
@@ -80,6 +82,7 @@ func Decode(ctx context.Context, r io.Reader, options hs.DecodeOptions) (*hs.Gra
 	bulk.Release(d.names)
 	d.strings.release()
 	info := hs.Info{Runtime: "V8", IdentitiesAreIDs: true, Minified: m.minified, FlutterWeb: m.hasFlutter(), Numbering: d.stamp.Numbering, Taken: d.stamp.Taken}
+	info.UnownedExternalBytes = d.extraNativeBytes
 	if d.stamp.Run != "" {
 		info.Run = []string{d.stamp.Run}
 	}

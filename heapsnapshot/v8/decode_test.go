@@ -157,3 +157,11 @@ func TestCancelling(t *testing.T) {
 	_, err := v8.Decode(ctx, strings.NewReader(smallFile().String()), hs.DecodeOptions{})
 	assert.ErrorIs(t, err, context.Canceled)
 }
+
+func TestTheBrowsersExtraBytesAreOnNoObject(t *testing.T) {
+	file := smallFile().String()
+	plain := decode(t, []byte(file))
+	g := decode(t, []byte(strings.Replace(file, `"node_count"`, `"extra_native_bytes":319744,"node_count"`, 1)))
+	assert.EqualValues(t, 319_744, g.Info().UnownedExternalBytes)
+	assert.Equal(t, plain.Total(plain.Everything()), g.Total(g.Everything()))
+}

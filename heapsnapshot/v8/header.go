@@ -80,7 +80,9 @@ type header struct {
 	} `json:"meta"`
 	NodeCount *uint64 `json:"node_count"`
 	EdgeCount *uint64 `json:"edge_count"`
-	Stamp     Stamp   `json:"heapsh"`
+	// ExtraNativeBytes is what the browser's heap has besides its objects.
+	ExtraNativeBytes uint64 `json:"extra_native_bytes"`
+	Stamp            Stamp  `json:"heapsh"`
 }
 
 func (d *decoder) readHeader() {
@@ -103,6 +105,7 @@ func (d *decoder) readHeader() {
 		d.damagedAt(start, "it claims %d nodes and %d edges, past the limit of %d and %d", *h.NodeCount, *h.EdgeCount, hs.MaxObjects, uint64(hs.MaxReferences))
 	default:
 		d.stamp = h.Stamp
+		d.extraNativeBytes = int64(min(h.ExtraNativeBytes, hs.MaxHeapBytes))
 		d.layout.nodes = int(*h.NodeCount)
 		d.layout.edges = int(*h.EdgeCount)
 		d.readLayout(&h, start)

@@ -2,6 +2,7 @@ package v8
 
 import (
 	"bytes"
+	"slices"
 	"sort"
 	"strconv"
 
@@ -102,31 +103,63 @@ type entryEdge struct {
 	name  uint32
 }
 
+// entryEnd is one of the two edges of an entry.
+type entryEnd struct {
+	holder hs.ObjectID
+	slot   int
+}
+
+// entryName is what both have in common. With a long string for a value, Node 20 writes the bare format of
+// the name, in which case only the value tells entries apart.
+type entryName struct {
+	text  string
+	value hs.ObjectID
+}
+
 // pairWeakEntries turns each such pair into an ephemeron.
 func (m *interpreter) pairWeakEntries() {
 	g := m.g
-	type end struct {
-		holder hs.ObjectID
-		slot   int
-		entry  string
-	}
-	keys := map[string]end{}
-	var tables []end
+	keys, tables := map[entryName][]entryEnd{}, map[entryName][]entryEnd{}
+	var names []entryName
 	for _, e := range m.entryEdges {
 		holder := hs.ObjectID(sort.Search(g.Len(), func(i int) bool { return g.FirstRef(hs.ObjectID(i+1)) > e.place }))
-		_, name, _ := bytes.Cut(m.strings.at(e.name), entryMark)
-		at := end{holder: holder, slot: e.place - g.FirstRef(holder), entry: string(name)}
-		if table := strconv.AppendUint(bytes.Clone(tableMark), uint64(g.Identity(holder)), 10); bytes.HasSuffix(name, append(table, ')')) {
-			tables = append(tables, at)
-		} else {
-			keys[at.entry] = at
-		}
-	}
-	for _, table := range tables {
-		key, ok := keys[table.entry]
-		if !ok || g.Target(key.holder, key.slot) != g.Target(table.holder, table.slot) {
+		at := entryEnd{holder: holder, slot: e.place - g.FirstRef(holder)}
+		_, text, _ := bytes.Cut(m.strings.at(e.name), entryMark)
+		name := entryName{text: string(text), value: g.Target(holder, at.slot)}
+		table := strconv.AppendUint(bytes.Clone(tableMark), uint64(g.Identity(holder)), 10)
+		if m.roles[holder] != roleTable && !bytes.HasSuffix(text, append(table, ')')) {
+			keys[name] = append(keys[name], at)
 			continue
 		}
+		if tables[name] == nil {
+			names = append(names, name)
+		}
+		tables[name] = append(tables[name], at)
+	}
+	listed := map[hs.ObjectID]map[hs.ObjectID]bool{}
+	for _, name := range names {
+		m.pairEnds(tables[name], keys[name], listed)
+	}
+}
+
+// pairEnds takes the edges that read alike. listed remembers what each table refers to, which its keys are among.
+func (m *interpreter) pairEnds(tables, keys []entryEnd, listed map[hs.ObjectID]map[hs.ObjectID]bool) {
+	isAmbiguous := len(keys) > 1
+	for _, table := range tables {
+		if isAmbiguous && listed[table.holder] == nil {
+			listed[table.holder] = map[hs.ObjectID]bool{}
+			for _, ref := range m.g.Refs(table.holder) {
+				listed[table.holder][ref.Target()] = true
+			}
+		}
+		i := slices.IndexFunc(keys, func(key entryEnd) bool { return !isAmbiguous || listed[table.holder][key.holder] })
+		if i < 0 {
+			continue
+		}
+		key := keys[i]
+		keys[i] = keys[0]
+		keys = keys[1:]
+		delete(listed[table.holder], key.holder) // A table has one entry for a key.
 		m.builder.MakeEphemeron(table.holder, table.slot, key.holder)
 		refs := m.builder.Refs(key.holder)
 		refs[key.slot] = refs[key.slot].Weakened()

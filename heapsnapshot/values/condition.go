@@ -30,7 +30,7 @@ const (
 )
 
 // literal is the right side of a condition. A bare word has several readings, and
-// the value that it meets chooses: 7 equals a number, and also the string "7".
+// the value that it meets chooses: open equals a string, and also a value of an enum.
 type literal struct {
 	offset int
 	// constant is null, a boolean or an object, and number is a number. Either may be Missing.
@@ -38,6 +38,8 @@ type literal struct {
 	// text is the literal if it is no constant, and units its length as a string.
 	text  string
 	units int64
+	// isBare says that it has no quotes. numberIsText is set by Test.FitTo.
+	isBare, numberIsText bool
 }
 
 func (c *Condition) isOrder() bool { return c.Comparator[0] == '<' || c.Comparator[0] == '>' }
@@ -148,6 +150,7 @@ func (c *Condition) parseLiteral(typed string, offset int) error {
 	if quote != 0 {
 		return nil
 	}
+	c.literal.isBare = true
 	if at := joined.FindStringIndex(text); at != nil {
 		return lex.Errorf(offset+at[0], "part two conditions with a blank, and all must hold; for text, write %s", lex.Quote(text))
 	}

@@ -24,7 +24,7 @@ const (
 	// NotNull means that the file tells no more than that, as of an unboxed number. If it
 	// is redacted instead, Text says so.
 	NotNull
-	// Null has "undefined" in Text if that is what it is.
+	// Null has "undefined" in Text if that is what it is, and "unset" for a late variable without a value.
 	Null
 	// Bool is 0 or 1 in Int.
 	Bool
@@ -138,7 +138,7 @@ func (d Datum) Spell(g *hs.Graph) string {
 	case Prefix:
 		return d.Text + "…"
 	case Reference:
-		return g.Runtime().Title(d.Object) + " @" + strconv.FormatUint(uint64(g.PublicID(d.Object)), 10)
+		return g.TypeOf(d.Object) + " @" + strconv.FormatUint(uint64(g.PublicID(d.Object)), 10)
 	default:
 		return d.Text
 	}

@@ -3,9 +3,11 @@ package values
 import (
 	"context"
 	"math"
+	"slices"
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/lex"
 )
 
@@ -30,6 +32,8 @@ type Test struct {
 	Condition
 	// Reader reads the condition's term.
 	Reader *Reader
+	// namesOwnClass says that the literal is one of the program's classes, which stands for all its type arguments.
+	namesOwnClass bool
 }
 
 // Bind prepares the condition for the objects of a graph.
@@ -41,9 +45,30 @@ func (c *Condition) Bind(ctx context.Context, g *hs.Graph) (*Test, error) {
 			return nil, lex.Errorf(c.literal.offset, "this snapshot has no object @%d", constant.Int)
 		}
 	}
+	t.namesOwnClass = g.Capabilities().TypeArguments != nil && c.Comparator != matches && !c.isOrder() &&
+		slices.ContainsFunc(g.Classes(), func(class hs.Class) bool { return class.Origin == hs.OriginApp && class.Name == c.literal.text })
 	var err error
 	t.Reader, err = NewReader(ctx, g, c.Term)
 	return t, err
+}
+
+// FitTo has a bare number compared as text if no object of a set has a number there, as with ids that are strings.
+// Otherwise 7 is not the string "7". It must come before Judge.
+func (t *Test) FitTo(ctx context.Context, set hs.Set) error {
+	if t.literal.number.Kind == Missing || !t.literal.isBare || t.isOrder() {
+		return nil
+	}
+	cancel := parallel.NewCancelCheck(ctx)
+	hasText := false
+	for o := range set.All() {
+		kind := t.Reader.Read(o).Kind
+		if kind.IsNumber() || cancel.Requested() {
+			return cancel.Err()
+		}
+		hasText = hasText || kind == String || kind == Prefix
+	}
+	t.literal.numberIsText = hasText
+	return nil
 }
 
 // Judge is the verdict on a value that Reader has read. The value of an enum may be
@@ -54,6 +79,9 @@ func (t *Test) Judge(d Datum) Verdict {
 		if name == d.Text && class == t.Reader.g.Class(d.Object).Name {
 			return t.judgeOrder(0)
 		}
+	}
+	if t.namesOwnClass && d.Kind == Name {
+		d.Text, _, _ = strings.Cut(d.Text, "<")
 	}
 	return t.judge(d)
 }
@@ -79,7 +107,8 @@ func (c *Condition) judge(d Datum) Verdict {
 	case d.Kind == NotNull:
 		return Untold
 	case d.Kind == Null:
-		return verdictOf(c.Comparator == "!=")
+		isNamed := c.literal.isBare && d.Text == c.literal.text // as in .name==unset
+		return verdictOf(c.Comparator == "==" && isNamed || c.Comparator == "!=" && !isNamed)
 	case c.Comparator == hasBits && d.Kind != Int:
 		return Unlike
 	case c.Comparator == hasBits:
@@ -90,7 +119,7 @@ func (c *Condition) judge(d Datum) Verdict {
 		return Unlike
 	case c.Comparator == matches:
 		return c.judgePattern(d)
-	case c.isOrder() && c.literal.number.Kind != Missing:
+	case c.literal.number.Kind != Missing && (c.isOrder() || d.Kind != Name && !c.literal.numberIsText):
 		return Unlike
 	}
 	return c.judgeText(d)

@@ -128,7 +128,7 @@ func (r *Reader) readAttribute(o hs.ObjectID) Datum {
 	case Package:
 		return Datum{Kind: Name, Text: g.Class(o).Package}
 	case Type:
-		return Datum{Kind: Name, Text: g.Runtime().Title(o)}
+		return Datum{Kind: Name, Text: g.TypeOf(o)}
 	case Function:
 		return r.function(o)
 	case Isolate:

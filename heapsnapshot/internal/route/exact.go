@@ -110,6 +110,9 @@ func (s *Exact) Identity(id ID, sameRun bool) string {
 	if key.kind == hs.LinkLocal {
 		key.scope = "" // who called does not make it another variable
 	}
+	if key.kind == hs.LinkField && s.graph.Capabilities().Signed != nil {
+		key.name = s.signedKey(id).name
+	}
 	identity := key.kind.String() + " " + key.scope + "." + key.name + " " + s.SignedTitle(id)
 	if key.idle {
 		identity += " unused"

@@ -142,6 +142,9 @@ func (c *call) checkNativeMemory(bound values.Bound, measured hs.Set, actual int
 	}
 	pixels, err := census.Pixels(c.ctx, g, owners)
 	unowned := g.Info().UnownedExternalBytes
+	if g.Capabilities().JavaScript != nil {
+		unowned = 0 // It is the overhead of the browser's heap, and no object's.
+	}
 	if err != nil || unowned+pixels < leastNativeBytes || bound.Holds(actual) == bound.Holds(actual+unowned+pixels) {
 		return err
 	}
