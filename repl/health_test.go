@@ -84,6 +84,10 @@ func TestGrowthIsFoundAlthoughThePathToItsOwnerChanges(t *testing.T) {
 		require.Len(t, found, 1)
 		assert.True(t, found[0].Fails)
 		assert.Equal(t, "Accounts.sessions", found[0].Culprit)
+		assert.Equal(t, "growth", found[0].Kind)
+		for i, step := range found[0].Steps {
+			assert.EqualValues(t, i+1, step.Count)
+		}
 	}, "changing_path.dart 1", "changing_path.dart 2", "changing_path.dart 3")
 }
 

@@ -23,6 +23,20 @@ type Pairing struct {
 	Kept, Added, Removed hs.Set
 	// ByIdentity and ByStructure count the pairs.
 	ByIdentity, ByStructure int64
+
+	// partner is by object of the later snapshot. It is nil if nothing is paired, or if the two are one.
+	partner []hs.ObjectID
+}
+
+// Follow finds what some objects of the earlier snapshot are in the later one. Those that are gone are left out.
+func (p *Pairing) Follow(earlier hs.Set) map[hs.ObjectID]hs.ObjectID {
+	later := map[hs.ObjectID]hs.ObjectID{}
+	for b, a := range p.partner {
+		if a != hs.None && earlier.Has(a) {
+			later[a] = hs.ObjectID(b)
+		}
+	}
+	return later
 }
 
 type cacheKey struct {
@@ -166,7 +180,6 @@ func (m *matcher) run() *Pairing {
 		return unrelated
 	}
 	m.partner = bulk.Make[hs.ObjectID](b.Len() + 1)
-	defer bulk.Release(m.partner)
 	isRenumbered := runsKnown && a.Info().Numbering != b.Info().Numbering
 	if !isRenumbered && !m.pairByIdentity() {
 		if !runsKnown {
@@ -185,7 +198,7 @@ func (m *matcher) run() *Pairing {
 	}
 	kept := b.all.Minus(b.open)
 	return &Pairing{
-		SameRun: true, Kept: kept, Added: b.open, Removed: a.open,
+		SameRun: true, Kept: kept, Added: b.open, Removed: a.open, partner: m.partner,
 		ByIdentity: int64(identified.Len()), ByStructure: int64(kept.Len() - identified.Len()),
 	}
 }

@@ -36,9 +36,9 @@ func (s *Series) Doubts() (doubts []Doubt) {
 // otherRuns has nothing against snapshots that are all of different runs, which is a way to look for growth.
 func (s *Series) otherRuns() (doubts []Doubt) {
 	last := len(s.snapshots) - 1
-	if slices.ContainsFunc(s.snapshots[:last], func(at *snapshot) bool { return at.isOfLastRun }) {
+	if slices.ContainsFunc(s.snapshots[:last], func(at *snapshot) bool { return at.pairing.SameRun }) {
 		for i, at := range s.snapshots {
-			if !at.isOfLastRun {
+			if !at.pairing.SameRun {
 				doubts = append(doubts, Doubt{Gap: hs.GapOtherRun, Index: i, Other: last})
 			}
 		}
@@ -62,7 +62,7 @@ func (s *Series) codeIn(at *snapshot) int64 {
 // has fewer objects. Much less in the end will do, if it has less code then too.
 func (s *Series) shrinks() bool {
 	total := func(at *snapshot) int64 { return -at.graph.Total(at.program.Union(at.RetainedByLeaks())).Bytes }
-	if first := s.snapshots[0]; first.isOfLastRun && total(s.last)-total(first) >= LateBytes && s.codeIn(s.last) < s.codeIn(first) {
+	if first := s.snapshots[0]; first.pairing.SameRun && total(s.last)-total(first) >= LateBytes && s.codeIn(s.last) < s.codeIn(first) {
 		return true
 	}
 	if !rises(s.snapshots, total) {

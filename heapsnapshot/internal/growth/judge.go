@@ -130,8 +130,6 @@ func (s *Series) judgePlaces() []string {
 		case s.survived.counts.At(id).Count > 0 && hasMore && count(s.snapshots[1]) > count(first):
 			// Had the first step not added to their number, they would only have replaced others.
 			kinds[id] = KindSurvivor
-		case s.multipliesByAnotherPath(id):
-			kinds[id] = KindSurvivor
 		case gained >= s.least(LateBytes) && gained <= 2*totalGain && s.isLate(id, gained-gainedBelow[id], hasMore):
 			kinds[id] = KindLate
 		}
@@ -144,30 +142,6 @@ func (s *Series) judgePlaces() []string {
 		gainedBelow[parent] += gainedBelow[id]
 	}
 	return kinds
-}
-
-// multipliesByAnotherPath reports whether a place has survivors that the second snapshot found elsewhere,
-// and all that one of the program's classes has gained, step by step. Its own counts then tell nothing.
-func (s *Series) multipliesByAnotherPath(id placeID) bool {
-	class := s.classAt(id)
-	if len(s.snapshots) < 3 || class.Origin != hs.OriginApp || s.survived.counts.At(id).Count <= s.snapshots[1].counts.At(id).Count {
-		return false
-	}
-	population := func(at *snapshot) int64 { return at.population()[class.Name] }
-	return rises(s.snapshots, population) && s.last.counts.At(id).Count >= population(s.last)-population(s.snapshots[0])
-}
-
-// population counts the objects of the program's classes that no mistake explains, by name.
-func (at *snapshot) population() map[string]int64 {
-	if at.byClass == nil {
-		at.byClass = map[string]int64{}
-		for o := range at.program.Minus(at.explained).All() {
-			if class := at.graph.Class(o); class.Origin == hs.OriginApp {
-				at.byClass[class.Name]++
-			}
-		}
-	}
-	return at.byClass
 }
 
 // weightAt is the bytes at and below a place, with the estimated ones.

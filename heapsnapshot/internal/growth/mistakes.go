@@ -62,8 +62,8 @@ func (s *Series) isRestarted(m *leaktrace.Mistake, steps []hs.Total) bool {
 		return rises(steps, countOf)
 	}
 	for i, at := range s.snapshots[:2] {
-		hasOldObject := slices.ContainsFunc(m.Objects, at.keptSince.Has)
-		if at != s.last && steps[i].Count > 0 && hasOldObject && !slices.ContainsFunc(m.Timers, at.keptSince.Has) {
+		hasOldObject := slices.ContainsFunc(m.Objects, at.pairing.Kept.Has)
+		if at != s.last && steps[i].Count > 0 && hasOldObject && !slices.ContainsFunc(m.Timers, at.pairing.Kept.Has) {
 			return true
 		}
 	}

@@ -65,18 +65,14 @@ type snapshot struct {
 	unowned []*leaktrace.Unowned
 	// mistakes is by long digest.
 	mistakes map[string]hs.Total
-	// isOfLastRun says that it is of the same run as the last snapshot.
-	isOfLastRun bool
-	// addedSince and keptSince are objects of the last snapshot, if this one was paired with it.
-	addedSince, keptSince hs.Set
+	// pairing is that with the last snapshot.
+	pairing *match.Pairing
 
 	// explained is the objects that mistakes account for, and leading those on the paths to mistakes.
 	explained, leading hs.Set
 	// lengths has, in Count, the characters, elements and entries at a place, and in Bytes
 	// the storage there whose entries the file does not list.
 	lengths tally
-	// byClass remembers population.
-	byClass map[string]int64
 }
 
 // figures is what some objects amount to at each place.
@@ -111,7 +107,7 @@ func NewSeries(ctx context.Context, readers []paths.Reader, minBytes int64, minI
 	if first := s.snapshots[0]; first != s.last {
 		work.Go(func() error { return first.trace(ctx, readers[0]) })
 	}
-	work.Go(func() error { return s.snapshots[0].pairWith(ctx, s.last, true) })
+	work.Go(func() error { return s.snapshots[0].pairWith(ctx, s.last) })
 	work.Go(func() (err error) {
 		if err := s.last.trace(ctx, readers[len(readers)-1]); err != nil {
 			return err
@@ -123,7 +119,7 @@ func NewSeries(ctx context.Context, readers []paths.Reader, minBytes int64, minI
 		work.Go(func() error { return s.snapshots[i].trace(ctx, readers[i]) })
 	}
 	for i := 1; i < len(readers); i++ {
-		work.Go(func() error { return s.snapshots[i].pairWith(ctx, s.last, i == 1) })
+		work.Go(func() error { return s.snapshots[i].pairWith(ctx, s.last) })
 	}
 	if err := work.Wait(); err != nil {
 		s.Close()
@@ -170,32 +166,21 @@ func (s *Series) Close() {
 	}
 }
 
-// pairWith finds out whether a snapshot is of the last one's run. Only of the first two are the pairs needed too.
-func (at *snapshot) pairWith(ctx context.Context, last *snapshot, isNeeded bool) (err error) {
-	if !isNeeded {
-		at.isOfLastRun, err = match.OfOneRun(ctx, at.graph, last.graph)
-		return err
-	}
-	pairing, err := match.Pair(ctx, at.graph, last.graph, false)
-	if err != nil {
-		return err
-	}
-	at.isOfLastRun = pairing.SameRun
-	at.addedSince = pairing.Added
-	at.keptSince = pairing.Kept
-	return nil
+func (at *snapshot) pairWith(ctx context.Context, last *snapshot) (err error) {
+	at.pairing, err = match.Pair(ctx, at.graph, last.graph, false)
+	return err
 }
 
 // findSurvivors finds the objects of the last snapshot that came between the first and the second.
 func (s *Series) findSurvivors() {
 	first := s.snapshots[0]
 	second := s.snapshots[1]
-	s.sameRun = first.isOfLastRun && second.isOfLastRun
+	s.sameRun = first.pairing.SameRun && second.pairing.SameRun
 	s.added = s.last.graph.NewSet()
 	s.survivors = s.last.graph.NewSet()
 	if s.sameRun {
-		s.added = first.addedSince
-		s.survivors = s.added.Intersect(second.keptSince)
+		s.added = first.pairing.Added
+		s.survivors = s.added.Intersect(second.pairing.Kept)
 	}
 }
 
@@ -221,18 +206,14 @@ func (at *snapshot) trace(ctx context.Context, r paths.Reader) (err error) {
 func (s *Series) placeObjects() {
 	sameRun := s.sameRun
 	for _, at := range s.snapshots {
-		sameRun = sameRun && at.isOfLastRun
+		sameRun = sameRun && at.pairing.SameRun
 	}
 	s.places = route.NewPlaces(sameRun)
-	// In JavaScript a module's variables are those of a scope. Dart's are statics, which no path can come to in two ways.
-	if s.last.graph.Capabilities().DartLayout == nil {
-		s.last.placed = s.places.AddLeader(s.last.Routes)
-	}
-	for _, at := range s.snapshots {
-		if at.placed == nil {
-			at.placed = s.places.Add(at.Routes)
-		}
-		at.placed.PlaceOf(at.Routes.Route(route.ID(at.Routes.Len() - 1)).Example)
+	s.last.placed = s.places.Add(s.last.Routes)
+	s.last.placeRoutes()
+	for _, at := range s.snapshots[:len(s.snapshots)-1] {
+		at.placed = s.places.AddEarlier(at.Routes, s.last.placed, at.followInto(s.last))
+		at.placeRoutes()
 	}
 	tree := make(nodeTree, len(s.places.All))
 	for id := firstPlace; int(id) < len(tree); id++ {
@@ -248,6 +229,26 @@ func (s *Series) placeObjects() {
 		}
 	}
 	s.heads = tree.heads()
+}
+
+// placeRoutes looks up the last route, which gives all before it their places too.
+func (at *snapshot) placeRoutes() {
+	at.placed.PlaceOf(at.Routes.Route(route.ID(at.Routes.Len() - 1)).Example)
+}
+
+// followInto tells of the example of each route what it is in the last snapshot, if it is counted there.
+func (at *snapshot) followInto(last *snapshot) func(hs.ObjectID) hs.ObjectID {
+	examples := at.graph.NewSet()
+	for id := route.Rootless + 1; int(id) < at.Routes.Len(); id++ {
+		examples.Add(at.Routes.Route(id).Example)
+	}
+	later := at.pairing.Follow(examples)
+	return func(o hs.ObjectID) hs.ObjectID {
+		if moved := later[o]; last.program.Has(moved) && last.graph.Bytes(moved) > 0 {
+			return moved
+		}
+		return hs.None
+	}
 }
 
 func (s *Series) classAt(id placeID) *hs.Class {

@@ -32,10 +32,6 @@ type Places struct {
 	All     []Place
 	ids     map[placeKey]PlaceID
 	sameRun bool
-	// leader is set by AddLeader. variables has the place of each of its captured
-	// variables by variableAt, or RootPlace for one that has several.
-	leader    *Placed
-	variables map[string]PlaceID
 }
 
 type placeKey struct {
@@ -54,6 +50,9 @@ type Placed struct {
 	places *Places
 	// byRoute has the place of each route up to the highest that was looked up.
 	byRoute []PlaceID
+	// later and movedTo are set by AddEarlier.
+	later   *Placed
+	movedTo func(hs.ObjectID) hs.ObjectID
 }
 
 // Add takes in one more snapshot. Its places are made as they are looked up.
@@ -61,33 +60,14 @@ func (p *Places) Add(routes *Exact) *Placed {
 	return &Placed{Exact: routes, places: p, byRoute: []PlaceID{Root: RootPlace, Rootless: RootlessPlace}}
 }
 
-// AddLeader takes in the last snapshot before the others. Many closures share a scope, and which of them
-// a path passes changes with every timer. So where another snapshot comes to a variable by a way that the
-// leader lacks, and the leader has only one place for that variable, that is its place too.
-func (p *Places) AddLeader(routes *Exact) *Placed {
-	leader := p.Add(routes)
-	leader.PlaceOf(routes.routes[len(routes.routes)-1].Example)
-	p.variables = map[string]PlaceID{}
-	for id := Rootless + 1; int(id) < len(leader.byRoute); id++ {
-		step, place := routes.variableAt(id), leader.byRoute[id]
-		if step == "" {
-			continue
-		}
-		if other, isListed := p.variables[step]; isListed && other != place {
-			place = RootPlace
-		}
-		p.variables[step] = place
-	}
-	p.leader = leader
-	return leader
-}
-
-// variableAt is the name and the type of the captured variable that a route ends in, or "".
-func (s *Exact) variableAt(id ID) string {
-	if route := &s.routes[id]; !route.Part && route.Kind() == hs.LinkCaptured {
-		return route.key.name + " " + s.SignedTitle(id)
-	}
-	return ""
+// AddEarlier takes in a snapshot from before one whose routes all have their places. The shortest path to a holder changes
+// with every passing timer or variable. So the objects of a route that the later snapshot lacks lie where that has
+// the route's example, which movedTo finds there. It gives None for one that is gone.
+func (p *Places) AddEarlier(routes *Exact, later *Placed, movedTo func(hs.ObjectID) hs.ObjectID) *Placed {
+	earlier := p.Add(routes)
+	earlier.later = later
+	earlier.movedTo = movedTo
+	return earlier
 }
 
 // PlaceOf is where o lies. A part lies where its whole does.
@@ -111,9 +91,11 @@ func (s *Placed) findPlace(id ID) PlaceID {
 		key.class = class.Name
 	}
 	found, isKnown := places.ids[key]
-	if places.leader != nil && places.All[found].Routes != places.leader {
-		if same := places.variables[s.variableAt(id)]; same != RootPlace {
-			return same
+	if s.later != nil && places.All[found].Routes != s.later {
+		if moved := s.movedTo(route.Example); moved != hs.None {
+			if same, isPart := s.later.PlaceOf(moved); !isPart {
+				return same
+			}
 		}
 	}
 	if !isKnown {
@@ -123,7 +105,7 @@ func (s *Placed) findPlace(id ID) PlaceID {
 	}
 	place := &places.All[found]
 	place.CallersDiffer = place.CallersDiffer || place.scope != route.key.scope
-	if place.Routes == nil || place.Routes != s && place.Routes != places.leader {
+	if place.Routes == nil || place.Routes != s && place.Routes != s.later {
 		place.Routes = s
 		place.Example = route.Example
 	}
