@@ -49,7 +49,7 @@ func TestATimerOfNodesOwnIsNoLeak(t *testing.T) {
 func TestALeakBesideTheRuntimesUpkeepFails(t *testing.T) {
 	for line, holder := range map[string]string{
 		"healthy_expando.dart expando 500 kept": "static kept", "healthy_expando.dart finalizer 500 kept": "static kept",
-		"long_frames.js marks": "PerformanceMark", "long_frames.js nodes": "static main",
+		"long_frames.js marks": "PerformanceMark", "long_frames.js nodes": "window.document",
 	} {
 		eachCase(t, func(t *testing.T, h *harness) {
 			found := decode[result.Findings](h, checkSeries)

@@ -180,7 +180,9 @@ func (s *Series) matters(c *candidate) bool {
 	isTelling := isRepeated || len(c.objects) > 1
 	if !isNeeded(start) {
 		root := s.last.Routes.LinkTo(start.Example)
-		isTelling = root.App && (isRepeated || len(c.objects) > 1 && root.Kind == hs.LinkStatic)
+		// A page's document is the browser's, but it is the program that fills it.
+		isDocument := root.OfWindow && root.Name != ""
+		isTelling = (root.App || isDocument) && (isRepeated || len(c.objects) > 1 && root.Kind == hs.LinkStatic)
 	}
 	// The runtime's queues and caches fill with data. Objects of its classes that multiply
 	// there are more likely ones that the program has made and never closed.
