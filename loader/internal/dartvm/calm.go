@@ -59,8 +59,8 @@ func (vm *VM) EndRound(ctx context.Context, isPosted bool) (calm target.Calm, _ 
 	switch {
 	case err != nil:
 		vm.calmFields = nil
-		sleep(asking, target.BlindWait)
-	case vm.calmFields.timers != "" && sleep(asking, calmPoll):
+		target.Sleep(asking, target.BlindWait)
+	case vm.calmFields.timers != "" && target.Sleep(asking, calmPoll):
 		// The transition comes first, since dispose() can start a timer.
 		awaitTimers(asking, zone, vm.calmFields.timers, isPosted)
 	}
@@ -85,20 +85,10 @@ func findCalmFields(ctx context.Context, zone idZone) (*calmFields, error) {
 	return fields, nil
 }
 
-// sleep reports whether ctx has outlasted it.
-func sleep(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
 // awaitFrames reports whether an animation went on for all of the time. A blinking cursor is none.
 func awaitFrames(ctx context.Context, zone idZone, bindingID string) (isAnimating bool, _ error) {
 	deadline := time.Now().Add(target.TransitionWait)
-	for idle := 0; idle < idlePolls && sleep(ctx, calmPoll); {
+	for idle := 0; idle < idlePolls && target.Sleep(ctx, calmPoll); {
 		binding, err := zone.readStatic(ctx, bindingID)
 		switch isAnimating := binding.field("_transientCallbacks").hasEntries(); {
 		case err != nil:
@@ -145,7 +135,7 @@ func awaitTimers(ctx context.Context, zone idZone, heapID string, isPosted bool)
 		return slices.ContainsFunc(awaited, func(t pendingTimer) bool { return t.hash == ref.Hash })
 	}
 	deadline := time.Now().Add(target.ShortTimer)
-	for len(awaited) > 0 && time.Now().Before(deadline) && sleep(ctx, calmPoll) {
+	for len(awaited) > 0 && time.Now().Before(deadline) && target.Sleep(ctx, calmPoll) {
 		if !slices.ContainsFunc(readTimers(ctx, zone, heapID), isAwaited) {
 			return
 		}

@@ -24,6 +24,8 @@ type libraryKey struct{ group, id string }
 type libraryLines struct {
 	uri     string
 	scripts []scriptLines
+	// dependencies is the libraries that it imports or exports.
+	dependencies []declarationRef
 }
 
 type scriptLines struct {
@@ -65,7 +67,11 @@ func (d *Describer) noteScripts(ctx context.Context, isolate vmservice.Isolate) 
 	}
 	if d.client.Call(ctx, "getScripts", objectParams{Isolate: isolate.ID}, &answer) == nil {
 		d.forgetReloaded(isolate, answer.Scripts)
-		d.learnLibraries(ctx, isolate, d.unknownLibraries(ctx, isolate, answer.Scripts))
+		d.resolveFiles(ctx, isolate, answer.Scripts)
+		asked := map[string]bool{}
+		for ids := d.nextLibraries(isolate, answer.Scripts, asked); len(ids) > 0; ids = d.nextLibraries(isolate, nil, asked) {
+			d.learnLibraries(ctx, isolate, ids)
+		}
 	}
 
 	d.mu.Lock()
@@ -99,29 +105,45 @@ func (d *Describer) forgetReloaded(isolate vmservice.Isolate, scripts []scriptRe
 	})
 }
 
-// unknownLibraries lists the ids of the program's own libraries that are not in the cache.
-// Those whose files are known come first.
-func (d *Describer) unknownLibraries(ctx context.Context, isolate vmservice.Isolate, scripts []scriptRef) []string {
+func (d *Describer) resolveFiles(ctx context.Context, isolate vmservice.Isolate, scripts []scriptRef) {
 	var uris []string
 	for _, script := range scripts {
 		uris = append(uris, script.URI)
 	}
 	d.files.resolve(ctx, d.client, isolate, uris)
+}
 
+// nextLibraries lists the ids of the program's own libraries that are neither in the cache nor
+// asked for, and adds them to those. The ones whose files are known come first.
+//
+// The id of a script starts with that of a library, but for a script with a mixin this can be
+// any library that applies it. Its own is then found among the dependencies of the others.
+func (d *Describer) nextLibraries(isolate vmservice.Isolate, scripts []scriptRef, asked map[string]bool) []string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	var located, others []string
-	isListed := map[string]bool{}
-	for _, script := range scripts {
-		id, _, found := strings.Cut(script.ID, "/scripts/")
-		if !found || isListed[id] || d.libraries[libraryKey{isolate.Group, id}] != nil || !d.isOwn(script.URI) {
-			continue
+	add := func(id, uri string) {
+		if asked[id] || d.libraries[libraryKey{isolate.Group, id}] != nil || !d.isOwn(uri) {
+			return
 		}
-		isListed[id] = true
-		if d.files.path(script.URI) != script.URI {
+		asked[id] = true
+		if d.files.path(uri) != uri {
 			located = append(located, id)
 		} else {
 			others = append(others, id)
+		}
+	}
+	for _, script := range scripts {
+		if id, _, found := strings.Cut(script.ID, "/scripts/"); found {
+			add(id, script.URI)
+		}
+	}
+	for key, library := range d.libraries {
+		if key.group != isolate.Group {
+			continue
+		}
+		for _, dependency := range library.dependencies {
+			add(dependency.ID, dependency.URI)
 		}
 	}
 	return append(located, others...)
@@ -159,15 +181,21 @@ func (d *Describer) learnLibraries(ctx context.Context, isolate vmservice.Isolat
 
 func readLibrary(ctx context.Context, zone idZone, id string) (*libraryLines, error) {
 	var library struct {
-		URI       string           `json:"uri"`
-		Classes   []declarationRef `json:"classes"`
-		Functions []declarationRef `json:"functions"`
-		Variables []declarationRef `json:"variables"`
+		URI          string           `json:"uri"`
+		Classes      []declarationRef `json:"classes"`
+		Functions    []declarationRef `json:"functions"`
+		Variables    []declarationRef `json:"variables"`
+		Dependencies []struct {
+			Target declarationRef `json:"target"`
+		} `json:"dependencies"`
 	}
 	if err := zone.getObject(ctx, id, &library); err != nil {
 		return nil, err
 	}
 	lines := &libraryLines{uri: library.URI}
+	for _, dependency := range library.Dependencies {
+		lines.dependencies = append(lines.dependencies, dependency.Target)
+	}
 	lines.addMembers("", library.Functions, library.Variables)
 	for _, listed := range library.Classes {
 		var class struct {

@@ -32,13 +32,6 @@ func (t *Target) EndRound(ctx context.Context, _ bool) (calm target.Calm, _ erro
 	return calm, t.coverage.end(ctx, t.session, t.listScripts)
 }
 
-func sleep(ctx context.Context, duration time.Duration) {
-	select {
-	case <-time.After(duration):
-	case <-ctx.Done():
-	}
-}
-
 const (
 	calmPoll = 50 * time.Millisecond
 	// isAnimating leaves out the animations that never end.
@@ -48,13 +41,13 @@ const (
 // awaitTab gives a page some time in any case, since it cannot list its timers, nor what it draws on a canvas.
 func (t *Target) awaitTab(ctx context.Context) (calm target.Calm) {
 	deadline := time.Now().Add(target.TransitionWait)
-	sleep(ctx, target.BlindWait)
+	target.Sleep(ctx, target.BlindWait)
 	for {
 		calm.IsAnimating, _ = evaluate[bool](ctx, t.session, isAnimating)
 		if !calm.IsAnimating || time.Now().After(deadline) {
 			break
 		}
-		sleep(ctx, calmPoll)
+		target.Sleep(ctx, calmPoll)
 	}
 	calm.Place, _ = evaluate[string](ctx, t.session, "location.origin + location.pathname + location.hash")
 	return calm
@@ -77,6 +70,6 @@ func (t *Target) awaitNode(ctx context.Context) {
 		if timers, _ := evaluate[int](ctx, t.session, countTimers); timers <= t.timersAtBeginning {
 			return
 		}
-		sleep(ctx, calmPoll)
+		target.Sleep(ctx, calmPoll)
 	}
 }

@@ -1,7 +1,6 @@
 package inspector
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -25,8 +24,7 @@ func (t *Target) findDartNames(ctx context.Context) {
 		return
 	}
 	t.dartNames = &v8.DartNames{}
-	reader := sources{target: t}
-	switch found := reader.mapOfProgram(ctx, locations[0]); {
+	switch found := t.sources.mapOfProgram(ctx, locations[0]); {
 	case found == nil:
 	case found.Kind == names.Wasm:
 		t.dartNames.Wasm = found.Originals
@@ -35,14 +33,13 @@ func (t *Target) findDartNames(ctx context.Context) {
 	}
 }
 
-// mapOfProgram is the map that a script names, or else the one beside it or the module, or nil.
-// To have none is no cause for a warning: the build may be plain, and load tells if it is not.
+// mapOfProgram is that of a script or a module, or nil. To have none is no cause for a
+// warning: the build may be plain, and load tells if it is not.
 func (s *sources) mapOfProgram(ctx context.Context, location string) *names.Map {
-	reference := mapBeside(location)
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if strings.HasSuffix(withoutQuery(location), ".js") {
-		text, _ := s.read(ctx, location) // without it, the map beside it is tried
-		reference = cmp.Or(sourceMapURLIn(string(text)), reference)
+		return s.loadScript(ctx, location).sourceMap
 	}
-	found, _ := s.readSourceMap(ctx, location, reference)
-	return found
+	return s.loadModule(ctx, location).sourceMap
 }

@@ -34,7 +34,13 @@ type module struct {
 	sourceMap *names.Map
 }
 
+// moduleAt is for a module whose functions are to be named.
 func (s *sources) moduleAt(ctx context.Context, location string) *module {
+	defer s.warnOfNoMap(location)
+	return s.loadModule(ctx, location)
+}
+
+func (s *sources) loadModule(ctx context.Context, location string) *module {
 	if known := s.modules[location]; known != nil {
 		return known
 	}
@@ -47,13 +53,15 @@ func (s *sources) moduleAt(ctx context.Context, location string) *module {
 		data, _ = os.ReadFile(strings.TrimSuffix(s.target.options.SourceMap, ".map"))
 	}
 	m.code, _ = wasm.Parse(data) // Without it, a frame has its function's first line.
+	reference := ""
+	if m.code != nil {
+		reference = m.code.SourceMapURL
+	}
 	switch {
 	case isGiven:
 		m.sourceMap = s.given
-	case m.code != nil && (m.code.SourceMapURL != "" || strings.HasSuffix(withoutQuery(location), ".dart.wasm")):
-		if m.sourceMap, err = s.readSourceMap(ctx, location, cmp.Or(m.code.SourceMapURL, mapBeside(location))); err != nil {
-			s.warnOfNoMap(location, err)
-		}
+	case reference != "" || strings.HasSuffix(withoutQuery(location), ".dart.wasm"):
+		m.sourceMap, s.noMap[location] = s.readSourceMap(ctx, location, cmp.Or(reference, mapBeside(location)))
 	}
 	return m
 }

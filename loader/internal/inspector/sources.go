@@ -39,17 +39,29 @@ type sources struct {
 	scripts map[string]*script
 	modules map[string]*module
 	frames  map[callSite][]target.Frame
+	// noMap says, by location, why a Dart program has no map, until the user has been warned.
+	noMap map[string]error
 }
 
-func newSources(t *Target) (_ *sources, err error) {
-	s := &sources{target: t, scripts: map[string]*script{}, modules: map[string]*module{}, frames: map[callSite][]target.Frame{}}
-	if t.options.SourceMap != "" {
-		s.given, err = names.Read(t.options.SourceMap)
+func newSources(t *Target) *sources {
+	return &sources{target: t, scripts: map[string]*script{}, modules: map[string]*module{}, frames: map[callSite][]target.Frame{}, noMap: map[string]error{}}
+}
+
+// readGivenMap must come before any frame is named.
+func (s *sources) readGivenMap() (err error) {
+	if path := s.target.options.SourceMap; path != "" {
+		s.given, err = names.Read(path)
 	}
-	return s, err
+	return err
 }
 
+// scriptAt is for a script whose functions are to be named.
 func (s *sources) scriptAt(ctx context.Context, location string) *script {
+	defer s.warnOfNoMap(location)
+	return s.loadScript(ctx, location)
+}
+
+func (s *sources) loadScript(ctx context.Context, location string) *script {
 	if known := s.scripts[location]; known != nil {
 		return known
 	}
@@ -63,12 +75,12 @@ func (s *sources) scriptAt(ctx context.Context, location string) *script {
 	}
 	var err error
 	reference := sourceMapURLIn(found.text)
-	if found.isDart {
+	if found.isDart || strings.HasSuffix(withoutQuery(location), ".dart.js") {
 		reference = cmp.Or(reference, mapBeside(location))
 	}
 	found.sourceMap, err = s.readSourceMap(ctx, location, reference)
 	if err != nil && found.isDart {
-		s.warnOfNoMap(location, err)
+		s.noMap[location] = err
 	}
 	return found
 }
@@ -78,7 +90,12 @@ func (s *sources) isGivenFor(location string) bool {
 	return strings.HasPrefix(filepath.Base(s.target.options.SourceMap), lastSegment(location)+".map")
 }
 
-func (s *sources) warnOfNoMap(location string, cause error) {
+func (s *sources) warnOfNoMap(location string) {
+	cause := s.noMap[location]
+	if cause == nil {
+		return
+	}
+	delete(s.noMap, location)
 	s.target.options.Warn(fmt.Sprintf("the functions of %s keep their compiled names, and Dart's own libraries count as the program: %v; "+
 		"give its source map with --names", words.Clip(lastSegment(location), 60), cause))
 }

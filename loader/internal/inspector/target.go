@@ -55,6 +55,7 @@ func Open(ctx context.Context, entry Entry, options target.Options) (*Target, er
 		return nil, err
 	}
 	t := &Target{entry: entry, options: options, session: s, signals: target.NewSignals(), numbering: rand.Text(), stop: func() {}}
+	t.sources = newSources(t)
 	t.pauser = newPauser(s, options.MayPause || options.Started, entry.isTab())
 	s.listen(t.onEvent)
 	if entry.isTab() {
@@ -119,7 +120,7 @@ func (t *Target) Main() target.Heap { return target.Heap{ID: "main", Name: t.ent
 // Follow implements target.Target.
 func (t *Target) Follow(ctx context.Context) (_ *target.Signals, err error) {
 	t.isFollowed.Store(true)
-	if t.sources, err = newSources(t); err != nil {
+	if err := t.sources.readGivenMap(); err != nil {
 		return nil, err
 	}
 	if t.options.Started {

@@ -1,6 +1,9 @@
 package target
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 // The bounds on the wait for calm at the end of a round.
 const (
@@ -11,6 +14,16 @@ const (
 	// BlindWait stands in for both where the program cannot be asked.
 	BlindWait = time.Second
 )
+
+// Sleep waits for some time, and reports false if ctx has ended first.
+func Sleep(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-time.After(duration):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
 
 // Calm is how the wait at the end of a round went.
 type Calm struct {

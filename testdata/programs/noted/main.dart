@@ -10,7 +10,8 @@ import 'package:noted/model.dart';
 
 class Draft {}
 
-class Kept {}
+// The VM then lists the script of the mixin under this library.
+class Kept with Counting {}
 
 late String folder;
 
