@@ -62,6 +62,12 @@ func resized[T bulk.Word](column []T, n int) []T {
 	return bulk.Grow(column, n-len(column), n)[:n]
 }
 
+// ExpectClasses makes room for so many more classes and fields.
+func (b *Builder) ExpectClasses(classes, fields int) {
+	b.g.classes = slices.Grow(b.g.classes, classes)
+	b.g.fields = slices.Grow(b.g.fields, fields)
+}
+
 // AddField names a reference, for Class.Fields or SetRefFields.
 func (b *Builder) AddField(f Field) FieldID {
 	b.g.fields = bulk.Append(b.g.fields, f)

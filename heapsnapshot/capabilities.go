@@ -27,6 +27,8 @@ type Capabilities struct {
 	// Runtime.Title leaves them out, since signatures digest that.
 	TypeArguments func(o ObjectID) string
 
+	// MayHaveParts is false for an owner of which nothing is a part. It spares asking about each reference.
+	MayHaveParts func(owner ObjectID) bool
 	// FirstSlot is the slot of part at which owner's contents begin, in a collection
 	// that wraps around, such as a ring buffer.
 	FirstSlot func(owner, part ObjectID) int

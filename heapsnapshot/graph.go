@@ -164,6 +164,12 @@ func (g *Graph) Identity(o ObjectID) uint32 {
 	return g.identity[o]
 }
 
+// Identities is Identity for all objects, by id. It must not be changed.
+func (g *Graph) Identities() []uint32 {
+	g.fillIdentities()
+	return g.identity
+}
+
 // PublicID is the number that users see for o, and type after "@".
 func (g *Graph) PublicID(o ObjectID) uint32 {
 	if g.info.IdentitiesAreIDs {

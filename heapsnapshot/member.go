@@ -29,6 +29,7 @@ func (g *Graph) members(owner ObjectID, targets *Set) iter.Seq[Member] {
 			first, done int
 		}
 		var seen partSet
+		mayHaveParts := g.capabilities.MayHaveParts == nil || g.capabilities.MayHaveParts(owner)
 		pending := append(make([]place, 0, 4), place{holder: owner})
 		for len(pending) > 0 {
 			top := &pending[len(pending)-1]
@@ -44,7 +45,7 @@ func (g *Graph) members(owner ObjectID, targets *Set) iter.Seq[Member] {
 			}
 			if targets != nil {
 				ahead := refs[slot:min(len(refs), slot+len(refs)-top.done)]
-				if passed := g.countOthers(owner, ahead, *targets); passed > 0 {
+				if passed := g.countOthers(owner, mayHaveParts, ahead, *targets); passed > 0 {
 					top.done += passed
 					continue
 				}
@@ -63,12 +64,12 @@ func (g *Graph) members(owner ObjectID, targets *Set) iter.Seq[Member] {
 }
 
 // countOthers counts the first of some references that lead neither into a set nor to a part of owner.
-func (g *Graph) countOthers(owner ObjectID, refs []Ref, set Set) int {
+func (g *Graph) countOthers(owner ObjectID, mayHaveParts bool, refs []Ref, set Set) int {
 	for i, ref := range refs {
 		if i > 0 && ref == refs[i-1] {
 			continue // Spare slots all have one target.
 		}
-		if set.Has(ref.Target()) || g.runtime.IsPart(owner, ref.Target()) {
+		if set.Has(ref.Target()) || mayHaveParts && g.runtime.IsPart(owner, ref.Target()) {
 			return i
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // from being collected all the time. It is never touched, so it takes no memory.
 const (
 	gcPercent    = 4
-	ballastBytes = 80 << 20
+	ballastBytes = 160 << 20
 	// Where ulimit counts addresses, the ballast does take room, and is kept small.
 	limitedBallastBytes = 16 << 20
 )

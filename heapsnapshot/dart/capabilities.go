@@ -18,6 +18,7 @@ func (r *runtime) Capabilities() hs.Capabilities {
 		Titles:        r,
 		TypeArguments: r.TypeArguments,
 		Execution:     r.Execution,
+		MayHaveParts:  func(owner hs.ObjectID) bool { return r.role(owner) != roleArray },
 		FirstSlot:     r.FirstSlot,
 		Ropes:         r,
 		IsConstant:    r.IsConstant,

@@ -53,7 +53,6 @@ func Decode(ctx context.Context, r io.Reader, options hs.DecodeOptions) (*hs.Gra
 
 func (d *decoder) decode(ctx context.Context, r io.Reader) (*hs.Graph, error) {
 	d.Window = window.New(ctx, r)
-	d.names = map[string]string{}
 	d.builder = hs.NewBuilder()
 	defer d.Close()
 	for _, section := range []struct {
@@ -98,8 +97,12 @@ type declaredClass struct {
 }
 
 func (d *decoder) readClasses() {
-	var classes []declaredClass
-	for left := d.number(); left > 0 && d.ok(); left-- {
+	// The count is only a claim, so there is a limit.
+	count := d.number()
+	expected := int(min(count, 1<<14))
+	classes := make([]declaredClass, 0, expected)
+	d.names = make(map[string]string, expected)
+	for left := count; left > 0 && d.ok(); left-- {
 		d.number() // flags
 		class := hs.Class{Name: d.string()}
 		d.skipString() // the library's name
@@ -112,8 +115,15 @@ func (d *decoder) readClasses() {
 }
 
 func (d *decoder) addClasses(classes []declaredClass) {
+	named := 0
+	for _, declared := range classes {
+		for _, field := range declared.fields {
+			named += int(bulk.OneIf(field.Name != ""))
+		}
+	}
+	d.builder.ExpectClasses(1+len(classes), named)
 	d.builder.AddClass(hs.Class{Origin: hs.OriginRuntime})
-	d.layouts = []layout{{}}
+	d.layouts = make([]layout, 1, 1+len(classes))
 	for _, declared := range classes {
 		class, fields := declared.Class, declared.fields
 		class.Fields = make([]hs.FieldID, len(fields))

@@ -12,10 +12,10 @@ import (
 type hierarchy struct {
 	byName map[string][]hs.ClassID
 	// below has each class's direct subclasses and implementors.
-	below map[hs.ClassID][]hs.ClassID
+	below [][]hs.ClassID
 	// above is the reverse, and described has each class's Class object.
-	above     map[hs.ClassID][]hs.ClassID
-	described map[hs.ClassID]hs.ObjectID
+	above     [][]hs.ClassID
+	described []hs.ObjectID
 }
 
 // Declaration implements heapsnapshot.DartObjects.
@@ -66,9 +66,10 @@ func (r *runtime) readHierarchy(classObjects []hs.ObjectID) *hierarchy {
 	if len(ids) == 0 {
 		ids = r.classesByPlace()
 	}
+	count := len(g.Classes())
 	h := &hierarchy{
-		byName: map[string][]hs.ClassID{}, below: map[hs.ClassID][]hs.ClassID{},
-		above: map[hs.ClassID][]hs.ClassID{}, described: map[hs.ClassID]hs.ObjectID{},
+		byName: make(map[string][]hs.ClassID, count), below: make([][]hs.ClassID, count),
+		above: make([][]hs.ClassID, count), described: make([]hs.ObjectID, count),
 	}
 	for _, o := range classObjects {
 		class, known := ids[o]
@@ -85,7 +86,7 @@ func (r *runtime) readHierarchy(classObjects []hs.ObjectID) *hierarchy {
 			}
 		}
 	}
-	if len(h.below) == 0 {
+	if !slices.ContainsFunc(h.below, func(subtypes []hs.ClassID) bool { return len(subtypes) > 0 }) {
 		return nil
 	}
 	var dartClasses []hs.ClassID
@@ -108,13 +109,13 @@ func (r *runtime) readHierarchy(classObjects []hs.ObjectID) *hierarchy {
 func (r *runtime) classesByName(classObjects []hs.ObjectID) map[hs.ObjectID]hs.ClassID {
 	g := r.g
 	type qualified struct{ name, library string }
-	declared := map[qualified]hs.ClassID{}
+	declared := make(map[qualified]hs.ClassID, len(g.Classes()))
 	for id, class := range g.Classes() {
 		if class.Library != "" {
 			declared[qualified{class.Name, class.Library}] = hs.ClassID(id)
 		}
 	}
-	ids := map[hs.ObjectID]hs.ClassID{}
+	ids := make(map[hs.ObjectID]hs.ClassID, len(classObjects))
 	for _, o := range classObjects {
 		library := g.Value(g.Follow(o, "library_")).Text
 		if id, found := declared[qualified{g.Value(o).Text, library}]; found {

@@ -159,7 +159,7 @@ func (r *runtime) isolateLink(holder hs.ObjectID, in *isolate, slot int) hs.Link
 	g := r.g
 	if slot < len(g.Class(holder).Fields) {
 		field := g.Fields()[g.FieldID(holder, slot)]
-		link := hs.Link{Kind: hs.LinkStatic, Name: field.Name, Scope: field.Declarer, App: !r.sdkStatics[slot]}
+		link := hs.Link{Kind: hs.LinkStatic, Name: field.Name, Scope: field.Declarer, App: !r.isSDKStatic(slot)}
 		if !in.first {
 			link.Thread = in.name
 		}

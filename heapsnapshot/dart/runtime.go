@@ -21,8 +21,8 @@ type runtime struct {
 	// unmarked is Info.NoFrames.
 	unmarked bool
 	isolates map[hs.ObjectID]*isolate
-	// sdkStatics holds the slots of an isolate that are the SDK's static fields.
-	sdkStatics map[int]bool
+	// sdkStatics says which slots of an isolate are the SDK's static fields.
+	sdkStatics []bool
 	// staticFields has the Field object of each static, by slot, where that is known.
 	staticFields []hs.ObjectID
 	// misnamed holds, by slot, the doubtful names that the file gave to static fields.

@@ -4,11 +4,10 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
 
-// declaration identifies a Field object. The id of a static is its slot, and -1
-// in a file without integers.
-type declaration struct {
-	name string
-	id   int64
+// declarations is the Field objects that may be those of one static.
+type declarations struct {
+	last  hs.ObjectID
+	count int32
 }
 
 // nameStatics finds the class of each static field. Names repeat, so a Field
@@ -16,33 +15,36 @@ type declaration struct {
 // if no other has its name.
 func (r *runtime) nameStatics(statics []hs.FieldID, fieldObjects []hs.ObjectID) {
 	g := r.g
-	declared := map[declaration][]hs.ObjectID{}
+	byID, byName := make([]declarations, len(statics)), map[string]declarations{}
 	for _, o := range fieldObjects {
-		key := declaration{r.memberName(o), -1}
-		if id, ok := r.intField(o, "host_offset_or_field_id_"); ok {
-			key.id = id
-		}
+		id, hasID := r.intField(o, "host_offset_or_field_id_")
+		hasID = hasID && id != -1
 		// Most are instance fields, whose number is an offset and has nothing to do with a slot.
-		if key.id != -1 && (uint64(key.id) >= uint64(len(statics)) || g.Fields()[statics[key.id]].Name != key.name) {
+		if hasID && (uint64(id) >= uint64(len(statics)) || g.Fields()[statics[id]].Name != r.memberName(o)) {
 			continue
 		}
-		if r.role(g.Follow(o, "owner_")) == roleField {
-			continue // It is the optimising compiler's copy of another.
+		switch {
+		case r.role(g.Follow(o, "owner_")) == roleField:
+			// It is the optimising compiler's copy of another.
+		case hasID:
+			byID[id] = declarations{o, byID[id].count + 1}
+		default:
+			name := r.memberName(o)
+			byName[name] = declarations{o, byName[name].count + 1}
 		}
-		declared[key] = append(declared[key], o)
 	}
-	r.sdkStatics = map[int]bool{}
+	r.sdkStatics = make([]bool, len(statics))
 	found := make([]hs.ObjectID, len(statics))
 	for slot, id := range statics {
 		field := &g.Fields()[id]
-		candidates := declared[declaration{field.Name, int64(slot)}]
-		if candidates == nil {
-			candidates = declared[declaration{field.Name, -1}]
+		candidates := byID[slot]
+		if candidates.count == 0 {
+			candidates = byName[field.Name]
 		}
-		if id == 0 || len(candidates) != 1 {
+		if id == 0 || candidates.count != 1 {
 			continue
 		}
-		found[slot] = candidates[0]
+		found[slot] = candidates.last
 		class, app := r.declarer(found[slot])
 		field.Declarer = class
 		r.sdkStatics[slot] = !app
@@ -127,3 +129,5 @@ func (r *runtime) countSharedStatics(statics int) int {
 	}
 	return 0
 }
+
+func (r *runtime) isSDKStatic(slot int) bool { return slot < len(r.sdkStatics) && r.sdkStatics[slot] }

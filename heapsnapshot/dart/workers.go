@@ -24,7 +24,7 @@ func (r *runtime) Workers() (workers []hs.Worker) {
 // sdkStatic is an isolate's value of one of the SDK's static fields, or None.
 func (r *runtime) sdkStatic(isolate hs.ObjectID, name string) hs.ObjectID {
 	for slot, field := range r.g.Class(isolate).Fields {
-		if r.sdkStatics[slot] && r.g.Field(field).Name == name {
+		if r.isSDKStatic(slot) && r.g.Field(field).Name == name {
 			return r.g.Target(isolate, slot)
 		}
 	}

@@ -56,6 +56,22 @@ func (m *matcher) fingerprint(s *side, o hs.ObjectID, depth int) uint64 {
 	return mix(digest, first)
 }
 
+// telltale is the fingerprint of an object that has an identity, content or members, and else 0.
+func (m *matcher) telltale(s *side, o hs.ObjectID) uint64 {
+	if s.Identity(o) != 0 {
+		return m.outline(s, o)
+	}
+	digest, isTelling := m.outline(s, o), m.content(s, o) != 0
+	if s.Class(o).Kind.IsCollection() {
+		first, found := m.firstMembers(s, o, fingerprintDepth, fingerprintWidth)
+		digest, isTelling = mix(digest, first), isTelling || found > 0
+	}
+	if !isTelling {
+		return 0
+	}
+	return digest
+}
+
 func (m *matcher) firstMembers(s *side, o hs.ObjectID, depth, width int) (digest uint64, found int) {
 	// A collection can have millions of spare slots, so only the first are looked at.
 	slotsLeft := 16 * fingerprintWidth

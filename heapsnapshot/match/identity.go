@@ -84,7 +84,7 @@ func (m *matcher) pairByIdentity() (agree bool) {
 
 func (s *side) countIdentified() (n int) {
 	for o := range s.all.All() {
-		n += count(s.Identity(o) != 0)
+		n += count(s.identities[o] != 0)
 	}
 	return n
 }
@@ -94,23 +94,21 @@ func (s *side) countIdentified() (n int) {
 func (m *matcher) identified(s *side, table identityTable) iter.Seq2[hs.ObjectID, uint32] {
 	const batch = 512
 	return func(yield func(hs.ObjectID, uint32) bool) {
-		objects, identities := make([]hs.ObjectID, 0, batch), make([]uint32, 0, batch)
+		var objects [batch]hs.ObjectID
 		for from := 0; from <= s.Len(); from += batch {
-			objects = objects[:0]
-			identities = identities[:0]
+			// No processor could predict which objects have one, so it writes down each, and counts only those.
+			n := uint(0)
 			for o := range s.all.Between(from, min(from+batch, s.Len()+1)) {
-				if identity := s.Identity(o); identity != 0 {
-					objects = append(objects, o)
-					identities = append(identities, identity)
-				}
+				objects[n] = o
+				n += bulk.OneIf(s.identities[o] != 0)
 			}
 			var sum uint64
-			for _, identity := range identities {
-				sum += table[table.start(identity)]
+			for _, o := range objects[:n] {
+				sum += table[table.start(s.identities[o])]
 			}
 			bulk.Consume(sum)
-			for i, o := range objects {
-				if m.cancel.Requested() || !yield(o, identities[i]) {
+			for _, o := range objects[:n] {
+				if m.cancel.Requested() || !yield(o, s.identities[o]) {
 					return
 				}
 			}

@@ -95,7 +95,7 @@ func Pair(ctx context.Context, before, after *hs.Graph, garbage bool) (*Pairing,
 		return nil, err
 	}
 	m := &matcher{cancel: parallel.NewCancelCheck(ctx), compareValues: !before.Info().NoValues && !after.Info().NoValues}
-	classes := map[[2]string]uint32{}
+	classes := make(map[[2]string]uint32, len(after.Classes()))
 	if m.a, err = newSide(ctx, before, garbage, classes); err != nil {
 		return nil, err
 	}
@@ -116,7 +116,8 @@ type side struct {
 	// all is the objects that take part, and open those of them without a partner yet.
 	all, open hs.Set
 	// classKey numbers classes by name, the same on both sides.
-	classKey []uint32
+	classKey   []uint32
+	identities []uint32
 	// lacksIdentities says that those of the graph mean nothing on the other side.
 	lacksIdentities bool
 }
@@ -126,7 +127,7 @@ func (s *side) Identity(o hs.ObjectID) uint32 {
 	if s.lacksIdentities {
 		return 0
 	}
-	return s.Graph.Identity(o)
+	return s.identities[o]
 }
 
 // forgetIdentities also undoes the pairs that were made by them.
@@ -136,7 +137,7 @@ func (s *side) forgetIdentities() {
 }
 
 func newSide(ctx context.Context, g *hs.Graph, garbage bool, classes map[[2]string]uint32) (s side, err error) {
-	s = side{Graph: g, all: g.Everything()}
+	s = side{Graph: g, all: g.Everything(), identities: g.Identities()}
 	if !garbage {
 		if s.all, err = reach.Live(ctx, g); err != nil {
 			return s, err

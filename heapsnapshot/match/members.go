@@ -11,11 +11,11 @@ import (
 // member is an object without a partner that a collection holds.
 type member struct {
 	object hs.ObjectID
+	isPart bool
 	// place digests the key or the name that it is held under. It is 0 for an
 	// element or a member of a set, whose place means little.
-	place  uint64
-	index  int
-	isPart bool
+	place uint64
+	index int
 	// digest is what the current round pairs by.
 	digest uint64
 }

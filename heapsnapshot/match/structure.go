@@ -71,16 +71,12 @@ func (m *matcher) pairLeftovers() {
 		inA      []hs.ObjectID
 		countInB int
 	}
-	digest := func(s *side, o hs.ObjectID) uint64 {
-		if s.Identity(o) == 0 && m.content(s, o) == 0 && m.beginning(s, o) == 0 {
-			return 0
-		}
-		return m.fingerprint(s, o, fingerprintDepth)
-	}
 	byDigest := map[uint64]candidates{}
+	isClassInA := make([]bool, len(m.a.classKey)+len(m.b.classKey)+1)
 	for o := range m.a.open.All() {
-		if d := digest(&m.a, o); d != 0 && !m.cancel.Requested() {
+		if d := m.telltale(&m.a, o); d != 0 && !m.cancel.Requested() {
 			byDigest[d] = candidates{inA: append(byDigest[d].inA, o)}
+			isClassInA[m.a.class(o)] = true
 		}
 	}
 	type leftover struct {
@@ -92,7 +88,10 @@ func (m *matcher) pairLeftovers() {
 		if m.cancel.Requested() {
 			return
 		}
-		if d := digest(&m.b, o); len(byDigest[d].inA) > 0 {
+		if !isClassInA[m.b.class(o)] {
+			continue
+		}
+		if d := m.telltale(&m.b, o); len(byDigest[d].inA) > 0 {
 			byDigest[d] = candidates{byDigest[d].inA, byDigest[d].countInB + 1}
 			inB = append(inB, leftover{o, d})
 		}

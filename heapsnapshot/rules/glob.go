@@ -19,6 +19,10 @@ func (all globs) matchStart(name string) bool {
 }
 
 func matchGlob(glob, name string) bool {
+	// Each glob is tried on each class, and most differ from the start.
+	if glob != "" && name != "" && glob[0] != name[0] && glob[0] != '*' {
+		return false
+	}
 	start, glob, hasStar := strings.Cut(glob, "*")
 	if !hasStar {
 		return name == start

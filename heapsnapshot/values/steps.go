@@ -30,15 +30,21 @@ const (
 
 func (r *Reader) bind(step Step) boundStep {
 	g := r.g
-	bound := boundStep{Step: step, name: step.Name, slots: make([]int32, len(g.Classes())), isNamed: make([]bool, len(g.Fields()))}
+	bound := boundStep{Step: step, name: step.Name, slots: make([]int32, len(g.Classes()))}
 	bound.found = &memo{}
 	bound.lacking = &recentObjects{}
 	if step.Key.Kind == String {
 		bound.name = step.Key.Text
 	}
 	fields, classes := g.Fields(), g.Classes()
-	for id := range fields {
-		bound.isNamed[id] = bound.name != "" && (fields[id].Name == bound.name || fields[id].Alias == bound.name)
+	isNamed := func(id hs.FieldID) bool {
+		return bound.name != "" && (fields[id].Name == bound.name || fields[id].Alias == bound.name)
+	}
+	if g.FieldsVary() {
+		bound.isNamed = make([]bool, len(fields))
+		for id := range fields {
+			bound.isNamed[id] = isNamed(hs.FieldID(id))
+		}
 	}
 	for id := range classes {
 		bound.slots[id] = noSlot
@@ -47,7 +53,7 @@ func (r *Reader) bind(step Step) boundStep {
 		}
 		// The last one wins: it is that of the subclass, if two have a field of the name.
 		for slot, field := range classes[id].Fields {
-			if bound.isNamed[field] {
+			if isNamed(field) {
 				bound.slots[id] = int32(slot)
 			}
 		}

@@ -231,14 +231,16 @@ func (s *search) gatherAliases() {
 	}
 }
 
-// membersByClass sorts the members of an object by the class of their targets. It remembers them,
+// membersByClass sorts the fields or statics of an object by the class of their targets. It remembers them,
 // since the root has all statics, and is the owner in many traces.
 func (l *Locator) membersByClass(owner hs.ObjectID) map[hs.ClassID][]hs.Member {
 	if l.members[owner] == nil {
 		byClass := map[hs.ClassID][]hs.Member{}
 		for m := range l.g.Members(owner) {
-			class := l.g.ClassID(m.Ref.Target())
-			byClass[class] = append(byClass[class], m)
+			if m.Kind == hs.LinkField || m.Kind == hs.LinkStatic {
+				class := l.g.ClassID(m.Ref.Target())
+				byClass[class] = append(byClass[class], m)
+			}
 		}
 		l.members[owner] = byClass
 	}

@@ -21,10 +21,10 @@ const (
 
 // Key is what two steps must share to count as the same.
 type Key struct {
-	kind hs.LinkKind
-	// class is that of the step's target: a ClassID or, in an Exact, a TitleID.
-	class       uint32
 	name, scope string
+	// class is that of the step's target: a ClassID or, in an Exact, a TitleID.
+	class uint32
+	kind  hs.LinkKind
 
 	// The rest is set only in an Exact. owner is the title of the step's holder.
 	idle, unmarked bool
@@ -49,12 +49,12 @@ type Route struct {
 	// Repeats says that its last step was found to follow itself, as in a linked list.
 	Repeats bool
 
-	key Key
 	// endsLoop says that some path comes back to the route.
 	endsLoop bool
 	// within is the last route above with a named step. It tells an element of
 	// one list from an element of another.
 	within ID
+	key    Key
 	// digest is a hash of key, once it is needed.
 	digest uint64
 	// next caches the first few steps from here, which is quicker than a map.
@@ -67,9 +67,10 @@ func (s *Routes) KeyOfRoute(id ID) Key { return s.routes[id].key }
 // Kind is that of the route's last step.
 func (r *Route) Kind() hs.LinkKind { return r.key.kind }
 
+// transition has only the class of its key. The whole of that is the key of the route that it leads to.
 type transition struct {
-	key Key
-	to  ID
+	class uint32
+	to    ID
 }
 
 type departure struct {
@@ -257,13 +258,13 @@ func (s *Routes) advance(from ID, key Key, example hs.ObjectID) ID {
 	cached := s.routes[from].next
 	for i := range cached {
 		// The class alone tells most keys apart, and is quick to compare.
-		if cached[i].key.class == key.class && cached[i].key == key {
+		if cached[i].class == key.class && s.routes[cached[i].to].key == key {
 			return cached[i].to
 		}
 	}
 	if len(cached) < cachedSteps {
 		to := s.foldOrAdd(from, key, example)
-		s.routes[from].next = append(s.routes[from].next, transition{key, to})
+		s.routes[from].next = append(s.routes[from].next, transition{key.class, to})
 		return to
 	}
 	to, known := s.others[departure{from, key}]

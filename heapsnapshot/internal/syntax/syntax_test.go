@@ -126,6 +126,8 @@ func FuzzParse(fuzz *testing.F) {
 	fuzz.Add("class A<T> { A() : b = {} { c.listen((d) => '${e}'); } get f => g; operator [](h) {} }")
 	fuzz.Add("class A { b = async c => /d/; #e() { this.f.on('g', this.h.bind(this)) } }")
 	fuzz.Fuzz(func(_ *testing.T, text string) {
+		// Each token is asked about, and each question may read through its whole expression.
+		text = text[:min(len(text), 1000)]
 		for _, language := range []Language{Dart, JavaScript} {
 			f, isWellFormed := Parse(language, text)
 			if !isWellFormed {
