@@ -150,10 +150,15 @@ func (g *Graph) SelectByClassID(ctx context.Context, set Set, passes []bool) (Se
 	})
 }
 
-// bitsOf has the bit of the first class lowest.
+// bitsOf has the bit of the first class lowest. It takes four at a time, which do not wait for each other.
 func bitsOf(classes []uint16, bitOf *[isWide + 1]uint8) (word uint64) {
-	for _, class := range slices.Backward(classes) {
-		word = word<<1 | uint64(bitOf[class])
+	i := 0
+	for ; i+4 <= len(classes); i += 4 {
+		c := classes[i : i+4 : i+4]
+		word |= uint64(bitOf[c[0]]|bitOf[c[1]]<<1|bitOf[c[2]]<<2|bitOf[c[3]]<<3) << (i & 63)
+	}
+	for ; i < len(classes); i++ {
+		word |= uint64(bitOf[classes[i]]) << (i & 63)
 	}
 	return word
 }

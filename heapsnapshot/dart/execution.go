@@ -25,8 +25,14 @@ func (r *runtime) Execution(ctx context.Context, isWanted func(library string) b
 			execution.Classes[name] = false
 		}
 	}
+	// The functions of a class mostly lie side by side.
+	lastOwner, isOwnerWanted := hs.None, isWanted("")
 	for o := range functions.All() {
-		if !isWanted(r.libraryOf(r.outermostFunction(o))) {
+		member := r.outermostFunction(o)
+		if owner := g.Follow(member, "owner_"); owner != lastOwner {
+			lastOwner, isOwnerWanted = owner, isWanted(r.libraryOf(member))
+		}
+		if !isOwnerWanted {
 			continue
 		}
 		code := r.functionNames(o).code

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
@@ -190,10 +192,15 @@ var codeOfNone = &code{Execution: hs.Execution{OnlyClasses: true}}
 func readRun(ctx context.Context, readers []paths.Reader) (_ run, err error) {
 	last := readers[len(readers)-1]
 	r := run{authors: author.Of(last.Graph, last.Packages)}
-	if r.last, err = readCode(ctx, last); err != nil || len(readers) == 1 {
-		return r, err
+	var reading errgroup.Group
+	if len(readers) > 1 {
+		reading.Go(func() (err error) {
+			r.first, err = readCode(ctx, readers[0])
+			return err
+		})
 	}
-	r.first, err = readCode(ctx, readers[0])
+	r.last, err = readCode(ctx, last)
+	err = cmp.Or(reading.Wait(), err)
 	return r, err
 }
 

@@ -32,6 +32,7 @@ func (h *Heap) SetAside(holder hs.ObjectID, slot int) *Rule {
 func (h *Heap) findSetAside() setAside {
 	g := h.g
 	aside := setAside{rules: map[hs.FieldID][]*Rule{}, hasRules: make([]bool, len(g.Fields()))}
+	staticNames := make([]string, len(g.Fields()))
 	for _, rule := range h.rules {
 		if rule.Kind != KindDebugOnly && rule.Kind != KindEffect {
 			continue
@@ -46,7 +47,10 @@ func (h *Heap) findSetAside() setAside {
 			switch class := &g.Classes()[id]; {
 			case class.Origin == hs.OriginRuntime && rule.fields.haveStatic():
 				for _, field := range class.Fields {
-					add(field, staticName(g.Field(field).Declarer, g.Field(field).Name))
+					if staticNames[field] == "" {
+						staticNames[field] = staticName(g.Field(field).Declarer, g.Field(field).Name)
+					}
+					add(field, staticNames[field])
 				}
 			case len(class.Fields) > 0 && rule.class != nil && h.fitsClass(rule.class, hs.ClassID(id)):
 				for _, field := range class.Fields {

@@ -96,8 +96,12 @@ func newHolders(ctx context.Context, tracer *leaktrace.Tracer, among hs.Set) (*H
 	h.heads = h.tree.heads()
 	h.objects = make([][]hs.ObjectID, len(h.heads))
 	for o := range candidates.Minus(tracer.LeadingTo(nil).Minus(tracer.Needed())).All() {
-		if head := h.headOf(o); head != noNode && g.Bytes(o) > 0 && !h.Routes.Route(h.Routes.Of(o)).Part {
-			h.objects[head] = append(h.objects[head], o)
+		if g.Bytes(o) == 0 {
+			continue
+		}
+		if id := h.Routes.Of(o); h.tree.nodeOf[id] != noNode && !h.Routes.Route(id).Part {
+			head := h.heads[h.tree.nodeOf[id]]
+			h.objects[head] = bulk.Append(h.objects[head], o)
 		}
 	}
 	h.hasCallback = make([]bool, len(h.heads))

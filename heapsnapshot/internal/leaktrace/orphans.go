@@ -106,7 +106,19 @@ func (l *layout) findSelfHolds(ctx context.Context) (selfHolds, error) {
 	}
 	own = own.Minus(l.finished).Minus(l.lives.Needed)
 	holds := selfHolds{}
+	// There can be millions of closures, but they have few functions.
+	isInClass := map[hs.ObjectID]bool{}
 	for callback := range callbacks.All() {
+		function := dart.FunctionOf(callback)
+		mayHaveThis, isKnown := isInClass[function]
+		if !isKnown {
+			code, _ := l.source.Code(callback)
+			mayHaveThis = code.Class != "" || code.Member == ""
+			isInClass[function] = mayHaveThis
+		}
+		if !mayHaveThis {
+			continue
+		}
 		for m := range l.g.MembersIn(callback, own) {
 			if self := m.Ref.Target(); l.isThis(callback, m) && !slices.Contains(holds[self], m.Holder) && len(holds[self]) < mostSelfHolds {
 				holds[self] = append(holds[self], m.Holder)
