@@ -1,11 +1,12 @@
-// Package wasm reads as much of a WebAssembly module as it takes to find the line of a call:
-// where its functions lie, and which source map it names.
+// Package wasm reads as much of a WebAssembly module as it takes to follow its source map:
+// where its functions lie, what they do with fields and globals, and which map it names.
 package wasm
 
 import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"iter"
 	"slices"
 )
 
@@ -14,11 +15,23 @@ type Module struct {
 	// SourceMapURL is "" if it names none.
 	SourceMapURL string
 
+	// Slots counts the globals that have one.
+	Slots int
+
 	data []byte
 	// imported counts the functions that come from outside. They are numbered first.
 	imported int
 	// functions is in the order of their numbers, and so of their places.
 	functions []Function
+	globals   []Global
+}
+
+// Global is a variable of the module, or one that it imports.
+type Global struct {
+	// Slot is its place among the references that V8 keeps for the module, or -1 if it is not there.
+	Slot int
+	// HasFunction says that its first value is made of a function.
+	HasFunction bool
 }
 
 // Function is the bytes of a module from Start up to End. V8 gives Start as its column.
@@ -30,6 +43,7 @@ const header = "\x00asm\x01\x00\x00\x00"
 const (
 	customSection = 0
 	importSection = 2
+	globalSection = 6
 	codeSection   = 10
 )
 
@@ -54,7 +68,9 @@ func Parse(data []byte) (*Module, error) {
 				m.SourceMapURL = string(section.vector())
 			}
 		case importSection:
-			m.imported = section.countImportedFunctions()
+			m.readImports(section)
+		case globalSection:
+			m.readGlobals(section)
 		case codeSection:
 			m.functions = section.functions()
 		}
@@ -64,6 +80,25 @@ func Parse(data []byte) (*Module, error) {
 		return nil, errDamaged
 	}
 	return m, nil
+}
+
+// Functions yields those that have their code in the module, with their numbers.
+func (m *Module) Functions() iter.Seq2[int, Function] {
+	return func(yield func(int, Function) bool) {
+		for i, f := range m.functions {
+			if !yield(m.imported+i, f) {
+				return
+			}
+		}
+	}
+}
+
+// Global looks up the number that an instruction has.
+func (m *Module) Global(number int) Global {
+	if number < 0 || number >= len(m.globals) {
+		return Global{Slot: -1}
+	}
+	return m.globals[number]
 }
 
 // FunctionAt finds the function that starts at a byte.
@@ -78,18 +113,12 @@ func (m *Module) indexOf(start int) (int, bool) {
 	return slices.BinarySearchFunc(m.functions, start, func(f Function, start int) int { return f.Start - start })
 }
 
-// Calls lists the bytes at which a function seems to call the one that starts at callee. It looks
-// for the instruction without decoding those before it, so the operand of another can pass for one.
+// Calls lists the bytes at which a function calls the one that starts at callee.
 func (m *Module) Calls(caller Function, callee int) (offsets []int) {
-	const callInstruction = 0x10
 	index, found := m.indexOf(callee)
-	if !found {
-		return nil
-	}
-	call := binary.AppendUvarint([]byte{callInstruction}, uint64(m.imported+index))
-	for at := caller.Start; at < caller.End; at++ {
-		if bytes.HasPrefix(m.data[at:caller.End], call) {
-			offsets = append(offsets, at)
+	for instruction := range m.Instructions(caller) {
+		if found && instruction.Op == Call && instruction.Operands[0] == m.imported+index {
+			offsets = append(offsets, instruction.Offset)
 		}
 	}
 	return offsets
@@ -146,13 +175,13 @@ const (
 	importedTag
 )
 
-func (r *reader) countImportedFunctions() (functions int) {
+func (m *Module) readImports(r *reader) {
 	for left := r.number(); left > 0 && !r.failed; left-- {
 		r.vector() // the name of the module
 		r.vector() // the name within that
 		switch r.number() {
 		case importedFunction:
-			functions++
+			m.imported++
 			r.number() // its type
 		case importedTable:
 			r.skipValueType()
@@ -160,8 +189,10 @@ func (r *reader) countImportedFunctions() (functions int) {
 		case importedMemory:
 			r.skipLimits()
 		case importedGlobal:
-			r.skipValueType()
-			r.number() // whether it can change
+			isReference := r.skipValueType()
+			// One that can change stays with whoever exports it.
+			isFixed := r.number() == 0
+			m.addGlobal(isReference && isFixed, false)
 		case importedTag:
 			r.number() // its attribute
 			r.number() // its type
@@ -169,15 +200,38 @@ func (r *reader) countImportedFunctions() (functions int) {
 			r.failed = true
 		}
 	}
-	return functions
 }
 
-func (r *reader) skipValueType() {
+func (m *Module) readGlobals(r *reader) {
+	for left := r.number(); left > 0 && !r.failed; left-- {
+		isReference := r.skipValueType()
+		r.number() // whether it can change
+		hasFunction := false
+		for op := r.instruction().Op; op != End && !r.failed; op = r.instruction().Op {
+			hasFunction = hasFunction || op == refFunc
+		}
+		m.addGlobal(isReference, hasFunction)
+	}
+}
+
+func (m *Module) addGlobal(hasSlot, hasFunction bool) {
+	global := Global{Slot: -1, HasFunction: hasFunction}
+	if hasSlot {
+		global.Slot = m.Slots
+		m.Slots++
+	}
+	m.globals = append(m.globals, global)
+}
+
+func (r *reader) skipValueType() (isReference bool) {
 	// These two are followed by the type that is referred to.
 	const nullableReference, reference = 0x63, 0x64
-	if code := r.number(); code == nullableReference || code == reference {
+	const lastReference = 0x74
+	code := r.number()
+	if code == nullableReference || code == reference {
 		r.number()
 	}
+	return code <= lastReference
 }
 
 func (r *reader) skipLimits() {
