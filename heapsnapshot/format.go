@@ -16,12 +16,16 @@ type DecodeOptions struct {
 	OnCounts func(objects, references int64) error
 	// Names, if set, restores the names of a release build.
 	Names *Names
+	// Sources, if set, finds the files that name the fields of a web build of Dart.
+	Sources Sources
 }
 
 // Names gives the name in the source for a name in a release build. One of its
 // maps is set, and a decoder looks only at those for its runtime.
 type Names struct {
 	JavaScript, Wasm, Obfuscation map[string]string
+	// Build comes with the map of one of Dart's compilers.
+	Build *WebBuild
 	// Misfit hears why the map cannot be that of the heap, which then keeps its own names.
 	Misfit func(reason string)
 }

@@ -58,6 +58,8 @@ type Info struct {
 	Minified bool
 	// FlutterWeb says that the heap is that of a Flutter app in a browser.
 	FlutterWeb bool
+	// WebBuild is nil unless Dart's objects were read out of a heap of V8.
+	WebBuild *WebBuildInfo
 	// UnownedExternalBytes is the native memory that the file counts in its header
 	// but charges to no object. It is in no other total, and part of it may
 	// belong to dead objects.
@@ -77,6 +79,8 @@ type Graph struct {
 	original *Graph
 	// sharedWith is nil unless this graph is a twin. It then keeps the shared indexes of both.
 	sharedWith *Graph
+	// compiled is nil unless Revise made this graph of it.
+	compiled *Graph
 
 	// One entry per object, and an unused one for None.
 	class    narrowColumn

@@ -1,6 +1,9 @@
 package heapsnapshot
 
-import "context"
+import (
+	"cmp"
+	"context"
+)
 
 // Ownership is for a runtime in which nearly every object leads to all others: to its prototype,
 // to the window, to the variables of its script. The nearest root then tells nothing, and this
@@ -27,7 +30,7 @@ const (
 	Incidental
 )
 
-// WithoutOwnership is the same heap, with paths from whichever root is nearest. The signatures
+// WithoutOwnership is the same heap AsCompiled, with paths from whichever root is nearest. The signatures
 // of the first two releases are digests of those. It is never redacted, and is Unredacted itself if
 // the runtime has no Ownership.
 func (g *Graph) WithoutOwnership() *Graph {
@@ -40,7 +43,8 @@ var withoutOwnershipIndex = NewIndex(func(_ context.Context, g *Graph) (*Graph, 
 	if g.capabilities.Ownership == nil {
 		return g, nil
 	}
-	plain := g.twin()
+	plain := cmp.Or(g.compiled, g).twin()
+	plain.memoryGuard = g.memoryGuard
 	plain.capabilities.Ownership = nil
 	return plain, nil
 })
