@@ -14,8 +14,8 @@ import (
 
 // The files of pub only help to find sources, so one that cannot be read counts as missing.
 
-// packageIn is the name in a folder's pubspec.yaml, or "".
-func packageIn(folder string) string {
+// PackageIn is the name in a folder's pubspec.yaml, or "".
+func PackageIn(folder string) string {
 	var pubspec struct {
 		Name string `yaml:"name"`
 	}

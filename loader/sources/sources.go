@@ -46,7 +46,7 @@ func NewFinder(folders []string) (*Finder, error) {
 		if !info.IsDir() {
 			return nil, fmt.Errorf("%s is no folder", path)
 		}
-		f.folders = append(f.folders, folder{path: path, name: packageIn(path)})
+		f.folders = append(f.folders, folder{path: path, name: PackageIn(path)})
 	}
 	return f, nil
 }

@@ -48,6 +48,9 @@ type Map struct {
 	// sections is in the order of the compiled code. An obfuscation map has none.
 	sections []section
 	inlining []stretch
+	// mappings and names are as the file has them. Only a map of Dart keeps them.
+	mappings string
+	names    []string
 }
 
 // Read reads a map, plain or compressed. Its errors start with the path.

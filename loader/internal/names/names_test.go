@@ -195,11 +195,17 @@ func FuzzParse(f *testing.F) {
 	}
 	// This mapping is into a source that the map does not have.
 	f.Add([]byte(strings.Replace(smallMap, "EAEAA", "EKEAA", 1)))
+	f.Add([]byte(`{"version":3,"sources":["org-dartlang-sdk:///lib/core/a.dart","../lib/a.dart"],"names":["A.f"],"mappings":"CCAAA,YAAEA;KACAA,OAAIA"}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		m, err := Parse(bytes.NewReader(data), "build")
 		if err != nil {
 			require.NotEmpty(t, err.Error())
 			return
+		}
+		if build := m.Build([]byte("f(a){return a.b}\ng(){$.c=this.d}")); build != nil {
+			for _, use := range build.Uses {
+				require.Less(t, use.File, len(build.Files))
+			}
 		}
 		for i := range 64 {
 			if place, ok := m.Locate(i/8, i%8); ok {

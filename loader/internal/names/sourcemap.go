@@ -44,9 +44,12 @@ func parseSourceMap(text []byte, folder string) (*Map, error) {
 		return nil, err
 	}
 	m := &Map{Kind: JavaScript, IsDart: slices.ContainsFunc(file.Sources, isDartSDK)}
-	// dart2wasm names classes by their numbers.
-	if strings.HasPrefix(file.Dart.Minified.Global, "Class1,") {
+	// dart2wasm names classes by their numbers, and has its own part of the SDK.
+	if strings.HasPrefix(file.Dart.Minified.Global, "Class1,") || slices.ContainsFunc(file.Sources, isWasmSDK) {
 		m.Kind = Wasm
+	}
+	if m.IsDart {
+		m.mappings, m.names = *file.Mappings, file.Names
 	}
 	var err error
 	if m.Originals, err = file.originals(); err != nil {
@@ -65,6 +68,10 @@ func parseSourceMap(text []byte, folder string) (*Map, error) {
 }
 
 func isDartSDK(source string) bool { return strings.HasPrefix(source, "org-dartlang-sdk:") }
+
+func isWasmSDK(source string) bool {
+	return isDartSDK(source) && strings.Contains(source, "/_internal/wasm/")
+}
 
 // parseIndexMap reads a map that joins those of several pieces of a bundle.
 func parseIndexMap(file *sourceMap, folder string) (*Map, error) {
@@ -99,7 +106,7 @@ func (file *sourceMap) check() error {
 func (file *sourceMap) originals() (map[string]string, error) {
 	list := file.Dart.Minified.Global
 	if list == "" {
-		return nil, nil
+		return map[string]string{}, nil
 	}
 	parts := strings.Split(list, ",")
 	if len(parts)%2 != 0 {
