@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
 
@@ -8,6 +10,8 @@ import (
 type setAside struct {
 	rules    map[hs.FieldID][]*Rule
 	hasRules []bool
+	// fits is by class, for a rule that names some.
+	fits map[*Rule][]bool
 }
 
 // SetsAnyAside reports whether SetAside can be anything but nil.
@@ -21,8 +25,8 @@ func (h *Heap) SetAside(holder hs.ObjectID, slot int) *Rule {
 	}
 	for _, rule := range aside.rules[id] {
 		// A class with fixed fields has ids of its own for them, so it is known to fit.
-		isKnownToFit := rule.class == nil || rule.class.test == nil && !h.g.FieldsVary()
-		if isKnownToFit || h.g.Class(holder).Origin == hs.OriginRuntime || h.Fits(rule.class, holder) {
+		isKnownToFit := rule.class == nil || !h.g.FieldsVary() && (rule.class.test == nil || h.g.Class(holder).Origin == hs.OriginRuntime)
+		if isKnownToFit || aside.fits[rule][h.g.ClassID(holder)] && h.fitsObject(rule.class, holder) {
 			return rule
 		}
 	}
@@ -31,7 +35,7 @@ func (h *Heap) SetAside(holder hs.ObjectID, slot int) *Rule {
 
 func (h *Heap) findSetAside() setAside {
 	g := h.g
-	aside := setAside{rules: map[hs.FieldID][]*Rule{}, hasRules: make([]bool, len(g.Fields()))}
+	aside := setAside{rules: map[hs.FieldID][]*Rule{}, hasRules: make([]bool, len(g.Fields())), fits: map[*Rule][]bool{}}
 	staticNames := make([]string, len(g.Fields()))
 	for _, rule := range h.rules {
 		if rule.Kind != KindDebugOnly && rule.Kind != KindEffect {
@@ -43,7 +47,11 @@ func (h *Heap) findSetAside() setAside {
 				aside.hasRules[id] = true
 			}
 		}
+		fits := make([]bool, len(g.Classes()))
+		aside.fits[rule] = fits
 		for id := range g.Classes() {
+			hasFields := len(g.Classes()[id].Fields) > 0 || g.FieldsVary()
+			fits[id] = hasFields && rule.class != nil && h.fitsClass(rule.class, hs.ClassID(id))
 			switch class := &g.Classes()[id]; {
 			case class.Origin == hs.OriginRuntime && rule.fields.haveStatic():
 				for _, field := range class.Fields {
@@ -52,13 +60,13 @@ func (h *Heap) findSetAside() setAside {
 					}
 					add(field, staticNames[field])
 				}
-			case len(class.Fields) > 0 && rule.class != nil && h.fitsClass(rule.class, hs.ClassID(id)):
+			case fits[id]:
 				for _, field := range class.Fields {
 					add(field, g.Field(field).Name)
 				}
 			}
 		}
-		if g.FieldsVary() {
+		if g.FieldsVary() && (rule.class == nil || slices.Contains(fits, true)) {
 			for id, field := range g.Fields() {
 				add(hs.FieldID(id), field.Name)
 			}
