@@ -20,6 +20,8 @@ const (
 	GapLifecycles Gap = "lifecycles"
 	// GapPackages is packages that may be the program's own, in a build that does not tell.
 	GapPackages Gap = "packages"
+	// GapSources is what goes by the fields and libraries of a web build, which only its sources tell.
+	GapSources Gap = "sources"
 	// GapOrder is snapshots that were not taken in the given order.
 	GapOrder Gap = "order"
 	// GapSameHeap is one snapshot, given as two.
@@ -31,5 +33,5 @@ const (
 // Gaps lists them all.
 var Gaps = []Gap{
 	GapUnknownName, GapSubtypes, GapMissingValues, GapNativeMemory, GapObfuscated, GapLifecycles, GapPackages,
-	GapOrder, GapSameHeap, GapOtherRun,
+	GapSources, GapOrder, GapSameHeap, GapOtherRun,
 }

@@ -41,6 +41,8 @@ type Options struct {
 	Force bool
 	// Names, if set, restores the names of a release build. Warn hears if it does not fit.
 	Names *Names
+	// Sources, if set, finds the files by which the fields of a web build of Dart get their names.
+	Sources hs.Sources
 	// Rules, if set, is what the analyses of the snapshots go by, in place of the built-in ones.
 	Rules *rules.Set
 }
@@ -209,7 +211,7 @@ func (r *reader) readCompressed(in input, c *unpack.Compression) ([]Snapshot, er
 }
 
 func (r *reader) decodeOptions(in input, c cost) hs.DecodeOptions {
-	return hs.DecodeOptions{SizeHint: in.size, Names: r.namesForDecoder(), OnCounts: func(objects, references int64) error {
+	return hs.DecodeOptions{SizeHint: in.size, Names: r.namesForDecoder(), Sources: r.Sources, OnCounts: func(objects, references int64) error {
 		// A count that the file has no room for is damage, which the decoder will name.
 		if in.exact && objects > in.size {
 			return nil

@@ -2,6 +2,8 @@ package loader
 
 import (
 	"fmt"
+	"os"
+	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/loader/internal/names"
@@ -12,6 +14,8 @@ type Names struct {
 	path      string
 	kind      names.Kind
 	originals map[string]string
+	// build is nil unless the map is of one of Dart's compilers.
+	build *hs.WebBuild
 }
 
 // ReadNames reads a source map of dart2js or dart2wasm, or an obfuscation map.
@@ -20,19 +24,32 @@ func ReadNames(path string) (*Names, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Names{path: path, kind: read.Kind, originals: read.Originals}
+	n := &Names{path: path, kind: read.Kind, originals: read.Originals, build: read.Build(compiledBeside(path))}
 	if n.originals == nil {
 		n.originals = map[string]string{}
 	}
 	return n, nil
 }
 
+// compiledBeside is the script or the module that lies beside a map, or nil. A map is of use without it too.
+func compiledBeside(mapPath string) []byte {
+	path, isMap := strings.CutSuffix(mapPath, ".map")
+	if info, err := os.Stat(path); !isMap || err != nil || !info.Mode().IsRegular() || info.Size() > largestCompiled {
+		return nil
+	}
+	compiled, _ := os.ReadFile(path)
+	return compiled
+}
+
+// largestCompiled is far above the code of a large app.
+const largestCompiled = 256 << 20
+
 // namesForDecoder is nil without a map.
 func (r *reader) namesForDecoder() *hs.Names {
 	if r.Names == nil {
 		return nil
 	}
-	given := &hs.Names{Misfit: r.misfit}
+	given := &hs.Names{Build: r.Names.build, Misfit: r.misfit}
 	switch r.Names.kind {
 	case names.JavaScript:
 		given.JavaScript = r.Names.originals

@@ -117,6 +117,9 @@ func mine(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
 	if warning := PackageWarning(ev.Graph, ev.Packages); warning != "" {
 		ev.miss(hs.GapUnknownName, warning)
 	}
+	if o := census.FirstUnplaced(ev.Graph, in[0]); o != hs.None {
+		ev.miss(hs.GapSources, "without its map and its sources, this web build does not tell whether classes such as "+ev.Graph.Class(o).Name+" are yours")
+	}
 	if isOfEnded(e) {
 		unsure, err := census.MaybeMine(ev.ctx, ev.Graph, in[0], ev.Packages)
 		if err != nil {
@@ -124,7 +127,7 @@ func mine(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
 		}
 		if o := unsure.First(); o != hs.None {
 			class := ev.Graph.Class(o)
-			ev.miss(hs.GapPackages, "a "+class.Name+" of "+class.Package+" has ended, and a profile build does not tell whether that is yours; name your packages with --package")
+			ev.miss(hs.GapPackages, "a "+class.Name+" of "+class.Package+" has ended, and this profile build does not tell whether that is yours; name your packages with --package")
 		}
 	}
 	return census.Mine(ev.ctx, ev.Graph, in[0], ev.Packages)

@@ -107,7 +107,7 @@ func TestOnlyWhatHidesLeaksKeepsSuspectsFromPassing(t *testing.T) {
 }
 
 func TestFlutterInABrowserIsNotTakenForChecked(t *testing.T) {
-	runCase(t, "no_objects.js", "flutter").expect(StatusError, "--allow lifecycles", "suspects --fail", none+"mine ended")
+	runCase(t, "no_objects.js", "flutter").expect(StatusError, "--allow obfuscated", "suspects --fail", none+"mine ended")
 }
 
 func TestWithoutAHierarchyOnlyAnExactClassIsChecked(t *testing.T) {

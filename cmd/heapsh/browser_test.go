@@ -70,7 +70,7 @@ class Parcel { final int weight; Parcel(this.weight); }
 final parcels = <Parcel>[];
 void main() {
   for (var i = 0; i < 3; i++) parcels.add(Parcel(DateTime.now().millisecond));
-  Future.delayed(const Duration(hours: 1), () => print(parcels));
+  Future.delayed(const Duration(hours: 1), () => print(parcels.map((parcel) => parcel.weight)));
 }`
 	require.NoError(t, os.WriteFile(filepath.Join(build, "main.dart"), []byte(program), 0o600))
 	heaptest.Tool(t, "chromium")
@@ -80,6 +80,8 @@ void main() {
 		captured := launch(t, folder, "heapsh", "capture", inspector, "-o", "a").end(t, 0)
 		assert.NotContains(t, captured.stderr.String(), "warning")
 		launch(t, folder, "heapsh", "a", "-c", `assert count==3 filter live "Parcel"`).end(t, 0)
+		// The snapshot has the build's places too, so that the source alone names the field.
+		launch(t, folder, "heapsh", "a", "--sources", build, "-c", `assert count==3 where (filter live "Parcel") .weight>=0`).end(t, 0)
 	}
 	assertNamed()
 

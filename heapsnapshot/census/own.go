@@ -51,7 +51,25 @@ func CanEnd(g *hs.Graph, class hs.ClassID) bool {
 	return rule != nil && rule.CanEnd()
 }
 
-// MaybeMine is the objects of a set that Mine leaves out only on a guess: a profile build
+// FirstUnplaced is an object of a set whose class a web build does not place in a package, or None.
+func FirstUnplaced(g *hs.Graph, set hs.Set) hs.ObjectID {
+	build := g.Info().WebBuild
+	if build == nil || len(build.Unplaced) == 0 {
+		return hs.None
+	}
+	isUnplaced := make([]bool, len(g.Classes()))
+	for _, class := range build.Unplaced {
+		isUnplaced[class] = true
+	}
+	for o := range set.All() {
+		if isUnplaced[g.ClassID(o)] {
+			return o
+		}
+	}
+	return hs.None
+}
+
+// MaybeMine is the objects of a set that Mine leaves out only on a guess: an older profile build
 // does not say where its sources were, so a package of the program's looks like a dependency.
 func MaybeMine(ctx context.Context, g *hs.Graph, set hs.Set, packages string) (hs.Set, error) {
 	if packages != "" || !g.Info().NoFrames {

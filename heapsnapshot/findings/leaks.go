@@ -95,6 +95,8 @@ func (p *pipeline) addGrowth(g *growth.Growth) {
 	} else if g.View != hs.None {
 		d.blameOther(wording.Tell(p.tracer, p.tracer.TraceWaste(g.View), g.Objects).Culprit())
 	}
+	kind := p.tracer.Reader.Graph.Class(g.Heaviest).Kind
+	d.onlyLengthens = g.Manner != growth.Multiplies && g.Selection == growth.All && (kind == hs.KindString || kind == hs.KindBytes)
 	if g.IsInUse {
 		d.Excuse = wording.ExcuseOfUse
 		d.maySetUp = false
@@ -112,5 +114,5 @@ func skippedInSeries(readers []paths.Reader, isOneRun bool) []Skipped {
 			return append(skipped, Skipped{Kind: "ended objects", Reason: reason, Gap: gap})
 		}
 	}
-	return skipped
+	return append(skipped, unseenOnTheWeb(readers[len(readers)-1].Graph)...)
 }

@@ -40,6 +40,8 @@ type draft struct {
 	isLeak bool
 	// maySetUp says that the objects may have been made once, to stay.
 	maySetUp bool
+	// onlyLengthens says that they are strings or buffers which do not multiply.
+	onlyLengthens bool
 	// lead is the finding that it is folded into.
 	lead                   *draft
 	isSetApart, isAccepted bool
@@ -133,10 +135,14 @@ func (d *draft) tier() int {
 	return 0
 }
 
-// urgency is the weight, except that ways to make objects smaller come last.
+// urgency is the weight, except that ways to make objects smaller come last. A string or a buffer
+// that is longer each time may just be the latest value of something in use, so it counts a quarter.
 func (d *draft) urgency() int64 {
-	if d.IsSlimming() {
+	switch {
+	case d.IsSlimming():
 		return 0
+	case d.onlyLengthens:
+		return d.Weight() / 4
 	}
 	return d.Weight()
 }

@@ -3,10 +3,12 @@ package findings
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
@@ -130,21 +132,54 @@ func (h *Heap) close() {
 	h.tracer.Close()
 }
 
+// checksByName is the kinds of finding that rest on the names of Dart's classes and fields.
+var checksByName = []string{
+	"unmounted-state", "unmounted-element", "disposed-object", "route-pile", "overlay-pile", cause.KindImages,
+	"string-buffer", "buffered-events", "subscription-pile", "timer-pile",
+}
+
 // unseen lists the kinds of leak that a heap cannot show.
 func unseen(g *hs.Graph) (skipped []Skipped) {
 	gap, reason := life.Blindness(g)
 	var kinds []string
 	switch gap {
 	case hs.GapObfuscated:
-		kinds = leaktrace.ChecksByName(g)
+		kinds = checksByName
 	case hs.GapMissingValues:
 		kinds = []string{"unmounted-element", cause.KindImages}
 	case hs.GapLifecycles:
-		kinds = []string{"unmounted-state", "unmounted-element", "disposed-object", "route-pile", "overlay-pile", cause.KindImages}
+		kinds = []string{"unmounted-state", "unmounted-element"}
 	default:
 	}
 	for _, kind := range kinds {
 		skipped = append(skipped, Skipped{Kind: kind, Reason: reason, Gap: gap})
+	}
+	return append(skipped, unseenOnTheWeb(g)...)
+}
+
+// unseenOnTheWeb is for a web build whose classes have their names. Heapsh finds the fields of States and Elements without theirs.
+func unseenOnTheWeb(g *hs.Graph) (skipped []Skipped) {
+	build := g.Info().WebBuild
+	if build == nil {
+		return nil
+	}
+	var gap hs.Gap
+	if g.Info().FlutterWeb {
+		gap = hs.GapSources
+	}
+	authors := author.Of(g, "")
+	hasNameless := func(by ...author.Author) bool {
+		return slices.ContainsFunc(build.Nameless, func(class hs.ClassID) bool { return slices.Contains(by, authors.OfClass(class)) })
+	}
+	const reason = "this web build's fields have no names where its sources are not at hand"
+	if hasNameless(author.Own, author.Dependency) {
+		skipped = append(skipped, Skipped{Kind: "disposed-object", Reason: reason, Gap: gap})
+	}
+	if hasNameless(author.Framework) && g.Info().FlutterWeb {
+		skipped = append(skipped, Skipped{Kind: "route-pile", Reason: reason, Gap: gap}, Skipped{Kind: "overlay-pile", Reason: reason, Gap: gap})
+	}
+	if g.Info().FlutterWeb {
+		skipped = append(skipped, Skipped{Kind: cause.KindImages, Reason: "on the web the renderer has the pixels"})
 	}
 	return skipped
 }

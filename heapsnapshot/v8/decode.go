@@ -10,6 +10,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/dartweb"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/window"
 )
 
@@ -86,7 +87,11 @@ func Decode(ctx context.Context, r io.Reader, options hs.DecodeOptions) (*hs.Gra
 	if d.stamp.Run != "" {
 		info.Run = []string{d.stamp.Run}
 	}
-	return d.builder.Build(ctx, info, func(*hs.Graph, *hs.Info) hs.Runtime { return rt })
+	g, err := d.builder.Build(ctx, info, func(*hs.Graph, *hs.Info) hs.Runtime { return rt })
+	if program, found := m.readableProgram(); found && err == nil {
+		return dartweb.Read(ctx, g, program)
+	}
+	return g, err
 }
 
 // interpreter works out what the nodes and edges mean, once all are read.
@@ -95,7 +100,10 @@ type interpreter struct {
 	*runtime
 	classes map[classKey]hs.ClassID
 	// entryEdges is the edges that stand for entries of WeakMaps.
-	entryEdges []entryEdge
+	entryEdges   []entryEdge
+	dartPrograms []dartProgram
+	// given is the names of the Dart program, or nil if there are none or they do not fit.
+	given *hs.Names
 	// minified is Info.Minified.
 	minified bool
 	// restoredClasses has the names that a source map gives to classes.

@@ -32,7 +32,7 @@ func TestGraphAgreesWithEncodingJSON(t *testing.T) {
 			Strings      []string
 		}
 		require.NoError(t, json.Unmarshal(data, &want))
-		g, width := decode(t, data), len(want.Snapshot.Meta.Fields)
+		g, width := decode(t, data).AsCompiled(), len(want.Snapshot.Meta.Fields)
 		require.Equal(t, len(want.Nodes)/width, g.Len())
 		require.Equal(t, len(want.Edges)/3, g.RefCount())
 		o, edges := hs.Root, want.Edges

@@ -111,7 +111,7 @@ func TestChromium(t *testing.T) {
 func TestExportCompiledToJavaScript(t *testing.T) {
 	storedAndFresh(t, "dart2js", func(t *testing.T, h heap) {
 		trace := h.holds(h.one("largest filter live String"))
-		assert.Equal(t, `static Exporter_pending → ["trace.json"] → Download.content`, strings.TrimSuffix(trace[0], " → its characters"))
+		assert.Equal(t, `static Exporter.pending → ["trace.json"] → Download.content`, strings.TrimSuffix(trace[0], " → its characters"))
 		assert.Equal(t, []string{
 			"a local on the stack → Uint8Array.buffer → its storage",
 			`a local on the stack → ["traceBinary"] → Uint8Array.buffer → its storage`,
@@ -125,7 +125,7 @@ func TestExportCompiledToWasm(t *testing.T) {
 	storedAndFresh(t, "wasm", func(t *testing.T, h heap) {
 		found := h.suspects("bytes-as-json")
 		require.Len(t, found, 1)
-		assert.Regexp(t, `Download\w*\.\$content`, found[0].Holder)
+		assert.Equal(t, `static <Map> → ["trace.json"] → Download.content → its text → its characters`, found[0].Holder)
 		assert.Equal(t, 36, h.set("where (filter live Bytes) bytes>=64k").Len(), "the ring's chunks")
 	})
 }

@@ -15,8 +15,8 @@ import (
 
 // dartProgram is the output of one run of dart2js, as it stands in the heap.
 type dartProgram struct {
-	// statics is the object whose properties are the static fields.
-	statics hs.ObjectID
+	// scope has the variables of its script, and statics is the object whose properties are the static fields.
+	scope, statics hs.ObjectID
 	// globals is the constructors and the top-level and static functions.
 	globals []hs.ObjectID
 	// coreTypes is where the program keeps the real names of a few types, such as int, to print them.
@@ -26,9 +26,14 @@ type dartProgram struct {
 // restoreNames applies the source map, before anything is classified by its name.
 func (m *interpreter) restoreNames() {
 	programs := m.findDartPrograms()
+	m.dartPrograms = programs
 	m.minified = slices.ContainsFunc(programs, m.isMinified) || m.hasStrippedWasm()
-	switch names := cmp.Or(m.options.Names, m.stamp.names()); {
+	switch names := m.dartNames(); {
 	case names == nil:
+	case names.Build != nil && names.Build.Slots > 0 && m.hasDartWasm() && !m.hasGlobals(names.Build.Slots):
+		names.Misfit("it is of another build: its module has other globals than the heap's")
+	case names.Wasm != nil && len(names.Wasm) == 0 && m.hasDartWasm():
+		// A build that is not minified has the names of its classes itself.
 	case names.Wasm != nil:
 		m.restoreWasm(names)
 	case names.JavaScript == nil:
@@ -36,6 +41,7 @@ func (m *interpreter) restoreNames() {
 		names.Misfit("this heap is of dart2wasm, and only the .wasm.map of a build with --minify names its classes")
 	case len(programs) == 0:
 		names.Misfit("this heap has no program of dart2js")
+	case len(names.JavaScript) == 0 && names.Build != nil && !m.minified:
 	case len(names.JavaScript) == 0:
 		names.Misfit("it has no names of dart2js; give the map that the compiler wrote for the main file, such as main.dart.js.map")
 	default:
@@ -55,7 +61,7 @@ func (m *interpreter) findDartPrograms() (programs []dartProgram) {
 		if m.types[o] != nodeObject || !m.isContext(o) || !m.isDartContext(o) {
 			continue
 		}
-		program := dartProgram{statics: m.follow(o, edgeContext, dartStaticsVariable)}
+		program := dartProgram{scope: o, statics: m.follow(o, edgeContext, dartStaticsVariable)}
 		for slot, ref := range m.g.Refs(o) {
 			kind, name := m.edge(o, slot)
 			switch {
@@ -140,7 +146,7 @@ func (m *interpreter) restoreProgram(program dartProgram, originals map[string]s
 	}
 	for slot := range m.g.Refs(program.statics) {
 		if kind, name := m.edge(program.statics, slot); kind == edgeProperty && originals[name] != "" {
-			m.rename(program.statics, slot, m.addField(edgeProperty, hs.Field{Name: originals[name]}))
+			m.rename(program.statics, slot, m.addField(edgeProperty, hs.Field{Name: originals[name], Alias: name}))
 		}
 	}
 	m.restoredStatics = append(m.restoredStatics, program.statics)
@@ -195,7 +201,7 @@ func (m *interpreter) restoreSDKFields() {
 			m.restoredFields[id] = enumFields
 		}
 	}
-	added := map[string]hs.FieldID{}
+	added := map[hs.Field]hs.FieldID{}
 	for o := hs.Root; int(o) <= m.g.Len(); o++ {
 		fields := m.restoredFields[m.g.ClassID(o)]
 		if fields == nil {
@@ -207,10 +213,11 @@ func (m *interpreter) restoreSDKFields() {
 			if kind != edgeProperty || original == "" {
 				continue
 			}
-			if added[original] == 0 {
-				added[original] = m.addField(edgeProperty, hs.Field{Name: original})
+			restored := hs.Field{Name: original, Alias: name}
+			if added[restored] == 0 {
+				added[restored] = m.addField(edgeProperty, restored)
 			}
-			m.rename(o, slot, added[original])
+			m.rename(o, slot, added[restored])
 		}
 	}
 }

@@ -1,7 +1,10 @@
 package v8
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/json"
+	"io"
 	"regexp"
 	"strconv"
 	"time"
@@ -26,16 +29,38 @@ type Stamp struct {
 
 // DartNames gives the name in the source for each minified one, for one of the two compilers.
 type DartNames struct {
-	JavaScript map[string]string `json:"javascript,omitempty"`
-	Wasm       map[string]string `json:"wasm,omitempty"`
+	JavaScript map[string]string `json:"javascript,omitzero"`
+	Wasm       map[string]string `json:"wasm,omitzero"`
+	// Build is a heapsnapshot.WebBuild, as JSON under gzip.
+	Build []byte `json:"build,omitempty"`
+}
+
+// SetBuild packs one, which may be nil.
+func (n *DartNames) SetBuild(build *hs.WebBuild) {
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	// Neither can fail on plain data in memory.
+	_ = json.NewEncoder(packer).Encode(build)
+	_ = packer.Close()
+	n.Build = packed.Bytes()
+}
+
+// build is nil if there is none, or it is damaged.
+func (n *DartNames) build() (build *hs.WebBuild) {
+	const largest = 128 << 20
+	unpacked, err := gzip.NewReader(bytes.NewReader(n.Build))
+	if err != nil || json.NewDecoder(io.LimitReader(unpacked, largest)).Decode(&build) != nil {
+		return nil
+	}
+	return build
 }
 
 // names is nil if the stamp has none. They are not the user's choice, so it is no fault if they do not fit.
 func (s Stamp) names() *hs.Names {
-	if s.Names == nil || len(s.Names.JavaScript)+len(s.Names.Wasm) == 0 {
+	if s.Names == nil || len(s.Names.JavaScript)+len(s.Names.Wasm)+len(s.Names.Build) == 0 {
 		return nil
 	}
-	return &hs.Names{JavaScript: s.Names.JavaScript, Wasm: s.Names.Wasm, Misfit: func(string) {}}
+	return &hs.Names{JavaScript: s.Names.JavaScript, Wasm: s.Names.Wasm, Build: s.Names.build(), Misfit: func(string) {}}
 }
 
 var nodeCount = regexp.MustCompile(`"node_count":(\d+)`)

@@ -39,6 +39,19 @@ func (m *interpreter) hasStrippedWasm() bool {
 	return balance > 0
 }
 
+// hasGlobals reports whether a module in the heap has so many that are references. A word can have either size.
+func (m *interpreter) hasGlobals(count int) bool {
+	for o := hs.Root; int(o) <= m.g.Len(); o++ {
+		if bytes.HasSuffix(m.name(o), []byte("WasmTrustedInstanceData")) {
+			words := int64(count + arrayHeader)
+			if size := m.g.Bytes(m.internal(o, "tagged_globals_buffer")); size == 4*words || size == 8*words {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (m *interpreter) isWasmObject(o hs.ObjectID) bool {
 	return m.types[o] == nodeWasm || m.types[o] == nodeObject && bytes.HasSuffix(m.name(o), []byte(wasmSuffix))
 }

@@ -9,7 +9,7 @@ import (
 
 // MayBeWasmView implements heapsnapshot.JSObjects.
 func (r *runtime) MayBeWasmView(class *hs.Class) bool {
-	return class.Library == wasmLibrary && strings.HasSuffix(class.Name, "List")
+	return strings.HasSuffix(class.Name, "List") && wasmTypedList.MatchString(strings.TrimPrefix(class.Name, "_"))
 }
 
 // WasmView implements heapsnapshot.JSObjects. Unlike a typed array of JavaScript, such a list has its length in a field.

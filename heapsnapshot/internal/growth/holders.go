@@ -147,7 +147,7 @@ func (h *Holders) headOf(o hs.ObjectID) int {
 // behind them. All timers of a program have one route, for one.
 func (h *Holders) goesByCallback(head int) bool {
 	example := h.Routes.Route(h.tree.routeOf[head]).Example
-	isPackagesEntry := h.hasOwn[head] && h.AuthorOfClass(example) == author.Dependency && !h.Reader.Graph.FieldsVary() &&
+	isPackagesEntry := h.hasOwn[head] && h.AuthorOfClass(example) == author.Dependency && h.Reader.Graph.Capabilities().Dart != nil &&
 		h.tree.nodeTree[head].parent != noNode && h.tree.nodeTree[h.tree.nodeTree[head].parent].class.Kind.IsCollection()
 	return (h.hasCallback[head] && h.IsPlumbing(example) || isPackagesEntry) && !h.IsCallback(example) && h.Reader.Graph.Class(example).Kind == hs.KindOther
 }

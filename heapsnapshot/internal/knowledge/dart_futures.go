@@ -16,6 +16,10 @@ func (d dartCauses) findSDKClass(c *cause.Case, names ...string) hs.ObjectID {
 	return c.Find(func(o hs.ObjectID) bool { return d.IsOfSDK(o, names...) })
 }
 
+func (d dartCauses) findTimer(c *cause.Case) hs.ObjectID {
+	return c.Find(func(o hs.ObjectID) bool { return d.Is(o, hs.DartTimer) })
+}
+
 // startsAtSDKRoot reports whether the culprit is nothing that the program could name.
 func startsAtSDKRoot(c *cause.Case) bool {
 	link := c.Steps[c.Culprit].Link

@@ -33,7 +33,7 @@ func openPort(c *cause.Case) cause.Cause {
 // and ports are nothing that the program could cancel or close.
 func (d dartCauses) httpClient(c *cause.Case) (cause.Cause, bool) {
 	const connection = "_HttpClientConnection"
-	code, _ := d.Code(d.TimerCallback(d.findSDKClass(c, "_Timer")))
+	code, _ := d.Code(d.TimerCallback(d.findTimer(c)))
 	isIdle := dartmodel.IsSDK(code.Library) && code.Class == connection
 	// An ended object behind a connection that is not idle waits for a response.
 	if !startsAtSDKRoot(c) || !isIdle && (c.Ended != nil || d.findSDKClass(c, connection) == hs.None) {

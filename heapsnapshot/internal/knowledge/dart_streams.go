@@ -38,7 +38,7 @@ func (h *Heap) subscription(c *cause.Case) (cause.Cause, bool) {
 	}
 	switch {
 	case !startsAtSDKRoot(c):
-	case d.findSDKClass(c, "_Timer") != hs.None:
+	case d.findTimer(c) != hs.None:
 		found.ID = "periodic stream"
 		found.Culprit = "a subscription to a Stream.periodic, whose Timer runs"
 	case d.findSDKClass(c, "_RawReceivePort", "_RawReceivePortImpl") != hs.None && d.findSDKClass(c, "_NativeSocket") == hs.None:

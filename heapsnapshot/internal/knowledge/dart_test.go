@@ -105,6 +105,10 @@ var dartExamples = map[string]example{
 		callback := a.Closure("Page", "initState")
 		return heldBySDK(a, timer(a, callback, isCase, 1), callback)
 	}),
+	"web-periodic-timer": inApp("Keep the Timer that Page.initState() starts, and cancel it WHEN. A periodic", func(a *app, isCase bool) path {
+		callback := a.Closure("Page", "initState")
+		return heldBySDK(a, a.In("dart:async", pick(isCase, "_PeriodicTimer", "_OneShotTimer"), 32, field("_callback", callback)), callback)
+	}),
 	"future-delayed": inApp("A Future.delayed cannot be cancelled", func(a *app, isCase bool) path {
 		return timerOf(a, pick(isCase, "dart:async", heaptest.AppLibrary), "Future", "Future.delayed")
 	}),

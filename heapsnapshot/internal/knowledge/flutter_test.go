@@ -136,6 +136,14 @@ var flutterExamples = map[string]example{
 		handler := a.ClosureIn(apptest.Framework, "BasicMessageChannel", pick(isCase, "setMessageHandler", "send"))
 		return path{a.In("dart:ui", "_ChannelCallbackRecord", 16, field("_callback", handler)), handler}
 	}),
+	"view-factory": inApp("In Page.initState(), give registerViewFactory a static function", func(a *app, isCase bool) path {
+		factory := a.Closure("Page", "initState")
+		return heldBySDK(a, a.In("dart:_engine", pick(isCase, "PlatformViewManager", "FontCollection"), 16, field("_factories", factory)), factory)
+	}),
+	"focus-node-context": inApp("Make the FocusNode in the State of that widget", func(a *app, isCase bool) path {
+		context := a.Unmounted()
+		return path{ofFlutter(a, pick(isCase, "FocusNode", "ScrollPosition"), field("_context", context)), context}
+	}),
 	"route-subscriber": inApp("Call unsubscribe(this) on the RouteObserver WHEN", func(a *app, isCase bool) path {
 		listeners := a.Object(pick(isCase, "RouteAwareSets", "Sets"), 16)
 		return path{ofFlutter(a, "RouteObserver", field("_listeners", listeners)), listeners}

@@ -171,14 +171,3 @@ func (h *Heap) CopyAdvice(o hs.ObjectID) string {
 	}
 	return ""
 }
-
-// ChecksByName lists the kinds of finding that rest on the names of classes and fields.
-func (h *Heap) ChecksByName() []string {
-	if h.dart == nil {
-		return nil
-	}
-	return []string{
-		"unmounted-state", "unmounted-element", "disposed-object", "route-pile", "overlay-pile", cause.KindImages,
-		"string-buffer", "buffered-events", "subscription-pile", "timer-pile",
-	}
-}

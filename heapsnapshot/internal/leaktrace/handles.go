@@ -13,7 +13,7 @@ import (
 // handlesOf lists the fields of the kept object that have a helper, and then those that lead to its
 // own callback, and not by way of the registry.
 func (t *Tracer) handlesOf(tr *Trace) (handles []cause.Handle) {
-	if t.authors.OfObject(tr.Kept) != author.Own || t.g.FieldsVary() {
+	if t.authors.OfObject(tr.Kept) != author.Own || t.g.Capabilities().Dart == nil {
 		return nil
 	}
 	var shared []hs.ObjectID
@@ -25,7 +25,7 @@ func (t *Tracer) handlesOf(tr *Trace) (handles []cause.Handle) {
 	distance := map[string]int{}
 	for m := range t.g.Members(tr.Kept) {
 		value := m.Ref.Target()
-		if m.Kind != hs.LinkField || value == hs.None || t.isInherited(tr.Kept, m.Link) {
+		if m.Kind != hs.LinkField || isLabel(m.Name) || value == hs.None || t.isInherited(tr.Kept, m.Link) {
 			continue
 		}
 		if t.isHelper(tr, value) {

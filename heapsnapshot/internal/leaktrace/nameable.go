@@ -11,7 +11,13 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 )
 
-func isPrivate(name string) bool { return strings.HasPrefix(name, "_") || strings.HasPrefix(name, "#") }
+// isPrivate is also true of a label, since no advice can tell the program to use that field.
+func isPrivate(name string) bool {
+	return strings.HasPrefix(name, "_") || strings.HasPrefix(name, "#") || isLabel(name)
+}
+
+// isLabel is for what a web build has in place of a field's name, such as <Timer>.
+func isLabel(name string) bool { return strings.HasPrefix(name, "<") }
 
 // Foreign is the library of a dependency or a framework that declares the field which a step reads.
 // That can be a private field that a class of the program inherits.
@@ -76,7 +82,7 @@ func (t *Tracer) findNameable(tr *Trace) {
 // findOwnFields names, for objects of dependencies, a field of the program's that has them.
 func (t *Tracer) findOwnFields() map[hs.ObjectID]string {
 	names := map[hs.ObjectID]string{}
-	if t.g.FieldsVary() {
+	if t.g.Capabilities().Dart == nil {
 		return names
 	}
 	for o := range t.program.Minus(t.retainedByLeaks).Minus(t.retainedBySuspected).All() {

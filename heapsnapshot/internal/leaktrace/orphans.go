@@ -134,8 +134,9 @@ const mostSelfHolds = 64
 func isWidget(dart *dartmodel.Heap, authors *author.Table, class hs.ClassID) bool {
 	fields := dart.Graph.Classes()[class].Fields
 	isOfFramework := func(id hs.ClassID) bool { return authors.OfClass(id) == author.Framework }
+	isBase := func(id hs.ClassID) bool { return dart.Graph.Classes()[id].Name == "Widget" }
 	// Without a hierarchy, it shows only in its first field.
-	return len(fields) > 0 && dart.Graph.Field(fields[0]).Name == "key" && (len(dart.Lineage(class)) == 1 || slices.ContainsFunc(dart.Lineage(class), isOfFramework))
+	return slices.ContainsFunc(dart.Lineage(class), isBase) || len(fields) > 0 && dart.Graph.Field(fields[0]).Name == "key" && (len(dart.Lineage(class)) == 1 || slices.ContainsFunc(dart.Lineage(class), isOfFramework))
 }
 
 // isThis reports whether a variable of a callback is the object whose method has made it.

@@ -76,9 +76,6 @@ func (t *Tracer) RetainedBySuspected() hs.Set { return t.retainedBySuspected }
 // Needed is the objects that are known to be in use.
 func (t *Tracer) Needed() hs.Set { return t.lives.Needed }
 
-// ChecksByName lists the kinds of finding that rest on the names of classes and fields.
-func ChecksByName(g *hs.Graph) []string { return knowledge.Of(g).ChecksByName() }
-
 // Knowledge is what the rules and the runtime tell of the heap.
 func (t *Tracer) Knowledge() *knowledge.Heap { return t.source }
 

@@ -5,6 +5,7 @@ package life
 
 import (
 	"context"
+	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
@@ -150,8 +151,10 @@ func Blindness(g *hs.Graph) (_ hs.Gap, reason string) {
 		return hs.GapObfuscated, "the names of classes and fields are obfuscated"
 	case info.NoValues:
 		return hs.GapMissingValues, "the snapshot has no text, numbers or lengths"
-	case info.FlutterWeb:
-		return hs.GapLifecycles, "Flutter's objects are not recognised in a web build"
+	case info.FlutterWeb && info.WebBuild == nil:
+		return hs.GapObfuscated, "the classes of this web build have no names"
+	case info.FlutterWeb && !slices.ContainsFunc(Kinds(g), func(kind *Kind) bool { return kind != nil && kind.IsTreeNode }):
+		return hs.GapLifecycles, "Flutter's States and Elements are not recognised in this web build"
 	}
 	return "", ""
 }

@@ -111,7 +111,7 @@ func (s *Story) keeper() (who string, found bool) {
 	culprit := tr.CulpritStep()
 	library, isForeign := t.Foreign(culprit)
 	// A public field of a framework, such as a callback, is meant to be set.
-	if isForeign && (t.IsHidden(culprit) || culprit.Author == author.Dependency && (tr.IsInCollection() || t.AuthorOf(tr.Kept) != author.Own || t.IsBehindHidden(tr)) && !t.Reader.Graph.FieldsVary()) {
+	if isForeign && (t.IsHidden(culprit) || culprit.Author == author.Dependency && (tr.IsInCollection() || t.AuthorOf(tr.Kept) != author.Own || t.IsBehindHidden(tr)) && t.Reader.Graph.Capabilities().Dart != nil) {
 		return s.packageOf(library), true
 	}
 	// The program's field can lead to a package's plumbing, or to a subscription that a package has made.

@@ -113,11 +113,21 @@ rules:
     ends-with: cancel()
     fix: Keep the Timer that {maker} starts, and cancel it {when}. A periodic one never ends by itself.
 
+  # On the web, a periodic timer has a class of its own.
+  - id: web-periodic-timer
+    through: {from: sdk, name: [_PeriodicTimer, _TimerImpl$periodic_closure]}
+    made-by: periodic
+    identity: periodic timer
+    culprit: a periodic Timer
+    noun: periodic Timer
+    ends-with: cancel()
+    fix: Keep the Timer that {maker} starts, and cancel it {when}. A periodic one never ends by itself.
+
   - id: future-delayed
     ends-by-itself: true
     through:
       - {from: sdk, function: Future.delayed}
-      - {from: sdk, name: _Timer, if: ._callback!=null}
+      - {from: sdk, extends: _Timer, if: ._callback!=null}
     made-by: delayed
     identity: delay
     culprit: the Timer of a Future.delayed
@@ -129,7 +139,7 @@ rules:
     ends-by-itself: true
     through:
       - {from: sdk, function: _Future.timeout}
-      - {from: sdk, name: _Timer, if: ._callback!=null}
+      - {from: sdk, extends: _Timer, if: ._callback!=null}
     made-by: timeout
     identity: timeout
     culprit: the Timer of a Future.timeout
@@ -138,7 +148,7 @@ rules:
 
   - id: pending-timer
     ends-by-itself: true
-    through: {from: sdk, name: _Timer, if: ._callback!=null}
+    through: {from: sdk, extends: _Timer, if: ._callback!=null}
     made-by: Timer
     identity: timer
     culprit: a pending Timer

@@ -211,6 +211,17 @@ rules:
     fix: Dispose the Ticker {when}.
 
   # The engine holds these.
+  - id: view-factory
+    made-by: registerViewFactory
+    under: {library: "dart:_engine", name: PlatformViewManager}
+    through: {function: "*", from: program}
+    identity: view factory
+    culprit: the view factories of platformViewRegistry
+    noun: view factory
+    fix: >-
+      A view factory can never be removed, and keeps all that it captures. In {maker}, give registerViewFactory a static function
+      that looks the element up by its id in a map of yours, and remove that entry {when}.
+
   - id: channel-handler
     through: {function: ["*Channel.setMethodCallHandler", "*Channel.setMessageHandler"]}
     identity: channel
@@ -322,6 +333,13 @@ rules:
     field: _listeners
     noun: listener
     undo: FocusManager.instance.removeHighlightModeListener({callback})
+
+  - id: focus-node-context
+    class: {extends: FocusNode}
+    field: _context
+    fix: >-
+      A FocusNode keeps the BuildContext of the last widget that has used it, also after that is gone.
+      Make the FocusNode in the State of that widget, and dispose it there.
 
   - id: image-listener
     class: {fields: [_currentImage]}

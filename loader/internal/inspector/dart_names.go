@@ -13,7 +13,7 @@ import (
 const dartPrograms = `[...new Set([...performance.getEntriesByType("resource").map((r) => r.name), ...[...document.scripts].map((s) => s.src)])]
 	.filter((url) => /\.dart\.(js|wasm)([?#]|$)/.test(url) && new URL(url).origin === location.origin)`
 
-// findDartNames gets the real names of a tab's minified Dart program from its source map, for the
+// findDartNames gets the real names and places of a tab's Dart program from its source map, for the
 // stamps of its snapshots. A tab that is busy, or has not loaded the program yet, is asked again next time.
 func (t *Target) findDartNames(ctx context.Context) {
 	if t.dartNames != nil || !t.entry.isTab() || t.options.SourceMap != "" || !t.answersWithin(ctx, briefTask) {
@@ -24,13 +24,17 @@ func (t *Target) findDartNames(ctx context.Context) {
 		return
 	}
 	t.dartNames = &v8.DartNames{}
-	switch found := t.sources.mapOfProgram(ctx, locations[0]); {
-	case found == nil:
-	case found.Kind == names.Wasm:
+	found := t.sources.mapOfProgram(ctx, locations[0])
+	if found == nil {
+		return
+	}
+	if found.Kind == names.Wasm {
 		t.dartNames.Wasm = found.Originals
-	default:
+	} else {
 		t.dartNames.JavaScript = found.Originals
 	}
+	compiled, _ := t.sources.read(ctx, locations[0]) // The map is of use without it too.
+	t.dartNames.SetBuild(found.Build(compiled))
 }
 
 // mapOfProgram is that of a script or a module, or nil. To have none is no cause for a

@@ -41,6 +41,7 @@ var remedies = map[hs.Gap]string{
 	hs.GapMissingValues: "Check only what the file holds, or use a snapshot that has more, as one from capture has over an export.",
 	hs.GapObfuscated:    "Give the build's map with --names.",
 	hs.GapLifecycles:    "Describe the class in a rule, or count its live objects instead, as in: assert count==0 filter live +Screen.",
+	hs.GapSources:       "Run heapsh in the project's folder, or name the folder of each package with --sources.",
 	hs.GapSameHeap:      "Take a snapshot after each round.",
 	hs.GapOtherRun:      "Take all snapshots in one run.",
 }

@@ -121,6 +121,10 @@ func (c *call) loaderOptions(title string, from *origin) loader.Options {
 		Warn:     c.warn,
 		Progress: func(done, total int64) { c.request.Events.Progress(activity, done, total) },
 	}
+	// A folder that is missing is reported by the commands that show lines.
+	if finder, err := c.sourceFinder(); err == nil {
+		options.Sources = finder
+	}
 	if from.names != nil {
 		options.Names = from.names.content
 	}
@@ -156,6 +160,7 @@ func (c *call) addSnapshots(found []loader.Snapshot, from *origin) *result.Loade
 	if from.names == nil && slices.ContainsFunc(found, func(one loader.Snapshot) bool { return one.Graph.Info().Minified }) {
 		c.hint("this heap is of a minified Dart build; give its source map with --names to see the real names")
 	}
+	c.tellOfWebBuild(found[0].Graph.Info().WebBuild, from.names != nil)
 	if len(found) == 1 {
 		from.name = loaded.Name
 	}

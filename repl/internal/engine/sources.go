@@ -36,6 +36,20 @@ func (c *call) sourceFinder() (*sources.Finder, error) {
 	return finder, nil
 }
 
+// tellOfWebBuild says what would restore more of a Dart program in a browser. build may be nil.
+func (c *call) tellOfWebBuild(build *hs.WebBuildInfo, hasNames bool) {
+	switch {
+	case build == nil:
+	case len(build.ChangedFiles) > 0:
+		c.warn(fmt.Sprintf("%s changed since this build, such as %s, so the fields of their classes have no names",
+			words.Count(int64(len(build.ChangedFiles)), "source file"), build.ChangedFiles[0]))
+	case !build.HasMap && !hasNames:
+		c.hint("this heap is of a Dart program; give its source map with --names to see its libraries, functions and lines")
+	case !build.HasMap:
+		c.hint("keep the compiled file beside its source map to see the functions, fields and lines of this Dart program")
+	}
+}
+
 // misfitNotes says which files gave no line, although they were found.
 func misfitNotes(paths []string) []string {
 	const mostNamed = 3

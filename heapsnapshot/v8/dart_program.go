@@ -1,0 +1,38 @@
+package v8
+
+import (
+	"cmp"
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/dartweb"
+)
+
+// dartNames is the user's or else the stamp's, or nil. Once they are found not to fit, they are forgotten.
+func (m *interpreter) dartNames() *hs.Names {
+	m.given = cmp.Or(m.options.Names, m.stamp.names())
+	if m.given == nil {
+		return nil
+	}
+	names, misfit := *m.given, m.given.Misfit
+	names.Misfit = func(reason string) {
+		m.given = nil
+		misfit(reason)
+	}
+	return &names
+}
+
+// readableProgram is the Dart program whose classes have their names. Of several in a page, it is the first.
+func (m *interpreter) readableProgram() (_ dartweb.Program, found bool) {
+	program := dartweb.Program{Sources: m.options.Sources}
+	if m.given != nil {
+		program.Build, program.WasmClasses, program.Misfit = m.given.Build, m.given.Wasm, m.given.Misfit
+	}
+	for _, one := range m.dartPrograms {
+		if isMinified := m.isMinified(one); !isMinified || slices.Contains(m.restoredStatics, one.statics) {
+			program.Scope, program.Statics, program.IsMinified = one.scope, one.statics, isMinified
+			return program, true
+		}
+	}
+	return program, len(m.dartPrograms) == 0 && m.hasDartWasm()
+}

@@ -1,0 +1,173 @@
+// A store whose pages each make one mistake. It runs on the VM and under both compilers for
+// the web, and heapsh must say the same of them all. Each page is opened and closed four times.
+import 'dart:async';
+import 'dart:typed_data';
+
+import 'package:flutter/widgets.dart';
+
+class CartModel extends ChangeNotifier {
+  String currency = 'EUR';
+}
+
+class Services {
+  final CartModel cart = CartModel();
+  final StreamController<String> orders = StreamController<String>.broadcast();
+  final Completer<String> signIn = Completer<String>();
+  final Map<String, Object> drafts = <String, Object>{};
+  final List<Upload> uploads = <Upload>[];
+}
+
+final Services services = Services();
+
+abstract class PageState extends State {
+  final Uint8List photo = Uint8List(200000);
+  int updates = 0;
+
+  void update() {
+    photo[updates++] = 1;
+    print('${photo.last} ${widget.hashCode} $mounted');
+  }
+}
+
+class CartPage extends StatefulWidget {
+  @override
+  State createState() => _CartPageState();
+}
+
+class _CartPageState extends PageState {
+  @override
+  void initState() {
+    services.cart.addListener(_onCartChanged); // The listener is never removed.
+  }
+
+  void _onCartChanged() => update();
+}
+
+class ClockPage extends StatefulWidget {
+  @override
+  State createState() => _ClockPageState();
+}
+
+class _ClockPageState extends PageState {
+  @override
+  void initState() {
+    Timer.periodic(const Duration(minutes: 10), (_) => update()); // The timer is never cancelled.
+  }
+}
+
+class OffersPage extends StatefulWidget {
+  @override
+  State createState() => _OffersPageState();
+}
+
+class _OffersPageState extends PageState {
+  @override
+  void initState() {
+    Future.delayed(const Duration(hours: 1), () => update()); // It cannot be cancelled.
+  }
+}
+
+class OrdersPage extends StatefulWidget {
+  @override
+  State createState() => _OrdersPageState();
+}
+
+class _OrdersPageState extends PageState {
+  @override
+  void initState() {
+    services.orders.stream.listen((order) => update()); // The subscription is never cancelled.
+  }
+}
+
+class AccountPage extends StatefulWidget {
+  @override
+  State createState() => _AccountPageState();
+}
+
+class _AccountPageState extends PageState {
+  @override
+  void initState() {
+    greet();
+  }
+
+  Future<void> greet() async {
+    print(await services.signIn.future); // Nobody ever signs in.
+    update();
+  }
+}
+
+class ReviewPage extends StatefulWidget {
+  @override
+  State createState() => _ReviewPageState();
+}
+
+class _ReviewPageState extends PageState {
+  @override
+  void initState() {
+    services.drafts['review ${services.drafts.length}'] = this; // The entry is never removed.
+  }
+}
+
+class HomePage extends StatefulWidget {
+  @override
+  State createState() => _HomePageState();
+}
+
+// It makes no mistake, and one stays open.
+class _HomePageState extends PageState {
+  late final StreamSubscription<String> _orders;
+
+  @override
+  void initState() {
+    _orders = services.orders.stream.listen((order) => update());
+    services.cart.addListener(update);
+  }
+
+  @override
+  void dispose() {
+    _orders.cancel();
+    services.cart.removeListener(update);
+  }
+}
+
+class Upload {
+  Upload(this.name);
+
+  final String name;
+  final Uint8List bytes = Uint8List(400000);
+  bool _disposed = false;
+
+  void send() => print(_disposed ? name : bytes[name.length]++);
+  void dispose() => _disposed = true;
+}
+
+void upload(String name) {
+  final upload = Upload(name)..send();
+  services.uploads.add(upload); // It stays in the list.
+  upload.dispose();
+}
+
+// Uses all that the compilers would otherwise drop.
+void refresh() {
+  services.cart.currency += '!';
+  services.cart.notifyListeners();
+  services.orders.add(services.cart.currency);
+  services.signIn.complete('Hello');
+  services.drafts.values.forEach(print);
+  for (final upload in services.uploads) {
+    upload.send();
+  }
+}
+
+Future<void> browse() async {
+  Navigator.push(HomePage());
+  for (var i = 0; i < 4; i++) {
+    for (final page in [CartPage(), ClockPage(), OffersPage(), OrdersPage(), AccountPage(), ReviewPage(), HomePage()]) {
+      Navigator.push(page);
+      Navigator.pop();
+    }
+    upload('photo $i');
+  }
+  if (DateTime.now().year < 2000) refresh();
+  await Future<void>.delayed(Duration.zero);
+}
