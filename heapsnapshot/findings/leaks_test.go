@@ -68,6 +68,27 @@ func TestAHolderThatGrowsAtEveryStep(t *testing.T) {
 	assert.EqualValues(t, 6, series[2].Graph.Total(held).Count)
 }
 
+func TestAQueueThatHasEmptiedDoesNotCountWhereOneOfItsEntriesWent(t *testing.T) {
+	series := rounds(t, func(a *apptest.App, n int) {
+		photos := identified(a, "Photo", 20, 100)
+		a.Global("store", a.Object("Store", 16, field("photos", a.List(photos[:2*n]...))))
+		if n == 1 {
+			a.Global("pending", a.List(append(photos[2:3:3], photos[10:]...)...))
+		}
+	}, 1, 2, 3)
+	found := findLeaks(t, series, findings.Options{}).Findings
+	require.Equal(t, []string{"growth: Store.photos, Photo"}, brief(found))
+	assert.EqualValues(t, 2, found[0].Series[0].Count)
+}
+
+func TestObjectsThatOnlyChangeTheirHolderAreNoLeakAndNorAreTheirParts(t *testing.T) {
+	assert.Empty(t, leaksOf(t, func(a *apptest.App, n int) {
+		photos := identified(a, "Photo", 20, 100)
+		a.Global("done", a.List(photos[:2*n]...))
+		a.Global("pending", a.List(photos[2*n:]...))
+	}))
+}
+
 func TestWhatIsNewAtAHolderIsNamedAndNotItsFirstElement(t *testing.T) {
 	assert.Equal(t, []string{"growth: Cart._listeners, Badge"}, leaksOf(t, func(a *apptest.App, n int) {
 		listeners := repeat(n, func(i int) hs.ObjectID {

@@ -193,10 +193,13 @@ func (s *Series) matters(c *candidate) bool {
 
 // hasOnlyMoved reports whether a place has more objects only because they are now found by
 // another path: none is from the first step, and the heap as a whole has no more of their like.
-// That tells only for the program's own classes and functions, which are not used for all and sundry.
+// The SDK's classes are used for all and sundry, so of those none may be new.
 func (s *Series) hasOnlyMoved(c *candidate) bool {
-	if !s.sameRun || c.kind != KindGrowth || c.areSurvivors || !rises(c.steps, countOf) || s.last.AuthorOf(c.example) == author.SDK {
+	if !s.sameRun || c.kind != KindGrowth || c.areSurvivors || !rises(c.steps, countOf) {
 		return false
+	}
+	if s.last.AuthorOf(c.example) == author.SDK {
+		return len(c.added) == 0
 	}
 	class, title := s.last.graph.Class(c.example), s.last.graph.Runtime().Title(c.example)
 	population := func(at *snapshot) (n int64) {

@@ -140,6 +140,14 @@ func NewSeries(ctx context.Context, readers []paths.Reader, minBytes int64, minI
 // Last is the holders and the tracer of the last snapshot.
 func (s *Series) Last() *Holders { return s.holders }
 
+// Tracers has that of each snapshot.
+func (s *Series) Tracers() (tracers []*leaktrace.Tracer) {
+	for _, at := range s.snapshots {
+		tracers = append(tracers, at.Tracer)
+	}
+	return tracers
+}
+
 // IsOneRun is false if the snapshots are of different runs, so that only growth can be found.
 func (s *Series) IsOneRun() bool { return s.sameRun }
 
@@ -236,13 +244,19 @@ func (at *snapshot) placeRoutes() {
 	at.placed.PlaceOf(at.Routes.Route(route.ID(at.Routes.Len() - 1)).Example)
 }
 
-// followInto tells of the example of each route what it is in the last snapshot, if it is counted there.
+// followInto tells what an object is in the last snapshot, if it is counted there. It follows only one that is alone
+// on its route, as a holder is. Where one of many has gone says nothing about the others.
 func (at *snapshot) followInto(last *snapshot) func(hs.ObjectID) hs.ObjectID {
-	examples := at.graph.NewSet()
+	alone := at.graph.NewSet()
 	for id := route.Rootless + 1; int(id) < at.Routes.Len(); id++ {
-		examples.Add(at.Routes.Route(id).Example)
+		alone.Add(at.Routes.Route(id).Example)
 	}
-	later := at.pairing.Follow(examples)
+	for o := range at.program.Minus(alone).All() {
+		if at.graph.Bytes(o) > 0 {
+			alone.Remove(at.Routes.Route(at.Routes.Of(o)).Example)
+		}
+	}
+	later := at.pairing.Follow(alone)
 	return func(o hs.ObjectID) hs.ObjectID {
 		if moved := later[o]; last.program.Has(moved) && last.graph.Bytes(moved) > 0 {
 			return moved

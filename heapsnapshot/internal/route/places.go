@@ -50,9 +50,10 @@ type Placed struct {
 	places *Places
 	// byRoute has the place of each route up to the highest that was looked up.
 	byRoute []PlaceID
-	// later and movedTo are set by AddEarlier.
+	// These are set by AddEarlier. isTaken is the later snapshot's places that this one has by the same route.
 	later   *Placed
 	movedTo func(hs.ObjectID) hs.ObjectID
+	isTaken map[PlaceID]bool
 }
 
 // Add takes in one more snapshot. Its places are made as they are looked up.
@@ -62,11 +63,23 @@ func (p *Places) Add(routes *Exact) *Placed {
 
 // AddEarlier takes in a snapshot from before one whose routes all have their places. The shortest path to a holder changes
 // with every passing timer or variable. So the objects of a route that the later snapshot lacks lie where that has
-// the route's example, which movedTo finds there. It gives None for one that is gone.
+// the route's example, if this one has nothing there. movedTo finds the example there, and gives None for one that is gone or cannot tell.
 func (p *Places) AddEarlier(routes *Exact, later *Placed, movedTo func(hs.ObjectID) hs.ObjectID) *Placed {
 	earlier := p.Add(routes)
 	earlier.later = later
 	earlier.movedTo = movedTo
+	earlier.isTaken = map[PlaceID]bool{}
+	same := map[ID]PlaceID{Root: RootPlace, Rootless: RootlessPlace}
+	for id := Rootless + 1; int(id) < len(routes.routes); id++ {
+		place, isKnown := same[routes.routes[id].Parent]
+		if isKnown && !routes.routes[id].Part {
+			place, isKnown = p.ids[earlier.keyOf(id, place)]
+		}
+		if isKnown {
+			same[id] = place
+			earlier.isTaken[place] = true
+		}
+	}
 	return earlier
 }
 
@@ -79,21 +92,26 @@ func (s *Placed) PlaceOf(o hs.ObjectID) (id PlaceID, isPart bool) {
 	return s.byRoute[route], s.routes[route].Part
 }
 
+func (s *Placed) keyOf(id ID, parent PlaceID) placeKey {
+	key := placeKey{parent: parent, identity: s.Identity(id, s.places.sameRun)}
+	// A string's class only tells whether it has a wide character.
+	if class := s.graph.Class(s.routes[id].Example); class.Kind != hs.KindString {
+		key.class = class.Name
+	}
+	return key
+}
+
 // findPlace finds or makes the place of a route whose parent has one already.
 func (s *Placed) findPlace(id ID) PlaceID {
 	route, places := &s.routes[id], s.places
 	if route.Part {
 		return s.byRoute[route.Parent]
 	}
-	key := placeKey{parent: s.byRoute[route.Parent], identity: s.Identity(id, places.sameRun)}
-	// A string's class only tells whether it has a wide character.
-	if class := s.graph.Class(route.Example); class.Kind != hs.KindString {
-		key.class = class.Name
-	}
+	key := s.keyOf(id, s.byRoute[route.Parent])
 	found, isKnown := places.ids[key]
 	if s.later != nil && places.All[found].Routes != s.later {
 		if moved := s.movedTo(route.Example); moved != hs.None {
-			if same, isPart := s.later.PlaceOf(moved); !isPart {
+			if same, isPart := s.later.PlaceOf(moved); !isPart && !s.isTaken[same] {
 				return same
 			}
 		}
