@@ -122,8 +122,7 @@ func (s *search) findSmallSuspect(earlier Earlier) (_ *Finding, err error) {
 // those with other roots, and one of these that is a finding of its own is not the one.
 func (p *searched) mistakeFor(earlier Earlier) *draft {
 	wanted := parseStored(earlier.Signature).digest
-	mistakes := p.allMistakes()
-	signAll(mistakes, map[string]int{})
+	mistakes := p.signedMistakes(map[string]int{})
 	for _, isSame := range []func(*draft) bool{
 		func(d *draft) bool { return d.Signature == earlier.Signature },
 		func(d *draft) bool { return slices.Contains(p.currentDigests(d), wanted) },

@@ -33,7 +33,8 @@ func (p *pipeline) adviseOnBuffers(below func([]hs.ObjectID) iter.Seq[hs.ObjectI
 		}
 		trace := p.tracer.TraceWaste(buffers[0])
 		isAtField := trace.IsOwnCulprit() && trace.CulpritTarget() == buffers[0] && trace.CulpritStep().Link.Kind == hs.LinkField
-		if isAlike := p.tracer.AlikeTo(buffers[0]); !isAtField || slices.ContainsFunc(buffers, func(o hs.ObjectID) bool { return !isAlike(o) }) {
+		isElsewhere := func(o hs.ObjectID) bool { return p.tracer.Routes.Of(o) != p.tracer.Routes.Of(buffers[0]) }
+		if !isAtField || slices.ContainsFunc(buffers, isElsewhere) {
 			continue
 		}
 		story := wording.Tell(p.tracer, trace, buffers)

@@ -12,7 +12,6 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/growth"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/wording"
-	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
@@ -132,18 +131,24 @@ func idleIsolatePiles(h *Heap) error {
 }
 
 // addIdleIsolates adds the isolates that multiply over a series. What each of them holds is then no finding of its own.
-func (p *pipeline) addIdleIsolates(ctx context.Context, readers []paths.Reader, minBytes int64) error {
+func (p *pipeline) addIdleIsolates(ctx context.Context, tracers []*leaktrace.Tracer, minBytes int64) (err error) {
 	g := p.tracer.Reader.Graph
 	if len(idleWorkers(g)) < fewestIdle {
 		return nil
 	}
-	steps, err := countIdleIsolates(ctx, readers)
-	if err != nil {
-		return err
-	}
-	groups, err := findIdleIsolates(ctx, p.tracer)
-	if err != nil {
-		return err
+	// In the end, groups is those of the last snapshot.
+	var groups []*idleIsolates
+	steps := map[leaktrace.Digests][]hs.Total{}
+	for i, tracer := range tracers {
+		if groups, err = findIdleIsolates(ctx, tracer); err != nil {
+			return err
+		}
+		for _, group := range groups {
+			if steps[group.digests] == nil {
+				steps[group.digests] = make([]hs.Total, len(tracers))
+			}
+			steps[group.digests][i] = hs.Total{Count: int64(len(group.roots)), Bytes: group.bytes}
+		}
 	}
 	tree, err := dominator.Of(ctx, g)
 	if err != nil {
@@ -151,7 +156,7 @@ func (p *pipeline) addIdleIsolates(ctx context.Context, readers []paths.Reader, 
 	}
 	for _, group := range groups {
 		series := steps[group.digests]
-		if !multiplies(series) || len(group.roots) < fewestIdle || group.bytes < minBytes {
+		if !growth.Multiply(series) || len(group.roots) < fewestIdle || group.bytes < minBytes {
 			continue
 		}
 		d := &draft{
@@ -171,37 +176,6 @@ func (p *pipeline) addIdleIsolates(ctx context.Context, readers []paths.Reader, 
 		p.drafts = append(p.drafts, d)
 	}
 	return nil
-}
-
-func countIdleIsolates(ctx context.Context, readers []paths.Reader) (map[leaktrace.Digests][]hs.Total, error) {
-	steps := map[leaktrace.Digests][]hs.Total{}
-	for i, r := range readers {
-		tracer, err := leaktrace.New(ctx, r)
-		if err != nil {
-			return nil, err
-		}
-		groups, err := findIdleIsolates(ctx, tracer)
-		tracer.Close()
-		if err != nil {
-			return nil, err
-		}
-		for _, group := range groups {
-			if steps[group.digests] == nil {
-				steps[group.digests] = make([]hs.Total, len(readers))
-			}
-			steps[group.digests][i] = hs.Total{Count: int64(len(group.roots)), Bytes: group.bytes}
-		}
-	}
-	return steps, nil
-}
-
-func multiplies(steps []hs.Total) bool {
-	for i := 1; i < len(steps); i++ {
-		if steps[i].Count <= steps[i-1].Count {
-			return false
-		}
-	}
-	return true
 }
 
 // idleIsolatesAt is the isolates that a digest stands for.

@@ -59,7 +59,7 @@ func FindLeaks(ctx context.Context, readers []paths.Reader, options Options) (*L
 			p.addGrowth(g)
 		}
 	}
-	if err := p.addIdleIsolates(ctx, readers, options.MinBytes); err != nil {
+	if err := p.addIdleIsolates(ctx, series.Tracers(), options.MinBytes); err != nil {
 		return nil, err
 	}
 	p.foldAppendages()

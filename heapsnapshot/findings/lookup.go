@@ -108,8 +108,7 @@ func LookUpLeak(ctx context.Context, r paths.Reader, signature string) (hs.Set, 
 	}
 	defer tracer.Close()
 	p := &pipeline{tracer: tracer}
-	mistakes := p.allMistakes()
-	signAll(mistakes, map[string]int{})
+	mistakes := p.signedMistakes(map[string]int{})
 	if i := slices.IndexFunc(mistakes, func(d *draft) bool { return d.Signature == signature }); i >= 0 {
 		return g.NewSet(mistakes[i].Select.Objects...), nil
 	}

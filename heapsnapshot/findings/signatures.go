@@ -52,8 +52,7 @@ func (d *draft) prefix() string {
 // suspects and in leaks, whatever else those find. Folded findings go last.
 func (p *pipeline) sign() {
 	given := map[string]int{}
-	mistakes := p.allMistakes()
-	signAll(mistakes, given)
+	mistakes := p.signedMistakes(given)
 	var shown, folded []*draft
 	for _, d := range p.drafts {
 		switch {
@@ -69,11 +68,12 @@ func (p *pipeline) sign() {
 	signAll(folded, given)
 }
 
-// allMistakes is a draft without words for each mistake of the heap.
-func (p *pipeline) allMistakes() (drafts []*draft) {
+// signedMistakes is a draft without words for each mistake of the heap. given is as for signAll.
+func (p *pipeline) signedMistakes(given map[string]int) (drafts []*draft) {
 	for _, m := range p.tracer.Mistakes {
 		drafts = append(drafts, newMistakeDraft(p.tracer.Reader.Graph, m))
 	}
+	signAll(drafts, given)
 	return drafts
 }
 

@@ -22,8 +22,7 @@ func NameMistakes(ctx context.Context, r paths.Reader, explanation *paths.Explan
 		return err
 	}
 	defer tracer.Close()
-	mistakes := (&pipeline{tracer: tracer}).allMistakes()
-	signAll(mistakes, map[string]int{})
+	mistakes := (&pipeline{tracer: tracer}).signedMistakes(map[string]int{})
 	for i := range explanation.Groups {
 		group := &explanation.Groups[i]
 		objects := r.Graph.NewSet(group.Objects...)

@@ -156,9 +156,8 @@ type Pile struct {
 	Kind string
 	// Holder is the collection that has them.
 	Holder hs.ObjectID
-	// Surplus is its members that are too many, and Spared how many more are not.
+	// Surplus is its members that are too many.
 	Surplus []hs.ObjectID
-	Spared  int
 	// Attached is the other objects whose life would end along with the surplus.
 	Attached []hs.ObjectID
 	// Subject is the program's widget or closure that they show, if that is known.

@@ -230,6 +230,9 @@ func (s *Series) storageOf(g *Growth) int64 {
 	return s.last.counts.At(s.culpritPlace(g.Trace)).Bytes
 }
 
+// Multiply reports whether there are more objects at every step.
+func Multiply(steps []hs.Total) bool { return rises(steps, countOf) }
+
 // rises reports whether a figure is greater at every step.
 func rises[T any](steps []T, figure func(T) int64) bool {
 	for i := 1; i < len(steps); i++ {

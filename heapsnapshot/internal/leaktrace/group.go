@@ -20,21 +20,6 @@ func (t *Tracer) CulpritRoute(id route.ID) route.ID {
 	return t.culpritRoutes[id]
 }
 
-// AlikeTo returns a test of whether an object has the same place in a structure as an example of
-// its class: they have one route, or are nodes of one list.
-func (t *Tracer) AlikeTo(example hs.ObjectID) func(hs.ObjectID) bool {
-	theirs := t.Routes.Of(example)
-	isNode := t.g.Class(example).Kind == hs.KindOther && t.Routes.Route(theirs).Kind() != hs.LinkCaptured
-	// A structure can have millions of nodes, and this spares finding their routes.
-	if _, isCode := t.source.Code(example); isNode && !isCode {
-		return func(hs.ObjectID) bool { return true }
-	}
-	return func(o hs.ObjectID) bool {
-		own := t.Routes.Of(o)
-		return own == theirs || isNode && t.Routes.Route(own).Parent == t.Routes.Route(theirs).Parent
-	}
-}
-
 // ByCulprit splits objects until one reference, and one function of the program, is behind all of a group.
 func (t *Tracer) ByCulprit(objects []hs.ObjectID) (groups [][]hs.ObjectID) {
 	type key struct {
