@@ -90,7 +90,8 @@ func (h *Heap) EndHandle(handles []cause.Handle, call string) string {
 	for _, handle := range handles {
 		_, isClosure := h.Code(handle.Object)
 		methods, isComplete := h.methodsOf(handle.Object)
-		mayHaveIt := !isComplete || slices.ContainsFunc(methods, func(m dartmodel.Method) bool { return m.Name+"()" == call })
+		// A helper is not what the registration has returned, so nothing suggests that it has the method.
+		mayHaveIt := !isComplete && !handle.IsHelper || slices.ContainsFunc(methods, func(m dartmodel.Method) bool { return m.Name+"()" == call })
 		switch isFunction := call == callItself && (isClosure || mayHaveIt); {
 		case handle.IsCallback, isClosure && handle.IsElement:
 		case isFunction && handle.IsElement:
