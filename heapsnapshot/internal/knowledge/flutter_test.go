@@ -78,6 +78,10 @@ func completer(a *app, isComplete bool) hs.ObjectID {
 }
 
 var flutterExamples = map[string]example{
+	"stateless-cleanup": one("must become a StatefulWidget", func(a *app, isCase bool) hs.ObjectID {
+		class := pick(isCase, "StatelessWidget", "State")
+		return a.Closure(class, "build", a.Object(class, 16))
+	}),
 	"flutter-packages": one("framework", func(a *app, isCase bool) hs.ObjectID {
 		return a.In(pick(isCase, "package:vector_math/a.dart", "package:vector_graphics/a.dart"), "Matrix", 16)
 	}),

@@ -177,6 +177,10 @@ rules:
     class: {from: framework, name: TestDefaultBinaryMessenger}
     debug-only: _pendingMessages
 
+  - id: stateless-cleanup
+    made-in: {extends: StatelessWidget}
+    when: in dispose(), for which the widget must become a StatefulWidget
+
   # These two come first, since any advice about dispose() would be in vain.
   - id: failed-state
     kept: {fields: [_widget, _element], if: ._element._lifecycleState._name==failed}
