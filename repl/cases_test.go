@@ -161,7 +161,7 @@ func TestAnEntryOfAPackageIsBlamedBeforeTheCallbacksInIt(t *testing.T) {
 		t.Run(program, func(t *testing.T) {
 			t.Parallel()
 			for _, f := range runCase(t, "with_package/"+program).soleFindings() {
-				assert.Contains(t, f.Culprit, want[0])
+				assert.Equal(t, want[0], f.Culprit)
 				assert.Contains(t, f.Advice, want[1])
 			}
 		})

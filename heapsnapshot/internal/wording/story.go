@@ -143,6 +143,10 @@ func (s *Story) owner() (_ reference, found bool) {
 	steps, i := s.Trace.Steps, s.Trace.Named
 	for tries := 0; tries < farthest && i > 0 && s.Trace.OwnField == ""; tries++ {
 		i = s.tracer.CulpritFor(steps[:i], true)
+		// A stream does not own the objects that listen to it.
+		if slices.ContainsFunc(steps[i:s.Trace.Named], func(step leaktrace.Step) bool { return step.Link.Name == "this" }) {
+			break
+		}
 		if steps[i].Author > max(s.Trace.NamedStep().Author, author.Framework) {
 			return s.nameStep(steps, i), true
 		}
