@@ -63,7 +63,8 @@ func Like(ctx context.Context, tracer *leaktrace.Tracer, trace *leaktrace.Trace)
 		return nil, err
 	}
 	class := g.Class(example)
-	among, err := g.SelectClasses(ctx, program, func(c *hs.Class) bool { return c.Name == class.Name || c.Kind == hs.KindString && c.Kind == class.Kind })
+	isString := class.Kind == hs.KindString
+	among, err := g.SelectClasses(ctx, program, func(c *hs.Class) bool { return c.Name == class.Name || isString && c.Kind == hs.KindString })
 	if err != nil {
 		return nil, err
 	}

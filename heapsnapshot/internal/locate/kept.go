@@ -68,7 +68,7 @@ func (s *search) callInSubject() place {
 	}
 	variable := variables[0]
 	members := []declaration{variable}
-	for t := range variable.Span.Tokens() {
+	for t := range variable.Tokens() {
 		if class, found := home.fittingClass(variable.file.Text(t)); found && !slices.Contains(members, class) {
 			members = append(members, class)
 		}
