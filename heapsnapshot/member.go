@@ -1,6 +1,10 @@
 package heapsnapshot
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
+)
 
 // Member is one reference of an object or of one of its parts.
 type Member struct {
@@ -50,6 +54,9 @@ func (g *Graph) members(owner ObjectID, targets *Set) iter.Seq[Member] {
 					continue
 				}
 			}
+			if slot%fetchedSlots == 0 && slot > 0 && targets == nil {
+				g.prefetchClasses(refs[slot:min(len(refs), slot+fetchedSlots)])
+			}
 			top.done++
 			target := refs[slot].Target()
 			member := Member{Link: g.runtime.Link(owner, holder, slot), Holder: holder, Slot: slot, Ref: refs[slot]}
@@ -61,6 +68,18 @@ func (g *Graph) members(owner ObjectID, targets *Set) iter.Seq[Member] {
 			}
 		}
 	}
+}
+
+// fetchedSlots is how many targets of a long collection are fetched together.
+const fetchedSlots = 128
+
+// prefetchClasses is Prefetch for the classes of some targets, which their links depend on.
+func (g *Graph) prefetchClasses(refs []Ref) {
+	var sum uint16
+	for _, ref := range refs {
+		sum += g.class.narrow[ref.Target()]
+	}
+	bulk.Consume(sum)
 }
 
 // countOthers counts the first of some references that lead neither into a set nor to a part of owner.

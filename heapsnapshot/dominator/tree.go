@@ -82,6 +82,28 @@ func (t *Tree) carried(position int) int64 {
 // Retained is the bytes of o and all that it dominates. It is 0 for garbage.
 func (t *Tree) Retained(o hs.ObjectID) int64 { return t.Bytes(t.Span(o)) }
 
+// Measure fills in, for each of some objects, the number and the bytes of itself and all that it
+// dominates. In a tangled heap each read is a cache miss, and in short loops of their own those overlap.
+func (t *Tree) Measure(objects []hs.ObjectID, totals []hs.Total) {
+	const batch = 256
+	var positions [batch]uint32
+	for first := 0; first < len(objects); first += batch {
+		some := objects[first:min(first+batch, len(objects))]
+		for i, o := range some {
+			positions[i] = t.position[o]
+		}
+		var sum uint32
+		for _, from := range positions[:len(some)] {
+			sum += t.end[from] + t.before[from]
+		}
+		bulk.Consume(sum)
+		for i, from := range positions[:len(some)] {
+			to := t.end[from]
+			totals[first+i] = hs.Total{Count: int64(to - from), Bytes: t.Bytes(int(from), int(to))}
+		}
+	}
+}
+
 // Dominator is the immediate dominator of o. It is None for Root and for garbage.
 func (t *Tree) Dominator(o hs.ObjectID) hs.ObjectID {
 	return hs.ObjectID(t.object[t.parent[t.position[o]]])
@@ -115,15 +137,20 @@ func (t *Tree) Outermost(set hs.Set) iter.Seq[hs.ObjectID] {
 	}
 }
 
+// InOrder yields the positions of the objects of a set, the lowest first. All garbage has the one position 0.
+func (t *Tree) InOrder(set hs.Set) iter.Seq[int] {
+	positions := t.NewPositions()
+	for o := range set.All() {
+		positions.Add(int(t.position[o]))
+	}
+	return positions.ascending()
+}
+
 // OutermostSpans yields the Span of each object of Outermost.
 func (t *Tree) OutermostSpans(set hs.Set) iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
-		positions := t.NewPositions()
-		for o := range set.All() {
-			positions.Add(int(t.position[o]))
-		}
 		covered := 1 // Garbage has position 0.
-		for position := range positions.ascending() {
+		for position := range t.InOrder(set) {
 			if position >= covered {
 				_, covered = t.At(position)
 				if !yield(position, covered) {

@@ -4,6 +4,7 @@ package views
 
 import (
 	"context"
+	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
@@ -171,6 +172,8 @@ type view struct {
 	selection *selection
 	// preferred has the path of each live object. It is nil in a view that follows none.
 	preferred *route.Forest
+	// largeOwnBytes remembers ownBytes by object. The copies on other cores share it.
+	largeOwnBytes *sync.Map
 }
 
 func newView(ctx context.Context, r paths.Reader, options Options) (*view, error) {
@@ -186,6 +189,7 @@ func newView(ctx context.Context, r paths.Reader, options Options) (*view, error
 		return nil, err
 	}
 	v := &view{Reader: r, Options: options, authors: author.Of(r.Graph, r.Packages), tree: tree, entries: entries, cancel: parallel.NewCancelCheck(ctx)}
+	v.largeOwnBytes = &sync.Map{}
 	if options.Mine {
 		v.adopted = new(v.adoptedByOwnCode())
 	} else if options.App {
@@ -202,7 +206,9 @@ func (v *view) findPaths(ctx context.Context) (err error) {
 	return err
 }
 
-func (v *view) hides(o hs.ObjectID) bool { return v.hidesClass(v.Graph.ClassID(o)) && !v.isAdopted(o) }
+func (v *view) hides(o hs.ObjectID) bool {
+	return (v.App || v.Mine) && v.hidesClass(v.Graph.ClassID(o)) && !v.isAdopted(o)
+}
 
 func (v *view) isAdopted(o hs.ObjectID) bool { return v.adopted != nil && v.adopted.Has(o) }
 
@@ -215,6 +221,22 @@ func (v *view) hidesClass(class hs.ClassID) bool {
 
 // ownBytes is the size of o and of the parts and hidden objects that it retains.
 func (v *view) ownBytes(o hs.ObjectID) int64 {
+	// A large collection can have a row below each of its holders.
+	const worthRemembering = 10_000
+	if from, to := v.tree.Span(o); to-from < worthRemembering {
+		return v.addUpOwnBytes(o)
+	}
+	if known, isKnown := v.largeOwnBytes.Load(o); isKnown {
+		return known.(int64)
+	}
+	bytes := v.addUpOwnBytes(o)
+	if v.cancel.Err() == nil {
+		v.largeOwnBytes.Store(o, bytes)
+	}
+	return bytes
+}
+
+func (v *view) addUpOwnBytes(o hs.ObjectID) int64 {
 	bytes := v.Graph.Bytes(o)
 	walk := domwalk.Below(v.tree, o, struct{}{}, v.cancel)
 	for walk.Next() {

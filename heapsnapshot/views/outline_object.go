@@ -3,6 +3,7 @@ package views
 import (
 	"context"
 	"iter"
+	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
@@ -15,10 +16,12 @@ func (l *Outline) Members(ctx context.Context, o hs.ObjectID, page Page) (*Node,
 	}
 	// An object of the runtime has only references that the programmer does not know of.
 	showsAll := l.view.Graph.Class(o).Origin >= hs.OriginRuntime
-	node := l.view.addText(l.view.objectNode(o, ""))
-	if !l.view.preferred.IsLive(o) {
-		node.Mark = MarkDead
-	}
+	// Adding up the object's own bytes takes as long as counting its members, so another core does it.
+	var node *Node
+	var otherCore sync.WaitGroup
+	v := l.view.onAnotherCore(ctx)
+	otherCore.Go(func() { node = v.addText(v.objectNode(o, "")) })
+	var children []*Node
 	count, first, end := 0, page.Offset, page.end()
 	for m := range l.view.Members(o) {
 		target := m.Ref.Target()
@@ -35,9 +38,14 @@ func (l *Outline) Members(ctx context.Context, o hs.ObjectID, page Page) (*Node,
 			if m.Ref.IsWeak() {
 				child.Mark = MarkWeak
 			}
-			node.Children = append(node.Children, child)
+			children = append(children, child)
 		}
 		count++
+	}
+	otherCore.Wait()
+	node.Children = children
+	if !l.view.preferred.IsLive(o) {
+		node.Mark = MarkDead
 	}
 	node.omit(count-page.Offset-len(node.Children), 0, false)
 	return node, ctx.Err()

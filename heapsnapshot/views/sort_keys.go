@@ -2,6 +2,7 @@ package views
 
 import (
 	"context"
+	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
@@ -21,21 +22,15 @@ func (v *view) sortKeys(ctx context.Context, order Order) keysFunc[hs.ObjectID] 
 		return v.nameKeys()
 	}
 	v = v.onAnotherCore(ctx)
-	var spans [][2]int
+	var totals []hs.Total
 	return func(objects []hs.ObjectID, keys []sortKey) {
-		// In a tangled heap each read is a cache miss. In short loops of their own, those overlap.
-		spans = spans[:0]
-		for _, o := range objects {
-			from, to := v.tree.Span(o)
-			spans = append(spans, [2]int{from, to})
-		}
-		for i, span := range spans {
-			keys[i] = sortKey{retained: v.tree.Bytes(span[0], span[1])}
-		}
+		totals = slices.Grow(totals[:0], len(objects))[:len(objects)]
+		v.tree.Measure(objects, totals)
 		for i, o := range objects {
-			switch count := spans[i][1] - spans[i][0]; {
+			keys[i] = sortKey{retained: totals[i].Bytes}
+			switch count := totals[i].Count; {
 			case order == ByCount:
-				keys[i].figure = int64(count)
+				keys[i].figure = count
 			case order != ByBytes || o == hs.None:
 			case count == 1: // All that a leaf retains is its own.
 				keys[i].figure = keys[i].retained

@@ -106,6 +106,18 @@ func (v *view) addRetained(rows []Type, set hs.Set, rowOf func(hs.ObjectID) int)
 	g := v.Graph
 	// coveredUntil is, by row, the end of the last span that was added to it.
 	coveredUntil := make([]int, len(rows))
+	// Without hidden objects, only those of the set matter, and a filter's are few.
+	if !v.App && set.Len() < g.Len()/2 {
+		for from := range v.tree.InOrder(set) {
+			if o, to := v.tree.At(from); o != hs.None && !v.cancel.Requested() {
+				if row := rowOf(o); from >= coveredUntil[row] {
+					rows[row].addRetained(o, v.tree.Bytes(from, to))
+					coveredUntil[row] = to
+				}
+			}
+		}
+		return
+	}
 	walk := domwalk.From(v.tree, hs.Root, 0, v.cancel)
 	for walk.Next() {
 		o := walk.Object()

@@ -157,7 +157,7 @@ func (w *walker) level(ctx context.Context, neighbours iter.Seq[neighbour], page
 					continue
 				}
 				omitted.add(n, 1)
-				if w.tree.Retained(n.object) < page.minBytes {
+				if page.minBytes > 0 && w.tree.Retained(n.object) < page.minBytes {
 					tooSmall++
 				} else if !yield(n) {
 					return
