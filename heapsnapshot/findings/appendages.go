@@ -30,9 +30,13 @@ func (p *pipeline) mayBeAppendage(d, lead *draft) bool {
 		tr := d.trace
 		return tr.CulpritStep().Author == author.Dependency && tr.IsInCollection() && (!tr.Rule.KnowsPile || tr.Rule.IsEntry)
 	}
+	// What the program holds itself is a mistake of its own, whoever else has the objects.
+	if d.trace.NamedStep().Author == author.Own || p.tracer.AuthorOf(d.trace.Closure) == author.Own {
+		return false
+	}
 	// Each session in a package's set can have a port, for one.
 	if isPackagesEntry(lead) {
-		return !isPackagesEntry(d) && p.tracer.AuthorOf(d.trace.Closure) != author.Own
+		return !isPackagesEntry(d)
 	}
 	// Node gives each AsyncLocalStorage a symbol, to which the shortest path is through any promise.
 	return lead.trace.Rule.KnowsFix && !d.trace.Rule.KnowsFix && d.Subject == "" && d.Count == lead.Count
