@@ -182,7 +182,8 @@ func (s *Series) matters(c *candidate) bool {
 		root := s.last.Routes.LinkTo(start.Example)
 		// A page's document is the browser's, but it is the program that fills it.
 		isDocument := root.OfWindow && root.Name != ""
-		isTelling = (root.App || isDocument) && (isRepeated || len(c.objects) > 1 && root.Kind == hs.LinkStatic)
+		// A variable of the program's counts by whatever root it is reached, as through a pending timer.
+		isTelling = (root.App || isDocument || s.last.Trace(c.example).IsOwnCulprit()) && (isRepeated || len(c.objects) > 1 && root.Kind == hs.LinkStatic)
 	}
 	// The runtime's queues and caches fill with data. Objects of its classes that multiply
 	// there are more likely ones that the program has made and never closed.
