@@ -16,11 +16,30 @@ const (
 	JSTypedArray
 )
 
+// JSFrame is an iframe's page.
+type JSFrame struct {
+	Window ObjectID
+	// Hubs is the window, the document and what else the frame's objects hang from.
+	Hubs []ObjectID
+}
+
 // JSObjects is what the recognisers and the detectors for JavaScript ask of a heap.
 type JSObjects interface {
 	JavaScriptRole(o ObjectID) JSRole
 	// DetachedNodes is the nodes that are in no document. The set must not be changed.
 	DetachedNodes() Set
+	// RemovedFrames lists the frames that are no longer in a page.
+	RemovedFrames() []JSFrame
+	// WindowOf is the window of the removed frame that has made o, or None.
+	WindowOf(o ObjectID) ObjectID
+	// Definitions is the classes, with their prototypes and methods. The set must not be changed.
+	Definitions() Set
+	// IsOfWasmModule reports whether o is one of V8's tables or records for a module of WebAssembly.
+	IsOfWasmModule(o ObjectID) bool
+	// IsCallbackRecord reports whether the browser keeps a script's function in objects of a class.
+	IsCallbackRecord(class *Class) bool
+	// IsBrowsersOwn reports whether o is one of the browser's objects that no script can see.
+	IsBrowsersOwn(o ObjectID) bool
 	// NodeName is like "<div>".
 	NodeName(node ObjectID) string
 	// SliceOf is the string that a JSSlice was cut from. Unless isMeasured, the file does not tell the slice's length.

@@ -19,7 +19,7 @@ func eachCase(t *testing.T, test func(t *testing.T, h *harness), lines ...string
 		t.Run(line, func(t *testing.T) {
 			t.Parallel()
 			words := strings.Fields(line)
-			if words[0] == "long_frames.js" {
+			if words[0] == "long_frames.js" || words[0] == "page_leaks.js" {
 				words = append([]string{words[0], heaptest.Tool(t, "chromium")}, words[1:]...)
 			}
 			test(t, runCase(t, words[0], words[1:]...))

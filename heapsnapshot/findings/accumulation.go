@@ -261,7 +261,7 @@ func (h *Heap) describeScattered(d *draft) {
 	}
 	d.Message = words.Count(d.Count, h.BareTitle(d.worst)+" object")
 	d.Advice = story.Advice()
-	if !slices.ContainsFunc(d.Select.Objects, func(o hs.ObjectID) bool { return !h.tracer.Rooted().IsShared(o) }) {
+	if !story.Trace.Rule.KnowsFix && !slices.ContainsFunc(d.Select.Objects, func(o hs.ObjectID) bool { return !h.tracer.Rooted().IsShared(o) }) {
 		d.Message += ", each held from several places"
 		d.Advice = "Run why on them to see all of their holders. Each of those must let go."
 	}
@@ -277,12 +277,19 @@ func (h *Heap) standsAlone(child, owner hs.ObjectID, above []hs.ClassID) bool {
 		return false
 	case h.tracer.IsExport(child):
 		return true
+	case h.isDefinition(owner):
+		// A prototype can be a function like its methods, which makes no chain of them.
 	case route.Nests(g.Class(child)) && slices.Contains(above, g.ClassID(child)):
 		return false // the next node of a chain or a tree
 	case g.Class(owner).Kind.IsCollection():
 		return bytes >= h.Tree.Retained(owner)/3*2
 	}
 	return bytes >= h.Tree.Retained(owner)/20
+}
+
+func (h *Heap) isDefinition(o hs.ObjectID) bool {
+	js := h.Graph.Capabilities().JavaScript
+	return js != nil && h.Graph.Capabilities().Ownership != nil && js.Definitions().Has(o)
 }
 
 // servicesIn is the entries of a small collection that are or wrap the only object of

@@ -7,6 +7,8 @@ import (
 	"context"
 	"slices"
 
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/growth"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
@@ -31,7 +33,7 @@ func (p *pipeline) acceptFormer(ctx context.Context, options Options) error {
 	if _, differs := formerReader(p.tracer.Reader); !differs || len(older) == 0 || !slices.ContainsFunc(p.drafts, isOpen) {
 		return nil
 	}
-	former, err := p.findFormer(ctx, Options{MinBytes: options.MinBytes, MinIsFirm: options.MinIsFirm, Accept: older})
+	former, err := p.findFormer(ctx, Options{MinBytes: options.MinBytes, MinIsFirm: options.MinIsFirm, Accept: older, selectsAll: true})
 	if err != nil {
 		return err
 	}
@@ -77,6 +79,17 @@ func (p *pipeline) formerSignature(d *draft, former *Results) (signature string,
 		}
 	}
 	return "", false
+}
+
+// allObjectsOf adds to a draft's objects those of the growths that it has joined, or the object that retains its entries.
+func (p *pipeline) allObjectsOf(d *draft) []hs.ObjectID {
+	switch {
+	case p.holders != nil && len(d.holders) > 1:
+		return p.holders.Select(func(holder growth.Holder) bool { return slices.Contains(d.holders, holder) })
+	case d.worst != hs.None:
+		return append(slices.Clip(d.Select.Objects), d.worst)
+	}
+	return d.Select.Objects
 }
 
 func findFormerLeaks(ctx context.Context, readers []paths.Reader, options Options) (*Results, error) {

@@ -63,6 +63,7 @@ func FindLeaks(ctx context.Context, readers []paths.Reader, options Options) (*L
 		return nil, err
 	}
 	p.foldAppendages()
+	p.tellOfFrames()
 	p.sign()
 
 	leaks := &LeakResults{SameRun: series.IsOneRun(), Doubts: series.Doubts()}
@@ -97,6 +98,9 @@ func (p *pipeline) addGrowth(g *growth.Growth) {
 	}
 	kind := p.tracer.Reader.Graph.Class(g.Heaviest).Kind
 	d.onlyLengthens = g.Manner != growth.Multiplies && g.Selection == growth.All && (kind == hs.KindString || kind == hs.KindBytes)
+	if p.isBrowsersHold(d) && p.isBrowsers(g.Heaviest) {
+		d.setApart(browsersAdvice)
+	}
 	if g.IsInUse {
 		d.Excuse = wording.ExcuseOfUse
 		d.maySetUp = false

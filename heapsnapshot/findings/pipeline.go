@@ -109,6 +109,9 @@ func (p *pipeline) conclude(ctx context.Context, options Options, below func([]h
 		if d.lead != nil {
 			d.FoldedInto = d.lead.Signature
 		}
+		if options.selectsAll {
+			d.Select.Objects = p.allObjectsOf(d)
+		}
 		d.traits = p.traitsOf(d)
 		list := &results.Findings
 		switch lead := cmp.Or(d.lead, d); {

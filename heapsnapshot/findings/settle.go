@@ -21,6 +21,8 @@ type detection struct {
 	// entries is set for an accumulation of like objects. Once its bytes are settled it selects and counts
 	// those, as leaks does, and retainers has the objects that it was found at.
 	entries, retainers []hs.ObjectID
+	// keepers, if set, retain its bytes in place of the objects that it selects.
+	keepers []hs.ObjectID
 	// describe, if set, puts it into words, once it is known which bytes are left to it.
 	describe func()
 	// accumulates and encodes are those of its Detector.
@@ -206,7 +208,11 @@ func appendSpan(spans []span, from, to int) []span {
 // only a small part of that, the objects and their storage. It fills the empty spans.
 func (h *Heap) territory(d *draft, spans []span) []span {
 	var retained int64
-	for from, to := range h.Tree.Spans(d.Select.Objects) {
+	keepers := d.keepers
+	if keepers == nil {
+		keepers = d.Select.Objects
+	}
+	for from, to := range h.Tree.Spans(keepers) {
 		if bytes := h.Tree.Bytes(from, to); bytes > 0 {
 			spans = appendSpan(spans, from, to)
 			retained += bytes

@@ -26,6 +26,9 @@ type Options struct {
 	Accept Signatures
 	// Sources finds the program's files, for the lines of findings. It may be nil.
 	Sources hs.Sources
+
+	// selectsAll has a finding select all that it stands for, and not only the objects that it counts.
+	selectsAll bool
 }
 
 // Results is findings, each list ranked by weight. Those that fail nothing come after the

@@ -68,6 +68,7 @@ func Decode(ctx context.Context, r io.Reader, options hs.DecodeOptions) (*hs.Gra
 	rt.sourceNames = sync.OnceValue(rt.findSourceNames)
 	rt.exports = sync.OnceValue(rt.findExports)
 	rt.host = sync.OnceValue(rt.findHost)
+	rt.definitions = sync.OnceValue(rt.findDefinitions)
 	rt.scriptScopes = sync.OnceValue(rt.findScriptScopes)
 	lines := d.lines
 	rt.sortedLines = sync.OnceValue(func() []functionLine { return sortLines(lines) })

@@ -2,6 +2,7 @@ package v8
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -98,4 +99,19 @@ func (r *runtime) possibleNodes() (names []string) {
 func (r *runtime) IsBlob(o hs.ObjectID) bool {
 	class := r.g.Class(o)
 	return r.roles[o] == roleNative && (class.Name == "Blob" || class.Name == "File")
+}
+
+// callbackRecord matches Chrome's names for those, such as V8EventListener, V8Function and V8MutationCallback.
+var callbackRecord = regexp.MustCompile(`^V8(EventListener|EventHandlerNonNull|Function|\w+Callback)$`)
+
+// IsCallbackRecord implements heapsnapshot.JSObjects.
+func (r *runtime) IsCallbackRecord(class *hs.Class) bool {
+	// A V8FrameCallback only wraps one.
+	return class.Origin == hs.OriginSDK && class.Name != "V8FrameCallback" && callbackRecord.MatchString(class.Name)
+}
+
+// IsBrowsersOwn implements heapsnapshot.JSObjects. Node's own objects stand for handles that the program has opened.
+func (r *runtime) IsBrowsersOwn(o hs.ObjectID) bool {
+	class := r.g.Class(o)
+	return r.roles[o].isNative() && class.Origin == hs.OriginRuntime && !strings.HasPrefix(class.Name, "Node / ")
 }

@@ -35,20 +35,53 @@ func (r *runtime) globalOf(nativeContext hs.ObjectID) hs.ObjectID {
 	return r.internal(nativeContext, "extension")
 }
 
+// RemovedFrames implements heapsnapshot.JSObjects.
+func (r *runtime) RemovedFrames() (frames []hs.JSFrame) {
+	for _, realm := range r.listRealms() {
+		if realm.isRemoved {
+			frames = append(frames, hs.JSFrame{Window: realm.window, Hubs: realm.hubs()})
+		}
+	}
+	return frames
+}
+
+func (realm realm) hubs() []hs.ObjectID {
+	return []hs.ObjectID{realm.window, realm.document, realm.global, realm.context}
+}
+
+// WindowOf implements heapsnapshot.JSObjects. Each realm has an Object.prototype of its own.
+func (r *runtime) WindowOf(o hs.ObjectID) hs.ObjectID {
+	windows := r.host().removedWindows
+	for range maxNesting {
+		if o == hs.None || windows[o] != hs.None {
+			break
+		}
+		o = r.follow(o, edgeProperty, "__proto__")
+	}
+	return windows[o]
+}
+
 // host is what the realms in use keep by themselves.
 type host struct {
 	// fixtures is their built-in globals, among them the windows and the documents.
 	fixtures, windows, documents hs.Set
 	// machinery is what the browser has behind those and no script can see, such as its frames and its layout.
 	machinery hs.Set
+	// removedWindows has the window of each removed frame, by its hubs and by its Object.prototype.
+	removedWindows map[hs.ObjectID]hs.ObjectID
 }
 
 func (r *runtime) findHost() *host {
 	g := r.g
 	h := &host{fixtures: g.NewSet(), windows: g.NewSet(), documents: g.NewSet(), machinery: g.NewSet()}
+	h.removedWindows = map[hs.ObjectID]hs.ObjectID{}
 	var pending []hs.ObjectID
 	for _, realm := range r.listRealms() {
 		if realm.isRemoved {
+			for _, o := range append(realm.hubs(), r.internal(realm.context, "initial_object_prototype")) {
+				h.removedWindows[o] = realm.window
+			}
+			delete(h.removedWindows, hs.None)
 			continue
 		}
 		for _, ref := range g.Refs(realm.global) {

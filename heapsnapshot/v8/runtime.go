@@ -117,6 +117,7 @@ type runtime struct {
 	sortedLines  func() []functionLine
 	exports      func() map[hs.ObjectID]export
 	host         func() *host
+	definitions  func() hs.Set
 	scriptScopes func() scriptScopes
 	// declared maps a shape or a ScopeInfo to the names that it lists.
 	declared *sync.Map

@@ -89,7 +89,7 @@ func verdict(t *testing.T, g *hs.Graph, rule *rules.Rule, path []hs.ObjectID, cu
 
 // caseOf reads the links between the objects of a path, each of which must hold the next.
 func caseOf(t *testing.T, g *hs.Graph, path []hs.ObjectID, culprit int) *cause.Case {
-	c := &cause.Case{Culprit: culprit, Holder: "HOLDER", When: "WHEN", Authors: author.Of(g, ""), Kept: path[len(path)-1]}
+	c := &cause.Case{Culprit: culprit, Holder: "HOLDER", When: "WHEN", Authors: author.Of(g, ""), Kept: path[len(path)-1], Traced: path[len(path)-1]}
 	for i, target := range path[1:] {
 		members := slices.Collect(g.Members(path[i]))
 		at := slices.IndexFunc(members, func(m hs.Member) bool { return m.Ref.Target() == target })

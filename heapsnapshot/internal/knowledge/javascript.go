@@ -2,7 +2,6 @@ package knowledge
 
 import (
 	"slices"
-	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
@@ -14,17 +13,12 @@ type jsCauses struct {
 	g *hs.Graph
 }
 
-// layout finds what the browser keeps to draw an element, which grows along with its children.
-func (j jsCauses) layout(c *cause.Case) (cause.Cause, bool) {
-	for _, s := range slices.Backward(c.Suspect()) {
-		if !strings.HasPrefix(j.g.Class(s.Target).Name, "blink::") {
-			break
-		}
-		if element := j.g.Class(s.Owner).Name; j.JavaScriptRole(s.Owner) == hs.JSNode && strings.HasPrefix(element, "<") {
-			return cause.Cause{Fix: "The browser keeps this for what is in the " + element + ". Remove the child nodes that are no longer needed."}, true
-		}
+// nodes finds that what there is too much of is in the document.
+func (j jsCauses) nodes(c *cause.Case) (cause.Cause, bool) {
+	if j.JSObjects == nil || j.JavaScriptRole(c.Traced) != hs.JSNode || j.DetachedNodes().Has(c.Traced) {
+		return cause.Cause{}, false
 	}
-	return cause.Cause{}, false
+	return cause.Cause{Fix: "They are in the document. Remove the nodes that are no longer needed, or show only a part of a long list at a time."}, true
 }
 
 // reaction finds what waits for a promise that has not settled.

@@ -87,7 +87,16 @@ var javaScriptExamples = map[string]example{
 		scope := f.Add("object", "Object", 32)
 		return []int{scope, f.Link(scope, "property", pick(isCase, "markEntryBuffer", "resourceTimingBuffer"), f.Add("object", "Array", 32))}
 	}),
-	"browser-layout": inScript("for what is in the <ul>", func(f *script, isCase bool) []int {
-		return chain(f, "native", pick(isCase, "<ul>", "Range"), "blink::LayoutBlockFlow")
+	"document-nodes": inScript("They are in the document", func(f *script, isCase bool) []int {
+		nodes := chain(f, "native", "<li>")
+		f.Nodes[nodes[1]].Detachedness = pick(isCase, 1, 2)
+		return nodes
+	}),
+	"animation-frame":  passing("pass the latest to cancelAnimationFrame WHEN.", "V8FrameRequestCallback", "V8IdleRequestCallback"),
+	"browser-observer": passing("Call disconnect() on the ResizeObserver WHEN.", "ResizeObserver", "ResizeObserverEntry"),
+	"event-handler":    passing("an event handler of HOLDER", "V8EventHandlerNonNull", "V8Function"),
+	"browser-listener": passing("the listeners of HOLDER", "V8EventListener", "V8Function"),
+	"browser-connection": inScript("Call close() on the WebSocket WHEN.", func(f *script, isCase bool) []int {
+		return chain(f, "native", pick(isCase, "Pending activities", "Navigator"), "WebSocket")
 	}),
 }

@@ -45,7 +45,7 @@ var index = hs.NewIndex(func(_ context.Context, g *hs.Graph) (*Heap, error) {
 		"finalizer-token": dart.finalizerToken, "nested-zones": dart.nestedZones, "unread-messages": dart.unreadMessages,
 		"queued-events": dart.queuedEvents, "http-connection": dart.httpClient, "subscription": h.subscription,
 		"future-callback": dart.waitingCallback, "open-port": dart.openPort,
-		"promise-callback": js.reaction, "browser-layout": js.layout,
+		"promise-callback": js.reaction, "document-nodes": js.nodes,
 		"isolate-entry": dart.isolateEntry,
 	}
 	return h, nil

@@ -51,7 +51,7 @@ func (t *Tracer) CallbackOf(o hs.ObjectID) hs.Code {
 	case !isOwnCallback && !t.IsPlumbing(o):
 		return hs.Code{}
 	}
-	code, _ := t.CodeOf(found.callback)
+	code, _ := t.callbackCode(found.callback)
 	return code
 }
 
@@ -88,7 +88,7 @@ func (t *Tracer) chooseCallback(tr *Trace, behind hs.ObjectID) {
 		candidates = append(candidates, behind)
 	}
 	best := t.mostOwn(candidates)
-	if code, ok := t.CodeOf(best); ok {
+	if code, ok := t.callbackCode(best); ok {
 		tr.Callback = &code
 		tr.Closure = best
 	}

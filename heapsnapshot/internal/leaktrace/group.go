@@ -12,7 +12,7 @@ func (t *Tracer) CulpritRoute(id route.ID) route.ID {
 	for next := route.ID(len(t.culpritRoutes)); next <= id; next++ {
 		culprit := next
 		r := t.Routes.Route(next)
-		if r.Parent > route.Rootless && !r.Kind().IsRoot() && t.IsPlumbing(t.Routes.Route(r.Parent).Example) && t.ExportOf(next) == "" {
+		if r.Parent > route.Rootless && !r.Kind().IsRoot() && t.IsPlumbing(t.Routes.Route(r.Parent).Example) && t.ExportOf(next) == "" && !t.leavesHost(r.Example) {
 			culprit = t.culpritRoutes[r.Parent]
 		}
 		t.culpritRoutes = append(t.culpritRoutes, culprit)

@@ -32,7 +32,7 @@ func Digest(names ...string) string {
 // the zero Code. A collection has the same Short as its keys and its values.
 func (t *Tracer) DigestsOf(id route.ID, callback hs.Code) Digests {
 	if o := t.Routes.Route(id).Example; t.IsCallback(o) {
-		callback, _ = t.CodeOf(o)
+		callback, _ = t.callbackCode(o)
 	}
 	return Digests{Short: Digest(t.culpritIdentity(id), callback.Declarer()), Long: Digest(t.pathDigest(id), functionIdentity(callback))}
 }

@@ -97,7 +97,7 @@ func (t *Tracer) CulpritFor(steps []Step, isContainer bool) int {
 	for ; i > 0 && t.IsPlumbing(steps[i].Owner); i-- {
 		s := steps[i]
 		isVariable := s.Link.Kind == hs.LinkCaptured && !s.Link.Idle || s.Link.Kind == hs.LinkSuspended
-		if isContainer && isVariable && t.AuthorOf(s.Owner) >= author.Dependency || t.IsStaticField(s) {
+		if isContainer && isVariable && t.AuthorOf(s.Owner) >= author.Dependency || t.IsStaticField(s) || t.leavesHost(s.Target) {
 			break
 		}
 		isContainer = isContainer || s.IsEntry

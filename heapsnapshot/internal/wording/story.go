@@ -109,6 +109,8 @@ func (s *Story) nameStep(steps []leaktrace.Step, i int) reference {
 	switch {
 	case link.Kind == hs.LinkCaptured && link.Name != "" && code.Member == "":
 		named.name = "variable " + link.Name // A function without a name adds nothing.
+	case link.Kind == hs.LinkPhrase && i > 0 && s.isBrowsers(step.Owner):
+		named.name = s.nameHost(steps[i-1], step)
 	case step.Hop.IsFromKey():
 		named.name = "the entry for " + words.A(s.title(step.Owner)) + " in " + s.nameWeakTable(step)
 	case link.OfWindow || link.OfScript:
@@ -125,6 +127,22 @@ func (s *Story) nameStep(steps []leaktrace.Step, i int) reference {
 	}
 	named.name += fields
 	return named
+}
+
+func (s *Story) isBrowsers(o hs.ObjectID) bool {
+	js := s.tracer.Reader.Graph.Capabilities().JavaScript
+	return js != nil && (js.JavaScriptRole(o) == hs.JSNode || js.JavaScriptRole(o) == hs.JSNative)
+}
+
+// nameHost is for a step of the browser's, whose own name means nothing to a programmer. before leads to its owner.
+func (s *Story) nameHost(before, step leaktrace.Step) string {
+	switch {
+	case before.Link.OfWindow:
+		return s.tracer.Reader.Label(before.Owner, before.Link, true)
+	case before.Link.Kind == hs.LinkHandle:
+		return "each " + s.title(step.Target)
+	}
+	return "the " + s.title(step.Owner)
 }
 
 // nameWeakTable is like "Tracer._traces", for a step from a key to its entry's value.

@@ -73,6 +73,30 @@ rules:
     made-by: [on, once, addListener, prependListener]
     fix: Keep the listener that you pass to on(), and pass it to off() {when}.
 
+  - id: animation-frame
+    through: {from: sdk, name: V8FrameRequestCallback}
+    made-by: requestAnimationFrame
+    identity: animation-frame
+    culprit: a callback of requestAnimationFrame
+    noun: animation frame callback
+    fix: Keep what requestAnimationFrame returns, and pass the latest to cancelAnimationFrame {when}.
+
+  - id: browser-observer
+    through: {from: sdk, name: [MutationObserver, ResizeObserver, IntersectionObserver, PerformanceObserver]}
+    made-by: observe
+    identity: observer
+    culprit: the {class} that is still connected
+    noun: observer
+    fix: Call disconnect() on the {class} {when}. Until then, what it observes keeps it and its callback alive.
+
+  - id: browser-connection
+    through: {from: sdk, name: [BroadcastChannel, EventSource, RTCPeerConnection, WebSocket]}
+    under: {from: sdk, name: Pending activities}
+    identity: connection
+    culprit: the {class} that is still open
+    noun: open connection
+    fix: Call close() on the {class} {when}. Until then the browser keeps it, with its listeners.
+
   - id: abort-listener
     through:
       - {from: sdk, name: [AbortController, AbortSignal]}
@@ -82,8 +106,21 @@ rules:
     noun: event listener
     fix: Keep the listener that you pass to addEventListener, and pass it to removeEventListener {when}. With the option once, it is removed only when the signal aborts.
 
+  - id: event-handler
+    through: {from: sdk, name: V8EventHandlerNonNull}
+    culprit: an event handler of {holder}
+    noun: event handler
+    fix: Set the handler's property, such as onclick or onmessage, to null {when}.
+
+  - id: browser-listener
+    through: {from: sdk, name: [V8EventListener, "blink::RegisteredEventListener"]}
+    culprit: the listeners of {holder}
+    noun: event listener
+    made-by: addEventListener
+    fix: Keep the listener that you pass to addEventListener, and pass it to removeEventListener {when}.
+
   - id: event-listener
-    through: {from: sdk, name: [Listener, EventListener, V8EventListener]}
+    through: {from: sdk, name: [Listener, EventListener]}
     noun: event listener
     made-by: addEventListener
     fix: Keep the listener that you pass to addEventListener, and pass it to removeEventListener {when}.
@@ -101,7 +138,6 @@ rules:
     under: {field: [markEntryBuffer, measureEntryBuffer]}
     fix: Marks and measures stay until they are cleared. Call performance.clearMarks() and clearMeasures() once they are read.
 
-  # What the browser keeps to draw an element, which grows along with its children.
-  - id: browser-layout
-    through: {from: sdk, name: "blink::*"}
-    code: browser-layout
+  # Nodes that are in the document.
+  - id: document-nodes
+    code: document-nodes

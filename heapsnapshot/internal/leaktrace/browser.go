@@ -1,0 +1,51 @@
+package leaktrace
+
+// A page's listeners, timers and observers all hang from its window, through objects that only pass a hold on.
+// This file tells them apart all the same.
+
+import (
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
+)
+
+// leavesHost reports whether the step to o leaves what the browser keeps in any case: the window, a node
+// in the document, or its list of the objects that may still get an event. The culprit lies no further up.
+func (t *Tracer) leavesHost(o hs.ObjectID) bool {
+	js := t.g.Capabilities().JavaScript
+	if js == nil || t.g.Capabilities().Ownership == nil {
+		return false
+	}
+	owner := t.Routes.Above(o)
+	role := js.JavaScriptRole(owner)
+	if role != hs.JSNode && role != hs.JSNative || t.anchored.Parent(owner) == hs.None {
+		return false
+	}
+	switch way := t.Routes.Route(t.Routes.Of(owner)); {
+	case js.JavaScriptRole(o) == hs.JSNode && route.StandingOf(t.g, t.anchored.HopTo(o)) == hs.OfHost:
+		return false
+	case role == hs.JSNode:
+		return route.StandingOf(t.g, t.anchored.HopTo(owner)) == hs.OfHost
+	case way.Kind() == hs.LinkHandle:
+		return js.JavaScriptRole(o) == hs.JSNative && t.g.Class(o).Origin == hs.OriginSDK
+	default:
+		return way.Kind() == hs.LinkStatic && t.StepTo(owner).Link.OfWindow
+	}
+}
+
+// callbackCode is CodeOf for a function that was registered. One of JavaScript often has no name, and
+// never a class, so it goes by the class of the program's object that it has as its this.
+func (t *Tracer) callbackCode(closure hs.ObjectID) (hs.Code, bool) {
+	code, ok := t.CodeOf(closure)
+	if !ok || code.Class != "" || t.g.Capabilities().Ownership == nil {
+		return code, ok
+	}
+	for m := range t.g.Members(closure) {
+		if receiver := m.Ref.Target(); m.Kind == hs.LinkCaptured && m.Name == "this" && t.authors.OfObject(receiver) == author.Own {
+			code.Class = t.Reader.BareTitle(receiver)
+			code.Title += " of " + code.Class
+			break
+		}
+	}
+	return code, true
+}

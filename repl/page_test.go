@@ -1,0 +1,62 @@
+package repl
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/heapsh/heapsh/repl/internal/result"
+)
+
+// pageLeaks has, for each leak of page_leaks.js that is large, its subject and culprit, and the call that the fixed page makes.
+var pageLeaks = []struct{ subject, culprit, fix string }{
+	{"Chart", "the listeners of window", "removeEventListener when the Chart"},
+	{"Editor", "the listeners of the <button>", "removeEventListener when the Editor"},
+	{"Theme", "the listeners of each MediaQueryList", "removeEventListener when the Theme"},
+	{"Clock", "a timer of setInterval or setTimeout", "clearInterval"},
+	{"Spinner", "a callback of requestAnimationFrame", "cancelAnimationFrame"},
+	{"Outline", "the MutationObserver that is still connected", "disconnect()"},
+	{"Ruler", "the ResizeObserver that is still connected", "disconnect()"},
+	{"Teaser", "the IntersectionObserver that is still connected", "disconnect()"},
+	{"Presence", "the BroadcastChannel that is still open", "close()"},
+	{"", "static tooltips", ""},
+	{"", "static lastSettings", "structuredClone"},
+	{"", "the listeners of window", "removeEventListener when you remove the iframe"},
+}
+
+func TestEachLeakOfAPageIsAFindingWithItsFix(t *testing.T) {
+	t.Parallel()
+	eachCase(t, func(t *testing.T, h *harness) {
+		suspects, leaks := h.shown("suspects -n -1"), h.shown("leaks -n -1 r1 r2 r3")
+		assert.Len(t, suspects, len(pageLeaks))
+		assert.Len(t, leaks, len(pageLeaks)+1)
+		for _, want := range pageLeaks {
+			fits := func(f result.Finding) bool {
+				return f.Subject == want.subject && f.Culprit == want.culprit && strings.Contains(f.Advice, want.fix) && f.Count == 9
+			}
+			assert.True(t, slices.ContainsFunc(suspects, fits), "suspects lacks %v", want)
+			assert.True(t, slices.ContainsFunc(leaks, fits), "leaks lacks %v", want)
+		}
+		assert.True(t, slices.ContainsFunc(leaks, func(f result.Finding) bool {
+			return strings.Contains(f.Message, "<li>") && strings.Contains(f.Advice, "They are in the document")
+		}))
+
+		frames := slices.DeleteFunc(suspects, func(f result.Finding) bool { return f.Kind != "detached-iframe" })
+		assert.Len(t, frames, 2)
+		for _, f := range frames {
+			assert.Greater(t, f.Bytes, int64(9*160_000), "each has 20,000 doubles")
+			i := slices.IndexFunc(leaks, func(leak result.Finding) bool { return leak.Signature == f.Signature })
+			assert.True(t, i >= 0 && strings.Contains(leaks[i].Message, "9 removed iframes"), f.Message)
+		}
+	}, "page_leaks.js")
+}
+
+func TestThePageThatFollowsTheAdviceIsQuiet(t *testing.T) {
+	t.Parallel()
+	eachCase(t, func(t *testing.T, h *harness) {
+		assert.Empty(t, h.shown("suspects"))
+		assert.Empty(t, h.shown("leaks r1 r2 r3"))
+	}, "page_leaks.js fixed")
+}
