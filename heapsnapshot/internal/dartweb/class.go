@@ -141,6 +141,8 @@ func (r *reader) placeClasses() {
 		case c.source == nil && r.sources.isComplete && (c.library == "" || c.isGuessed):
 			c.library = "dart:_internal"
 			c.isGuessed = false
+		case c.source == nil && c.isGuessed && r.isWasm && r.sources.hasPackage[packageOf(c.library)]:
+			c.library = unknownLibrary
 		case c.library == "" && len(r.build.Functions) == 0 && c.objects > 0:
 			// Without a map, all that is not known to be the SDK's may be the program's.
 			c.library = r.compiled.Class(c.example).Library

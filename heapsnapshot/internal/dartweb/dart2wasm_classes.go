@@ -90,13 +90,23 @@ func (c *dart2wasm) recastAll(f *field, to role, name string) (changed []*class)
 			continue
 		}
 		isNamedAsClass := !strippedType.MatchString(found.name) && !strings.ContainsAny(found.name[:min(1, len(found.name))], "<#")
-		if to == roleScope && (isNamedAsClass || found.place.Line > 0 && found.place.Name == "" || c.nameOfSDKStruct(found) != "") {
+		if to == roleScope && (isNamedAsClass || c.isConstructed(found) || c.nameOfSDKStruct(found) != "") {
 			continue
 		}
 		found.role, found.name, found.library = to, name, "dart:_wasm"
 		changed = append(changed, found)
 	}
 	return changed
+}
+
+// isConstructed reports whether a constructor makes a struct as its object. It also makes a scope for its closures,
+// which has little but that object, and which nothing else holds.
+func (c *dart2wasm) isConstructed(found *class) bool {
+	const mostInScope = 3
+	holdsIt := func(holder *class) bool {
+		return holder.role == roleObject && holder.name != "_AsyncSuspendState" && holder.holds(found) && !found.holds(holder)
+	}
+	return found.place.Line > 0 && found.place.Name == "" && (len(found.fields) > mostInScope || slices.ContainsFunc(c.all, holdsIt))
 }
 
 // sdkStructs tells some classes of the SDK without their numbers, by a class that holds them or a library or a file whose constructor makes them, and by what they hold.
@@ -121,9 +131,7 @@ func isConstructor(place hs.WebPlace) bool {
 
 func (c *dart2wasm) nameOfSDKStruct(found *class) string {
 	for _, known := range sdkStructs {
-		holdsIt := func(holder *class) bool {
-			return holder.name == known.heldBy && slices.ContainsFunc(holder.fields, func(f *field) bool { return slices.Contains(f.targets, found.id) })
-		}
+		holdsIt := func(holder *class) bool { return holder.name == known.heldBy && holder.holds(found) }
 		// The variables of a closure in the SDK can look much like one of these, so its place must be a constructor's too.
 		isMadeThere := isSDK(found.library) && (known.madeIn == found.library || known.madeIn == c.fileName(found.place)) && isConstructor(found.place)
 		if (known.madeIn == "" || isMadeThere) && (known.heldBy == "" || slices.ContainsFunc(c.all, holdsIt)) &&
@@ -163,7 +171,8 @@ func (c *dart2wasm) nameNumberless(found *class) {
 		}
 	}
 	for _, d := range candidates {
-		if !slices.ContainsFunc(candidates, func(other *declaration) bool { return !c.sources.descends(d, other, 0) }) {
+		isNumbered := slices.ContainsFunc(c.all, func(other *class) bool { return other.name == d.name && other.order > 0 })
+		if !isNumbered && !slices.ContainsFunc(candidates, func(other *declaration) bool { return !c.sources.descends(d, other, 0) }) {
 			found.name = d.name
 			c.place(found, d.place())
 		}

@@ -45,6 +45,11 @@ func (c *class) hasFieldNamed(name string) bool {
 	return slices.ContainsFunc(c.fields, func(f *field) bool { return f.name == name })
 }
 
+// holds reports whether an object of c has one of another class in a field.
+func (c *class) holds(other *class) bool {
+	return slices.ContainsFunc(c.fields, func(f *field) bool { return slices.Contains(f.targets, other.id) })
+}
+
 func (c *class) hasNamelessField() bool {
 	return slices.ContainsFunc(c.fields, func(f *field) bool { return f.name == "" && !f.isHidden })
 }

@@ -27,6 +27,8 @@ type sourceIndex struct {
 	votes map[string][]vote
 	// isComplete says that only the SDK's are missing.
 	isComplete bool
+	// hasPackage says of each package whether all its files are at hand.
+	hasPackage map[string]bool
 	// changed has the paths of those that were found, but do not fit.
 	changed []string
 }
@@ -63,7 +65,7 @@ type declaredField struct {
 
 func (r *reader) readSources(ctx context.Context) {
 	index := &sourceIndex{
-		files: make([]*sourceFile, len(r.build.Files)), isComplete: true,
+		files: make([]*sourceFile, len(r.build.Files)), isComplete: true, hasPackage: map[string]bool{},
 		byName: map[string][]*declaration{}, declarers: map[string][]*declaration{}, statics: map[string][]static{},
 	}
 	r.sources = index
@@ -81,9 +83,11 @@ func (r *reader) readSources(ctx context.Context) {
 	}
 	_ = group.Wait() // A file that cannot be read is not at hand, which is no error.
 	for i, file := range index.files {
+		library := r.build.Files[i].Library
+		hasOthers, isMet := index.hasPackage[packageOf(library)]
+		index.hasPackage[packageOf(library)] = file != nil && (hasOthers || !isMet)
 		if file == nil {
 			// Flutter generates the files at the top of a build, and they have no classes.
-			library := r.build.Files[i].Library
 			index.isComplete = index.isComplete && (isSDK(library) || !strings.HasPrefix(library, "package:"))
 			if r.paths[i] != "" {
 				index.changed = append(index.changed, r.paths[i])
