@@ -282,3 +282,14 @@ func TestASeriesThatCannotBeMeant(t *testing.T) {
 	store(other, 2)
 	assert.Equal(t, []growth.Doubt{{Gap: hs.GapOtherRun, Index: 1, Other: 2}}, doubts(series[0], other.Reader(t), series[2]))
 }
+
+func TestABufferThatOnlyGetsLongerRanksBelowAProvedLeakOfItsSize(t *testing.T) {
+	series := rounds(t, func(a *apptest.App, n int) {
+		a.Global("latest", a.Buffer(n*30_000, false))
+		a.Global("pages", a.List(repeat(n, func(int) hs.ObjectID { return a.Disposed("PageState", a.Buffer(10_000, false)) })...))
+	}, 1, 2, 3)
+	found := findLeaks(t, series, findings.Options{}).Findings
+	require.Len(t, found, 2)
+	assert.Equal(t, []string{"static pages", "static latest"}, []string{found[0].Culprit, found[1].Culprit})
+	assert.Less(t, found[0].Bytes, found[1].Bytes)
+}

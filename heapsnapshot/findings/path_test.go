@@ -42,3 +42,15 @@ func TestShorteningKeepsTheCulpritAndTheProgramsSteps(t *testing.T) {
 	short := found[0].Path.Shortened().String()
 	assert.Regexp(t, `^static app → … → Services\.cart → … → Cart\._listeners → .*_changed\(\)$`, short)
 }
+
+func TestARunOfRenderObjectsReadsAsOneStep(t *testing.T) {
+	a := apptest.New()
+	held := a.Object("Painter", 16, field("state", a.Disposed("PageState", a.Null)))
+	for _, class := range []string{"RenderCustomPaint", "RenderPadding", "RenderFlex", "RenderView"} {
+		held = a.In(apptest.Framework, class, 16, field("parentData", a.Null), field("_needsLayout", a.Null), field("_owner", a.Null), field("_in"+class, held))
+	}
+	a.Global("view", held)
+	found := find(t, a).Findings
+	require.Len(t, found, 1)
+	assert.Equal(t, "static view → 3 RenderObjects → RenderCustomPaint._inRenderCustomPaint → Painter.state", found[0].Holder)
+}

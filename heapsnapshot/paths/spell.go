@@ -56,7 +56,7 @@ func Spell(r Reader, chain Chain, general func(i int) bool) Path {
 	}
 
 	steps, likeness := s.visibleSteps(start)
-	s.markWidgetTree(steps, likeness)
+	s.markTrees(steps, likeness)
 	runs := route.Runs(likeness)
 	omitted := s.omittedRuns(steps, runs)
 	for i := 0; i < len(runs); i++ {
@@ -71,6 +71,8 @@ func Spell(r Reader, chain Chain, general func(i int) bool) Path {
 			step = Step{Text: "… " + words.Count(int64(end-first), "step") + " …", Kind: kindOmitted}
 		case runs[i].Cycle == 1 && likeness[first] == inWidgetTree:
 			step = s.widgetStep(steps[first:end])
+		case runs[i].Cycle == 1 && likeness[first] == inRenderTree:
+			step = s.renderStep(steps[first:end])
 		default:
 			step = s.runStep(steps[first:end], runs[i].Cycle)
 		}

@@ -28,6 +28,7 @@ func (c *dart2js) classify() error {
 	c.staticsHolder = c.program.Statics
 	// All else in that scope is classes, functions, types and constants.
 	c.builder.SetClass(c.program.Scope, c.addHostClass(hs.Class{Name: "(Dart program)", Package: "the engine", Origin: hs.OriginMetadata}, c.program.Scope))
+	c.roles[c.program.Scope] = roleProgram
 	c.findScript()
 	c.checkBuild()
 	tearOffs := c.newClass(tearOffClass, hs.None)

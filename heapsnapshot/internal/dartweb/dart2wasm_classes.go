@@ -34,6 +34,7 @@ func (c *dart2wasm) completeClasses() {
 		}
 	}
 	c.markStates()
+	c.markRenderObjects()
 	c.markNotifiers()
 }
 
@@ -201,7 +202,7 @@ func (c *dart2wasm) markStates() {
 		return
 	}
 	for _, base := range mounted.structs {
-		family := slices.DeleteFunc(slices.Clone(c.all), func(one *class) bool { return !slices.Contains(one.structs, base) })
+		family := c.below(base)
 		isOther := func(one *class) bool {
 			f := one.fieldByKey(elementKey)
 			return f == nil || f.numbers > 0 || len(f.targets) > 0 && !pointsTo("Element")(c.reader, f) || one.is("Element")
@@ -209,6 +210,29 @@ func (c *dart2wasm) markStates() {
 		if !slices.ContainsFunc(family, isOther) {
 			for _, state := range family {
 				c.mark(state, "State")
+			}
+			return
+		}
+	}
+}
+
+// below lists the classes whose types are or extend one.
+func (c *dart2wasm) below(base int) []*class {
+	return slices.DeleteFunc(slices.Clone(c.all), func(one *class) bool { return !slices.Contains(one.structs, base) })
+}
+
+// markRenderObjects takes the topmost type above that of the RenderView under which nearly all classes are named as render objects are.
+func (c *dart2wasm) markRenderObjects() {
+	view := slices.IndexFunc(c.all, func(one *class) bool { return strings.HasSuffix(one.name, "RenderView") && one.objects > 0 })
+	if view < 0 {
+		return
+	}
+	for _, base := range c.all[view].structs {
+		family := slices.DeleteFunc(c.below(base), func(one *class) bool { return one.role != roleObject })
+		others := slices.DeleteFunc(slices.Clone(family), func(one *class) bool { return strings.Contains(one.name, "Render") })
+		if isClearMajority(len(family)-len(others), len(family)) {
+			for _, one := range family {
+				c.mark(one, "RenderObject")
 			}
 			return
 		}

@@ -20,6 +20,8 @@ func (r *runtime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 		return hs.Link{Kind: hs.LinkPart, Name: r.g.FieldName(holder, slot)}
 	case r.isAdded(holder, slot) || ref != r.compiled.Refs(holder)[slot]:
 		return unused
+	case r.roles[target] == roleProgram:
+		return hs.Link{Kind: hs.LinkInternal, Name: r.g.FieldName(holder, slot)}
 	case r.roles[holder] == roleStatics:
 		return r.staticLink(holder, slot)
 	}

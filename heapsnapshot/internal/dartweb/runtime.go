@@ -25,6 +25,8 @@ const (
 	roleNumber
 	roleBoxed
 	roleStatics
+	// roleProgram is the scope of dart2js's script. Each of its functions leads there, but it is no part of any.
+	roleProgram
 
 	roleClosure
 	roleScope
@@ -114,7 +116,7 @@ func (r *runtime) fileOf(place hs.WebPlace) *hs.WebFile {
 
 // IsPart implements heapsnapshot.Runtime.
 func (r *runtime) IsPart(owner, o hs.ObjectID) bool {
-	return r.isDartPart(owner, o) || r.host.IsPart(owner, o)
+	return r.isDartPart(owner, o) || r.roles[o] != roleProgram && r.host.IsPart(owner, o)
 }
 
 func (r *runtime) isDartPart(owner, o hs.ObjectID) bool {

@@ -13,6 +13,7 @@ import (
 const (
 	state        = "state"
 	element      = "element"
+	renderObject = "render-object"
 	overlayEntry = "overlay-entry"
 	image        = "image"
 )
@@ -49,6 +50,9 @@ func (h *Heap) WidgetOf(o hs.ObjectID) (widget hs.ObjectID, isElement bool) {
 	}
 	return h.Get(o, "_widget"), true
 }
+
+// IsRenderObject reports whether o is a node of the render tree.
+func (h *Heap) IsRenderObject(o hs.ObjectID) bool { return h.is(o, renderObject) }
 
 // CreationStack is where a ui.Image was made, innermost first. Only a debug build keeps that.
 func (h *Heap) CreationStack(o hs.ObjectID) []hs.Code {

@@ -131,6 +131,11 @@ func (h *Heap) WidgetOf(o hs.ObjectID) (widget hs.ObjectID, isElement bool) {
 	return h.flutter.WidgetOf(o)
 }
 
+// IsRenderObject reports whether o is a node of a render tree.
+func (h *Heap) IsRenderObject(o hs.ObjectID) bool {
+	return h.flutter != nil && h.flutter.IsRenderObject(o)
+}
+
 // CreationStack is where an object was made, innermost first. Few objects remember that.
 func (h *Heap) CreationStack(o hs.ObjectID) []hs.Code {
 	if h.flutter == nil {
