@@ -33,7 +33,7 @@ func (g *Graph) members(owner ObjectID, targets *Set) iter.Seq[Member] {
 			first, done int
 		}
 		var seen partSet
-		mayHaveParts := g.capabilities.MayHaveParts == nil || g.capabilities.MayHaveParts(owner)
+		mayHaveParts := g.MayHaveParts(owner)
 		pending := append(make([]place, 0, 4), place{holder: owner})
 		for len(pending) > 0 {
 			top := &pending[len(pending)-1]
@@ -68,6 +68,11 @@ func (g *Graph) members(owner ObjectID, targets *Set) iter.Seq[Member] {
 			}
 		}
 	}
+}
+
+// MayHaveParts is false if the runtime knows at a glance that nothing is a part of owner.
+func (g *Graph) MayHaveParts(owner ObjectID) bool {
+	return g.capabilities.MayHaveParts == nil || g.capabilities.MayHaveParts(owner)
 }
 
 // fetchedSlots is how many targets of a long collection are fetched together.

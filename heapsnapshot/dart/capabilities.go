@@ -18,7 +18,7 @@ func (r *runtime) Capabilities() hs.Capabilities {
 		Titles:        r,
 		TypeArguments: r.TypeArguments,
 		Execution:     r.Execution,
-		MayHaveParts:  func(owner hs.ObjectID) bool { return r.role(owner) != roleArray },
+		MayHaveParts:  r.MayHaveParts,
 		FirstSlot:     r.FirstSlot,
 		Ropes:         r,
 		IsConstant:    r.IsConstant,

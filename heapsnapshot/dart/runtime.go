@@ -150,6 +150,12 @@ func (r *runtime) IsPart(owner, o hs.ObjectID) bool {
 	}
 }
 
+// MayHaveParts is one of the Capabilities. It rules out the commonest owners for which IsPart is always false.
+func (r *runtime) MayHaveParts(owner hs.ObjectID) bool {
+	role := r.role(owner)
+	return role != roleNone && role != roleArray
+}
+
 func (r *runtime) isStore(owner, o hs.ObjectID) bool {
 	return r.role(o) == roleArray && o == r.store(owner)
 }

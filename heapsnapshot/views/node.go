@@ -172,8 +172,8 @@ type view struct {
 	selection *selection
 	// preferred has the path of each live object. It is nil in a view that follows none.
 	preferred *route.Forest
-	// largeOwnBytes remembers ownBytes by object. The copies on other cores share it.
-	largeOwnBytes *sync.Map
+	// largeRowBytes remembers rowBytes by object. The copies on other cores share it.
+	largeRowBytes *sync.Map
 }
 
 func newView(ctx context.Context, r paths.Reader, options Options) (*view, error) {
@@ -189,7 +189,7 @@ func newView(ctx context.Context, r paths.Reader, options Options) (*view, error
 		return nil, err
 	}
 	v := &view{Reader: r, Options: options, authors: author.Of(r.Graph, r.Packages), tree: tree, entries: entries, cancel: parallel.NewCancelCheck(ctx)}
-	v.largeOwnBytes = &sync.Map{}
+	v.largeRowBytes = &sync.Map{}
 	if options.Mine {
 		v.adopted = new(v.adoptedByOwnCode())
 	} else if options.App {
@@ -221,23 +221,10 @@ func (v *view) hidesClass(class hs.ClassID) bool {
 
 // ownBytes is the size of o and of the parts and hidden objects that it retains.
 func (v *view) ownBytes(o hs.ObjectID) int64 {
-	// A large collection can have a row below each of its holders.
-	const worthRemembering = 10_000
-	if from, to := v.tree.Span(o); to-from < worthRemembering {
-		return v.addUpOwnBytes(o)
-	}
-	if known, isKnown := v.largeOwnBytes.Load(o); isKnown {
-		return known.(int64)
-	}
-	bytes := v.addUpOwnBytes(o)
-	if v.cancel.Err() == nil {
-		v.largeOwnBytes.Store(o, bytes)
-	}
-	return bytes
-}
-
-func (v *view) addUpOwnBytes(o hs.ObjectID) int64 {
 	bytes := v.Graph.Bytes(o)
+	if !v.App && !v.Mine && !v.Graph.MayHaveParts(o) {
+		return bytes
+	}
 	walk := domwalk.Below(v.tree, o, struct{}{}, v.cancel)
 	for walk.Next() {
 		if below := walk.Object(); v.hides(below) || v.IsPart(o, below) {
@@ -245,6 +232,19 @@ func (v *view) addUpOwnBytes(o hs.ObjectID) int64 {
 		} else {
 			walk.Skip()
 		}
+	}
+	return bytes
+}
+
+// rowBytes is ownBytes for a row. A large collection can have one below each of its holders.
+func (v *view) rowBytes(o hs.ObjectID) int64 {
+	const worthRemembering = 10_000
+	if known, isKnown := v.largeRowBytes.Load(o); isKnown {
+		return known.(int64)
+	}
+	bytes := v.ownBytes(o)
+	if from, to := v.tree.Span(o); to-from >= worthRemembering && v.cancel.Err() == nil {
+		v.largeRowBytes.Store(o, bytes)
 	}
 	return bytes
 }
@@ -284,7 +284,7 @@ func (v *view) objectNode(o hs.ObjectID, label string) *Node {
 	if o == hs.None {
 		return &Node{Label: label, Title: v.Object(o).Title}
 	}
-	return v.describe(&Node{Label: label, Total: hs.Total{Count: 1, Bytes: v.ownBytes(o)}, Retained: v.tree.Retained(o)}, o)
+	return v.describe(&Node{Label: label, Total: hs.Total{Count: 1, Bytes: v.rowBytes(o)}, Retained: v.tree.Retained(o)}, o)
 }
 
 // isValue reports whether o is a number, a boolean or null. None is a number that the file lacks.

@@ -39,7 +39,7 @@ func (v *view) narrowTo(ctx context.Context, set hs.Set) error {
 		for ; o != hs.None && !s.onPath.Has(o); o = v.preferred.Parent(o) {
 			s.onPath.Add(o)
 			if v.Selected {
-				order = append(order, o)
+				order = bulk.Append(order, o)
 			}
 		}
 		slices.Reverse(order[start:])

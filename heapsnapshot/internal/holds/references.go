@@ -82,6 +82,10 @@ func (f *finder) linkOf(h route.Hop) (owner hs.ObjectID, link hs.Link) {
 // isRoot reports whether a path may start with h. A compiler can keep static
 // fields in an ordinary object, and what holds that is of no interest.
 func (f *finder) isRoot(h route.Hop) bool {
+	// The Dart VM does not, and finding a holder's owner takes a walk up its path.
+	if f.g.Capabilities().DartLayout != nil && h.Holder != hs.Root && f.g.Class(h.Holder).Origin != hs.OriginRuntime {
+		return false
+	}
 	owner, link := f.linkOf(h)
 	return owner == hs.Root || link.Kind == hs.LinkStatic
 }
