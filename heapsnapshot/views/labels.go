@@ -64,18 +64,23 @@ func (d *dominators) waysOf(members []member, namesOwner bool, table *route.Titl
 	var last wayKey
 	// known is a field of the program's that is among the ways already.
 	known := fieldPlace{slot: -1}
+	// knownList is the storage of a list whose elements are among them too.
+	knownList := hs.None
 	for i, m := range members {
 		const fetched = 64
 		if i%fetched == 0 && m.owner == hs.None {
 			d.prefetchWays(members[i:min(i+fetched, len(members))])
 		}
 		place := d.placeOf(m)
-		if place.slot >= 0 && place == known {
+		if place.slot >= 0 && place == known || knownList != hs.None && d.isElementOf(knownList, m.object) {
 			continue
 		}
 		way := d.heldBy(m, namesOwner)
 		if way.link.Kind == hs.LinkField && !way.namesOwner {
 			known = place
+		}
+		if way.link.Kind == hs.LinkElement && !way.throughHidden && !d.Graph.FieldsVary() && d.Graph.Class(way.owner).Kind == hs.KindList {
+			knownList = d.tree.Dominator(m.object)
 		}
 		// Most members are held as the one before, and spelling that again would be slow.
 		if key := keyOf(way, table); i == 0 || key != last {
@@ -87,6 +92,17 @@ func (d *dominators) waysOf(members []member, namesOwner bool, table *route.Titl
 		}
 	}
 	return ways
+}
+
+// isElementOf reports whether the storage of a list holds o as an element and as its dominator.
+func (d *dominators) isElementOf(storage, o hs.ObjectID) bool {
+	// The slots before this one may be a list's own, such as its type.
+	const surelyElement = 8
+	if d.tree.Dominator(o) != storage || d.hasRoot.Has(o) {
+		return false
+	}
+	slot, found := d.slots.of(o)
+	return found && slot >= surelyElement
 }
 
 // prefetchWays gets what heldBy looks up for the members at the top of a set. In a tangled heap each

@@ -83,7 +83,7 @@ func (f *finder) linkOf(h route.Hop) (owner hs.ObjectID, link hs.Link) {
 // fields in an ordinary object, and what holds that is of no interest.
 func (f *finder) isRoot(h route.Hop) bool {
 	// The Dart VM does not, and finding a holder's owner takes a walk up its path.
-	if f.g.Capabilities().DartLayout != nil && h.Holder != hs.Root && f.g.Class(h.Holder).Origin != hs.OriginRuntime {
+	if f.g.Capabilities().DartLayout != nil && h.Holder != hs.Root && !f.g.Runtime().IsPart(hs.Root, h.Holder) {
 		return false
 	}
 	owner, link := f.linkOf(h)
