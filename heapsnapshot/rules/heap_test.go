@@ -191,7 +191,7 @@ func TestWhatOnlyEffectsAndDebugFieldsHoldIsSetApart(t *testing.T) {
 }
 
 func TestOwnSourcesWithoutASnapshot(t *testing.T) {
-	assert.True(t, rules.IsOwnSource("package:shop/main.dart", "/work/shop/lib/main.dart"))
+	assert.True(t, rules.IsOwnSource("package:shop/main.dart", "/projects/shop/lib/main.dart"))
 	assert.False(t, rules.IsOwnSource("dart:async", ""))
 	assert.False(t, rules.IsOwnSource("", "/sdk/packages/flutter/lib/src/widgets/basic.dart"))
 	assert.False(t, rules.IsOwnSource("package:http/http.dart", "/home/a/.pub-cache/hosted/pub.dev/http-1.0.0/lib/http.dart"))

@@ -47,15 +47,15 @@ func announce(t *testing.T, id int, folder, services string) (visits *atomic.Int
 func TestEachAppIsListedOnceByItsBestName(t *testing.T) {
 	t.Setenv("DART_DATA_HOME", t.TempDir())
 	const phone, server = "ws://127.0.0.1:5001/AAAAAAAAAAA=/ws", "ws://127.0.0.1:5002/BBBBBBBBBBB=/ws"
-	announce(t, os.Getpid(), "/work/shop", `{"uri":"`+phone+`","name":"Kind: Flutter - Device: Pixel - 8 - Package: shop"}`)
-	announce(t, os.Getppid(), "/work/api", `{"uri":"`+phone+`"},{"uri":"`+server+`"},{"uri":"nonsense"}`)
-	ofDead := announce(t, math.MaxInt32-3, "/work/old", `{"uri":"ws://127.0.0.1:5003/CCCCCCCCCCC=/ws"}`)
+	announce(t, os.Getpid(), "/projects/shop", `{"uri":"`+phone+`","name":"Kind: Flutter - Device: Pixel - 8 - Package: shop"}`)
+	announce(t, os.Getppid(), "/projects/api", `{"uri":"`+phone+`"},{"uri":"`+server+`"},{"uri":"nonsense"}`)
+	ofDead := announce(t, math.MaxInt32-3, "/projects/old", `{"uri":"ws://127.0.0.1:5003/CCCCCCCCCCC=/ws"}`)
 	require.NoError(t, os.WriteFile(filepath.Join(filesFolder(), "notes.txt"), []byte("{"), 0o600))
 
 	apps, silent := List(t.Context())
 	assert.Equal(t, []App{
-		{Port: "5002", Name: "api", Folder: "/work/api", URL: server},
-		{Port: "5001", Name: "shop", Device: "Pixel - 8", Folder: "/work/shop", URL: phone},
+		{Port: "5002", Name: "api", Folder: "/projects/api", URL: server},
+		{Port: "5001", Name: "shop", Device: "Pixel - 8", Folder: "/projects/shop", URL: phone},
 	}, apps)
 	assert.Zero(t, silent)
 	assert.Equal(t, "shop, on Pixel - 8", apps[1].String())
@@ -64,7 +64,7 @@ func TestEachAppIsListedOnceByItsBestName(t *testing.T) {
 
 // Nothing is dialled here: the file and the answer are only read.
 func FuzzFileAndAnswer(f *testing.F) {
-	f.Add(`{"wsUri":"ws://127.0.0.1:5000/abcdefghijk=","workspaceRoot":"/work/shop"}`,
+	f.Add(`{"wsUri":"ws://127.0.0.1:5000/abcdefghijk=","workspaceRoot":"/projects/shop"}`,
 		`{"vmServices":[{"uri":"ws://127.0.0.1:5001/AAAAAAAAAAA=/ws","name":"Kind: Flutter - Device: Pixel - Package: shop"}]}`)
 	f.Add(`{"wsUri":"ws://127.0.0.1.example:5000/abcdefghijk="}`, `{"vmServices":[{"uri":"nonsense"},{"uri":"ws://[::1]:1/"}]}`)
 	f.Fuzz(func(t *testing.T, file, answer string) {
