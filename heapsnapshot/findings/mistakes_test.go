@@ -244,6 +244,25 @@ func TestRoutesThatPileUp(t *testing.T) {
 	assert.Empty(t, pushed(3, true), "a user can be three products deep")
 }
 
+func TestThePathOfAPileMarksTheFieldThatItBlames(t *testing.T) {
+	a := apptest.New()
+	navigator := a.Navigator()
+	for range 4 {
+		navigator.Push("MaterialPageRoute", a.Object("HomePage", 16))
+	}
+	navigator.WrapHistory()
+	found := find(t, a).Findings
+	require.Len(t, found, 1)
+	var marked []string
+	for _, step := range found[0].Path {
+		if step.Culprit {
+			marked = append(marked, step.Text)
+		}
+	}
+	assert.Contains(t, found[0].Holder, "_History._value")
+	assert.Equal(t, []string{"NavigatorState._history"}, marked)
+}
+
 func TestTheArgumentsOfPagesAreComparedByContent(t *testing.T) {
 	for name, c := range map[string]struct {
 		argument func(a *apptest.App, i int) hs.ObjectID

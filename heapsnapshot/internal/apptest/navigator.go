@@ -42,3 +42,9 @@ func (n *Navigator) Push(class string, page hs.ObjectID) hs.ObjectID {
 	a.Set(n.state, "_history", a.List(n.history...))
 	return a.Mount(element, page)
 }
+
+// WrapHistory puts the list of routes into a notifier, as newer versions do. Call it after the last Push.
+func (n *Navigator) WrapHistory() {
+	a := n.app
+	a.Set(n.state, "_history", a.In(Framework, "_History", 32, F("_value", a.List(n.history...))))
+}

@@ -154,8 +154,9 @@ func (c *Case) NamedHolder() string {
 // Pile is copies of one thing, such as a page, that were added and never removed.
 type Pile struct {
 	Kind string
-	// Holder is the collection that has them.
+	// Holder is the collection that has them. Field is the one to blame for it, if a wrapper can lie between them.
 	Holder hs.ObjectID
+	Field  string
 	// Surplus is its members that are too many.
 	Surplus []hs.ObjectID
 	// Attached is the other objects whose life would end along with the surplus.

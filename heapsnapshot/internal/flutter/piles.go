@@ -194,7 +194,7 @@ func (t *tree) routePile(history hs.ObjectID, copies []pushedRoute) cause.Pile {
 	mostEqual := t.mostEqual(copies)
 	areEqual := mostEqual == len(copies)
 	pile := cause.Pile{
-		Kind: "route-pile", Holder: history, Subject: first.page, Identity: title,
+		Kind: "route-pile", Holder: history, Field: "_history", Subject: first.page, Identity: title,
 		IsTelling: mostEqual >= fewestEqualCopies, IsNotable: len(copies) >= fewestCopies,
 		Message: fmt.Sprintf("A Navigator has %s of the same page, %s, which all stay alive", words.Count(int64(len(copies)), "route"), title),
 		Cause: cause.Cause{

@@ -207,6 +207,11 @@ func (t *Tracer) spread(index int) {
 func (t *Tracer) pileMistake(pile cause.Pile) *Mistake {
 	trace := t.newTrace(t.hopInto(pile.Holder, pile.Surplus[0]), true)
 	trace.Rule = ruleOf(pile.Cause)
+	for i, step := range trace.Steps {
+		if pile.Field != "" && step.Link.Name == pile.Field {
+			trace.Named = i
+		}
+	}
 	if len(pile.Joined) > 0 {
 		trace.Pusher = pile.Pusher
 	}

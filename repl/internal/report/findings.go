@@ -85,12 +85,6 @@ func (f finding) Trace() paths.Path {
 	if marked < 0 {
 		return trace
 	}
-	// A detector can name the field that has the wrapper of a list.
-	if named := slices.IndexFunc(trace[:marked], func(step paths.Step) bool { return step.Text == f.Culprit }); named >= 0 {
-		trace[marked].Culprit = false
-		trace[named].Culprit = true
-		return trace
-	}
 	// A name goes on through the fields of objects that have no class.
 	name := strings.TrimPrefix(trace[marked].Text, "static ")
 	for i := marked + 1; i < len(trace); i++ {

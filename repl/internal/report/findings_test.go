@@ -10,7 +10,7 @@ import (
 
 func TestWhatIsUnderlinedIsWhatTheFindingCallsItsCulprit(t *testing.T) {
 	inObjects := paths.Path{{Text: "static globalThis.zoo", Culprit: true}, {Text: "Object.view", Field: "view"}, {Text: "Uint8Array.buffer", Field: "buffer"}}
-	inWrapper := paths.Path{{Text: "NavigatorState._history"}, {Text: "_History._value", Culprit: true}, {Text: "[*]"}}
+	inTimers := paths.Path{{Text: "static _Timer._heap", Culprit: true}, {Text: "_TimerHeap._list", Field: "_list"}, {Text: "[*]"}}
 	for _, test := range []struct {
 		culprit string
 		path    paths.Path
@@ -18,8 +18,7 @@ func TestWhatIsUnderlinedIsWhatTheFindingCallsItsCulprit(t *testing.T) {
 	}{
 		{"globalThis.zoo.view", inObjects, []string{"static globalThis.zoo", "Object.view"}},
 		{"globalThis.zoo.viewer", inObjects, []string{"static globalThis.zoo"}},
-		{"NavigatorState._history", inWrapper, []string{"NavigatorState._history"}},
-		{"a periodic Timer", inWrapper, []string{"_History._value"}},
+		{"a periodic Timer", inTimers, []string{"static _Timer._heap"}},
 	} {
 		var f finding
 		f.Culprit, f.Path = test.culprit, test.path
