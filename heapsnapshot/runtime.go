@@ -114,6 +114,9 @@ type Link struct {
 	Thread string
 }
 
+// IsHosts reports whether a link is the window, its document or a script's whole scope, which no program can clear.
+func (l Link) IsHosts() bool { return l.OfWindow || l.OfScript && l.Name == "" }
+
 // SignedRuntime reads the heap as signatures digest it. Users store signatures, so
 // a runtime that learns to read a reference better offers its earlier reading here.
 func (g *Graph) SignedRuntime() Runtime {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
@@ -42,6 +43,9 @@ func TestEachLeakOfAPageIsAFindingWithItsFix(t *testing.T) {
 		assert.True(t, slices.ContainsFunc(leaks, func(f result.Finding) bool {
 			return strings.Contains(f.Message, "<li>") && strings.Contains(f.Advice, "They are in the document")
 		}))
+
+		chart := suspects[slices.IndexFunc(suspects, func(f result.Finding) bool { return f.Subject == "Chart" })]
+		assert.Empty(t, decode[paths.Explanation](h, "why "+chart.Query).Groups[0].Shortcut, "nobody can clear the window")
 
 		frames := slices.DeleteFunc(suspects, func(f result.Finding) bool { return f.Kind != "detached-iframe" })
 		assert.Len(t, frames, 2)

@@ -22,7 +22,7 @@ func (e *explainer) shortcut(found *holds.Answer, spelled []Hold) (name string, 
 	if i := e.sharedStep(steps, found.Holds[0]); isShared && i >= 0 {
 		return e.nameSharedStep(found, spelled, i), false
 	}
-	if found.OneStatic {
+	if found.OneStatic && !steps[0].Source().Link.IsHosts() {
 		return steps[0].Text, false
 	}
 	if last := len(steps) - 1; isShared && steps[last].Source().Link.Kind == hs.LinkField {
@@ -54,7 +54,7 @@ func (e *explainer) sharedStep(steps Path, found *holds.Hold) int {
 // wrappers, such as a timer's callback, are not.
 func (e *explainer) canClear(step Source) bool {
 	switch kind := step.Link.Kind; {
-	case holds.IsFixed(step.Link), !kind.IsVisible(), kind == hs.LinkPhrase:
+	case holds.IsFixed(step.Link), !kind.IsVisible(), kind == hs.LinkPhrase, step.Link.IsHosts():
 		return false
 	case kind == hs.LinkField:
 		return knowledge.Of(e.Graph).Plumbing(e.Graph.ClassID(step.Owner)) != cause.Wrapper

@@ -110,7 +110,7 @@ func (f *finder) isUnintended(h route.Hop) bool {
 	}
 	_, link := f.linkOf(h)
 	isNameless := link.Kind == hs.LinkPhrase || link.Kind == hs.LinkInternal
-	return link.OfWindow || link.OfScript && link.Name == "" || isNameless && route.StandingOf(f.g, h) != hs.Deliberate
+	return link.IsHosts() || isNameless && route.StandingOf(f.g, h) != hs.Deliberate
 }
 
 // groupByStep groups references that read alike, and whose holders are held alike.
