@@ -18,8 +18,10 @@ const (
 
 // JSFrame is an iframe's page.
 type JSFrame struct {
-	Window ObjectID
-	// Hubs is the window, the document and what else the frame's objects hang from.
+	Document ObjectID
+	// WasLeft says that the iframe is still there, and has gone on to another page.
+	WasLeft bool
+	// Hubs is the document and what else the frame's objects hang from.
 	Hubs []ObjectID
 }
 
@@ -28,10 +30,10 @@ type JSObjects interface {
 	JavaScriptRole(o ObjectID) JSRole
 	// DetachedNodes is the nodes that are in no document. The set must not be changed.
 	DetachedNodes() Set
-	// RemovedFrames lists the frames that are no longer in a page.
+	// RemovedFrames lists the pages of iframes that have been removed, or have left them.
 	RemovedFrames() []JSFrame
-	// WindowOf is the window of the removed frame that has made o, or None.
-	WindowOf(o ObjectID) ObjectID
+	// DocumentOf is the document of the removed frame that has made o, or None.
+	DocumentOf(o ObjectID) ObjectID
 	// Definitions is the classes, with their prototypes and methods. The set must not be changed.
 	Definitions() Set
 	// IsOfWasmModule reports whether o is one of V8's tables or records for a module of WebAssembly.

@@ -34,6 +34,8 @@ type Code struct {
 	Inner string
 	// Mixin is where Class has the function from, if it does not declare it itself.
 	Mixin string
+	// Nickname stands in for all names of a function that has none, where that must be told from others.
+	Nickname string
 	// IsMethod says that the closure is Member itself, so that it can be named again
 	// to remove it.
 	IsMethod bool
@@ -54,10 +56,10 @@ func (c Code) InheritedBy(class, library string) Code {
 	return inherited
 }
 
-// Declarer is the function's mixin or class or, at the top level, the function. It is "" if that has no name.
+// Declarer is the function's mixin or class or, at the top level, the function. If that has no name, it is the Nickname.
 func (c Code) Declarer() string {
 	if c.Class != "" || c.Member == "" {
-		return cmp.Or(c.Mixin, c.Class)
+		return cmp.Or(c.Mixin, c.Class, c.Nickname)
 	}
 	return c.Function()
 }

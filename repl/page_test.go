@@ -31,8 +31,22 @@ func TestEachLeakOfAPageIsAFindingWithItsFix(t *testing.T) {
 	t.Parallel()
 	eachCase(t, func(t *testing.T, h *harness) {
 		suspects, leaks := h.shown("suspects -n -1"), h.shown("leaks -n -1 r1 r2 r3")
-		assert.Len(t, suspects, len(pageLeaks))
-		assert.Len(t, leaks, len(pageLeaks)+1)
+		// Besides those, both have the two listeners of the document and the pages of the reader, and leaks has the lines of the log.
+		assert.Len(t, suspects, len(pageLeaks)+3)
+		assert.Len(t, leaks, len(pageLeaks)+4)
+		for _, found := range [][]result.Finding{suspects, leaks} {
+			var signatures []string
+			for _, f := range found {
+				if f.Culprit == "the listeners of window.document" && f.Count == 9 {
+					signatures = append(signatures, f.Signature)
+					assert.EqualValues(t, 9, h.total(f.Query).Count)
+				}
+			}
+			assert.Len(t, slices.Compact(signatures), 2)
+			assert.True(t, slices.ContainsFunc(found, func(f result.Finding) bool {
+				return f.Culprit == "static pages" && strings.Contains(f.Message, "8 earlier pages of an iframe")
+			}))
+		}
 		for _, want := range pageLeaks {
 			fits := func(f result.Finding) bool {
 				return f.Subject == want.subject && f.Culprit == want.culprit && strings.Contains(f.Advice, want.fix) && f.Count == 9
@@ -47,7 +61,7 @@ func TestEachLeakOfAPageIsAFindingWithItsFix(t *testing.T) {
 		chart := suspects[slices.IndexFunc(suspects, func(f result.Finding) bool { return f.Subject == "Chart" })]
 		assert.Empty(t, decode[paths.Explanation](h, "why "+chart.Query).Groups[0].Shortcut, "nobody can clear the window")
 
-		frames := slices.DeleteFunc(suspects, func(f result.Finding) bool { return f.Kind != "detached-iframe" })
+		frames := slices.DeleteFunc(suspects, func(f result.Finding) bool { return f.Kind != "detached-iframe" || f.Culprit == "static pages" })
 		assert.Len(t, frames, 2)
 		for _, f := range frames {
 			assert.Greater(t, f.Bytes, int64(9*160_000), "each has 20,000 doubles")

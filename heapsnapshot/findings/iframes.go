@@ -9,7 +9,6 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/wording"
-	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 // heldFrame is a removed frame that a script keeps alive.
@@ -31,11 +30,11 @@ func findHeldFrames(tracer *leaktrace.Tracer) (held []heldFrame) {
 		return role != hs.JSNative && role != hs.JSNode && !g.Runtime().IsPart(hs.Root, h.Target) || tracer.StepTo(h.Target).Link.App
 	}
 	for _, frame := range js.RemovedFrames() {
-		if !forest.IsProgram(frame.Window) {
+		if !forest.IsProgram(frame.Document) {
 			continue
 		}
-		hops := forest.HopsTo(frame.Window)
-		first := slices.IndexFunc(hops, func(h route.Hop) bool { return js.WindowOf(h.Target) == frame.Window })
+		hops := forest.HopsTo(frame.Document)
+		first := slices.IndexFunc(hops, func(h route.Hop) bool { return js.DocumentOf(h.Target) == frame.Document })
 		if first >= 0 && slices.ContainsFunc(hops[:first+1], isScripts) {
 			held = append(held, heldFrame{JSFrame: frame, entry: hops[first].Target})
 		}
@@ -46,10 +45,13 @@ func findHeldFrames(tracer *leaktrace.Tracer) (held []heldFrame) {
 // detachedFrames is the detector.
 func (d jsDetectors) detachedFrames(h *Heap) error {
 	keepers := map[hs.ObjectID][]hs.ObjectID{}
-	entries := d.g.NewSet()
+	entries, left := d.g.NewSet(), d.g.NewSet()
 	for _, frame := range findHeldFrames(h.tracer) {
 		keepers[frame.entry] = append([]hs.ObjectID{d.recordOf(h, frame.entry)}, frame.Hubs...)
 		entries.Add(frame.entry)
+		if frame.WasLeft {
+			left.Add(frame.entry)
+		}
 	}
 	for _, c := range h.Clusters(entries.All(), func(entry hs.ObjectID) int64 { return h.Retaining(keepers[entry]).Bytes }) {
 		found := h.newDraft(c)
@@ -58,8 +60,8 @@ func (d jsDetectors) detachedFrames(h *Heap) error {
 			found.keepers = append(found.keepers, keepers[entry]...)
 		}
 		found.describe = func() {
-			story := wording.TellFrame(h.tracer, found.worst)
-			found.Message = words.Count(found.Count, "removed iframe") + " still in memory, kept through " + story.OfFrame(found.Count)
+			story := wording.TellFrame(h.tracer, found.worst, left.Has(found.worst))
+			found.Message = wording.CountFrames(found.Count, left.Has(found.worst)) + " still in memory, kept through " + story.OfFrame(found.Count)
 			found.Advice = story.FrameAdvice()
 			h.blame(found, story)
 		}
@@ -92,8 +94,8 @@ func (p *pipeline) tellOfFrames() {
 		if len(kept) == 0 || d.mistake != nil {
 			continue
 		}
-		d.Message += ". That keeps " + words.Count(int64(len(kept)), "removed iframe") + " in memory"
-		if story := wording.TellFrame(p.tracer, kept[0].entry); story.Trace.CulpritStep().Hop == d.trace.CulpritStep().Hop {
+		d.Message += ". That keeps " + wording.CountFrames(int64(len(kept)), kept[0].WasLeft) + " in memory"
+		if story := wording.TellFrame(p.tracer, kept[0].entry, kept[0].WasLeft); story.Trace.CulpritStep().Hop == d.trace.CulpritStep().Hop {
 			d.Advice = story.FrameAdvice()
 		}
 	}

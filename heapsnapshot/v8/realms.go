@@ -39,26 +39,31 @@ func (r *runtime) globalOf(nativeContext hs.ObjectID) hs.ObjectID {
 func (r *runtime) RemovedFrames() (frames []hs.JSFrame) {
 	for _, realm := range r.listRealms() {
 		if realm.isRemoved {
-			frames = append(frames, hs.JSFrame{Window: realm.window, Hubs: realm.hubs()})
+			frames = append(frames, r.host().frameOf(realm))
 		}
 	}
 	return frames
 }
 
-func (realm realm) hubs() []hs.ObjectID {
-	return []hs.ObjectID{realm.window, realm.document, realm.global, realm.context}
+// frameOf is for a removed realm. An iframe keeps its window from one page to the next.
+func (h *host) frameOf(realm realm) hs.JSFrame {
+	frame := hs.JSFrame{Document: realm.document, WasLeft: h.windows.Has(realm.window), Hubs: []hs.ObjectID{realm.document, realm.global, realm.context}}
+	if !frame.WasLeft {
+		frame.Hubs = append(frame.Hubs, realm.window)
+	}
+	return frame
 }
 
-// WindowOf implements heapsnapshot.JSObjects. Each realm has an Object.prototype of its own.
-func (r *runtime) WindowOf(o hs.ObjectID) hs.ObjectID {
-	windows := r.host().removedWindows
+// DocumentOf implements heapsnapshot.JSObjects. Each realm has an Object.prototype of its own.
+func (r *runtime) DocumentOf(o hs.ObjectID) hs.ObjectID {
+	documents := r.host().removedDocuments
 	for range maxNesting {
-		if o == hs.None || windows[o] != hs.None {
+		if o == hs.None || documents[o] != hs.None {
 			break
 		}
 		o = r.follow(o, edgeProperty, "__proto__")
 	}
-	return windows[o]
+	return documents[o]
 }
 
 // host is what the realms in use keep by themselves.
@@ -67,21 +72,19 @@ type host struct {
 	fixtures, windows, documents hs.Set
 	// machinery is what the browser has behind those and no script can see, such as its frames and its layout.
 	machinery hs.Set
-	// removedWindows has the window of each removed frame, by its hubs and by its Object.prototype.
-	removedWindows map[hs.ObjectID]hs.ObjectID
+	// removedDocuments has the document of each removed frame, by its hubs and by its Object.prototype.
+	removedDocuments map[hs.ObjectID]hs.ObjectID
 }
 
 func (r *runtime) findHost() *host {
 	g := r.g
 	h := &host{fixtures: g.NewSet(), windows: g.NewSet(), documents: g.NewSet(), machinery: g.NewSet()}
-	h.removedWindows = map[hs.ObjectID]hs.ObjectID{}
+	h.removedDocuments = map[hs.ObjectID]hs.ObjectID{}
 	var pending []hs.ObjectID
+	var removed []realm
 	for _, realm := range r.listRealms() {
 		if realm.isRemoved {
-			for _, o := range append(realm.hubs(), r.internal(realm.context, "initial_object_prototype")) {
-				h.removedWindows[o] = realm.window
-			}
-			delete(h.removedWindows, hs.None)
+			removed = append(removed, realm)
 			continue
 		}
 		for _, ref := range g.Refs(realm.global) {
@@ -95,6 +98,12 @@ func (r *runtime) findHost() *host {
 			pending = append(pending, realm.window, realm.document)
 		}
 	}
+	for _, realm := range removed {
+		for _, o := range append(h.frameOf(realm).Hubs, r.internal(realm.context, "initial_object_prototype")) {
+			h.removedDocuments[o] = realm.document
+		}
+	}
+	delete(h.removedDocuments, hs.None)
 	h.fixtures.AddAll(h.windows.Union(h.documents))
 	for i := 0; i < len(pending); i++ {
 		for _, ref := range g.Refs(pending[i]) {

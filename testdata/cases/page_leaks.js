@@ -3,7 +3,7 @@
 const runInTab = require('./tab.js');
 
 const [folder, chromium, mode] = process.argv.slice(2);
-runInTab(folder, chromium, 3, `<!doctype html><body><main></main><button id="save"></button><ul id="log"></ul><script>
+runInTab(folder, chromium, 3, `<!doctype html><body><main></main><button id="save"></button><ul id="log"></ul><iframe id="reader"></iframe><script>
 const fixed = ${mode == 'fixed'};
 const main = document.querySelector('main');
 const saveButton = document.getElementById('save');
@@ -116,7 +116,31 @@ class Advert {
   }
 }
 
+const pages = [];
+async function turnPage() {
+  const reader = document.getElementById('reader');
+  if (fixed) pages.length = 0;
+  await new Promise((loaded) => {
+    reader.onload = loaded;
+    reader.srcdoc = '<script>var rows = new Array(20000).fill(0.5); function search() {}<' + '/script>';
+  });
+  pages.push(reader.contentWindow.search);
+}
+
+// Two listeners that have neither a name nor a class.
+function useKeys() {
+  const keyRows = rows();
+  if (!fixed) document.addEventListener('keydown', () => keyRows.length);
+}
+function useWheel() {
+  const wheelRows = rows();
+  if (!fixed) document.addEventListener('wheel', () => wheelRows.length);
+}
+
 async function work() {
+  useKeys();
+  useWheel();
+  await turnPage();
   const parts = [Chart, Editor, Clock, Spinner, Outline, Ruler, Teaser, Theme, Presence, Tooltip, Logger, Preview, Advert].map((Part) => new Part());
   await new Promise(requestAnimationFrame);
   parts.forEach((part) => part.destroy());

@@ -33,19 +33,33 @@ func (t *Tracer) leavesHost(o hs.ObjectID) bool {
 	}
 }
 
+// isBrowsersEntry reports whether a step picks from one of the browser's lists, such as that of listeners.
+func (t *Tracer) isBrowsersEntry(s Step) bool {
+	js := t.g.Capabilities().JavaScript
+	return js != nil && s.Link.Kind == hs.LinkPhrase && s.Hop.Holder != s.Owner && js.JavaScriptRole(s.Hop.Holder) == hs.JSNative
+}
+
 // callbackCode is CodeOf for a function that was registered. One of JavaScript often has no name, and
-// never a class, so it goes by the class of the program's object that it has as its this.
+// never a class, so it goes by the class of the program's object that it has as its this, or else by its first variable.
 func (t *Tracer) callbackCode(closure hs.ObjectID) (hs.Code, bool) {
 	code, ok := t.CodeOf(closure)
 	if !ok || code.Class != "" || t.g.Capabilities().Ownership == nil {
 		return code, ok
 	}
+	first := ""
 	for m := range t.g.Members(closure) {
 		if receiver := m.Ref.Target(); m.Kind == hs.LinkCaptured && m.Name == "this" && t.authors.OfObject(receiver) == author.Own {
 			code.Class = t.Reader.BareTitle(receiver)
 			code.Title += " of " + code.Class
-			break
+			return code, true
 		}
+		if m.Kind == hs.LinkCaptured && first == "" {
+			first = m.Name
+		}
+	}
+	if code.Member == "" && first != "" {
+		code.Title += " that captures " + first
+		code.Nickname = code.Title
 	}
 	return code, true
 }

@@ -158,7 +158,7 @@ func functionIdentity(code hs.Code) string {
 	if code.IsMethod {
 		return code.Class + "." + code.Member
 	}
-	return code.Class + "." + code.Member + "." + code.Inner
+	return code.Class + "." + code.Member + "." + code.Inner + code.Nickname
 }
 
 // threadIdentity is the isolate of a root. Its name depends on the notes, so it goes by its number.

@@ -85,7 +85,7 @@ func (t *Tracer) isEntry(s Step) bool {
 	case hs.LinkElement, hs.LinkKey, hs.LinkValue, hs.LinkMember, hs.LinkEntry:
 		return true
 	default:
-		return t.Routes.Route(t.Routes.Of(s.Target)).Repeats && t.IsPlumbing(s.Target)
+		return t.Routes.Route(t.Routes.Of(s.Target)).Repeats && t.IsPlumbing(s.Target) || t.isBrowsersEntry(s)
 	}
 }
 
@@ -138,7 +138,8 @@ func (t *Tracer) lookUntil(o hs.ObjectID, isEnough func(callback hs.ObjectID) bo
 			if _, known := stepTo[target]; known || target == o || m.Ref.IsWeak() || !t.program.Has(target) || t.isSibling(o, m) {
 				continue
 			}
-			hangs := t.anchored.Parent(target) == m.Holder
+			// In JavaScript, a closure also leads to the scopes around it, whose variables hang from others.
+			hangs := t.anchored.Parent(target) == m.Holder && (t.g.Capabilities().Ownership == nil || t.Routes.Owner(m.Holder) == owner)
 			_, isCode := t.source.Code(target)
 			isOwn := t.AuthorOf(target) >= author.Dependency
 			// A built-in function keeps its variables in slots that have no names.

@@ -77,7 +77,7 @@ func (s *Story) isSoleVariable(h route.Hop) bool {
 func (s *Story) Locate(subject, library string) string {
 	declarations := s.tracer.Reader.Graph.Declarations()
 	// Functions can share a name, or have none.
-	if tr := s.Trace; tr.Closure != hs.None && (subject == "" || subject == tr.Callback.Function()) {
+	if tr := s.Trace; tr.Closure != hs.None && (subject == "" || subject == tr.Callback.Function() || subject == tr.Callback.Nickname) {
 		return declarations.LocateObject(tr.Closure)
 	}
 	return declarations.LocateName(library, subject)
