@@ -9,11 +9,19 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
+// browser is nil for Dart's VM, and in the reading WithoutOwnership, whose traces old signatures digest.
+func (t *Tracer) browser() hs.JSObjects {
+	if t.g.Capabilities().Ownership == nil {
+		return nil
+	}
+	return t.g.Capabilities().JavaScript
+}
+
 // leavesHost reports whether the step to o leaves what the browser keeps in any case: the window, a node
 // in the document, or its list of the objects that may still get an event. The culprit lies no further up.
 func (t *Tracer) leavesHost(o hs.ObjectID) bool {
-	js := t.g.Capabilities().JavaScript
-	if js == nil || t.g.Capabilities().Ownership == nil {
+	js := t.browser()
+	if js == nil {
 		return false
 	}
 	owner := t.Routes.Above(o)
@@ -35,7 +43,7 @@ func (t *Tracer) leavesHost(o hs.ObjectID) bool {
 
 // isBrowsersEntry reports whether a step picks from one of the browser's lists, such as that of listeners.
 func (t *Tracer) isBrowsersEntry(s Step) bool {
-	js := t.g.Capabilities().JavaScript
+	js := t.browser()
 	return js != nil && s.Link.Kind == hs.LinkPhrase && s.Hop.Holder != s.Owner && js.JavaScriptRole(s.Hop.Holder) == hs.JSNative
 }
 
@@ -43,7 +51,7 @@ func (t *Tracer) isBrowsersEntry(s Step) bool {
 // never a class, so it goes by the class of the program's object that it has as its this, or else by its first variable.
 func (t *Tracer) callbackCode(closure hs.ObjectID) (hs.Code, bool) {
 	code, ok := t.CodeOf(closure)
-	if !ok || code.Class != "" || t.g.Capabilities().Ownership == nil {
+	if !ok || code.Class != "" || t.browser() == nil {
 		return code, ok
 	}
 	first := ""

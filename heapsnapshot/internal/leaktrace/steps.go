@@ -139,7 +139,7 @@ func (t *Tracer) lookUntil(o hs.ObjectID, isEnough func(callback hs.ObjectID) bo
 				continue
 			}
 			// In JavaScript, a closure also leads to the scopes around it, whose variables hang from others.
-			hangs := t.anchored.Parent(target) == m.Holder && (t.g.Capabilities().Ownership == nil || t.Routes.Owner(m.Holder) == owner)
+			hangs := t.anchored.Parent(target) == m.Holder && (t.browser() == nil || t.Routes.Owner(m.Holder) == owner)
 			_, isCode := t.source.Code(target)
 			isOwn := t.AuthorOf(target) >= author.Dependency
 			// A built-in function keeps its variables in slots that have no names.
