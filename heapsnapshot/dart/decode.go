@@ -121,12 +121,14 @@ func (d *decoder) addClasses(classes []declaredClass) {
 			named += int(bulk.OneIf(field.Name != ""))
 		}
 	}
+	// One array for the slots of all classes is quicker to make, and for the collector to go through.
+	ids := make([]hs.FieldID, d.slots)
 	d.builder.ExpectClasses(1+len(classes), named)
 	d.builder.AddClass(hs.Class{Origin: hs.OriginRuntime})
 	d.layouts = make([]layout, 1, 1+len(classes))
 	for _, declared := range classes {
 		class, fields := declared.Class, declared.fields
-		class.Fields = make([]hs.FieldID, len(fields))
+		class.Fields, ids = ids[:len(fields):len(fields)], ids[len(fields):]
 		for slot, field := range fields {
 			if field.Name != "" {
 				class.Fields[slot] = d.builder.AddField(field)

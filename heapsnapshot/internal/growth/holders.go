@@ -51,7 +51,7 @@ func NewHolders(ctx context.Context, tracer *leaktrace.Tracer) (*Holders, error)
 	if err != nil {
 		return nil, err
 	}
-	return newHolders(ctx, tracer, program)
+	return newHolders(ctx, tracer, program, hs.None)
 }
 
 // Like is the objects at the holder of a traced one, as a series would count them. It sorts only
@@ -74,7 +74,7 @@ func Like(ctx context.Context, tracer *leaktrace.Tracer, trace *leaktrace.Trace)
 			among.Add(o)
 		}
 	}
-	h, err := newHolders(ctx, tracer, among)
+	h, err := newHolders(ctx, tracer, among, example)
 	if err != nil || h.headOf(example) == noNode {
 		return nil, err
 	}
@@ -86,7 +86,8 @@ func Like(ctx context.Context, tracer *leaktrace.Tracer, trace *leaktrace.Trace)
 	return nil, nil
 }
 
-func newHolders(ctx context.Context, tracer *leaktrace.Tracer, among hs.Set) (*Holders, error) {
+// newHolders lists the objects of all heads if only is None, and else those of its head.
+func newHolders(ctx context.Context, tracer *leaktrace.Tracer, among hs.Set, only hs.ObjectID) (*Holders, error) {
 	g := tracer.Reader.Graph
 	candidates := among.Minus(tracer.RetainedByLeaks())
 	if err := findRoutes(ctx, tracer.Routes.Routes, candidates); err != nil {
@@ -96,13 +97,15 @@ func newHolders(ctx context.Context, tracer *leaktrace.Tracer, among hs.Set) (*H
 	h.tree = newRouteTree(tracer.Routes.Routes, func(id route.ID) string { return tracer.Routes.Identity(id, false) })
 	h.heads = h.tree.heads()
 	h.objects = make([][]hs.ObjectID, len(h.heads))
+	wanted := h.headOf(only)
 	for o := range candidates.Minus(tracer.LeadingTo(nil).Minus(tracer.Needed())).All() {
 		if g.Bytes(o) == 0 {
 			continue
 		}
 		if id := h.Routes.Of(o); h.tree.nodeOf[id] != noNode && !h.Routes.Route(id).Part {
-			head := h.heads[h.tree.nodeOf[id]]
-			h.objects[head] = bulk.Append(h.objects[head], o)
+			if head := h.heads[h.tree.nodeOf[id]]; only == hs.None || head == wanted {
+				h.objects[head] = bulk.Append(h.objects[head], o)
+			}
 		}
 	}
 	h.hasCallback = make([]bool, len(h.heads))

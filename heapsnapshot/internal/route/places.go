@@ -1,6 +1,10 @@
 package route
 
-import hs "github.com/heapsh/heapsh/heapsnapshot"
+import (
+	"slices"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+)
 
 // PlaceID numbers the places of one Places. A place's parent has a lower number.
 type PlaceID int32
@@ -13,6 +17,8 @@ const (
 	RuntimePlace
 	RootlessPlace
 )
+
+const noPlace PlaceID = -1
 
 // Place is an exact route as several snapshots share it.
 type Place struct {
@@ -50,6 +56,8 @@ type Placed struct {
 	places *Places
 	// byRoute has the place of each route up to the highest that was looked up.
 	byRoute []PlaceID
+	// same has, by route, the place with the same steps that was there before AddEarlier, or noPlace.
+	same []PlaceID
 	// These are set by AddEarlier. isTaken is the later snapshot's places that this one has by the same route.
 	later   *Placed
 	movedTo func(hs.ObjectID) hs.ObjectID
@@ -69,9 +77,11 @@ func (p *Places) AddEarlier(routes *Exact, later *Placed, movedTo func(hs.Object
 	earlier.later = later
 	earlier.movedTo = movedTo
 	earlier.isTaken = map[PlaceID]bool{}
-	same := map[ID]PlaceID{Root: RootPlace, Rootless: RootlessPlace}
+	same := slices.Repeat([]PlaceID{noPlace}, len(routes.routes))
+	same[Root], same[Rootless] = RootPlace, RootlessPlace
 	for id := Rootless + 1; int(id) < len(routes.routes); id++ {
-		place, isKnown := same[routes.routes[id].Parent]
+		place := same[routes.routes[id].Parent]
+		isKnown := place != noPlace
 		if isKnown && !routes.routes[id].Part {
 			place, isKnown = p.ids[earlier.keyOf(id, place)]
 		}
@@ -80,6 +90,7 @@ func (p *Places) AddEarlier(routes *Exact, later *Placed, movedTo func(hs.Object
 			earlier.isTaken[place] = true
 		}
 	}
+	earlier.same = same
 	return earlier
 }
 
@@ -107,8 +118,14 @@ func (s *Placed) findPlace(id ID) PlaceID {
 	if route.Part {
 		return s.byRoute[route.Parent]
 	}
-	key := s.keyOf(id, s.byRoute[route.Parent])
-	found, isKnown := places.ids[key]
+	key := placeKey{parent: s.byRoute[route.Parent]}
+	found, isKnown := RootPlace, int(id) < len(s.same) && s.same[id] != noPlace && s.same[route.Parent] == key.parent
+	if isKnown {
+		found = s.same[id]
+	} else {
+		key = s.keyOf(id, key.parent)
+		found, isKnown = places.ids[key]
+	}
 	if s.later != nil && places.All[found].Routes != s.later {
 		if moved := s.movedTo(route.Example); moved != hs.None {
 			if same, isPart := s.later.PlaceOf(moved); !isPart && !s.isTaken[same] {

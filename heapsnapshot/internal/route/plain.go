@@ -20,7 +20,8 @@ type plainStep struct {
 // anyElement is the slot of all elements of a list.
 const anyElement = math.MaxUint32
 
-// plainStepOf knows two kinds: a field of one of the program's classes, and an element of a list.
+// plainStepOf knows three kinds: a field of one of the program's classes, a collection's field for its
+// storage, and an element of a list.
 func (s *Routes) plainStepOf(from ID, owner hs.ObjectID, h Hop) (step plainStep, isPlain bool) {
 	g := s.graph
 	if g.FieldsVary() || h.IsFromKey() {
@@ -29,6 +30,7 @@ func (s *Routes) plainStepOf(from ID, owner hs.ObjectID, h Hop) (step plainStep,
 	step = plainStep{from: from, slot: h.Slot, target: uint32(g.ClassID(h.Target))}
 	switch class := g.Class(owner); {
 	case class.Origin == hs.OriginApp && owner == h.Holder:
+	case class.Kind.IsCollection() && owner == h.Holder && int(h.Slot) < len(class.Fields) && g.Class(h.Target).Kind == hs.KindList:
 	case class.Kind == hs.KindList && isSurelyElement(g.Class(h.Target)) && int(h.Slot) >= len(g.Class(h.Holder).Fields):
 		step.slot = anyElement
 	default:
