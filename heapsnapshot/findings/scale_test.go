@@ -35,3 +35,20 @@ func TestLeaksTakesLinearWorkOnAChainOfDistinctClasses(t *testing.T) {
 	}
 	assert.Less(t, work(1600), 6*work(400))
 }
+
+// Strings are sorted out by where their paths start, before any route is looked for.
+func TestAnAccumulationOfStringsCountsOnlyItsOwn(t *testing.T) {
+	a := apptest.New()
+	lines := func(name string, n int) hs.ObjectID {
+		return a.List(repeat(n, func(i int) hs.ObjectID { return a.String(fmt.Sprintf("%s %0100d", name, i)) })...)
+	}
+	a.Static("log", a.Object("Log", 16, field("lines", lines("log", 3000))))
+	a.Static("trace", a.Object("Log", 16, field("lines", lines("trace", 2000))))
+	results, err := findings.Find(t.Context(), a.Reader(t), findings.Options{MinBytes: 100_000})
+	require.NoError(t, err)
+	var counts []int64
+	for _, f := range results.Findings {
+		counts = append(counts, f.Count)
+	}
+	assert.Equal(t, []int64{3000, 2000}, counts)
+}

@@ -162,12 +162,12 @@ func (r *Results) AddWitnesses(ctx context.Context, readers []paths.Reader) erro
 	run.ownTrails = sync.OnceValue(run.findOwnTrails)
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		if f.Witness == nil {
+		if f.Witness == nil && ctx.Err() == nil {
 			f.Witness = new(f.traits.witness)
 			f.Witness.Code = run.trailsOf(f.traits)
 		}
 	}
-	return nil
+	return ctx.Err()
 }
 
 // run is the code that has run by the first and by the last snapshot. first is nil if there is only one.

@@ -68,6 +68,10 @@ func Like(ctx context.Context, tracer *leaktrace.Tracer, trace *leaktrace.Trace)
 	if err != nil {
 		return nil, err
 	}
+	// Strings are everywhere. Where objects have owners, a route can start anew in the middle of a path.
+	if isString && g.Capabilities().Ownership == nil {
+		among = withSameStart(tracer.Routes, among, example)
+	}
 	// What lies behind the objects decides whether they go by their callbacks.
 	for _, o := range []hs.ObjectID{trace.Closure, trace.Kept} {
 		if o != hs.None {
