@@ -3,6 +3,7 @@ package loader
 import (
 	"fmt"
 	"runtime"
+	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
@@ -29,9 +30,12 @@ const (
 	mostHeldUnchecked = 128 << 20
 )
 
+// heapAtFirstLoad is what the program had before any snapshot, which may include a ballast that takes no memory.
+var heapAtFirstLoad = sync.OnceValue(heapInUse)
+
 // plainlyFits reports whether so many more bytes can be had without swapping or collecting.
 func plainlyFits(need int64) bool {
-	return need < leastChecked && heapInUse() < mostHeldUnchecked || fits(need, sysmem.Available(false))
+	return need < leastChecked && heapInUse()-heapAtFirstLoad() < mostHeldUnchecked || fits(need, sysmem.Available(false))
 }
 
 // checkMemory refuses a snapshot that cannot even be read, because a Go program

@@ -9,8 +9,8 @@ import (
 // nothing, and keeps the peak near what is in use. The ballast keeps a small heap
 // from being collected all the time. It is never touched, so it takes no memory.
 const (
-	gcPercent    = 4
-	ballastBytes = 160 << 20
+	gcPercent    = 3
+	ballastBytes = 200 << 20
 	// Where ulimit counts addresses, the ballast does take room, and is kept small.
 	limitedBallastBytes = 16 << 20
 )

@@ -32,7 +32,7 @@ func benchmarkWarm(path string) error {
 		}
 	}
 	// The same as in cmd/heapsh, since the collector decides how much garbage adds to the peak.
-	debug.SetGCPercent(4)
+	debug.SetGCPercent(3)
 	ctx := context.Background()
 	var messages strings.Builder
 	session := repl.New(repl.Config{Stdout: io.Discard, Stderr: &messages})
