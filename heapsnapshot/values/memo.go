@@ -35,14 +35,23 @@ func (m *memo) store(collection hs.ObjectID, d Datum) {
 }
 
 // recentObjects is a set that may forget, and never has None. It is safe for concurrent use.
-type recentObjects [1 << 12]atomic.Uint32
+// It takes memory only once it is added to, which most never are.
+type recentObjects struct {
+	table atomic.Pointer[[recentLength]atomic.Uint32]
+}
+
+const recentLength = 1 << 12
 
 func (r *recentObjects) has(o hs.ObjectID) bool {
-	return o != hs.None && r[int(o)%len(r)].Load() == uint32(o)
+	table := r.table.Load()
+	return table != nil && o != hs.None && table[o%recentLength].Load() == uint32(o)
 }
 
 func (r *recentObjects) add(o hs.ObjectID) {
+	if r.table.Load() == nil {
+		r.table.CompareAndSwap(nil, new([recentLength]atomic.Uint32))
+	}
 	if o != hs.None {
-		r[int(o)%len(r)].Store(uint32(o))
+		r.table.Load()[o%recentLength].Store(uint32(o))
 	}
 }

@@ -69,6 +69,15 @@ func Append[T any](s []T, item T) []T {
 	return append(s, item)
 }
 
+// AppendWord is Append for a list of which no copy is kept. Once that is long, it hands each outgrown array back.
+func AppendWord[T Word](s []T, item T) []T {
+	const long = 1 << 16
+	if len(s) >= long {
+		s = Grow(s, 1, 0)
+	}
+	return Append(s, item)
+}
+
 func bytesOf[T Word](s []T) []byte {
 	var zero T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), cap(s)*int(unsafe.Sizeof(zero)))

@@ -108,7 +108,7 @@ func newHolders(ctx context.Context, tracer *leaktrace.Tracer, among hs.Set, onl
 		}
 		if id := h.Routes.Of(o); h.tree.nodeOf[id] != noNode && !h.Routes.Route(id).Part {
 			if head := h.heads[h.tree.nodeOf[id]]; only == hs.None || head == wanted {
-				h.objects[head] = bulk.Append(h.objects[head], o)
+				h.objects[head] = bulk.AppendWord(h.objects[head], o)
 			}
 		}
 	}

@@ -21,7 +21,7 @@ type Group struct {
 // Add puts an object into the group.
 func (g *Group) Add(o hs.ObjectID, bytes int64) {
 	g.Total.Add(bytes)
-	g.Objects = bulk.Append(g.Objects, o)
+	g.Objects = bulk.AppendWord(g.Objects, o)
 	g.offerLargest(o, bytes)
 }
 

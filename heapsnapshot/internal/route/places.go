@@ -119,7 +119,8 @@ func (s *Placed) findPlace(id ID) PlaceID {
 		return s.byRoute[route.Parent]
 	}
 	key := placeKey{parent: s.byRoute[route.Parent]}
-	found, isKnown := RootPlace, int(id) < len(s.same) && s.same[id] != noPlace && s.same[route.Parent] == key.parent
+	var found PlaceID
+	isKnown := int(id) < len(s.same) && s.same[id] != noPlace && s.same[route.Parent] == key.parent
 	if isKnown {
 		found = s.same[id]
 	} else {
