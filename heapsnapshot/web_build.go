@@ -1,5 +1,7 @@
 package heapsnapshot
 
+import "slices"
+
 // WebBuild ties the code that one of Dart's compilers made for the web to the program's source. It is
 // read off the source map and the compiled file, and has none of their text. Snapshots store it as JSON.
 type WebBuild struct {
@@ -16,10 +18,21 @@ type WebBuild struct {
 
 	// The rest is for WebAssembly. Slots counts the globals that are references, which V8 keeps in one array.
 	Slots int `json:"slots,omitempty"`
+	// Numbered lists in order the types whose first field can be the number of a class. The optimiser takes
+	// that out of a whole hierarchy if it can, and a count that then comes first looks just the same in a heap.
+	Numbered []int `json:"numbered,omitempty"`
 	// Closures has where the closures are made whose table of functions is in a slot.
 	Closures map[int]WebPlace `json:"closures,omitempty"`
 	// Structs has, by the number of a type, a constructor that makes it.
 	Structs map[int]WebPlace `json:"structs,omitempty"`
+	// RivalStructs has another that makes it. The optimiser gives one type to all classes that look alike.
+	RivalStructs map[int]WebPlace `json:"rival_structs,omitempty"`
+}
+
+// IsNumberless reports whether a type of WebAssembly is known to have no number of a class.
+func (b *WebBuild) IsNumberless(structType int) bool {
+	_, isNumbered := slices.BinarySearch(b.Numbered, structType)
+	return len(b.Numbered) > 0 && !isNumbered
 }
 
 // WebFile is a source file of a WebBuild.

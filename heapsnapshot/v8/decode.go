@@ -109,6 +109,8 @@ type interpreter struct {
 	minified bool
 	// restoredClasses has the names that a source map gives to classes.
 	restoredClasses map[scriptName]string
+	// isNumberless is by the shape of a type of dart2wasm.
+	isNumberless map[hs.ObjectID]bool
 }
 
 // name is what the file calls a node. The bytes are only valid while decoding.

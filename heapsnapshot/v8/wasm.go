@@ -39,17 +39,32 @@ func (m *interpreter) hasStrippedWasm() bool {
 	return balance > 0
 }
 
-// hasGlobals reports whether a module in the heap has so many that are references. A word can have either size.
-func (m *interpreter) hasGlobals(count int) bool {
+// moduleWithGlobals is V8's object for one that has so many that are references, or None. A word can have either size.
+func (m *interpreter) moduleWithGlobals(count int) hs.ObjectID {
 	for o := hs.Root; int(o) <= m.g.Len(); o++ {
 		if bytes.HasSuffix(m.name(o), []byte("WasmTrustedInstanceData")) {
 			words := int64(count + arrayHeader)
 			if size := m.g.Bytes(m.internal(o, "tagged_globals_buffer")); size == 4*words || size == 8*words {
-				return true
+				return o
 			}
 		}
 	}
-	return false
+	return hs.None
+}
+
+// numberlessShapes has those of the types that a build knows to have no class number.
+func (m *interpreter) numberlessShapes(build *hs.WebBuild) map[hs.ObjectID]bool {
+	shapes := map[hs.ObjectID]bool{}
+	if build == nil {
+		return shapes
+	}
+	byType := m.internal(m.moduleWithGlobals(build.Slots), "managed_object_maps")
+	for slot, ref := range m.g.Refs(byType) {
+		if structType, isListed := m.g.FieldID(byType, slot).Slot(); isListed && build.IsNumberless(structType) {
+			shapes[ref.Target()] = true
+		}
+	}
+	return shapes
 }
 
 func (m *interpreter) isWasmObject(o hs.ObjectID) bool {
@@ -60,7 +75,7 @@ func (m *interpreter) isWasmObject(o hs.ObjectID) bool {
 // optimiser takes the number out of a type that is never tested or called through
 // a supertype. Such a type has no supertype left, and its first field is just data.
 func (m *interpreter) wasmClassNumber(o hs.ObjectID) []byte {
-	if !m.isWasmObject(o) {
+	if !m.isWasmObject(o) || m.isNumberless[m.internal(o, shapeEdge)] {
 		return nil
 	}
 	number := m.internal(o, "$field0")
@@ -82,6 +97,7 @@ func (m *interpreter) restoreWasm(names *hs.Names) {
 		names.Misfit("it is of dart2wasm, and this heap has no such program")
 		return
 	}
+	m.isNumberless = m.numberlessShapes(names.Build)
 	examples := m.wasmExamples()
 	if len(examples) == 0 {
 		names.Misfit("this snapshot lacks the numbers that tell each object's class; take it in Chrome, or in Node with exposeNumericValues")

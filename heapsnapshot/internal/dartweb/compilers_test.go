@@ -30,6 +30,7 @@ var mistakes = []mistake{
 	{"_AccountPageState", "the listeners of the Future in Services.signIn", "completes in _AccountPageState.dispose()", "Nobody ever signs in."},
 	{"_CartPageState", "CartModel._listeners", "Call removeListener(_onCartChanged) in _CartPageState.dispose()", "The listener is never removed."},
 	{"_ClockPageState", "a periodic Timer", "Keep the Timer that _ClockPageState.initState() starts", "The timer is never cancelled."},
+	{"_NewsPageState", "a subscription to a Stream.periodic, whose Timer runs", "Keep the subscription that _NewsPageState.initState() gets", "The stream never ends."},
 	{"_OffersPageState", "the Timer of a Future.delayed", "Use a Timer in _OffersPageState.initState()", "It cannot be cancelled."},
 	{"_OrdersPageState", "Services.orders", "Keep the subscription that _OrdersPageState.initState() gets", "The subscription is never cancelled."},
 	{"_ReviewPageState", "Services.drafts", "from Services.drafts in _ReviewPageState.dispose()", "The entry is never removed."},
@@ -130,11 +131,12 @@ func (s store) checkMistakes(t *testing.T, g *hs.Graph) (signatures []string) {
 		assert.Equal(t, s.path("lib", "main.dart")+":"+strconv.Itoa(line), found[i].Location)
 		signatures = append(signatures, found[i].Signature)
 	}
-	assert.Equal(t, 28, count(t, g, "mine ended"))
-	assert.Equal(t, 25, count(t, g, "filter live +State"))
-	assert.Equal(t, 24, count(t, g, "where (filter live +State) ._element==null"))
+	assert.Equal(t, 32, count(t, g, "mine ended"))
+	assert.Equal(t, 29, count(t, g, "filter live +State"))
+	assert.Equal(t, 28, count(t, g, "where (filter live +State) ._element==null"))
 	assert.Equal(t, 1, count(t, g, `where (filter live Upload$) .name=="photo 2" ._disposed==true`))
 	assert.Equal(t, 1, count(t, g, `where (filter live Services$) .drafts.length==4 .uploads.length==4`))
+	assert.Equal(t, 1, count(t, g, `where (filter live Badge$) ._count==3`))
 	return signatures
 }
 
@@ -162,7 +164,7 @@ func TestAllCompilersGiveTheSameAnswers(t *testing.T) {
 				require.Len(t, warnings, 1)
 				assert.Contains(t, warnings[0], "another build")
 				assert.False(t, g.Info().WebBuild.HasMap)
-				assert.Equal(t, 24, count(t, g, "filter ended +State"), "a plain build needs no map for those")
+				assert.Equal(t, 28, count(t, g, "filter ended +State"), "a plain build needs no map for those")
 			})
 		})
 	}
@@ -176,7 +178,7 @@ func checkWithoutSources(t *testing.T, b build) {
 		// The message is like "4 _CartPageState were disposed".
 		culprits[strings.Fields(f.Message)[1]] = f.Culprit
 	}
-	assert.Equal(t, 24, count(t, g, "filter ended +State"))
+	assert.Equal(t, 28, count(t, g, "filter ended +State"))
 	assert.Equal(t, "a periodic Timer", culprits["_ClockPageState"])
 	assert.Regexp(t, `\._listeners\b`, culprits["_CartPageState"])
 	assert.Regexp(t, `\.<Map>$`, culprits["_ReviewPageState"])

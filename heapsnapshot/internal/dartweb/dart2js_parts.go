@@ -117,6 +117,9 @@ func (c *dart2js) readSuspended(call hs.ObjectID) {
 func (c *dart2js) readHashTable(o hs.ObjectID, found *class) {
 	for slot, ref := range c.g.Refs(o) {
 		f := found.fieldByID(c.compiled.FieldID(o, slot))
+		if f != nil && f.key != "$ti" && c.compiled.Class(ref.Target()).Kind == hs.KindList {
+			c.readKeys(ref.Target())
+		}
 		if f == nil || c.compiled.Class(ref.Target()).Name != "Object" || c.classOf(ref.Target()) != nil {
 			continue
 		}
@@ -128,6 +131,16 @@ func (c *dart2js) readHashTable(o hs.ObjectID, found *class) {
 			if c.compiled.Class(bucket.Target()).Kind == hs.KindList {
 				c.roles[bucket.Target()] = roleStore
 			}
+		}
+	}
+}
+
+// readKeys takes out the second hold on each key.
+func (c *dart2js) readKeys(list hs.ObjectID) {
+	c.roles[list] = roleKeys
+	for slot := range c.g.Refs(list) {
+		if c.host.Link(list, list, slot).Kind == hs.LinkElement {
+			c.weaken(list, slot)
 		}
 	}
 }

@@ -25,7 +25,11 @@ func (c *dart2wasm) completeClasses() {
 	c.bindDeclarations()
 	for _, found := range c.all {
 		if file := c.fileName(found.place); file != "" && strippedType.MatchString(found.name) {
-			found.name = fmt.Sprintf("(class at %s:%d)", file, found.place.Line)
+			places := fmt.Sprintf("%s:%d", file, found.place.Line)
+			if rival := c.rivalConstructorOf(found); c.fileName(rival) != "" {
+				places += fmt.Sprintf(" or %s:%d", c.fileName(rival), rival.Line)
+			}
+			found.name = "(class at " + places + ")"
 		}
 	}
 	for _, found := range c.all {
@@ -36,6 +40,14 @@ func (c *dart2wasm) completeClasses() {
 	c.markStates()
 	c.markRenderObjects()
 	c.markNotifiers()
+}
+
+// rivalConstructorOf is a second place where a class's own type is made, or zero.
+func (c *dart2wasm) rivalConstructorOf(found *class) hs.WebPlace {
+	if len(found.structs) == 0 {
+		return hs.WebPlace{}
+	}
+	return c.build.RivalStructs[found.structs[len(found.structs)-1]]
 }
 
 // fileName is that of a place without its folders, or "".
@@ -158,6 +170,8 @@ func (c *dart2wasm) nameNumberless(found *class) {
 	if found.place.Name == "" {
 		add(c.sourceOf(found.place), found.place.Line)
 	}
+	rival := c.rivalConstructorOf(found)
+	add(c.sourceOf(rival), rival.Line)
 	own := found.structs[len(found.structs)-1]
 	for word, votes := range c.sources.votes {
 		for _, v := range votes {

@@ -127,6 +127,8 @@ func (c *dart2wasm) functionOf(found *class, key functionKey, context hs.ObjectI
 		code.Library = cmp.Or(code.Library, key.self.library)
 	case code.Library == async && (code.Member == "delayed" || code.Member == "any"):
 		code.Class = "Future"
+	case code.Library == async && code.Member == "periodic" && c.fileName(place) == "stream.dart":
+		code.Class = "Stream"
 	}
 	if place.Line > 0 && isLiteral {
 		code.Member = cmp.Or(code.Member, code.Class)

@@ -103,10 +103,15 @@ func (r *reader) staticAt(place hs.WebPlace, compiled string) static {
 	if parts := plainStatic.FindStringSubmatch(compiled); parts != nil && place.Name == "" && !r.program.IsMinified {
 		s.class, s.name = parts[1], parts[2]
 	}
+	// dart2js keeps a late one under a name like _#items, which a plain build spells __items.
+	s.name = strings.TrimPrefix(s.name[strings.LastIndex(s.name, "#")+1:], "__")
 	var owner string
 	if file := r.sourceOf(place); file != nil {
 		var word string
 		word, owner = file.wordAt(place)
+		if r.isWasm && s.name == "" && r.sources.statics[word] == nil {
+			word, owner = file.assignedBefore(place)
+		}
 		if r.isWasm {
 			s.name = cmp.Or(s.name, word)
 		}

@@ -47,6 +47,8 @@ const (
 	// roleIndex is an object of JavaScript whose properties are entries, and roleEntry one entry of dart2wasm.
 	roleIndex
 	roleEntry
+	// roleKeys is the list that dart2js keeps of a hash table's keys, once something has gone through them.
+	roleKeys
 )
 
 func (r role) isCollection() bool { return r >= roleList && r <= roleSet }

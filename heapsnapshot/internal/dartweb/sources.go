@@ -5,6 +5,7 @@ package dartweb
 import (
 	"context"
 	goruntime "runtime"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -193,6 +194,17 @@ func (f *sourceFile) wordAt(place hs.WebPlace) (word, owner string) {
 	return after[:end], before[start:]
 }
 
+var assignment = regexp.MustCompile(`(?:(\w+)\.)?(\w+)\s*(?:\?\?)?=\s*$`)
+
+// assignedBefore is as wordAt, for the name that the expression at a place is assigned to.
+func (f *sourceFile) assignedBefore(place hs.WebPlace) (word, owner string) {
+	before, _ := f.splitAt(place)
+	if parts := assignment.FindStringSubmatch(before); parts != nil {
+		return parts[2], parts[1]
+	}
+	return "", ""
+}
+
 // classAround is nil outside any class.
 func (f *sourceFile) classAround(line int) *declaration {
 	for _, d := range f.classes {
@@ -217,7 +229,7 @@ func (f *sourceFile) readClasses() {
 			case len(f.Named(head, "static")) > 0:
 				f.noteStatic(d.name, member)
 			case member.Kind == syntax.Variable:
-				isBool := f.Is(member.Name-1, "bool") || f.Is(member.Name-1, "var", "final") && f.Is(member.Code.First, "true", "false")
+				isBool := f.Is(member.FirstName-1, "bool") || f.Is(member.FirstName-1, "var", "final") && f.Is(member.Code.First, "true", "false")
 				d.fields = append(d.fields, declaredField{name, f.Line(member.Name), isBool})
 			case name != d.name && !f.IsQualified(member.Name) && !f.Is(member.Name-1, "get", "set"):
 				d.methods = append(d.methods, name)
@@ -288,6 +300,7 @@ func (r *reader) bindDeclarations() {
 			r.bind(c, d)
 		}
 	}
+	r.bindNamesakes()
 	// The list grows with each supertype that has no objects of its own.
 	for i := 0; i < len(r.all); i++ {
 		c := r.all[i]

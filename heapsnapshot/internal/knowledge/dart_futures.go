@@ -26,6 +26,11 @@ func startsAtSDKRoot(c *cause.Case) bool {
 	return link.Kind.IsRoot() && !link.App
 }
 
+// startsAtBrowser reports whether the culprit is one of the browser's own references from the window.
+func startsAtBrowser(c *cause.Case) bool {
+	return c.Culprit > 0 && c.Steps[c.Culprit-1].Link.OfWindow && c.Steps[c.Culprit].Link.Kind == hs.LinkPhrase
+}
+
 // isClosureIn reports whether o is a closure that a function of the SDK has made.
 func (d dartCauses) isClosureIn(o hs.ObjectID, class, member string) bool {
 	code, ok := d.Code(o)

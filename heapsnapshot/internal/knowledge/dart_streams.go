@@ -37,10 +37,10 @@ func (h *Heap) subscription(c *cause.Case) (cause.Cause, bool) {
 		found.Fix = "Keep the subscription that " + c.Maker() + " gets from listen(), and cancel it " + c.When + "."
 	}
 	switch {
-	case !startsAtSDKRoot(c):
-	case d.findTimer(c) != hs.None:
+	case (startsAtSDKRoot(c) || startsAtBrowser(c)) && d.findTimer(c) != hs.None:
 		found.ID = "periodic stream"
 		found.Culprit = "a subscription to a Stream.periodic, whose Timer runs"
+	case !startsAtSDKRoot(c):
 	case d.findSDKClass(c, "_RawReceivePort", "_RawReceivePortImpl") != hs.None && d.findSDKClass(c, "_NativeSocket") == hs.None:
 		return openPort(c), true
 	default:

@@ -33,6 +33,10 @@ func (t *Tracer) handlesOf(tr *Trace) (handles []cause.Handle) {
 			handles = append(handles, cause.Handle{Field: m.Name, Object: value, IsHelper: true})
 			continue
 		}
+		if t.standsForTimer(tr, value) {
+			handles = append(handles, cause.Handle{Field: m.Name, Object: value})
+			continue
+		}
 		// What others hold too, such as a second stream that the callback listens to, is not this object's to end.
 		isItsOwn := t.anchored.Parent(value) == tr.Kept || t.HangsFrom(tr.Closure, value)
 		if tr.Closure == hs.None || !isItsOwn || slices.Contains(shared, value) {
@@ -48,6 +52,18 @@ func (t *Tracer) handlesOf(tr *Trace) (handles []cause.Handle) {
 	}
 	slices.SortStableFunc(handles, func(a, b cause.Handle) int { return distance[a.Field] - distance[b.Field] })
 	return handles
+}
+
+// standsForTimer is for dart2js, where the Timer that a program gets has nothing but a number. The
+// function that the browser calls refers to it.
+func (t *Tracer) standsForTimer(tr *Trace, o hs.ObjectID) bool {
+	roleOf := func(o hs.ObjectID) hs.DartRole { return t.g.Capabilities().Dart.DartRole(t.g.ClassID(o)) }
+	if class := t.g.Class(o); class.Origin != hs.OriginSDK || class.Kind == hs.KindScalar || roleOf(o) != hs.DartOther {
+		return false
+	}
+	return slices.ContainsFunc(tr.FromCulprit(), func(s Step) bool {
+		return roleOf(s.Owner) == hs.DartTimer && slices.Contains(t.g.Refs(s.Owner), hs.StrongRef(o))
+	})
 }
 
 // isInherited reports whether an object of the program has a field from a package or a framework.

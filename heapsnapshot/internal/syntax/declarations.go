@@ -10,7 +10,9 @@ type Declaration struct {
 	Span
 	// Name is its last part, for a named constructor.
 	Name Token
-	Kind Kind
+	// FirstName is that of the first of some variables that are declared together. Their type stands before it.
+	FirstName Token
+	Kind      Kind
 	// Code is what can have functions of its own: a variable's initializer, or all after the
 	// parameters. For a class, it is the members.
 	Code Span
@@ -82,12 +84,29 @@ func (f *File) classAt(keyword Token) (_ Declaration, found bool) {
 func (f *File) dartDeclarations(in Span) (all []Declaration) {
 	for first := f.afterAnnotations(in.First); first <= in.Last; {
 		last := f.dartDeclarationEnd(Span{first, in.Last})
-		if declaration, found := f.dartDeclaration(Span{first, last}); found {
+		switch declaration, found := f.dartDeclaration(Span{first, last}); {
+		case found && declaration.Kind == Variable:
+			all = append(all, f.eachVariable(declaration)...)
+		case found:
 			all = append(all, declaration)
 		}
 		first = f.afterAnnotations(last + 1)
 	}
 	return all
+}
+
+// eachVariable splits a declaration such as "final a = 1, b = 2;". All have the whole of it for their Span.
+func (f *File) eachVariable(d Declaration) (variables []Declaration) {
+	d.FirstName = d.Name
+	for t := d.Name + 1; t <= d.Last; t = f.after(t) {
+		if f.Is(t, ",") && f.IsName(t+1) && f.Is(t+2, "=", ",", ";") {
+			d.Code.Last = t
+			variables = append(variables, d)
+			d.Name = t + 1
+			d.Code = Span{t + 3, d.Last}
+		}
+	}
+	return append(variables, d)
 }
 
 func (f *File) afterAnnotations(t Token) Token {

@@ -71,6 +71,16 @@ func TestDartDeclarations(t *testing.T) {
 	assert.Equal(t, "() {}", f.spell(functions[0].Span))
 }
 
+func TestVariablesThatAreDeclaredTogether(t *testing.T) {
+	f := parse(t, Dart, `final Map<int, int> a = Triple<A, B, C>(x, y), b, c = {1, z};`)
+	var names []string
+	for _, d := range f.Declarations() {
+		names = append(names, f.Text(d.Name))
+		assert.Equal(t, "a", f.Text(d.FirstName))
+	}
+	assert.Equal(t, []string{"a", "b", "c"}, names)
+}
+
 func TestFunctionsAreToldFromWhatLooksLikeThem(t *testing.T) {
 	f := parse(t, Dart, `
 		if (a) { for (final b in c) {} }

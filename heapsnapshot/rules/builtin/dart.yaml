@@ -104,6 +104,18 @@ rules:
     code: subscription
     made-by: [listen, forEach]
 
+  # dart2wasm can leave a subscription without a class, so that only the function which its timer calls tells.
+  - id: web-periodic-stream
+    through:
+      - {from: sdk, function: Stream.periodic}
+      - {from: sdk, name: _PeriodicTimer}
+    made-by: [listen, forEach]
+    identity: periodic stream
+    culprit: a subscription to a Stream.periodic, whose Timer runs
+    noun: stream subscription
+    ends-with: cancel()
+    fix: Keep the subscription that {maker} gets from listen(), and cancel it {when}.
+
   - id: periodic-timer
     through: {from: sdk, name: _Timer, if: ._callback!=null ._repeating==true}
     made-by: periodic

@@ -32,8 +32,14 @@ func (m *Map) readModule(b *hs.WebBuild, compiled []byte) {
 		return
 	}
 	b.Slots = module.Slots
+	for number, startsWithTag := range module.StartsWithTag {
+		if startsWithTag {
+			b.Numbered = append(b.Numbered, number)
+		}
+	}
 	b.Closures = map[int]hs.WebPlace{}
 	b.Structs = map[int]hs.WebPlace{}
+	b.RivalStructs = map[int]hs.WebPlace{}
 	r := &moduleReader{
 		WebBuild: b, module: module, mappings: slices.Collect(m.allMappings()),
 		callees: map[int]int{}, constructed: map[hs.WebPlace]int{}, seenUses: map[hs.FieldUse]bool{},
@@ -114,14 +120,23 @@ func (r *moduleReader) noteInstruction(in wasm.Instruction, place hs.WebPlace) {
 			r.Uses = append(r.Uses, use)
 		}
 	case wasm.StructNew:
-		if _, isKnown := r.Structs[in.Operands[0]]; !isKnown && (place.Name == "" || r.isInSDK(place)) {
-			r.Structs[in.Operands[0]] = place
-		}
+		r.noteStruct(in.Operands[0], place)
 	case wasm.GlobalGet:
 		if global.Slot >= 0 && global.HasFunction && r.Closures[global.Slot].Line == 0 {
 			r.Closures[global.Slot] = place
 		}
 	default:
+	}
+}
+
+// noteStruct keeps the first constructor that makes a type, and one more if both are the program's.
+func (r *moduleReader) noteStruct(structType int, place hs.WebPlace) {
+	switch known, isKnown := r.Structs[structType]; {
+	case place.Name != "" && !r.isInSDK(place):
+	case !isKnown:
+		r.Structs[structType] = place
+	case !r.isInSDK(known) && !r.isInSDK(place) && (known.File != place.File || known.Line != place.Line):
+		r.RivalStructs[structType] = place
 	}
 }
 

@@ -17,6 +17,8 @@ type Module struct {
 
 	// Slots counts the globals that have one.
 	Slots int
+	// StartsWithTag says of each type whether it is a struct whose first field is an i32 that never changes.
+	StartsWithTag []bool
 
 	data []byte
 	// imported counts the functions that come from outside. They are numbered first.
@@ -42,6 +44,7 @@ const header = "\x00asm\x01\x00\x00\x00"
 // The ids of the sections that are read.
 const (
 	customSection = 0
+	typeSection   = 1
 	importSection = 2
 	globalSection = 6
 	codeSection   = 10
@@ -67,6 +70,8 @@ func Parse(data []byte) (*Module, error) {
 			if string(section.vector()) == "sourceMappingURL" {
 				m.SourceMapURL = string(section.vector())
 			}
+		case typeSection:
+			m.StartsWithTag = readTypes(*section)
 		case importSection:
 			m.readImports(section)
 		case globalSection:

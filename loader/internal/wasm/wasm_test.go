@@ -27,7 +27,23 @@ func TestACallIsFoundByItsNumber(t *testing.T) {
 	assert.Empty(t, m.Calls(caller, first+1), "no function starts there")
 }
 
+// someTypes has a function, a group of three structs, and an array. The structs start with a fixed i32, an i32 that can change, and an i64.
+var someTypes = "\x03" + "\x60\x01\x7f\x01\x63\x6f" +
+	"\x4e\x03" + "\x50\x00\x5f\x02\x7f\x00\x7e\x01" + "\x4f\x01\x01\x5f\x01\x7f\x01" + "\x5f\x02\x7e\x00\x7f\x00" +
+	"\x5e\x7f\x00"
+
+func TestOnlyAFixedI32IsATag(t *testing.T) {
+	m, err := Parse([]byte(header + section(typeSection, someTypes)))
+	require.NoError(t, err)
+	assert.Equal(t, []bool{false, true, false, false, false}, m.StartsWithTag)
+
+	m, err = Parse([]byte(header + section(typeSection, "\x02\x5f\x01\x7f\x00\x5d\x00")))
+	require.NoError(t, err)
+	assert.Empty(t, m.StartsWithTag, "one is of an unknown kind")
+}
+
 func FuzzParse(f *testing.F) {
+	f.Add([]byte(header + section(typeSection, someTypes)))
 	for end := range len(smallModule) + 1 {
 		f.Add([]byte(smallModule[:end]))
 	}

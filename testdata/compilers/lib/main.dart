@@ -5,16 +5,27 @@ import 'dart:typed_data';
 
 import 'package:flutter/widgets.dart';
 
+import 'help.dart' as help;
+
 class CartModel extends ChangeNotifier {
   String currency = 'EUR';
 }
+
+// dart2wasm drops its class number, so that its count of listeners comes first and looks like one.
+class Badge<T> extends ChangeNotifier {
+  Badge(this.value);
+
+  T value;
+}
+
+final Badge<int> unread = Badge<int>(0);
 
 class Services {
   final CartModel cart = CartModel();
   final StreamController<String> orders = StreamController<String>.broadcast();
   final Completer<String> signIn = Completer<String>();
   final Map<String, Object> drafts = <String, Object>{};
-  final List<Upload> uploads = <Upload>[];
+  final List<Upload> failed = <Upload>[], uploads = <Upload>[];
 }
 
 final Services services = Services();
@@ -52,6 +63,18 @@ class _ClockPageState extends PageState {
   @override
   void initState() {
     Timer.periodic(const Duration(minutes: 10), (_) => update()); // The timer is never cancelled.
+  }
+}
+
+class NewsPage extends StatefulWidget {
+  @override
+  State createState() => _NewsPageState();
+}
+
+class _NewsPageState extends PageState {
+  @override
+  void initState() {
+    Stream<void>.periodic(const Duration(minutes: 5)).listen((_) => update()); // The stream never ends.
   }
 }
 
@@ -135,9 +158,13 @@ class Upload {
 
   final String name;
   final Uint8List bytes = Uint8List(400000);
-  bool _disposed = false;
+  bool _isSent = false, _disposed = false;
 
-  void send() => print(_disposed ? name : bytes[name.length]++);
+  void send() {
+    print(_disposed || _isSent ? name : bytes[name.length]++);
+    _isSent = name.isNotEmpty;
+  }
+
   void dispose() => _disposed = true;
 }
 
@@ -156,13 +183,20 @@ void refresh() {
   services.drafts.values.forEach(print);
   for (final upload in services.uploads) {
     upload.send();
+    services.failed.add(upload);
   }
+  print(services.failed.length + unread.value++);
+  unread.notifyListeners();
+  Navigator.push(help.HelpPage());
 }
 
 Future<void> browse() async {
   Navigator.push(HomePage());
+  for (var i = 0; i < 3; i++) {
+    unread.addListener(() => print(i));
+  }
   for (var i = 0; i < 4; i++) {
-    for (final page in [CartPage(), ClockPage(), OffersPage(), OrdersPage(), AccountPage(), ReviewPage(), HomePage()]) {
+    for (final page in [CartPage(), ClockPage(), NewsPage(), OffersPage(), OrdersPage(), AccountPage(), ReviewPage(), HomePage()]) {
       Navigator.push(page);
       Navigator.pop();
     }
