@@ -195,6 +195,8 @@ func (s *search) hasRun(w Witness, k kept) evidence {
 		return lacking("no %s was made", w.Class)
 	case isMade && w.Form == FormEnded && (len(w.Code) == 0 || code.OnlyClasses), isMade && w.Form != FormPile && len(w.Code) == 0:
 		return shown("%s was made", w.Class)
+	case code.OnlyClasses && s.last.tracer.Reader.Graph.Info().WebBuild != nil:
+		return lacking("a build for the web does not tell which code ran")
 	case code.OnlyClasses:
 		return lacking("these snapshots do not tell which code ran; those of a Dart debug build do, and those that hunt takes of V8")
 	case len(w.Code) == 0:

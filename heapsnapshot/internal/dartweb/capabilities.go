@@ -1,6 +1,7 @@
 package dartweb
 
 import (
+	"context"
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -19,6 +20,7 @@ func (r *runtime) Capabilities() hs.Capabilities {
 	all.Dart = r
 	all.Subtypes = r.Subtypes
 	all.UnusedClasses = r.UnusedClasses
+	all.Execution = r.Execution
 	all.Ownership = r
 	all.Declarations = r
 	all.Scripts = r
@@ -52,6 +54,16 @@ func (r *runtime) UnusedClasses() []hs.Class {
 		}
 	}
 	return classes
+}
+
+// Execution is one of the Capabilities. Compiled statements say little of those in the source, so it tells only
+// of classes. V8 knows which of dart2js's have had an object, and nothing of dart2wasm's.
+func (r *runtime) Execution(ctx context.Context, _ func(library string) bool) (*hs.Execution, error) {
+	compiled, err := r.compiled.Capabilities().Execution(ctx, func(script string) bool { return script == r.script })
+	if err != nil {
+		return nil, err
+	}
+	return &hs.Execution{Classes: compiled.Classes, OnlyClasses: true}, nil
 }
 
 // NameMayBeData is one of the Capabilities. The fields of a Dart class are all in its source.

@@ -155,6 +155,7 @@ func TestAllCompilersGiveTheSameAnswers(t *testing.T) {
 					assert.Empty(t, warnings)
 					assert.Equal(t, onTheVM, s.checkMistakes(t, g))
 					checkRedacted(t, g)
+					checkMade(t, g, compiler)
 				})
 			}
 			t.Run("without sources", func(t *testing.T) { checkWithoutSources(t, optimised) })
@@ -202,6 +203,17 @@ func checkEditedSources(t *testing.T, b build) {
 	for _, field := range g.Fields() {
 		assert.NotContains(t, []string{"cart", "orders", "signIn", "drafts", "uploads", "photo", "_disposed"}, field.Name)
 	}
+}
+
+// checkMade is about what proves a fix.
+func checkMade(t *testing.T, g *hs.Graph, compiler string) {
+	execution, err := g.Capabilities().Execution(t.Context(), func(string) bool { return true })
+	require.NoError(t, err)
+	assert.True(t, execution.OnlyClasses)
+	assert.Equal(t, compiler == "js", execution.Classes["_CartPageState"])
+	isMade, isDeclared := execution.Classes["HelpPage"]
+	assert.False(t, isMade)
+	assert.Equal(t, compiler == "js", isDeclared)
 }
 
 func checkRedacted(t *testing.T, g *hs.Graph) {

@@ -117,7 +117,7 @@ rules:
     culprit: the listeners of {holder}
     noun: event listener
     made-by: addEventListener
-    fix: Keep the listener that you pass to addEventListener, and pass it to removeEventListener {when}.
+    fix: Keep the listener that you pass to addEventListener, and pass it to removeEventListener {when}. It must be the very same function, and each bind() or toJS makes another.
 
   - id: event-listener
     through: {from: sdk, name: [Listener, EventListener]}
