@@ -105,6 +105,10 @@ var dartExamples = map[string]example{
 		callback := a.Closure("Page", "initState")
 		return heldBySDK(a, timer(a, callback, isCase, 1), callback)
 	}),
+	"web-periodic-stream": inApp("a subscription to a Stream.periodic", func(a *app, isCase bool) path {
+		callback := a.ClosureIn(pick(isCase, "dart:async", heaptest.AppLibrary), "Stream", "periodic")
+		return heldBySDK(a, a.In("dart:async", "_PeriodicTimer", 32, field("_callback", callback)), callback)
+	}),
 	"web-periodic-timer": inApp("Keep the Timer that Page.initState() starts, and cancel it WHEN. A periodic", func(a *app, isCase bool) path {
 		callback := a.Closure("Page", "initState")
 		return heldBySDK(a, a.In("dart:async", pick(isCase, "_PeriodicTimer", "_OneShotTimer"), 32, field("_callback", callback)), callback)
