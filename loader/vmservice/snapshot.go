@@ -22,7 +22,12 @@ func (c *Client) Capture(ctx context.Context, isolate Isolate, path string, opti
 	t := &transfer{isolate: isolate, options: options}
 	err := snapfile.Write(path, options.Out, func(file io.Writer) error {
 		t.out = file
-		return t.run(ctx, c)
+		err := t.run(ctx, c)
+		if errors.Is(err, errNotSent) {
+			t = &transfer{isolate: isolate, options: options, out: file, isRetry: true}
+			err = t.run(ctx, c)
+		}
+		return err
 	})
 	switch {
 	case errors.Is(err, target.ErrClosed):
@@ -34,12 +39,19 @@ func (c *Client) Capture(ctx context.Context, isolate Isolate, path string, opti
 	return t.Capture, err
 }
 
+// A VM answers the request after the last chunk, and sends none if it thinks that nobody listens. So if
+// nothing has come for lateChunks after the answer, the subscription has been lost on the way, and a new one may do.
+const lateChunks = 3 * time.Second
+
+var errNotSent = errors.New("the VM has sent no snapshot")
+
 // transfer picks one snapshot out of the chunks that a VM sends to all who listen.
 type transfer struct {
 	target.Capture
 	isolate Isolate
 	options target.CaptureOptions
 	out     io.Writer
+	isRetry bool
 
 	asked time.Time
 	// head is the start of the snapshot, and firstStamp the VM's time for it.
@@ -81,6 +93,7 @@ func (t *transfer) run(ctx context.Context, control *Client) error {
 	exits := c.send("streamListen", params{Stream: "Isolate"}).Reply
 	subscribed := c.send("streamListen", params{Stream: "HeapSnapshot"}).Reply
 	var requested <-chan frame
+	var overdue <-chan time.Time
 	silence := time.NewTimer(c.timeout)
 	defer silence.Stop()
 	for complete := false; !complete && err == nil; {
@@ -95,6 +108,11 @@ func (t *transfer) run(ctx context.Context, control *Client) error {
 			}
 		case f := <-requested:
 			err = f.failure("requestHeapSnapshot")
+			overdue = time.After(lateChunks)
+		case <-overdue:
+			if t.Bytes == 0 && !t.isRetry {
+				err = errNotSent
+			}
 		case next := <-chunks:
 			complete, err = t.take(next)
 			if len(next.payload) > 0 {
