@@ -121,6 +121,8 @@ type Cause struct {
 	KeepsHolder bool
 	// IsHoldersFault says that nothing can be taken off the holder, so all that it has is one mistake.
 	IsHoldersFault bool
+	// IsUsers says that the rule is from a user's file, so that no guess replaces its fix.
+	IsUsers bool
 	// GoesByKept says that the fix is about the state of the kept object, whatever holds it.
 	GoesByKept bool
 	// IsEntry says that what piles up is the collection's own entries, and not registrations with them.

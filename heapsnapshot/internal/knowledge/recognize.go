@@ -40,6 +40,7 @@ func (h *Heap) Recognize(c *cause.Case) (cause.Cause, bool) {
 			found.Excuse = rule.Excuse
 			found.GoesByKept = rule.Kept != nil
 			found.KeepsHolder = rule.KeepsHolder
+			found.IsUsers = !rule.IsBuiltIn
 			return found, true
 		}
 	}

@@ -42,7 +42,7 @@ func (s *Story) undoAdvice() string {
 // helperAdvice is to end the object through which the kept one is held, if it has such a helper. Else it is "".
 func (s *Story) helperAdvice() string {
 	handles := s.Trace.Handles
-	if len(handles) == 0 || !handles[0].IsHelper || s.known.GoesByKept {
+	if len(handles) == 0 || !handles[0].IsHelper || s.known.GoesByKept || s.known.IsUsers && s.known.Fix != "" {
 		return ""
 	}
 	helper := handles[0].Object
