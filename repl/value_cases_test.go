@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
+	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
 func TestValuesReadAsTheSourceHasThem(t *testing.T) {
@@ -51,5 +52,6 @@ func TestAWeakMapsValueIsHeldThroughItsKey(t *testing.T) {
 		"static globalThis.keys → [1] → its entry in the WeakMap, in static globalThis.cache",
 		"static globalThis.keys → [2] → its entry in the WeakMap, in static globalThis.other",
 	}, holds("where live bytes>2MB bytes<4MB"))
+	assert.Equal(t, "globalThis.keys", decode[result.Findings](h, "suspects").Findings[0].Culprit)
 	assert.Contains(t, h.run(`path (filter live "Key") (filter live "Value")`), `"its entry in the WeakMap"`)
 }

@@ -109,7 +109,7 @@ type entryEnd struct {
 	slot   int
 }
 
-// entryName is what both have in common. With a long string for a value, Node 20 writes the bare format of
+// entryName is what both have in common. With a long string for a value, V8 can write the bare format of
 // the name, in which case only the value tells entries apart.
 type entryName struct {
 	text  string

@@ -43,6 +43,10 @@ func (t *Tracer) trace(o hs.ObjectID, isContainer bool) *Trace {
 func (t *Tracer) newTrace(last route.Hop, isContainer bool) *Trace {
 	steps := t.stepsTo(last)
 	culprit := t.CulpritFor(steps, isContainer)
+	// A WeakMap lets go by itself. If its key is an entry of a collection, that is what keeps the value.
+	if isContainer && culprit > 0 && steps[culprit].Hop.IsFromKey() && steps[culprit-1].IsEntry {
+		culprit = t.CulpritFor(steps[:culprit], true)
+	}
 	return &Trace{Object: last.Target, Steps: steps, Culprit: culprit, Named: culprit}
 }
 
