@@ -146,7 +146,7 @@ func TestMCPProvesAFixAndNothingElse(t *testing.T) {
 	baseline := regexp.MustCompile(`verify_fix with baseline "(\S+)"`).FindStringSubmatch(found)[1]
 	verify := func(snapshots []string) (statuses []string) {
 		text := call("verify_fix", map[string]any{"baseline": baseline, "snapshots": snapshots})
-		for _, line := range regexp.MustCompile(`(?m)^(\w+) +\w+, kept by variable`).FindAllStringSubmatch(text, -1) {
+		for _, line := range regexp.MustCompile(`(?m)^(\w+) +.+, kept by variable`).FindAllStringSubmatch(text, -1) {
 			statuses = append(statuses, line[1])
 		}
 		return statuses

@@ -4,8 +4,8 @@ package dartweb
 
 import (
 	"context"
-	goruntime "runtime"
 	"regexp"
+	goruntime "runtime"
 	"slices"
 	"strings"
 	"unicode/utf8"
