@@ -9,11 +9,11 @@ function longText(letter, length) {
 }
 
 function fill() {
-  cache.set(keys[0], longText('a', 5e6));
+  globalThis.cache.set(globalThis.keys[0], longText('a', 5e6));
   const shared = longText('b', 3e6);
-  cache.set(keys[1], shared);
-  other.set(keys[2], shared);
-  other.set(keys[0], new Value());
+  globalThis.cache.set(globalThis.keys[1], shared);
+  globalThis.other.set(globalThis.keys[2], shared);
+  globalThis.other.set(globalThis.keys[0], new Value());
 }
 
 globalThis.cache = new WeakMap();
