@@ -106,13 +106,6 @@ func TestARefusedPort(t *testing.T) {
 	assert.NotContains(t, p.stderr.String()+p.stdout.String(), fakeToken)
 }
 
-func readText(t testing.TB, path ...string) string {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join(path...))
-	require.NoError(t, err)
-	return string(data)
-}
-
 func TestOnlyTheGivenHostIsReached(t *testing.T) {
 	t.Parallel()
 	var visits atomic.Int64

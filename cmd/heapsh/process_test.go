@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -109,4 +110,11 @@ func filesIn(t testing.TB, folder string) (names []string) {
 		names = append(names, entry.Name())
 	}
 	return names
+}
+
+func readText(t testing.TB, path ...string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(path...))
+	require.NoError(t, err)
+	return string(data)
 }
