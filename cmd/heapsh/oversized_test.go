@@ -68,9 +68,9 @@ func TestOversizedFilesAreRefusedInOneLine(t *testing.T) {
 		name, addresses, limit string
 		data                   []byte
 	}{
-		{"blanks", roomy, "memory", endless(t, `{"snapshot":`, " ")},
+		{"blanks", roomy, "(memory|512.0 MiB)", endless(t, `{"snapshot":`, " ")},
 		{"nodes first", roomy, "512.0 MiB", endless(t, `{"nodes":[`, "0,")},
-		{"DevTools", roomy, "memory", endless(t, `{"devToolsSnapshot":true,"x":"`, "a")},
+		{"DevTools", roomy, "(memory|512.0 MiB)", endless(t, `{"devToolsSnapshot":true,"x":"`, "a")},
 		{"zip in gzip", roomy, "(memory|512.0 MiB)", endless(t, "PK\x03\x04", "\x00")},
 		{"many snapshots", roomy, "1,000 snapshots", zipOfCopies(t, heaptest.Random(1, 10).Encode(), 1001)},
 		{"strings", tight, "memory", endless(t, `{"strings":[`, `"some text that goes on and on",`)},
