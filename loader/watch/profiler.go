@@ -50,7 +50,7 @@ func (r *recorder) beginProfile() {
 	p.queue = p.queue[1:]
 	var spans []target.Span
 	for _, step := range outcome.steps {
-		spans = append(spans, target.Span{From: r.started.Add(step.from), To: r.started.Add(step.to)})
+		spans = append(spans, target.Span{From: r.started.Add(step.from), To: r.started.Add(step.to), Lag: step.lag})
 	}
 	done := make(chan answer, 1)
 	p.done = done

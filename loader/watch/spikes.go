@@ -118,7 +118,7 @@ func (r *recorder) followHeaps(now time.Duration, next reading) {
 				allocatedBytes: inRange(next.AllocatedBytes), inCall: next.InCall,
 			}
 		}
-		h.observe(moment{at: now, level: levelOf(usage)}, seen, isHeld)
+		h.observe(moment{at: now, level: levelOf(usage), lag: now - next.asked.Sub(r.started)}, seen, isHeld)
 	}
 	for _, stall := range next.Stalls {
 		r.onStall(stall)

@@ -9,7 +9,9 @@ import (
 // step is a time in which a heap grew beyond its highest level so far.
 type step struct {
 	from, to time.Duration
-	growth   int64
+	// lag is that of the moment at from.
+	lag    time.Duration
+	growth int64
 }
 
 // takeSteps lists those of a rise that it has not listed before. What grows and is
@@ -19,7 +21,7 @@ func (t *tracker) takeSteps(r *rise) (steps []step) {
 		before := t.history[i-1]
 		m := t.history[i]
 		if m.at > r.profiled.at && m.at <= r.high.at && m.level > r.profiled.level {
-			steps = append(steps, step{from: before.at, to: m.at, growth: m.level - max(before.level, r.profiled.level)})
+			steps = append(steps, step{from: before.at, to: m.at, lag: before.lag, growth: m.level - max(before.level, r.profiled.level)})
 			r.profiled = m
 		}
 	}

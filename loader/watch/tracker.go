@@ -26,6 +26,8 @@ const (
 type moment struct {
 	at    time.Duration
 	level int64
+	// lag is how long before at the level was asked for.
+	lag time.Duration
 }
 
 // tracker finds the spikes in the levels of one heap, and says when a snapshot is due.

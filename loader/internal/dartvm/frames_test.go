@@ -50,6 +50,6 @@ func TestTracesThatTheRingOverwroteAreNoticed(t *testing.T) {
 	fetch(20, 30)
 	assert.Empty(t, h.gaps)
 	fetch(50, 60)
-	assert.Equal(t, []interval{{30, 50}}, h.gaps)
+	assert.Equal(t, []interval{{from: 30, to: 50}}, h.gaps)
 	assert.Len(t, h.traces, 5)
 }

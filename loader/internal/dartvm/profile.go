@@ -73,7 +73,7 @@ func readClock(ctx context.Context, client *vmservice.Client) (best clock, err e
 }
 
 // interval is a target.Span by the VM's clock.
-type interval struct{ from, to int64 }
+type interval struct{ from, to, lag int64 }
 
 func indexOf(intervals []interval, micros int64) int {
 	return slices.IndexFunc(intervals, func(i interval) bool { return i.from < micros && micros <= i.to })
@@ -90,7 +90,7 @@ func (vm *VM) Allocations(ctx context.Context, heap target.Heap, spans []target.
 	}
 	intervals := make([]interval, len(spans))
 	for i, span := range spans {
-		intervals[i] = interval{max(0, now.microsAt(span.From)), max(0, now.microsAt(span.To))}
+		intervals[i] = interval{from: max(0, now.microsAt(span.From)), to: max(0, now.microsAt(span.To)), lag: span.Lag.Microseconds()}
 	}
 	running := target.Profile{Basis: target.Time, LacksIsolate: vm.groups.hasExitSince(heap.ID, spans[0].From)}
 	for _, isolate := range vm.members(heap) {
@@ -108,13 +108,18 @@ func (vm *VM) Allocations(ctx context.Context, heap target.Heap, spans []target.
 // A sample with any other tag shows only that a function was busy.
 var allocatingTag = regexp.MustCompile(`(?i)^GC|alloc|concat|substring|createFrom|joinReplace|to(Upper|Lower)Case|toString|_(new|slice|Read|Processed)$`)
 
+// boxingTag matches the making of a box for a number, as all unoptimised arithmetic
+// does. Boxes that are kept show in the collections that they cause.
+var boxingTag = regexp.MustCompile(`Allocate(Double|Mint)$`)
+
 // addAllocating adds the samples of some intervals in which an isolate allocated.
 func (vm *VM) addAllocating(ctx context.Context, profile *target.Profile, isolate vmservice.Isolate, intervals []interval) error {
-	first := intervals[0].from
+	first := max(0, intervals[0].from-intervals[0].lag)
 	last := intervals[len(intervals)-1].to
 	recent := max(first, last-recentTime.Microseconds())
 	seen := 0
-	for _, part := range []interval{{recent, last}, {first, recent}} {
+	var ticks []tick
+	for _, part := range []interval{{from: recent, to: last}, {from: first, to: recent}} {
 		if part.from == part.to {
 			break
 		}
@@ -129,20 +134,49 @@ func (vm *VM) addAllocating(ctx context.Context, profile *target.Profile, isolat
 		}
 		stackOf := vm.stacksOf(ctx, isolate, answer.Functions)
 		for _, s := range answer.Samples {
-			span := indexOf(intervals, s.Timestamp)
-			if span < 0 || s.Timestamp <= part.from {
+			mayHave := func(i interval) bool { return i.from-i.lag < s.Timestamp && s.Timestamp <= i.to }
+			if s.Timestamp <= part.from || !slices.ContainsFunc(intervals, mayHave) {
 				continue
 			}
 			seen++
-			if !allocatingTag.MatchString(s.Tag) {
+			if !allocatingTag.MatchString(s.Tag) || boxingTag.MatchString(s.Tag) {
 				continue
 			}
 			if stack := stackOf(s.Stack, target.Class{}); len(stack) > 0 && !isEventLoop(stack) {
-				profile.Samples = append(profile.Samples, target.Sample{Stack: stack, Amount: 1, Span: span})
+				ticks = append(ticks, tick{micros: s.Timestamp, stack: stack})
 			}
 		}
 	}
+	profile.Samples = append(profile.Samples, assignTicks(ticks, intervals)...)
 	return nil
+}
+
+// tick is a sample of the CPU in which the program allocated.
+type tick struct {
+	micros int64
+	stack  []target.Frame
+}
+
+// assignTicks gives each interval its own ticks. One that has none gets those of its lag: a quick
+// rise can be over before the reading arrives that was made at its start, or in its middle.
+func assignTicks(ticks []tick, intervals []interval) (assigned []target.Sample) {
+	for span, i := range intervals {
+		samples := ticksBetween(ticks, i.from, i.to, span)
+		if len(samples) == 0 {
+			samples = ticksBetween(ticks, i.from-i.lag, i.from, span)
+		}
+		assigned = append(assigned, samples...)
+	}
+	return assigned
+}
+
+func ticksBetween(ticks []tick, from, to int64, span int) (samples []target.Sample) {
+	for _, t := range ticks {
+		if from < t.micros && t.micros <= to {
+			samples = append(samples, target.Sample{Stack: t.stack, Amount: 1, Span: span})
+		}
+	}
+	return samples
 }
 
 // cpuSamples also has some from before an interval, which tell how the calls in it began.

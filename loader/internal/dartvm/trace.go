@@ -192,10 +192,10 @@ func (h *tracedHeap) add(isolate string, fetched []sample, stackOf stackReader) 
 		}
 	}
 	if len(fetched) > 0 && oldest > since && (since > 0 || slots > bufferSlots/2) {
-		h.gaps = append(h.gaps, interval{since, oldest})
+		h.gaps = append(h.gaps, interval{from: since, to: oldest})
 	}
 	if surplus := len(h.traces) - maxTraces; surplus > 0 {
-		h.gaps = append(h.gaps, interval{0, h.traces[surplus].micros})
+		h.gaps = append(h.gaps, interval{to: h.traces[surplus].micros})
 		h.traces = slices.Delete(h.traces, 0, surplus)
 	}
 }

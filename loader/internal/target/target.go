@@ -121,7 +121,12 @@ type Usage struct {
 }
 
 // Span is a stretch of time.
-type Span struct{ From, To time.Time }
+type Span struct {
+	From, To time.Time
+	// Lag is for a span that begins with a reading: how long that took to come. The
+	// heap was measured at some time in between, so the span may have begun that much sooner.
+	Lag time.Duration
+}
 
 // Duration is negative if the span ends before it starts.
 func (s Span) Duration() time.Duration { return s.To.Sub(s.From) }
