@@ -17,9 +17,14 @@ import (
 
 // These programs go by the clock, so they do not run beside other tests.
 
-func watchCase(t *testing.T, program string, path ...string) verdict {
+// watchCase returns the first verdict that names anybody. A spike of a few milliseconds can get too
+// few samples, and then it is right to name nobody. A wrong name gets no second try.
+func watchCase(t *testing.T, program string, path ...string) (v verdict) {
+	const tries = 5
 	script := heaptest.Testdata(append([]string{"cases"}, path...)...)
-	v := lastJSON[verdict](t, launch(t, t.TempDir(), "heapsh", "watch", "--out", "w", "--format=json", "--", program, script).end(t, 0))
+	for try := 0; try < tries && len(v.Allocations) == 0; try++ {
+		v = lastJSON[verdict](t, launch(t, t.TempDir(), "heapsh", "watch", "--out", "w", "--format=json", "--", program, script).end(t, 0))
+	}
 	require.NotEmpty(t, v.Allocations)
 	return v
 }

@@ -8,8 +8,8 @@ void big() {
   for (var i = 0; i < 200; i++) cache.add(Uint8List(1000000));
 }
 
-double busy() {
-  var sum = 0.0;
+int busy() {
+  var sum = 0;
   final clock = Stopwatch()..start();
   while (clock.elapsedMilliseconds < 40) sum += 1;
   return sum;
