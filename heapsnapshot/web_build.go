@@ -70,6 +70,10 @@ type WebBuildInfo struct {
 	Unplaced []ClassID
 	// Nameless lists those outside the SDK that have fields without a name, and whose source is not at hand.
 	Nameless []ClassID
+	// Unread has, for a class with objects, the fields that it is known to declare and that they do not show by name.
+	Unread map[ClassID][]string
+	// HidesStates says that the program has Flutter's code, but that nothing tells which of its classes are States.
+	HidesStates bool
 	// ChangedFiles has the paths of the sources that were found, but are not as they were compiled.
 	ChangedFiles []string
 }

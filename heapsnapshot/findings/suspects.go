@@ -3,6 +3,7 @@ package findings
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -14,6 +15,8 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 // Options says what makes a finding.
@@ -150,7 +153,7 @@ func unseen(g *hs.Graph) (skipped []Skipped) {
 		kinds = checksByName
 	case hs.GapMissingValues:
 		kinds = []string{"unmounted-element", cause.KindImages}
-	case hs.GapLifecycles:
+	case hs.GapLifecycles, hs.GapSources:
 		kinds = []string{"unmounted-state", "unmounted-element"}
 	default:
 	}
@@ -178,11 +181,48 @@ func unseenOnTheWeb(g *hs.Graph) (skipped []Skipped) {
 	if hasNameless(author.Own, author.Dependency) {
 		skipped = append(skipped, Skipped{Kind: "disposed-object", Reason: reason, Gap: gap})
 	}
+	skipped = append(skipped, unreadLifecycles(g, build)...)
 	if hasNameless(author.Framework) && g.Info().FlutterWeb {
 		skipped = append(skipped, Skipped{Kind: "route-pile", Reason: reason, Gap: gap}, Skipped{Kind: "overlay-pile", Reason: reason, Gap: gap})
 	}
 	if g.Info().FlutterWeb {
 		skipped = append(skipped, Skipped{Kind: cause.KindImages, Reason: "on the web the renderer has the pixels"})
+	}
+	return skipped
+}
+
+// unreadLifecycles has each kind of leak for which some class lacks the field that tells its end. It names the one closest to the user.
+func unreadLifecycles(g *hs.Graph, build *hs.WebBuildInfo) (skipped []Skipped) {
+	authors := author.Of(g, "")
+	byAuthor := func(a, b hs.ClassID) int {
+		return cmp.Or(cmp.Compare(authors.OfClass(b), authors.OfClass(a)), cmp.Compare(a, b))
+	}
+	fields := map[*life.Kind][]string{}
+	var kinds []*life.Kind
+	for _, class := range slices.SortedFunc(maps.Keys(build.Unread), byAuthor) {
+		kind, field := life.Kinds(g)[class], rules.Of(g).LacksForEnd(class, build.Unread[class])
+		// Of a class without its source, the user is told already that the lesser checks did not run.
+		if field == "" || kind.Weight == life.Minor || kind.Weight == life.Major && slices.Contains(build.Nameless, class) {
+			continue
+		}
+		if i := slices.IndexFunc(kinds, func(other *life.Kind) bool { return other.Finding == kind.Finding }); i >= 0 {
+			kind = kinds[i]
+		} else {
+			kinds = append(kinds, kind)
+		}
+		fields[kind] = append(fields[kind], g.Classes()[class].Name+"."+field)
+	}
+	for _, kind := range kinds {
+		one := Skipped{Kind: kind.Finding, Reason: "this web build does not show " + fields[kind][0]}
+		if more := len(fields[kind]) - 1; more > 0 {
+			one.Reason += " and " + words.Count(int64(more), "other such field")
+		}
+		if kind.Weight == life.Grave {
+			one.Gap = hs.GapSources
+		} else {
+			one.Reason += " (the compilers drop a field that only an assert reads)"
+		}
+		skipped = append(skipped, one)
 	}
 	return skipped
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -139,6 +140,33 @@ func (h *Heap) GoesBy(o hs.ObjectID) (namesakes []hs.ObjectID) {
 
 // CanEnd reports whether the rule can prove that a life is over.
 func (r *Rule) CanEnd() bool { return r.ended != nil }
+
+// LacksForEnd names a field for want of which the end of a class's objects cannot be told, or is "". unread lists those
+// that the class declares and that the heap does not show. A field of Flutter's debug builds is expected to be missing.
+func (h *Heap) LacksForEnd(class hs.ClassID, unread []string) (lacked string) {
+	rule := h.lifecycles()[class]
+	if rule == nil {
+		return ""
+	}
+	for _, all := range rule.ended {
+		isReadable := true
+		for _, t := range all {
+			if len(t.Term.Steps) == 0 {
+				continue
+			}
+			name := t.Term.Steps[0].Name
+			isUnread := slices.Contains(unread, name)
+			if isUnread && !strings.HasPrefix(name, "_debug") {
+				lacked = cmp.Or(lacked, name)
+			}
+			isReadable = isReadable && !isUnread && h.hasFields(class, []string{name})
+		}
+		if isReadable {
+			return ""
+		}
+	}
+	return lacked
+}
 
 func (h *Heap) lifeTruth(o hs.ObjectID, depth int, conditionOf func(*Rule) condition) Truth {
 	rule := h.lifecycles()[h.g.ClassID(o)]

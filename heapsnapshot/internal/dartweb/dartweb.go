@@ -9,6 +9,7 @@ package dartweb
 import (
 	"context"
 	"errors"
+	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
@@ -108,10 +109,18 @@ func (r *reader) dropBuild(reason string) {
 }
 
 func (r *reader) describeBuild() *hs.WebBuildInfo {
-	info := &hs.WebBuildInfo{HasMap: len(r.build.Functions) > 0, ChangedFiles: r.sources.changed}
+	info := &hs.WebBuildInfo{HasMap: len(r.build.Functions) > 0, ChangedFiles: r.sources.changed, Unread: map[hs.ClassID][]string{}}
+	// In dart2wasm, only the sources or a mounted State tell.
+	framework := slices.IndexFunc(r.build.Files, func(file hs.WebFile) bool { return packageOf(file.Library) == packageOf(widgets) })
+	info.HidesStates = r.isWasm && framework >= 0 && r.sources.files[framework] == nil && !slices.ContainsFunc(r.all, isState)
 	for _, c := range r.all {
 		if c.objects == 0 || c.role != roleObject {
 			continue
+		}
+		for name, isDeclared := range c.allFields {
+			if isDeclared && !c.hasFieldNamed(name) {
+				info.Unread[c.id] = append(info.Unread[c.id], name)
+			}
 		}
 		// dart2js has the classes of a package together, so that there the guess is safe.
 		if c.isGuessed && r.isWasm || c.library == unknownLibrary || !info.HasMap && !isSDK(c.library) {

@@ -103,7 +103,7 @@ var knownClasses = []knownClass{
 
 	{name: "Widget", library: widgets},
 	{name: "State", library: widgets, fields: []knownField{
-		{name: "_widget", fits: isObjectOrNull, holds: "Widget"}, {name: "_element", fits: pointsTo("Element")},
+		{name: "_widget", fits: isObjectOrNull, holds: "Widget"}, {name: "_element", fits: isElementOfState},
 	}},
 	{name: "Element", library: widgets, subtypes: []string{"StatefulElement"}, fields: []knownField{
 		{name: "_lifecycleState", fits: pointsTo("_ElementLifecycle")},
@@ -155,6 +155,16 @@ func isNumber(_ *reader, f *field) bool { return f.numbers > 0 && len(f.targets)
 
 func isObjectOrNull(r *reader, f *field) bool {
 	return (r.isWasm && f.numbers == 0 || !r.isWasm && f.key != "$ti") && !mayPointTo("_Type")(r, f)
+}
+
+func isState(c *class) bool { return c.is("State") }
+
+// isElementOfState takes a field that is always null only if no State is mounted. Else the compiler may have dropped the true one.
+func isElementOfState(r *reader, f *field) bool {
+	hasState := func(c *class) bool {
+		return c.is("Element") && slices.ContainsFunc(c.fields, func(held *field) bool { return mayPointTo("State")(r, held) })
+	}
+	return pointsTo("Element")(r, f) || len(f.targets)+f.numbers == 0 && !slices.ContainsFunc(r.all, hasState)
 }
 
 func isClosure(r *reader, f *field) bool { return pointsTo("Closure")(r, f) }

@@ -153,6 +153,8 @@ func Blindness(g *hs.Graph) (_ hs.Gap, reason string) {
 		return hs.GapMissingValues, "the snapshot has no text, numbers or lengths"
 	case info.FlutterWeb && info.WebBuild == nil:
 		return hs.GapObfuscated, "the classes of this web build have no names"
+	case info.WebBuild != nil && info.WebBuild.HidesStates:
+		return hs.GapSources, "without Flutter's sources, this web build does not tell which objects are States"
 	case info.FlutterWeb && !slices.ContainsFunc(Kinds(g), func(kind *Kind) bool { return kind != nil && kind.IsTreeNode }):
 		return hs.GapLifecycles, "Flutter's States and Elements are not recognised in this web build"
 	}
