@@ -37,10 +37,10 @@ type Instruction struct {
 func (m *Module) Instructions(f Function) iter.Seq[Instruction] {
 	return func(yield func(Instruction) bool) {
 		r := &reader{data: m.data[:f.End], at: f.Start}
-		for locals := r.number(); locals > 0 && !r.failed; locals-- {
-			r.number() // how many have this type
+		r.repeat(func() {
+			r.number() // how many locals have this type
 			r.skipValueType()
-		}
+		})
 		for r.at < f.End {
 			if instruction := r.instruction(); r.failed || !yield(instruction) {
 				return
@@ -77,9 +77,7 @@ func (r *reader) instruction() Instruction {
 	case op == 0x0E: // br_table
 		numbers = r.number() + 1
 	case op == 0x1C: // select
-		for left := r.number(); left > 0 && !r.failed; left-- {
-			r.skipValueType()
-		}
+		r.repeat(func() { r.skipValueType() })
 	case op == 0x42: // i64.const, whose sign can take it past what number reads
 		for r.skip(1); !r.failed && r.data[r.at-1] >= 0x80; {
 			r.skip(1)

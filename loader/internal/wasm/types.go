@@ -14,16 +14,15 @@ const (
 // readTypes gives Module.StartsWithTag, in which the types of a group count one by one. A kind of type
 // that is newer than this code gives nil, since the rest of the module is still of use.
 func readTypes(r reader) (startsWithTag []bool) {
-	for groups := r.number(); groups > 0 && !r.failed; groups-- {
-		types := uint64(1)
+	readType := func() { startsWithTag = append(startsWithTag, r.definedType()) }
+	r.repeat(func() {
 		if r.isNext(recursiveGroup) {
 			r.number()
-			types = r.number()
+			r.repeat(readType)
+		} else {
+			readType()
 		}
-		for ; types > 0 && !r.failed; types-- {
-			startsWithTag = append(startsWithTag, r.definedType())
-		}
-	}
+	})
 	if r.failed {
 		return nil
 	}

@@ -73,9 +73,9 @@ func Parse(data []byte) (*Module, error) {
 		case typeSection:
 			m.StartsWithTag = readTypes(*section)
 		case importSection:
-			m.readImports(section)
+			section.repeat(func() { m.readImport(section) })
 		case globalSection:
-			m.readGlobals(section)
+			section.repeat(func() { m.readGlobal(section) })
 		case codeSection:
 			m.functions = section.functions()
 		}
@@ -164,10 +164,10 @@ func (r *reader) vector() []byte {
 }
 
 func (r *reader) functions() (functions []Function) {
-	for left := r.number(); left > 0 && !r.failed; left-- {
+	r.repeat(func() {
 		body := r.vector()
 		functions = append(functions, Function{Start: r.at - len(body), End: r.at})
-	}
+	})
 	return functions
 }
 
@@ -180,43 +180,39 @@ const (
 	importedTag
 )
 
-func (m *Module) readImports(r *reader) {
-	for left := r.number(); left > 0 && !r.failed; left-- {
-		r.vector() // the name of the module
-		r.vector() // the name within that
-		switch r.number() {
-		case importedFunction:
-			m.imported++
-			r.number() // its type
-		case importedTable:
-			r.skipValueType()
-			r.skipLimits()
-		case importedMemory:
-			r.skipLimits()
-		case importedGlobal:
-			isReference := r.skipValueType()
-			// One that can change stays with whoever exports it.
-			isFixed := r.number() == 0
-			m.addGlobal(isReference && isFixed, false)
-		case importedTag:
-			r.number() // its attribute
-			r.number() // its type
-		default:
-			r.failed = true
-		}
+func (m *Module) readImport(r *reader) {
+	r.vector() // the name of the module
+	r.vector() // the name within that
+	switch r.number() {
+	case importedFunction:
+		m.imported++
+		r.number() // its type
+	case importedTable:
+		r.skipValueType()
+		r.skipLimits()
+	case importedMemory:
+		r.skipLimits()
+	case importedGlobal:
+		isReference := r.skipValueType()
+		// One that can change stays with whoever exports it.
+		isFixed := r.number() == 0
+		m.addGlobal(isReference && isFixed, false)
+	case importedTag:
+		r.number() // its attribute
+		r.number() // its type
+	default:
+		r.failed = true
 	}
 }
 
-func (m *Module) readGlobals(r *reader) {
-	for left := r.number(); left > 0 && !r.failed; left-- {
-		isReference := r.skipValueType()
-		r.number() // whether it can change
-		hasFunction := false
-		for op := r.instruction().Op; op != End && !r.failed; op = r.instruction().Op {
-			hasFunction = hasFunction || op == refFunc
-		}
-		m.addGlobal(isReference, hasFunction)
+func (m *Module) readGlobal(r *reader) {
+	isReference := r.skipValueType()
+	r.number() // whether it can change
+	hasFunction := false
+	for op := r.instruction().Op; op != End && !r.failed; op = r.instruction().Op {
+		hasFunction = hasFunction || op == refFunc
 	}
+	m.addGlobal(isReference, hasFunction)
 }
 
 func (m *Module) addGlobal(hasSlot, hasFunction bool) {
