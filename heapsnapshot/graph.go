@@ -58,6 +58,8 @@ type Info struct {
 	Minified bool
 	// FlutterWeb says that the heap is that of a Flutter app in a browser.
 	FlutterWeb bool
+	// DebugWeb says that the heap has a debug build of Dart for the web, which reads as JavaScript.
+	DebugWeb bool
 	// WebBuild is nil unless Dart's objects were read out of a heap of V8.
 	WebBuild *WebBuildInfo
 	// UnownedExternalBytes is the native memory that the file counts in its header

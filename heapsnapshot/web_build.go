@@ -1,12 +1,16 @@
 package heapsnapshot
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+	"strconv"
+)
 
 // WebBuild ties the code that one of Dart's compilers made for the web to the program's source. It is
 // read off the source map and the compiled file, and has none of their text. Snapshots store it as JSON.
 type WebBuild struct {
 	Files []WebFile `json:"files"`
-	// Functions is by the line on which one starts in JavaScript, or by its number in WebAssembly.
+	// Functions is by the WebLine on which one starts in JavaScript, or by its number in WebAssembly.
 	Functions map[int]WebPlace `json:"functions"`
 	// Classes has a constructor of some classes, by their names in JavaScript or their numbers in WebAssembly.
 	Classes map[string]WebPlace `json:"classes"`
@@ -15,6 +19,8 @@ type WebBuild struct {
 	Statics map[string]WebPlace `json:"statics"`
 	// Uses is where fields are read or written.
 	Uses []FieldUse `json:"uses"`
+	// Parts has the numbers of the deferred parts whose maps were read.
+	Parts []int `json:"parts,omitempty"`
 
 	// The rest is for WebAssembly. Slots counts the globals that are references, which V8 keeps in one array.
 	Slots int `json:"slots,omitempty"`
@@ -27,6 +33,21 @@ type WebBuild struct {
 	Structs map[int]WebPlace `json:"structs,omitempty"`
 	// RivalStructs has another that makes it. The optimiser gives one type to all classes that look alike.
 	RivalStructs map[int]WebPlace `json:"rival_structs,omitempty"`
+}
+
+// WebLine numbers the lines of all scripts of dart2js in one sequence. The main script is part 0.
+func WebLine(part, line int) int { return part<<24 + line }
+
+var deferredPart = regexp.MustCompile(`_(\d{1,6})\.part\.js($|\?)`)
+
+// DeferredPart is the number in the name or the URL of a script that dart2js loads on demand, or -1.
+func DeferredPart(script string) int {
+	found := deferredPart.FindStringSubmatch(script)
+	if found == nil {
+		return -1
+	}
+	number, _ := strconv.Atoi(found[1]) // Six digits fit.
+	return number
 }
 
 // IsNumberless reports whether a type of WebAssembly is known to have no number of a class.
@@ -66,6 +87,8 @@ type FieldUse struct {
 type WebBuildInfo struct {
 	// HasMap is false if nothing tells the libraries of its classes.
 	HasMap bool
+	// LacksParts says that the map of some deferred part is missing.
+	LacksParts bool
 	// Unplaced lists the classes of which it is unknown, or only a guess, whose they are.
 	Unplaced []ClassID
 	// Nameless lists those outside the SDK that have fields without a name, and whose source is not at hand.

@@ -3,6 +3,7 @@ package loader
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -24,7 +25,12 @@ func ReadNames(path string) (*Names, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Names{path: path, kind: read.Kind, originals: read.Originals, build: read.Build(compiledBeside(path))}
+	readPart := func(name string) (*names.Map, []byte) {
+		mapPath := filepath.Join(filepath.Dir(path), name+".map")
+		part, _ := names.Read(mapPath) // If the heap has that part, loading it tells that its map is missing.
+		return part, compiledBeside(mapPath)
+	}
+	n := &Names{path: path, kind: read.Kind, originals: read.Originals, build: read.Build(compiledBeside(path), readPart)}
 	if n.originals == nil {
 		n.originals = map[string]string{}
 	}

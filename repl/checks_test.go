@@ -106,6 +106,18 @@ func TestOnlyWhatHidesLeaksKeepsSuspectsFromPassing(t *testing.T) {
 	newHarness(t, Text, heaptest.Testdata("web", "dart2js.heapsnapshot.zst")).expect(StatusOK, "", check)
 }
 
+func TestADebugBuildForTheWebIsNotTakenForChecked(t *testing.T) {
+	f := heaptest.NewV8File()
+	prototype := f.Link(f.Static("timer", f.Add("object", "TimerImpl", 16)), "property", "__proto__", f.Add("object", "Object", 16))
+	constructor := f.Link(prototype, "property", "constructor", f.Add("closure", "TimerImpl", 32))
+	shared := f.Link(constructor, "internal", "shared", f.Add("code", "TimerImpl", 32))
+	script := f.Link(shared, "internal", "script", f.Add("code", "http://localhost:8080/dart_sdk.js", 32))
+	f.Link(script, "internal", "source", f.Add("string", "class TimerImpl {}", 32))
+	path := filepath.Join(t.TempDir(), "debug.heapsnapshot")
+	require.NoError(t, os.WriteFile(path, []byte(f.String()), 0o644))
+	newHarness(t, Text, path).expect(StatusError, "flutter build web --source-maps", "suspects --fail", none+"mine ended")
+}
+
 func TestFlutterInABrowserIsNotTakenForChecked(t *testing.T) {
 	runCase(t, "no_objects.js", "flutter").expect(StatusError, "--allow obfuscated", "suspects --fail", none+"mine ended")
 }

@@ -2,11 +2,19 @@ package v8
 
 import (
 	"cmp"
+	"path"
 	"slices"
+	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/dartweb"
 )
+
+// isOfDebugSDK is for the script in which the development compiler, which flutter run uses, has Dart's libraries.
+func isOfDebugSDK(class hs.Class) bool {
+	script, _, _ := strings.Cut(class.Library, "?")
+	return path.Base(script) == "dart_sdk.js"
+}
 
 // dartNames is the user's or else the stamp's, or nil. Once they are found not to fit, they are forgotten.
 func (m *interpreter) dartNames() *hs.Names {
@@ -31,6 +39,7 @@ func (m *interpreter) readableProgram() (_ dartweb.Program, found bool) {
 	for _, one := range m.dartPrograms {
 		if isMinified := m.isMinified(one); !isMinified || slices.Contains(m.restoredStatics, one.statics) {
 			program.Scope, program.Statics, program.IsMinified = one.scope, one.statics, isMinified
+			program.Globals = one.globals
 			return program, true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"regexp"
+	"slices"
 	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -84,6 +85,7 @@ func Decode(ctx context.Context, r io.Reader, options hs.DecodeOptions) (*hs.Gra
 	bulk.Release(d.names)
 	d.strings.release()
 	info := hs.Info{Runtime: "V8", IdentitiesAreIDs: true, Minified: m.minified, FlutterWeb: m.hasFlutter(), Numbering: d.stamp.Numbering, Taken: d.stamp.Taken}
+	info.DebugWeb = slices.ContainsFunc(rt.g.Classes(), isOfDebugSDK)
 	info.UnownedExternalBytes = d.extraNativeBytes
 	if d.stamp.Run != "" {
 		info.Run = []string{d.stamp.Run}

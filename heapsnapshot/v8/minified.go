@@ -49,7 +49,7 @@ func (m *interpreter) restoreNames() {
 	}
 }
 
-// holderName matches the variables whose properties are the globals. Each deferred part has its own.
+// holderName matches the variables whose properties are the globals.
 var holderName = regexp.MustCompile(`^[A-Z]{1,3}$`)
 
 func (m *interpreter) findDartPrograms() (programs []dartProgram) {
@@ -62,14 +62,27 @@ func (m *interpreter) findDartPrograms() (programs []dartProgram) {
 			continue
 		}
 		program := dartProgram{scope: o, statics: m.follow(o, edgeContext, dartStaticsVariable)}
+		var holders []hs.Ref
 		for slot, ref := range m.g.Refs(o) {
 			kind, name := m.edge(o, slot)
 			switch {
 			case kind != edgeContext:
 			case holderName.MatchString(name):
-				program.globals = m.appendGlobals(program.globals, ref.Target())
+				holders = append(holders, ref)
+			case name == "w" || name == "holders":
+				// Each deferred part has its own, which may be only in this list.
+				for index, listed := range m.g.Refs(ref.Target()) {
+					if kind, _ := m.edge(ref.Target(), index); kind == edgeElement {
+						holders = append(holders, listed)
+					}
+				}
 			case name == "v" || name == "init":
 				program.coreTypes = m.follow(ref.Target(), edgeProperty, coreTypesProperty)
+			}
+		}
+		for i, holder := range holders {
+			if !slices.Contains(holders[:i], holder) {
+				program.globals = m.appendGlobals(program.globals, holder.Target())
 			}
 		}
 		if program.coreTypes != hs.None {

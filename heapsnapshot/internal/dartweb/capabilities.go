@@ -49,7 +49,7 @@ func (r *runtime) AsStatic(holder, target hs.ObjectID, link hs.Link) (static hs.
 func (r *runtime) UnusedClasses() []hs.Class {
 	classes := slices.Clone(r.compiled.UnusedClasses())
 	for i, described := range classes {
-		if file := r.fileOf(r.build.Classes[described.Name]); file != nil && described.Library == r.script {
+		if file := r.fileOf(r.build.Classes[described.Name]); file != nil && r.isScript(described.Library) {
 			classes[i].Library = file.Library
 		}
 	}
@@ -59,7 +59,7 @@ func (r *runtime) UnusedClasses() []hs.Class {
 // Execution is one of the Capabilities. Compiled statements say little of those in the source, so it tells only
 // of classes. V8 knows which of dart2js's have had an object, and nothing of dart2wasm's.
 func (r *runtime) Execution(ctx context.Context, _ func(library string) bool) (*hs.Execution, error) {
-	compiled, err := r.compiled.Capabilities().Execution(ctx, func(script string) bool { return script == r.script })
+	compiled, err := r.compiled.Capabilities().Execution(ctx, r.isScript)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (r *runtime) Redact() *hs.Redaction {
 	classes := slices.Clone(r.g.Classes())
 	for id := range classes {
 		switch c := r.classes[id]; {
-		case c != nil && c.library == r.script:
+		case c != nil && r.isScript(c.library):
 			classes[id].Library = words.RedactedScript(c.library)
 			classes[id].Package = classes[id].Library
 		case c == nil && id < len(compiled.Classes()):
@@ -89,7 +89,10 @@ func (r *runtime) Redact() *hs.Redaction {
 		redacted.g = g
 		redacted.compiled = compiled
 		redacted.host = compiled.Runtime()
-		redacted.script = words.RedactedScript(r.script)
+		redacted.scripts = map[string]int{}
+		for script, part := range r.scripts {
+			redacted.scripts[words.RedactedScript(script)] = part
+		}
 		return &redacted
 	}}
 }

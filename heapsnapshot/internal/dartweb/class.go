@@ -24,6 +24,8 @@ type class struct {
 	place     hs.WebPlace
 	// order is its position in the compiled program, in which the classes of a package lie together. It is 0 if unknown.
 	order int
+	// isUnmapped says that the map of its script of dart2js is missing.
+	isUnmapped bool
 
 	supertypes []*class
 	methods    []string
@@ -129,7 +131,7 @@ func (r *reader) placeClasses() {
 			continue
 		}
 		for _, between := range ordered[last+1 : i] {
-			if last >= 0 {
+			if last >= 0 && (!between.isUnmapped || len(r.build.Functions) == 0) {
 				between.library = r.libraryBetween(ordered[last].library, c.library)
 				between.isGuessed = true
 			}
@@ -138,14 +140,14 @@ func (r *reader) placeClasses() {
 	}
 	for _, c := range r.all {
 		switch {
+		case c.library == "" && c.objects > 0 && (c.isUnmapped || len(r.build.Functions) == 0):
+			// Without a map, all that is not known to be the SDK's may be the program's.
+			c.library = r.compiled.Class(c.example).Library
 		case c.source == nil && r.sources.isComplete && (c.library == "" || c.isGuessed):
 			c.library = "dart:_internal"
 			c.isGuessed = false
 		case c.source == nil && c.isGuessed && r.isWasm && r.sources.hasPackage[packageOf(c.library)]:
 			c.library = unknownLibrary
-		case c.library == "" && len(r.build.Functions) == 0 && c.objects > 0:
-			// Without a map, all that is not known to be the SDK's may be the program's.
-			c.library = r.compiled.Class(c.example).Library
 		case c.library == "":
 			c.library = unknownLibrary
 			c.isGuessed = true
@@ -236,15 +238,15 @@ func (r *reader) sdkRole(c *class) role {
 		return roleQueue
 	case strings.HasPrefix(name, "_Record_"), strings.HasPrefix(name, "Record_"):
 		return roleRecord
-	case c.is("_HashMap"), c.is("DefaultMap"):
+	case c.is("_HashMap", "DefaultMap", "SplayTreeMap"):
 		return roleMap
-	case c.is("_HashSet"), c.is("DefaultSet"):
+	case c.is("_HashSet", "DefaultSet", "SplayTreeSet"):
 		return roleSet
 	case c.is("WasmListBase"):
 		return roleList
 	case r.compiled.Class(c.example).Kind.IsCollection():
 		return roleHosted
-	case name == "_HashMapEntry", name == "_HashSetEntry":
+	case c.is("_HashMapEntry", "_HashSetEntry", "_SplayTreeNode"):
 		return roleEntry
 	case name == wasmString, r.isWasm && slices.Contains(boxes, name):
 		return roleBoxed

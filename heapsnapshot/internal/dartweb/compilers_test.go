@@ -25,11 +25,15 @@ import (
 // mistake is one that testdata/compilers makes. comment marks its line there.
 type mistake struct{ subject, culprit, fix, comment string }
 
+// deferred is the subject that lies in a part of a deferred library. The others are in main.dart.
+const deferred = "_GiftPageState"
+
 var mistakes = []mistake{
 	{"Upload", "Services.uploads", "from Services.uploads in Upload.dispose()", "It stays in the list."},
 	{"_AccountPageState", "the listeners of the Future in Services.signIn", "completes in _AccountPageState.dispose()", "Nobody ever signs in."},
 	{"_CartPageState", "CartModel._listeners", "Call removeListener(_onCartChanged) in _CartPageState.dispose()", "The listener is never removed."},
 	{"_ClockPageState", "a periodic Timer", "Keep the Timer that _ClockPageState.initState() starts", "The timer is never cancelled."},
+	{deferred, "Wishes.lists.open", "from Wishes.lists.open in _GiftPageState.dispose()", "The wish stays open."},
 	{"_NewsPageState", "a subscription to a Stream.periodic, whose Timer runs", "Keep the subscription that _NewsPageState.initState() gets", "The stream never ends."},
 	{"_OffersPageState", "the Timer of a Future.delayed", "Use a Timer in _OffersPageState.initState()", "It cannot be cancelled."},
 	{"_OrdersPageState", "Services.orders", "Keep the subscription that _OrdersPageState.initState() gets", "The subscription is never cancelled."},
@@ -64,22 +68,27 @@ func (s store) run(t *testing.T, tool string, args ...string) {
 // build is the store in a browser.
 type build struct {
 	store
-	name, compiler string
+	name, compiler, snapshot string
 }
 
 func (s store) compile(t *testing.T, compiler string, flags ...string) build {
 	b := build{store: s, name: compiler + strings.Join(flags, ""), compiler: compiler}
 	require.NoError(t, os.Mkdir(s.path(b.name), 0o755))
-	page := s.path(b.name, "index.html")
-	require.NoError(t, os.WriteFile(page, heaptest.Read(t, s.path(compiler+".html")), 0o644))
 	s.run(t, "dart", slices.Concat([]string{"compile", compiler, "--packages=packages.json", "-o", b.compiled()}, flags, []string{"bin/web.dart"})...)
-	s.run(t, "node", heaptest.Testdata("web", "chromium.js"), heaptest.Tool(t, "chromium"), page, b.snapshot())
+	return b.open(t, false)
+}
+
+// open takes a snapshot, after which the store has one page open, or none.
+func (b build) open(t *testing.T, closesAll bool) build {
+	b.snapshot = b.path(fmt.Sprint(b.name, closesAll, ".heapsnapshot"))
+	page := b.path(b.name, "index.html")
+	text := strings.Replace(string(heaptest.Read(t, b.path(b.compiler+".html"))), "closesAll = false", fmt.Sprint("closesAll = ", closesAll), 1)
+	require.NoError(t, os.WriteFile(page, []byte(text), 0o644))
+	b.run(t, "node", heaptest.Testdata("web", "chromium.js"), heaptest.Tool(t, "chromium"), page, b.snapshot)
 	return b
 }
 
 func (b build) compiled() string { return b.path(b.name, "main.dart."+b.compiler) }
-
-func (b build) snapshot() string { return b.path(b.name + ".heapsnapshot") }
 
 // load reads the snapshot with the map of a build, and gives the warnings too. found may be nil.
 func (b build) load(t *testing.T, mapOf build, found hs.Sources) (_ *hs.Graph, warnings []string) {
@@ -87,7 +96,7 @@ func (b build) load(t *testing.T, mapOf build, found hs.Sources) (_ *hs.Graph, w
 	names, err := loader.ReadNames(mapOf.compiled() + ".map")
 	require.NoError(t, err)
 	options := loader.Options{Names: names, Sources: found, Warn: func(message string) { warnings = append(warnings, message) }}
-	snapshots, err := loader.Load(t.Context(), b.snapshot(), options)
+	snapshots, err := loader.Load(t.Context(), b.snapshot, options)
 	require.NoError(t, err)
 	return snapshots[0].Graph, warnings
 }
@@ -120,20 +129,25 @@ func (s store) checkMistakes(t *testing.T, g *hs.Graph) (signatures []string) {
 	t.Helper()
 	found := suspects(t, g, findings.Options{Sources: finder(t)}).Findings
 	require.Len(t, found, len(mistakes))
-	lines := strings.Split(string(heaptest.Read(t, s.path("lib", "main.dart"))), "\n")
 	for i, want := range mistakes {
+		library, file := "package:store/main.dart", s.path("lib", "main.dart")
+		if want.subject == deferred {
+			library, file = "package:store/gifts.dart", s.path("lib", "gift_page.dart")
+			assert.Equal(t, "static Wishes.current → Wishes.lists → Record.open → [*]", found[i].Path.String())
+		}
+		lines := strings.Split(string(heaptest.Read(t, file)), "\n")
 		line := 1 + slices.IndexFunc(lines, func(line string) bool { return strings.HasSuffix(line, want.comment) })
 		assert.Equal(t, want.subject, found[i].Subject)
-		assert.Equal(t, "package:store/main.dart", found[i].Library)
+		assert.Equal(t, library, found[i].Library)
 		assert.EqualValues(t, 4, found[i].Count, want.subject)
 		assert.Equal(t, want.culprit, found[i].Culprit)
 		assert.Contains(t, found[i].Advice, want.fix)
-		assert.Equal(t, s.path("lib", "main.dart")+":"+strconv.Itoa(line), found[i].Location)
+		assert.Equal(t, file+":"+strconv.Itoa(line), found[i].Location)
 		signatures = append(signatures, found[i].Signature)
 	}
-	assert.Equal(t, 32, count(t, g, "mine ended"))
-	assert.Equal(t, 29, count(t, g, "filter live +State"))
-	assert.Equal(t, 28, count(t, g, "where (filter live +State) ._element==null"))
+	assert.Equal(t, 36, count(t, g, "mine ended"))
+	assert.Equal(t, 33, count(t, g, "filter live +State"))
+	assert.Equal(t, 32, count(t, g, "where (filter live +State) ._element==null"))
 	assert.Equal(t, 1, count(t, g, `where (filter live Upload$) .name=="photo 2" ._disposed==true`))
 	assert.Equal(t, 1, count(t, g, `where (filter live Services$) .drafts.length==4 .uploads.length==4`))
 	assert.Equal(t, 1, count(t, g, `where (filter live Badge$) ._count==3`))
@@ -154,19 +168,24 @@ func TestAllCompilersGiveTheSameAnswers(t *testing.T) {
 					g, warnings := b.load(t, b, finder(t))
 					assert.Empty(t, warnings)
 					assert.Equal(t, onTheVM, s.checkMistakes(t, g))
+					assert.Contains(t, skipped(t, g)["disposed-object"].Reason, "does not show Scanner._disposed")
 					checkRedacted(t, g)
 					checkMade(t, g, compiler)
 				})
 			}
 			t.Run("without sources", func(t *testing.T) { checkWithoutSources(t, optimised) })
+			t.Run("with no State mounted", func(t *testing.T) { checkAllClosed(t, optimised.open(t, true)) })
 			t.Run("with edited sources", func(t *testing.T) { checkEditedSources(t, optimised) })
 			t.Run("with another map", func(t *testing.T) {
 				g, warnings := plain.load(t, optimised, finder(t))
 				require.Len(t, warnings, 1)
 				assert.Contains(t, warnings[0], "another build")
 				assert.False(t, g.Info().WebBuild.HasMap)
-				assert.Equal(t, 28, count(t, g, "filter ended +State"), "a plain build needs no map for those")
+				assert.Equal(t, 32, count(t, g, "filter ended +State"), "a plain build needs no map for those")
 			})
+			if compiler == "js" {
+				t.Run("without the map of a part", func(t *testing.T) { checkWithoutPart(t, optimised) })
+			}
 		})
 	}
 }
@@ -179,7 +198,7 @@ func checkWithoutSources(t *testing.T, b build) {
 		// The message is like "4 _CartPageState were disposed".
 		culprits[strings.Fields(f.Message)[1]] = f.Culprit
 	}
-	assert.Equal(t, 28, count(t, g, "filter ended +State"))
+	assert.Equal(t, 32, count(t, g, "filter ended +State"))
 	assert.Equal(t, "a periodic Timer", culprits["_ClockPageState"])
 	assert.Regexp(t, `\._listeners\b`, culprits["_CartPageState"])
 	assert.Regexp(t, `\.<Map>$`, culprits["_ReviewPageState"])
@@ -187,6 +206,34 @@ func checkWithoutSources(t *testing.T, b build) {
 	// Nothing tells which field of an Upload is its _disposed.
 	assert.Zero(t, count(t, g, "filter ended Upload$"))
 	assert.True(t, slices.ContainsFunc(results.Skipped, func(s findings.Skipped) bool { return s.Kind == "disposed-object" && s.Gap == hs.GapSources }))
+}
+
+// skipped has the first for each kind of finding.
+func skipped(t *testing.T, g *hs.Graph) map[string]findings.Skipped {
+	byKind := map[string]findings.Skipped{}
+	for _, one := range slices.Backward(suspects(t, g, findings.Options{}).Skipped) {
+		byKind[one.Kind] = one
+	}
+	return byKind
+}
+
+// Without sources, it is the mounted States that show which field has the Element.
+func checkAllClosed(t *testing.T, b build) {
+	g, _ := b.load(t, b, nil)
+	if b.compiler == "wasm" {
+		assert.Equal(t, hs.GapSources, skipped(t, g)["unmounted-state"].Gap)
+		return
+	}
+	assert.Equal(t, 32, count(t, g, "filter ended +State"))
+	assert.NotContains(t, skipped(t, g), "unmounted-state")
+}
+
+func checkWithoutPart(t *testing.T, b build) {
+	require.NoError(t, os.Remove(b.compiled()+"_1.part.js.map"))
+	g, _ := b.load(t, b, finder(t))
+	assert.True(t, g.Info().WebBuild.LacksParts)
+	assert.Equal(t, 4, count(t, g, "filter (mine ended) "+deferred))
+	assert.Equal(t, hs.GapSources, skipped(t, g)["disposed-object"].Gap)
 }
 
 // shifted finds the sources as they would be with one more line at the top.

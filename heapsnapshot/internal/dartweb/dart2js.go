@@ -26,10 +26,7 @@ func (c *dart2js) classify() error {
 	c.byPrototype = map[hs.ObjectID]*class{}
 	c.mixins = map[*class][]string{}
 	c.staticsHolder = c.program.Statics
-	// All else in that scope is classes, functions, types and constants.
-	c.builder.SetClass(c.program.Scope, c.addHostClass(hs.Class{Name: "(Dart program)", Package: "the engine", Origin: hs.OriginMetadata}, c.program.Scope))
-	c.roles[c.program.Scope] = roleProgram
-	c.findScript()
+	c.findScripts()
 	c.checkBuild()
 	tearOffs := c.newClass(tearOffClass, hs.None)
 	tearOffs.library = "dart:core"
@@ -42,7 +39,7 @@ func (c *dart2js) classify() error {
 		switch {
 		case isTearOff:
 			c.setClass(o, tearOffs)
-		case described.Origin == hs.OriginApp && described.Library == c.script:
+		case described.Origin == hs.OriginApp && c.isScript(described.Library):
 			if found := c.classAt(c.compiled.Follow(o, "__proto__"), o, 0); found != nil {
 				c.addFields(found, o)
 				c.setClass(o, found)
@@ -59,11 +56,23 @@ func (c *dart2js) classify() error {
 
 const prototypeClass = "(prototype)"
 
-// findScript goes by the getters of the lazy statics, of which every program has some.
-func (c *dart2js) findScript() {
-	for _, ref := range c.g.Refs(c.staticsHolder) {
-		if code, isCode := c.host.Program().Code(ref.Target()); isCode && c.script == "" {
-			c.script = code.Library
+// findScripts also sets apart their scopes. But for the statics, all in those is classes, functions, types and constants.
+func (c *dart2js) findScripts() {
+	c.scripts = map[string]int{}
+	scopes := c.addHostClass(hs.Class{Name: "(Dart program)", Package: "the engine", Origin: hs.OriginMetadata}, c.program.Scope)
+	for _, function := range c.program.Globals {
+		code, isCode := c.host.Program().Code(function)
+		scope := c.compiled.Follow(function, "context")
+		if !isCode || c.isScript(code.Library) && scope != c.program.Scope {
+			continue
+		}
+		c.scripts[code.Library] = hs.DeferredPart(code.Library)
+		if scope == c.program.Scope {
+			c.scripts[code.Library] = 0
+		}
+		if c.compiled.ClassID(scope) == c.compiled.ClassID(c.program.Scope) {
+			c.builder.SetClass(scope, scopes)
+			c.roles[scope] = roleProgram
 		}
 	}
 }
@@ -101,12 +110,14 @@ func (c *dart2js) classAt(prototype, example hs.ObjectID, depth int) *class {
 	}
 	c.byPrototype[prototype] = nil
 	constructor := c.compiled.Follow(prototype, "constructor")
-	if code, _ := c.host.Program().Code(constructor); code.Library != c.script {
+	code, _ := c.host.Program().Code(constructor)
+	if !c.isScript(code.Library) {
 		return nil
 	}
 	name := c.g.Value(constructor).Text
 	found = c.newClass(name, example)
-	found.order = c.positionOf(constructor).Line
+	found.order = c.lineOf(constructor)
+	found.isUnmapped = !c.isMapped(code.Library)
 	c.byPrototype[prototype] = found
 	if super := c.classAt(c.compiled.Follow(prototype, "__proto__"), hs.None, depth+1); super != nil {
 		found.inherit(super)
@@ -213,6 +224,8 @@ var (
 func (c *dart2js) compiledName(found *class, f *field) string {
 	name := f.compiled
 	switch {
+	case found.is("_Record"):
+		return c.recordField(found, f)
 	case c.isMinified() && name == f.key, found.is("_Timer"):
 		return ""
 	case found.role == roleClosure:
@@ -235,14 +248,34 @@ func (c *dart2js) compiledName(found *class, f *field) string {
 	return strings.TrimPrefix(name, "$")
 }
 
-func (r *runtime) positionOf(function hs.ObjectID) hs.Position {
-	return r.compiled.Capabilities().Scripts.OutlineOf(function).Position
+// recordRecipe is the type that the prototype of a record has, such as "+granted,open(1,2,3)".
+var recordRecipe = regexp.MustCompile(`^\+([\w$,]*)\(([\d,]+)\)$`)
+
+// recordField is "" for a large record, which has all its fields in one list.
+func (c *dart2js) recordField(record *class, f *field) string {
+	for _, ref := range c.g.Refs(c.compiled.Follow(record.example, "__proto__")) {
+		if recipe := recordRecipe.FindStringSubmatch(c.g.Value(ref.Target()).Text); recipe != nil && !record.is("_RecordN") {
+			named := strings.FieldsFunc(recipe[1], func(r rune) bool { return r == ',' })
+			index := max(slices.Index(shortNames, f.key), slices.Index([]string{"_0", "_1", "_2", "_3"}, f.key))
+			return nameInRecord(index, strings.Count(recipe[2], ",")+1-len(named), named)
+		}
+	}
+	return ""
 }
 
-// placeOfFunction is zero for anything but a function of the program's script that the map has.
-func (r *runtime) placeOfFunction(function hs.ObjectID) hs.WebPlace {
-	if code, isCode := r.host.Program().Code(function); !isCode || code.Library != r.script || r.isWasm {
-		return hs.WebPlace{}
+// lineOf is the WebLine on which a function starts, or 0 for anything but a function of the program's scripts.
+func (r *runtime) lineOf(function hs.ObjectID) int {
+	code, isCode := r.host.Program().Code(function)
+	if !isCode || !r.isScript(code.Library) {
+		return 0
 	}
-	return r.build.Functions[r.positionOf(function).Line]
+	return hs.WebLine(r.scripts[code.Library], r.compiled.Capabilities().Scripts.OutlineOf(function).Position.Line)
+}
+
+// placeOfFunction is zero unless a map has the function.
+func (r *runtime) placeOfFunction(function hs.ObjectID) hs.WebPlace {
+	if line := r.lineOf(function); line > 0 {
+		return r.build.Functions[line]
+	}
+	return hs.WebPlace{}
 }

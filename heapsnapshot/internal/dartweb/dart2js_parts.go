@@ -72,7 +72,8 @@ func (c *dart2js) functionOf(o hs.ObjectID, found *class, prototype hs.ObjectID)
 		place := c.placeOfFunction(method)
 		if place.Line == 0 && !c.isMinified() {
 			receiver := c.g.Class(c.receiverOf(o))
-			code := hs.Code{Class: receiver.Name, Member: arity.ReplaceAllString(c.g.Value(method).Text, ""), Library: cmp.Or(receiver.Library, c.script), IsMethod: true}
+			written, _ := c.host.Program().Code(method)
+			code := hs.Code{Class: receiver.Name, Member: arity.ReplaceAllString(c.g.Value(method).Text, ""), Library: cmp.Or(receiver.Library, written.Library), IsMethod: true}
 			return newFunction(code, place, prototype)
 		}
 		code := c.codeAt(place)

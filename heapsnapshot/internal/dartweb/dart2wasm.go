@@ -231,7 +231,23 @@ func (c *dart2wasm) constructorOf(found *class) hs.WebPlace {
 	return c.build.Structs[found.structs[len(found.structs)-1]]
 }
 
-func (c *dart2wasm) compiledName(_ *class, f *field) string {
+// recordClass is like Record_1_granted_open, with the number of positional fields and the names of the others.
+var recordClass = regexp.MustCompile(`^Record_(\d+)((?:_.+)?)$`)
+
+func (c *dart2wasm) compiledName(found *class, f *field) string {
+	if shape := recordClass.FindStringSubmatch(found.name); shape != nil {
+		positional, _ := strconv.Atoi(shape[1]) // Too many match no count of fields.
+		named := strings.Split(shape[2], "_")[1:]
+		// The count is off if the optimiser has dropped a field, or if a name has a _ in it.
+		if shown := slices.DeleteFunc(slices.Clone(found.fields), func(one *field) bool { return one.isHidden }); len(shown) == positional+len(named) {
+			return nameInRecord(slices.Index(shown, f), positional, named)
+		}
+		for _, name := range named {
+			if elected, _ := c.elect(found, nil, &declaration{}, name); elected == f {
+				return name
+			}
+		}
+	}
 	if f.compiled == f.key {
 		return ""
 	}

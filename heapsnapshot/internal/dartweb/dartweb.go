@@ -18,6 +18,8 @@ import (
 type Program struct {
 	// Scope has the variables of dart2js's script, and Statics is the one of those that has the statics. Both are None for dart2wasm.
 	Scope, Statics hs.ObjectID
+	// Globals is dart2js's constructors and its top-level and static functions, those of its deferred parts too.
+	Globals []hs.ObjectID
 	// IsMinified says that dart2js has renamed the fields. The decoder has restored the classes.
 	IsMinified bool
 	// WasmClasses names the classes of dart2wasm by "Class" and their number. Unless it is minified, the heap has them itself.
@@ -109,7 +111,7 @@ func (r *reader) dropBuild(reason string) {
 }
 
 func (r *reader) describeBuild() *hs.WebBuildInfo {
-	info := &hs.WebBuildInfo{HasMap: len(r.build.Functions) > 0, ChangedFiles: r.sources.changed, Unread: map[hs.ClassID][]string{}}
+	info := &hs.WebBuildInfo{HasMap: len(r.build.Functions) > 0, LacksParts: r.lacksParts(), ChangedFiles: r.sources.changed, Unread: map[hs.ClassID][]string{}}
 	// In dart2wasm, only the sources or a mounted State tell.
 	framework := slices.IndexFunc(r.build.Files, func(file hs.WebFile) bool { return packageOf(file.Library) == packageOf(widgets) })
 	info.HidesStates = r.isWasm && framework >= 0 && r.sources.files[framework] == nil && !slices.ContainsFunc(r.all, isState)
@@ -123,7 +125,7 @@ func (r *reader) describeBuild() *hs.WebBuildInfo {
 			}
 		}
 		// dart2js has the classes of a package together, so that there the guess is safe.
-		if c.isGuessed && r.isWasm || c.library == unknownLibrary || !info.HasMap && !isSDK(c.library) {
+		if c.isGuessed && r.isWasm || c.library == unknownLibrary || (!info.HasMap || r.isScript(c.library)) && !isSDK(c.library) {
 			info.Unplaced = append(info.Unplaced, c.id)
 		}
 		if !isSDK(c.library) && c.source == nil && r.sourceOf(c.place) == nil && !c.isEnum && c.hasNamelessField() {
@@ -131,6 +133,22 @@ func (r *reader) describeBuild() *hs.WebBuildInfo {
 		}
 	}
 	return info
+}
+
+// isMapped reports whether a script of dart2js has its map.
+func (r *runtime) isMapped(script string) bool {
+	part, isOfProgram := r.scripts[script]
+	return isOfProgram && len(r.build.Functions) > 0 && (part == 0 || slices.Contains(r.build.Parts, part))
+}
+
+// lacksParts reports whether the main script has its map, and a deferred part has none.
+func (r *runtime) lacksParts() bool {
+	for script := range r.scripts {
+		if len(r.build.Functions) > 0 && !r.isMapped(script) {
+			return true
+		}
+	}
+	return false
 }
 
 // eachObject calls visit with each object that has a Dart class.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
@@ -98,6 +99,17 @@ func (r *reader) nameFieldsByBuild(by compiler) {
 			c.give(f, by.compiledName(c, f))
 		}
 	}
+}
+
+// nameInRecord is like "$1" or "width", or "" if the index is out of range. The named fields come last.
+func nameInRecord(index, positional int, named []string) string {
+	switch {
+	case index < 0 || positional < 0 || index >= positional+len(named):
+		return ""
+	case index < positional:
+		return "$" + strconv.Itoa(index+1)
+	}
+	return named[index-positional]
 }
 
 // publishFields renames the references. A query can still use the compiled name.

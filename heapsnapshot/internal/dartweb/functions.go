@@ -122,7 +122,7 @@ func (r *reader) staticAt(place hs.WebPlace, compiled string) static {
 		func(other static) bool { return other.class != "" && other.class == owner },
 		func(other static) bool { return other.place.File == place.File && place.Line > 0 },
 		func(static) bool {
-			return !s.isDeclaredThere && !strings.HasPrefix(s.name, "_") && r.sourceOf(place) != nil
+			return !s.isDeclaredThere && !strings.HasPrefix(s.name, "_") && (r.sourceOf(place) != nil || place.Line == 0 && r.sources.isComplete)
 		},
 	} {
 		if near := slices.DeleteFunc(slices.Clone(r.sources.statics[s.name]), func(other static) bool { return !isNear(other) }); len(near) == 1 {

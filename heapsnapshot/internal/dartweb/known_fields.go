@@ -85,6 +85,11 @@ var knownClasses = []knownClass{
 	{name: "_HashSet", library: collection, subtypes: []string{"_CustomHashSet", "_IdentityHashSet"}},
 	{name: "_HashMapEntry", library: collection, fields: []knownField{{name: "key", fits: isObjectOrNull}, {name: "value", fits: isObjectOrNull}}},
 	{name: "_HashSetEntry", library: collection, fields: []knownField{{name: "key", fits: isObjectOrNull}}},
+	{name: "_SplayTree", library: collection, subtypes: []string{"SplayTreeMap", "SplayTreeSet"}},
+	{name: "_SplayTreeNode", library: collection, subtypes: []string{"_SplayTreeMapNode", "_SplayTreeSetNode"}, isMixin: true, fields: []knownField{
+		{name: "key", fits: isData}, {name: "_left", fits: isObjectOrNull}, {name: "_right", fits: isObjectOrNull},
+	}},
+	{name: "_SplayTreeMapNode", library: collection, fields: []knownField{{name: "value", fits: isData}}},
 	{name: "DefaultMap", library: collection, subtypes: []string{"_ConstMap", "CompactLinkedIdentityHashMap", "CompactLinkedCustomHashMap"}},
 	{name: "DefaultSet", library: collection, subtypes: []string{"_ConstSet", "CompactLinkedIdentityHashSet", "CompactLinkedCustomHashSet"}},
 	{
@@ -153,9 +158,10 @@ func (r *reader) markKnownSubtypes() {
 
 func isNumber(_ *reader, f *field) bool { return f.numbers > 0 && len(f.targets) == 0 }
 
-func isObjectOrNull(r *reader, f *field) bool {
-	return (r.isWasm && f.numbers == 0 || !r.isWasm && f.key != "$ti") && !mayPointTo("_Type")(r, f)
-}
+// isData is false for the type arguments of an object.
+func isData(r *reader, f *field) bool { return f.key != "$ti" && !mayPointTo("_Type")(r, f) }
+
+func isObjectOrNull(r *reader, f *field) bool { return isData(r, f) && (!r.isWasm || f.numbers == 0) }
 
 func isState(c *class) bool { return c.is("State") }
 

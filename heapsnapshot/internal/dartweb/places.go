@@ -21,7 +21,7 @@ func (r *runtime) Code(o hs.ObjectID) (hs.Code, bool) {
 		return f.code, f.code.Library != ""
 	}
 	code, isCode := r.host.Program().Code(o)
-	if isCode && code.Library == r.script && len(r.build.Functions) > 0 {
+	if isCode && r.isMapped(code.Library) {
 		code.Library = cmp.Or(r.codeAt(r.placeOfFunction(o)).Library, "dart:_js_helper")
 	}
 	return code, isCode
@@ -44,7 +44,7 @@ func (r *runtime) Library(uri string) hs.Library {
 	switch name := dartmodel.PackageOf(uri); {
 	case isEngine(uri):
 		return hs.Library{Package: "sky_engine"}
-	case isSDK(uri), slices.Contains(engineScripts, path.Base(script)), uri == r.script && len(r.build.Functions) > 0:
+	case isSDK(uri), slices.Contains(engineScripts, path.Base(script)), r.isMapped(uri):
 		return hs.Library{IsSDK: true}
 	case name != "":
 		return hs.Library{Package: name, IsDependency: r.downloaded[name]}
@@ -84,7 +84,7 @@ func (r *runtime) LocateObject(o hs.ObjectID) sites.Location {
 	if c := r.classOf(o); c != nil {
 		return r.locate(c.place)
 	}
-	if code, isCode := r.host.Program().Code(o); isCode && code.Library == r.script {
+	if code, isCode := r.host.Program().Code(o); isCode && r.isMapped(code.Library) {
 		return r.locate(r.placeOfFunction(o))
 	}
 	return r.compiled.Declarations().LocateObject(o)
@@ -137,7 +137,7 @@ func (r *runtime) LocateName(library, name string) sites.Location {
 
 // Scripts implements heapsnapshot.Scripts.
 func (r *runtime) Scripts() []hs.Script {
-	scripts := slices.DeleteFunc(r.compiled.Capabilities().Scripts.Scripts(), func(script hs.Script) bool { return script.URI == r.script })
+	scripts := slices.DeleteFunc(r.compiled.Capabilities().Scripts.Scripts(), func(script hs.Script) bool { return r.isScript(script.URI) })
 	members := map[string]map[string][]string{}
 	for _, c := range r.classes {
 		if c == nil || c.fieldLines == nil {

@@ -25,7 +25,7 @@ const (
 	roleNumber
 	roleBoxed
 	roleStatics
-	// roleProgram is the scope of dart2js's script. Each of its functions leads there, but it is no part of any.
+	// roleProgram is the scope of a script of dart2js. Each of its functions leads there, but it is no part of any.
 	roleProgram
 
 	roleClosure
@@ -44,7 +44,7 @@ const (
 	// roleTable is a list behind another collection, and roleStore an array behind either.
 	roleTable
 	roleStore
-	// roleIndex is an object of JavaScript whose properties are entries, and roleEntry one entry of dart2wasm.
+	// roleIndex is an object of JavaScript whose properties are entries, and roleEntry one entry that is an object of its own.
 	roleIndex
 	roleEntry
 	// roleKeys is the list that dart2js keeps of a hash table's keys, once something has gone through them.
@@ -62,9 +62,9 @@ type runtime struct {
 	g, compiled *hs.Graph
 	host        hs.Runtime
 	isWasm      bool
-	// script is the one that dart2js wrote.
-	script string
-	build  *hs.WebBuild
+	// scripts has those that dart2js wrote, each with the number of its deferred part. The main one has 0.
+	scripts map[string]int
+	build   *hs.WebBuild
 	// paths has where each file of the build was found, or "".
 	paths []string
 	// downloaded has the packages that pub has fetched.
@@ -98,6 +98,11 @@ func newRuntime(g, compiled *hs.Graph, build *hs.WebBuild) *runtime {
 		r.hostClasses = append(r.hostClasses, hs.ClassID(id))
 	}
 	return r
+}
+
+func (r *runtime) isScript(library string) bool {
+	_, isOfProgram := r.scripts[library]
+	return isOfProgram
 }
 
 // classOf is nil for an object that is not Dart's.
@@ -203,7 +208,7 @@ func (r *runtime) Title(o hs.ObjectID) string {
 		return "Record"
 	case role == roleNumber:
 		return "Number"
-	case role != roleQueue && role != roleNone && described.Kind.IsCollection(), role == roleNone && r.isDartList(o):
+	case role != roleQueue && !strings.HasPrefix(described.Name, "Splay") && role != roleNone && described.Kind.IsCollection(), role == roleNone && r.isDartList(o):
 		return kindTitles[described.Kind]
 	case role == roleNone && r.g.ClassID(o) != r.nullClass:
 		return r.host.Title(o)

@@ -76,7 +76,7 @@ func (r *reader) nameFieldsBySources() {
 		}
 		for _, ancestor := range lineage {
 			if ancestor.source != nil && r.program.IsMinified {
-				c.nameByOrder(ancestor.source.fields)
+				c.nameByOrder(ancestor.source)
 			}
 		}
 	}
@@ -84,7 +84,9 @@ func (r *reader) nameFieldsBySources() {
 
 // nameByOrder checks the votes, and names the fields that have had none. dart2js hands out its short names in the order of
 // the declarations, also to those that it drops. So if the named fields of one declaration agree on where that starts, all follow.
-func (c *class) nameByOrder(declared []declaredField) {
+// Without any, a class that inherits nothing and has kept all its fields starts with the first name.
+func (c *class) nameByOrder(d *declaration) {
+	declared := d.fields
 	var named []*field
 	starts := map[int]int{}
 	for i, one := range declared {
@@ -94,6 +96,10 @@ func (c *class) nameByOrder(declared []declaredField) {
 				starts[rank-i]++
 			}
 		}
+	}
+	isLost := func(short string) bool { return c.fieldByKey(short) == nil }
+	if len(named) == 0 && len(d.bases) == 0 && d.class == c && len(declared) <= len(shortNames) && !slices.ContainsFunc(shortNames[:len(declared)], isLost) {
+		starts[0] = 1
 	}
 	for start, count := range starts {
 		if start < 0 || !isClearMajority(count, len(named)) {

@@ -4,6 +4,8 @@ package dartweb
 
 import (
 	"context"
+	"path"
+	"path/filepath"
 	"regexp"
 	goruntime "runtime"
 	"slices"
@@ -83,6 +85,7 @@ func (r *reader) readSources(ctx context.Context) {
 		}
 	}
 	_ = group.Wait() // A file that cannot be read is not at hand, which is no error.
+	r.joinParts()
 	for i, file := range index.files {
 		library := r.build.Files[i].Library
 		hasOthers, isMet := index.hasPackage[packageOf(library)]
@@ -108,6 +111,32 @@ func (r *reader) readSources(ctx context.Context) {
 	}
 	index.isComplete = index.isComplete && len(index.byName) > 0
 	index.votes = r.collectVotes()
+}
+
+var partOf = regexp.MustCompile(`(?m)^part\s+of\s+['"]([^'"]+)['"]`)
+
+// joinParts gives each file that is a part of a library the URI of that, as the VM does.
+func (r *reader) joinParts() {
+	// Other snapshots share the build, and may have other sources.
+	build := *r.build
+	build.Files = slices.Clone(build.Files)
+	r.build = &build
+	for i, file := range r.sources.files {
+		if file == nil || len(file.Named(file.All(), "part")) == 0 {
+			continue
+		}
+		if found := partOf.FindStringSubmatch(file.Source()); found != nil {
+			part := &build.Files[i]
+			if file.library = found[1]; !strings.Contains(found[1], ":") {
+				file.library = path.Join(path.Dir(part.Library), found[1])
+			}
+			toLibrary, _ := filepath.Rel(path.Dir(part.Library), file.library) // Without it, the library is found by its URI.
+			part.Library, part.Origin = file.library, filepath.Join(filepath.Dir(part.Origin), toLibrary)
+		}
+	}
+	for _, c := range r.all {
+		r.place(c, c.place)
+	}
 }
 
 func (r *reader) placesByFile() map[int][]hs.WebPlace {
@@ -198,7 +227,11 @@ var assignment = regexp.MustCompile(`(?:(\w+)\.)?(\w+)\s*(?:\?\?)?=\s*$`)
 
 // assignedBefore is as wordAt, for the name that the expression at a place is assigned to.
 func (f *sourceFile) assignedBefore(place hs.WebPlace) (word, owner string) {
-	before, _ := f.splitAt(place)
+	before, after := f.splitAt(place)
+	// The place of such an assignment is that of its operator.
+	if strings.HasPrefix(after, "??=") {
+		before += "="
+	}
 	if parts := assignment.FindStringSubmatch(before); parts != nil {
 		return parts[2], parts[1]
 	}

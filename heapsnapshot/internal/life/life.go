@@ -151,6 +151,8 @@ func Blindness(g *hs.Graph) (_ hs.Gap, reason string) {
 		return hs.GapObfuscated, "the names of classes and fields are obfuscated"
 	case info.NoValues:
 		return hs.GapMissingValues, "the snapshot has no text, numbers or lengths"
+	case info.DebugWeb:
+		return hs.GapObfuscated, "a debug build of Dart for the web reads only as JavaScript"
 	case info.FlutterWeb && info.WebBuild == nil:
 		return hs.GapObfuscated, "the classes of this web build have no names"
 	case info.WebBuild != nil && info.WebBuild.HidesStates:

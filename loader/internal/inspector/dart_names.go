@@ -34,7 +34,12 @@ func (t *Target) findDartNames(ctx context.Context) {
 		t.dartNames.JavaScript = found.Originals
 	}
 	compiled, _ := t.sources.read(ctx, locations[0]) // The map is of use without it too.
-	t.dartNames.SetBuild(found.Build(compiled))
+	folder := strings.TrimSuffix(withoutQuery(locations[0]), lastSegment(locations[0]))
+	t.dartNames.SetBuild(found.Build(compiled, func(name string) (*names.Map, []byte) {
+		script, _ := t.sources.read(ctx, folder+name)
+		part, _ := t.sources.readSourceMap(ctx, folder+name, mapBeside(name)) // If the heap has that part, loading it tells that its map is missing.
+		return part, script
+	}))
 }
 
 // mapOfProgram is that of a script or a module, or nil. To have none is no cause for a

@@ -3,6 +3,7 @@ package names
 // This file and those that start with its name digest a map of Dart's compilers, with the compiled file, into a WebBuild.
 
 import (
+	"cmp"
 	"iter"
 	"net/url"
 	"path"
@@ -16,22 +17,49 @@ import (
 	sourcefiles "github.com/heapsh/heapsh/loader/sources"
 )
 
+// PartReader gives the map and the text of a deferred part of dart2js, by the name of its file. Either may be nil.
+type PartReader func(name string) (*Map, []byte)
+
 // Build is nil unless the map is Dart's. compiled is the script or the module. Without it, a
-// script's functions can still be found, but no fields.
-func (m *Map) Build(compiled []byte) *hs.WebBuild {
+// script's functions can still be found, but no fields and no deferred parts.
+func (m *Map) Build(compiled []byte, readPart PartReader) *hs.WebBuild {
 	if !m.IsDart {
 		return nil
 	}
 	b := &hs.WebBuild{Functions: map[int]hs.WebPlace{}, Classes: map[string]hs.WebPlace{}, Statics: map[string]hs.WebPlace{}}
-	named := m.namedLibraries()
+	// Each map numbers its own sources. The build has them all, each once.
+	var sources []Source
+	numbers := map[string]int{}
+	addSources := func(of *Map) (files []int) {
+		for _, source := range of.sections[0].sources {
+			if _, isKnown := numbers[source.URL]; !isKnown {
+				numbers[source.URL] = len(sources)
+				source.project = cmp.Or(source.project, m.sections[0].sources[0].project)
+				sources = append(sources, source)
+			}
+			files = append(files, numbers[source.URL])
+		}
+		return files
+	}
+	files := addSources(m)
+	allNames := slices.Clone(m.names)
+	if m.Kind == JavaScript {
+		readScript(b, m.allMappings(files), compiled, 0)
+	}
+	for _, name := range partsOf(compiled) {
+		if part, script := readPart(name); part != nil && part.IsDart {
+			b.Parts = append(b.Parts, hs.DeferredPart(name))
+			readScript(b, part.allMappings(addSources(part)), script, hs.DeferredPart(name))
+			allNames = append(allNames, part.names...)
+		}
+	}
+	named := namedLibraries(allNames, sources)
 	declared := map[string]string{}
-	for _, source := range m.sections[0].sources {
+	for _, source := range sources {
 		b.Files = append(b.Files, hs.WebFile{Library: source.library(named, declared), Origin: source.origin(), Shown: source.File()})
 	}
 	if m.Kind == Wasm {
-		m.readModule(b, compiled)
-	} else {
-		m.readScript(b, compiled)
+		readModule(b, m.allMappings(files), compiled)
 	}
 	return b
 }
@@ -44,7 +72,8 @@ type mapping struct {
 }
 
 // allMappings ends at the first that is damaged. The library that Locate uses can only search them.
-func (m *Map) allMappings() iter.Seq[mapping] {
+// files has the index in the build of each of the map's sources.
+func (m *Map) allMappings(files []int) iter.Seq[mapping] {
 	return func(yield func(mapping) bool) {
 		var at mapping
 		var file, line, column, name int
@@ -65,11 +94,11 @@ func (m *Map) allMappings() iter.Seq[mapping] {
 			if isNamed {
 				in.add(&name)
 			}
-			if in.failed || min(at.column, file, line, column, name) < 0 || file >= len(m.sections[0].sources) || isNamed && name >= len(m.names) {
+			if in.failed || min(at.column, file, line, column, name) < 0 || file >= len(files) || isNamed && name >= len(m.names) {
 				return
 			}
 			if isNamed {
-				at.place = hs.WebPlace{Name: m.names[name], File: file, Line: line + 1, Column: column + 1}
+				at.place = hs.WebPlace{Name: m.names[name], File: files[file], Line: line + 1, Column: column + 1}
 			}
 			if !yield(at) {
 				return
@@ -81,9 +110,9 @@ func (m *Map) allMappings() iter.Seq[mapping] {
 func (r *deltaReader) hasNumber() bool { return r.rest != "" && r.rest[0] != ',' && r.rest[0] != ';' }
 
 // namedLibraries has the package of some paths within lib. dart2js spells a private member with its library.
-func (m *Map) namedLibraries() map[string][]string {
+func namedLibraries(names []string, sources []Source) map[string][]string {
 	packages := map[string][]string{}
-	for _, name := range m.names {
+	for _, name := range names {
 		uri, _, isMember := strings.Cut(name, "#")
 		rest, isInPackage := strings.CutPrefix(uri, "package:")
 		if pkg, within, _ := strings.Cut(rest, "/"); isMember && isInPackage && !slices.Contains(packages[within], pkg) {
@@ -92,7 +121,7 @@ func (m *Map) namedLibraries() map[string][]string {
 	}
 	// The program's own package is the one whose folder the map does not name. It goes under "".
 	votes := map[string]int{}
-	for _, source := range m.sections[0].sources {
+	for _, source := range sources {
 		if folder, within, _ := source.splitAtLib(); folder == "" && len(packages[within]) == 1 {
 			votes[packages[within][0]]++
 		}

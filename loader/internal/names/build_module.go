@@ -2,6 +2,7 @@ package names
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -26,7 +27,7 @@ type moduleReader struct {
 
 const several = -1
 
-func (m *Map) readModule(b *hs.WebBuild, compiled []byte) {
+func readModule(b *hs.WebBuild, mappings iter.Seq[mapping], compiled []byte) {
 	module, err := wasm.Parse(compiled)
 	if err != nil {
 		return
@@ -41,7 +42,7 @@ func (m *Map) readModule(b *hs.WebBuild, compiled []byte) {
 	b.Structs = map[int]hs.WebPlace{}
 	b.RivalStructs = map[int]hs.WebPlace{}
 	r := &moduleReader{
-		WebBuild: b, module: module, mappings: slices.Collect(m.allMappings()),
+		WebBuild: b, module: module, mappings: slices.Collect(mappings),
 		callees: map[int]int{}, constructed: map[hs.WebPlace]int{}, seenUses: map[hs.FieldUse]bool{},
 	}
 	for number, function := range module.Functions() {

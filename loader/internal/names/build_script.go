@@ -1,6 +1,7 @@
 package names
 
 import (
+	"iter"
 	"regexp"
 	"strings"
 
@@ -17,10 +18,20 @@ var (
 	lazyStatic = regexp.MustCompile(`\(\$, ?"([\w$]+)", ?"[\w$]+", ?$`)
 )
 
-func (m *Map) readScript(b *hs.WebBuild, script []byte) {
+// partList matches where the main script lists its deferred parts, and partName one of those, without any folder.
+var (
+	partList = regexp.MustCompile(`deferredPartUris: ?\[[^\]]*`)
+	partName = regexp.MustCompile(`[\w.-]+_\d+\.part\.js`)
+)
+
+func partsOf(script []byte) []string {
+	return partName.FindAllString(string(partList.Find(script)), -1)
+}
+
+func readScript(b *hs.WebBuild, mappings iter.Seq[mapping], script []byte, part int) {
 	lines := strings.Split(string(script), "\n")
 	lastLine := -1
-	for at := range m.allMappings() {
+	for at := range mappings {
 		isFirst := at.line != lastLine
 		lastLine = at.line
 		if at.place.Line == 0 {
@@ -33,13 +44,13 @@ func (m *Map) readScript(b *hs.WebBuild, script []byte) {
 		// The compiler writes nothing but ASCII, so columns are bytes.
 		if at.line >= len(lines) || at.column > len(lines[at.line]) || script == nil {
 			if isFirst {
-				b.Functions[at.line+1] = at.place
+				b.Functions[hs.WebLine(part, at.line+1)] = at.place
 			}
 			continue
 		}
 		before, after := lines[at.line][:at.column], lines[at.line][at.column:]
 		if isFirst && functionStart.MatchString(after) {
-			b.Functions[at.line+1] = at.place
+			b.Functions[hs.WebLine(part, at.line+1)] = at.place
 			if static := lazyStatic.FindStringSubmatch(before); static != nil {
 				b.Statics[static[1]] = at.place
 			}

@@ -202,7 +202,7 @@ func FuzzParse(f *testing.F) {
 			require.NotEmpty(t, err.Error())
 			return
 		}
-		if build := m.Build([]byte("f(a){return a.b}\ng(){$.c=this.d}")); build != nil {
+		if build := m.Build([]byte("f(a){return a.b}\ng(){$.c=this.d}"), nil); build != nil {
 			for _, use := range build.Uses {
 				require.Less(t, use.File, len(build.Files))
 			}

@@ -97,11 +97,17 @@ func (c *call) uncheckedError(answer result.Result) error {
 	return errors.New("could not check: " + causes + " " + strings.Join(slices.DeleteFunc(advice, func(s string) bool { return s == "" }), " "))
 }
 
+const readableWebBuild = "a build from flutter build web --source-maps, or from dart compile"
+
 func (c *call) remedyFor(gap hs.Gap) string {
-	if gap == hs.GapUnknownName && c.current != nil {
-		if info := c.current.graph.Info(); info.Obfuscated || info.Minified {
-			return remedies[hs.GapObfuscated]
-		}
+	if c.current == nil {
+		return remedies[gap]
+	}
+	switch info := c.current.graph.Info(); {
+	case info.DebugWeb && (gap == hs.GapUnknownName || gap == hs.GapObfuscated):
+		return "Take the snapshot of " + readableWebBuild + "."
+	case gap == hs.GapUnknownName && (info.Obfuscated || info.Minified):
+		return remedies[hs.GapObfuscated]
 	}
 	return remedies[gap]
 }

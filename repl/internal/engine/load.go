@@ -160,6 +160,9 @@ func (c *call) addSnapshots(found []loader.Snapshot, from *origin) *result.Loade
 	if from.names == nil && slices.ContainsFunc(found, func(one loader.Snapshot) bool { return one.Graph.Info().Minified }) {
 		c.hint("this heap is of a minified Dart build; give its source map with --names to see the real names")
 	}
+	if found[0].Graph.Info().DebugWeb {
+		c.warn("this heap is of a debug build of Dart, as flutter run makes it, and reads only as JavaScript; the checks for Dart need " + readableWebBuild)
+	}
 	c.tellOfWebBuild(found[0].Graph.Info().WebBuild, from.names != nil)
 	if len(found) == 1 {
 		from.name = loaded.Name

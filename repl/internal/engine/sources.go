@@ -43,6 +43,9 @@ func (c *call) tellOfWebBuild(build *hs.WebBuildInfo, hasNames bool) {
 	case len(build.ChangedFiles) > 0:
 		c.warn(fmt.Sprintf("%s changed since this build, such as %s, so the fields of their classes have no names",
 			words.Count(int64(len(build.ChangedFiles)), "source file"), build.ChangedFiles[0]))
+	case build.LacksParts:
+		c.warn("a deferred part of this Dart program has no map, so its classes lack their libraries, fields and lines; " +
+			"keep the files *.part.js and *.part.js.map beside the main script and its map")
 	case !build.HasMap && !hasNames:
 		c.hint("this heap is of a Dart program; give its source map with --names to see its libraries, functions and lines")
 	case !build.HasMap:

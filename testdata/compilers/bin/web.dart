@@ -1,12 +1,17 @@
 // Runs the store in a page, and tells the page when it is done.
 import 'dart:js_interop';
 
+import 'package:flutter/widgets.dart';
 import 'package:store/main.dart';
 
 @JS()
 external void browsed();
 
+@JS()
+external bool get closesAll;
+
 Future<void> main() async {
   await browse();
+  if (closesAll) Navigator.pop();
   browsed();
 }

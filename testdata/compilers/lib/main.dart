@@ -5,6 +5,7 @@ import 'dart:typed_data';
 
 import 'package:flutter/widgets.dart';
 
+import 'gifts.dart' deferred as gifts;
 import 'help.dart' as help;
 
 class CartModel extends ChangeNotifier {
@@ -174,6 +175,21 @@ void upload(String name) {
   upload.dispose();
 }
 
+// Only an assert reads its flag, so the compilers for the web drop that.
+class Scanner {
+  final List<String> codes = <String>[];
+  bool _disposed = false;
+
+  void scan(String code) {
+    assert(!_disposed);
+    print(codes..add(code));
+  }
+
+  void dispose() => _disposed = true;
+}
+
+final Scanner scanner = Scanner();
+
 // Uses all that the compilers would otherwise drop.
 void refresh() {
   services.cart.currency += '!';
@@ -187,10 +203,12 @@ void refresh() {
   }
   print(services.failed.length + unread.value++);
   unread.notifyListeners();
+  scanner.dispose();
   Navigator.push(help.HelpPage());
 }
 
 Future<void> browse() async {
+  await gifts.loadLibrary();
   Navigator.push(HomePage());
   for (var i = 0; i < 3; i++) {
     unread.addListener(() => print(i));
@@ -200,6 +218,9 @@ Future<void> browse() async {
       Navigator.push(page);
       Navigator.pop();
     }
+    scanner.scan('$i');
+    gifts.openGifts();
+    Navigator.pop();
     upload('photo $i');
   }
   if (DateTime.now().year < 2000) refresh();
