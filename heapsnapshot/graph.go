@@ -98,6 +98,8 @@ type Graph struct {
 	values     valueArena
 	external   map[ObjectID]int64
 	ephemerons []Ephemeron
+	// onceStrong is the places in refs that are strong in the graph AsReleased, though not in this one.
+	onceStrong []int
 
 	totalBytes int64
 	// fillIdentities makes identity complete. It does its work once.

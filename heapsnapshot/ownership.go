@@ -1,10 +1,5 @@
 package heapsnapshot
 
-import (
-	"cmp"
-	"context"
-)
-
 // Ownership is for a runtime in which nearly every object leads to all others: to its prototype,
 // to the window, to the variables of its script. The nearest root then tells nothing, and this
 // says where a path should come from.
@@ -29,22 +24,3 @@ const (
 	// Incidental references come with the holder, as that to its prototype does.
 	Incidental
 )
-
-// WithoutOwnership is the same heap AsCompiled, with paths from whichever root is nearest. The signatures
-// of the first two releases are digests of those. It is never redacted, and is Unredacted itself if
-// the runtime has no Ownership.
-func (g *Graph) WithoutOwnership() *Graph {
-	// Without a context that can end, the index cannot fail.
-	plain, _ := withoutOwnershipIndex.Of(context.Background(), g.Unredacted())
-	return plain
-}
-
-var withoutOwnershipIndex = NewIndex(func(_ context.Context, g *Graph) (*Graph, error) {
-	if g.capabilities.Ownership == nil {
-		return g, nil
-	}
-	plain := cmp.Or(g.compiled, g).twin()
-	plain.memoryGuard = g.memoryGuard
-	plain.capabilities.Ownership = nil
-	return plain, nil
-})

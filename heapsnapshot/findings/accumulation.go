@@ -289,6 +289,7 @@ func (h *Heap) standsAlone(child, owner hs.ObjectID, above []hs.ClassID) bool {
 
 func (h *Heap) isDefinition(o hs.ObjectID) bool {
 	js := h.Graph.Capabilities().JavaScript
+	// Stored signatures are of the graph AsReleased, where a prototype is an object like any other.
 	return js != nil && h.Graph.Capabilities().Ownership != nil && js.Definitions().Has(o)
 }
 

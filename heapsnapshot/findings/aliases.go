@@ -4,12 +4,13 @@ package findings
 // that it would have under other rules, and to those that earlier releases gave it.
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/growth"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/legacy"
 )
 
@@ -44,7 +45,20 @@ func (p *pipeline) accept(ctx context.Context, accepted Signatures) error {
 		})
 		return len(open) > 0
 	}
-	if !acceptBy(p.currentDigests, hasCurrentPrefix) || !acceptBy(p.version2Digests, p.hasOldPrefix) {
+	if !acceptBy(p.currentDigests, hasCurrentPrefix) {
+		return nil
+	}
+	version2, err := legacy.NewVersion2(ctx, p.tracer, p.holders)
+	if err != nil {
+		return err
+	}
+	defer version2.Close()
+	for _, d := range p.drafts {
+		if d.trace != nil {
+			version2.Merge(p.forLegacy(d))
+		}
+	}
+	if !acceptBy(func(d *draft) []string { return version2.Possible(p.forLegacy(d)) }, p.hasOldPrefix) {
 		return nil
 	}
 	version1, err := legacy.NewVersion1(ctx, p.tracer.Reader.Graph, p.holders != nil)
@@ -118,42 +132,12 @@ func (p *pipeline) landmarks(d *draft) (objects []hs.ObjectID) {
 	return objects
 }
 
-// printedInVersion2 is the digests that the second release gave a draft.
-func (p *pipeline) printedInVersion2(d *draft) (digests []string) {
-	version2 := legacy.Version2{Tracer: p.tracer}
-	if d.mistake != nil {
-		for _, m := range append([]*leaktrace.Mistake{d.mistake}, d.mistake.Joined...) {
-			digests = append(digests, version2.MistakeDigests(m)...)
-		}
-		return digests
+// forLegacy is for a draft that has a trace.
+func (p *pipeline) forLegacy(d *draft) legacy.Finding {
+	return legacy.Finding{
+		Kind: d.Kind, Trace: d.trace, Mistake: d.mistake, Holders: d.holders, Example: cmp.Or(d.worst, d.trace.Object),
+		Objects: d.foundAt(), Landmarks: p.landmarks(d), Multiplies: growth.Multiply(d.Series),
 	}
-	for _, holder := range d.holders {
-		digests = append(digests, version2.Digests(holder.Route, holder.Callback.Title)...)
-	}
-	return digests
-}
-
-// version2Digests adds those that it would have given under other rules.
-func (p *pipeline) version2Digests(d *draft) []string {
-	version2 := legacy.Version2{Tracer: p.tracer}
-	digests := p.printedInVersion2(d)
-	if d.mistake != nil {
-		digests = append(digests, version2.MistakeDigestsUnderAnyRules(d.mistake)...)
-	}
-	for _, holder := range d.holders {
-		digests = append(digests, version2.DigestsUnderAnyRules(holder.Route, holder.Callback.Title)...)
-	}
-	for _, o := range p.landmarks(d) {
-		id := p.tracer.Routes.Of(o)
-		if p.holders != nil {
-			id = p.holders.HeadRoute(id)
-		}
-		digests = append(digests, version2.DigestsUnderAnyRules(id, "")...)
-		if callback := d.trace.Callback; callback != nil {
-			digests = append(digests, version2.DigestsUnderAnyRules(id, callback.Title)...)
-		}
-	}
-	return digests
 }
 
 func (p *pipeline) version1Digests(version1 *legacy.Version1, d *draft) []string {

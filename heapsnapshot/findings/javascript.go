@@ -17,17 +17,14 @@ type jsDetectors struct {
 }
 
 func (d jsDetectors) list() []Detector {
-	var all []Detector
-	// Without it, the heap is read for the signatures of releases that had neither.
-	if d.g.Capabilities().Ownership != nil {
-		all = []Detector{{Kind: "detached-iframe", Find: d.detachedFrames}, {Kind: "listener-pile", Accumulates: true, Find: d.callbackPiles}}
-	}
-	return append(all, []Detector{
+	return []Detector{
+		{Kind: "detached-iframe", Find: d.detachedFrames},
+		{Kind: "listener-pile", Accumulates: true, Find: d.callbackPiles},
 		{Kind: "detached-dom", Find: d.detachedTrees},
 		{Kind: "pinned-string", Find: d.pinnedStrings},
 		{Kind: "unflattened-rope", Find: d.unflattenedRopes},
 		{Kind: "pinned-buffer", Find: d.pinnedBuffers},
-	}...)
+	}
 }
 
 // withRole is the program's objects that have a role.

@@ -40,9 +40,6 @@ func FindLeaks(ctx context.Context, readers []paths.Reader, options Options) (*L
 	}
 	defer series.Close()
 	p := &pipeline{tracer: series.Last().Tracer, holders: series.Last()}
-	p.findFormer = func(ctx context.Context, options Options) (*Results, error) {
-		return findFormerLeaks(ctx, readers, options)
-	}
 	for _, course := range series.Mistakes() {
 		if course.Bytes+course.EstimatedBytes < options.MinBytes {
 			continue

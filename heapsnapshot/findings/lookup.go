@@ -14,7 +14,11 @@ import (
 // LookUpSuspect finds the objects of the suspect with a signature of any version, which
 // was found with the given threshold. ok is false if there is no such finding.
 func LookUpSuspect(ctx context.Context, r paths.Reader, signature string, minBytes int64) (_ Selector, ok bool, err error) {
-	h, err := examine(ctx, r, Options{MinBytes: minBytes})
+	return lookUpSuspect(ctx, r, signature, minBytes, detectors(r.Graph))
+}
+
+func lookUpSuspect(ctx context.Context, r paths.Reader, signature string, minBytes int64, among []Detector) (_ Selector, ok bool, err error) {
+	h, err := examine(ctx, r, Options{MinBytes: minBytes}, among)
 	if err != nil {
 		return Selector{}, false, err
 	}
@@ -23,8 +27,12 @@ func LookUpSuspect(ctx context.Context, r paths.Reader, signature string, minByt
 		return h.drafts[i].Select, true, nil
 	}
 	wanted := parseStored(signature)
-	if former, differs := formerReader(r); differs && wanted.prefix != leakPrefix {
-		if selector, ok, err := LookUpSuspect(ctx, former, signature, minBytes); ok || err != nil {
+	// Other paths make other clusters, and a stored query must select the very objects that it did.
+	if released := r.Graph.AsReleased(); released != r.Graph.Unredacted() && wanted.prefix != leakPrefix {
+		former := r.Unredacted()
+		former.Graph = released
+		known := slices.DeleteFunc(detectors(released), func(d Detector) bool { return legacy.IsNewForV8(d.Kind) })
+		if selector, ok, err := lookUpSuspect(ctx, former, signature, minBytes, known); ok || err != nil {
 			return selector, ok, err
 		}
 	}
@@ -33,13 +41,19 @@ func LookUpSuspect(ctx context.Context, r paths.Reader, signature string, minByt
 	if err != nil || len(objects) > 0 {
 		return Selector{Objects: objects}, true, err
 	}
-	if d := h.findAlias(drafts, wanted); d != nil {
-		if hasCurrentPrefix(d, wanted) {
-			return d.Select, true, nil
-		}
+	version2, err := legacy.NewVersion2(ctx, h.tracer, nil)
+	if err != nil {
+		return Selector{}, false, err
+	}
+	defer version2.Close()
+	switch d := h.findAlias(version2, drafts, wanted); {
+	case d == nil:
+		return Selector{}, false, nil
+	case hasCurrentPrefix(d, wanted):
+		return d.Select, true, nil
+	default:
 		return Selector{Objects: d.foundAt()}, true, nil
 	}
-	return Selector{}, false, nil
 }
 
 // foundAt is the objects that earlier releases selected for a draft: an accumulation's holders, and not its entries.
@@ -76,7 +90,7 @@ func (h *Heap) selectByVersion1(drafts []*draft, wanted stored) (objects []hs.Ob
 
 // findAlias is the draft that answers to a signature of version 2 or 3 which is not its own,
 // or nil. One that was printed with it goes before one that would have been under other rules.
-func (p *pipeline) findAlias(drafts []*draft, wanted stored) *draft {
+func (p *pipeline) findAlias(version2 *legacy.Version2, drafts []*draft, wanted stored) *draft {
 	has := func(digests ...string) bool { return slices.Contains(digests, wanted.digest) }
 	var printed, possible []*draft
 	for _, d := range drafts {
@@ -84,9 +98,9 @@ func (p *pipeline) findAlias(drafts []*draft, wanted stored) *draft {
 		switch {
 		case d.trace == nil:
 		case isCurrent && has(d.digests.Short, d.digests.Long),
-			isOld && (p.holders != nil || d.Kind == wanted.prefix) && has(p.printedInVersion2(d)...):
+			isOld && (p.holders != nil || d.Kind == wanted.prefix) && has(version2.Printed(p.forLegacy(d))...):
 			printed = append(printed, d)
-		case isCurrent && has(p.currentDigests(d)...), isOld && has(p.version2Digests(d)...):
+		case isCurrent && has(p.currentDigests(d)...), isOld && has(version2.Possible(p.forLegacy(d))...):
 			possible = append(possible, d)
 		}
 	}
@@ -121,26 +135,17 @@ func LookUpLeak(ctx context.Context, r paths.Reader, signature string) (hs.Set, 
 	if objects := p.holders.At(wanted.digest); len(objects) > 0 {
 		return g.NewSet(objects...), ctx.Err()
 	}
-	objects, err := p.heldUnderOldSignature(ctx, signature)
-	if err != nil || objects.First() != hs.None {
+	if objects, err := legacy.HeldInVersion1(ctx, g, wanted.digest); err != nil || objects.First() != hs.None {
 		return objects, err
 	}
-	if d := p.findAlias(mistakes, wanted); d != nil {
-		return g.NewSet(d.Select.Objects...), ctx.Err()
+	version2, err := legacy.NewVersion2(ctx, tracer, p.holders)
+	if err != nil {
+		return hs.Set{}, err
 	}
-	return objects, ctx.Err()
-}
-
-// heldUnderOldSignature is the objects at the holder for which one of the first two releases printed a signature.
-func (p *pipeline) heldUnderOldSignature(ctx context.Context, signature string) (hs.Set, error) {
-	if former, differs := formerReader(p.tracer.Reader); differs {
-		return LookUpLeak(ctx, former, signature)
+	defer version2.Close()
+	objects := version2.Held(wanted.digest)
+	if d := p.findAlias(version2, mistakes, wanted); len(objects) == 0 && d != nil {
+		objects = d.Select.Objects
 	}
-	g, digest := p.tracer.Reader.Graph, parseStored(signature).digest
-	if objects, err := legacy.HeldInVersion1(ctx, g, digest); err != nil || objects.First() != hs.None {
-		return objects, err
-	}
-	return g.NewSet(p.holders.Select(func(holder growth.Holder) bool {
-		return slices.Contains(legacy.Version2{Tracer: p.tracer}.Digests(holder.Route, holder.Callback.Title), digest)
-	})...), nil
+	return g.NewSet(objects...), ctx.Err()
 }

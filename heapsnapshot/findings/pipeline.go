@@ -19,8 +19,6 @@ type pipeline struct {
 	drafts []*draft
 	// holders is set if the drafts are those of leaks.
 	holders *growth.Holders
-	// findFormer runs the same command on the paths that the releases took.
-	findFormer func(context.Context, Options) (*Results, error)
 }
 
 // draft is a finding that has no signature and no rank yet.
@@ -93,9 +91,6 @@ func (p *pipeline) conclude(ctx context.Context, options Options, below func([]h
 	if err := p.accept(ctx, options.Accept); err != nil {
 		return nil, err
 	}
-	if err := p.acceptFormer(ctx, options); err != nil {
-		return nil, err
-	}
 	results := &Results{Findings: []Finding{}, Framework: []Finding{}, Accepted: []Finding{}}
 	p.adviseOnBuffers(below)
 	p.locate(ctx, options, results)
@@ -108,9 +103,6 @@ func (p *pipeline) conclude(ctx context.Context, options Options, below func([]h
 		}
 		if d.lead != nil {
 			d.FoldedInto = d.lead.Signature
-		}
-		if options.selectsAll {
-			d.Select.Objects = p.allObjectsOf(d)
 		}
 		d.traits = p.traitsOf(d)
 		list := &results.Findings

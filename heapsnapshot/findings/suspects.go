@@ -29,9 +29,6 @@ type Options struct {
 	Accept Signatures
 	// Sources finds the program's files, for the lines of findings. It may be nil.
 	Sources hs.Sources
-
-	// selectsAll has a finding select all that it stands for, and not only the objects that it counts.
-	selectsAll bool
 }
 
 // Results is findings, each list ranked by weight. Those that fail nothing come after the
@@ -71,15 +68,11 @@ func detectors(g *hs.Graph) []Detector {
 
 // Find looks for mistakes and runs every detector.
 func Find(ctx context.Context, r paths.Reader, options Options) (*Results, error) {
-	h, err := examine(ctx, r, options)
+	h, err := examine(ctx, r, options, detectors(r.Graph))
 	if err != nil {
 		return nil, err
 	}
 	defer h.close()
-	h.findFormer = func(ctx context.Context, options Options) (*Results, error) {
-		former, _ := formerReader(r)
-		return Find(ctx, former, options)
-	}
 	results, err := h.conclude(ctx, options, h.retainedBy)
 	if err != nil {
 		return nil, err
@@ -89,7 +82,7 @@ func Find(ctx context.Context, r paths.Reader, options Options) (*Results, error
 }
 
 // examine returns a Heap whose drafts are complete and signed.
-func examine(ctx context.Context, r paths.Reader, options Options) (*Heap, error) {
+func examine(ctx context.Context, r paths.Reader, options Options, detectors []Detector) (*Heap, error) {
 	// Another core can find the dominators while this one does all that needs none. On a
 	// huge heap, the memory of both at once costs more than the time that it saves.
 	const huge = 30_000_000
@@ -121,7 +114,7 @@ func examine(ctx context.Context, r paths.Reader, options Options) (*Heap, error
 	h.claimExplained()
 	h.topLevel = sync.OnceValue(h.fork().findTopLevel)
 	go h.topLevel()
-	if err := cmp.Or(h.draftMistakes(options), h.run(detectors(r.Graph))); err != nil {
+	if err := cmp.Or(h.draftMistakes(options), h.run(detectors)); err != nil {
 		h.close()
 		return nil, err
 	}

@@ -107,6 +107,8 @@ type entryEdge struct {
 type entryEnd struct {
 	holder hs.ObjectID
 	slot   int
+	// isBare says that the edge is a table's, though its name does not end in that table's id.
+	isBare bool
 }
 
 // entryName is what both have in common. With a long string for a value, V8 can write the bare format of
@@ -127,13 +129,15 @@ func (m *interpreter) pairWeakEntries() {
 		_, text, _ := bytes.Cut(m.strings.at(e.name), entryMark)
 		name := entryName{text: string(text), value: g.Target(holder, at.slot)}
 		table := strconv.AppendUint(bytes.Clone(tableMark), uint64(g.Identity(holder)), 10)
-		if m.roles[holder] != roleTable && !bytes.HasSuffix(text, append(table, ')')) {
+		namesHolder := bytes.HasSuffix(text, append(table, ')'))
+		if m.roles[holder] != roleTable && !namesHolder {
 			keys[name] = append(keys[name], at)
 			continue
 		}
 		if tables[name] == nil {
 			names = append(names, name)
 		}
+		at.isBare = !namesHolder
 		tables[name] = append(tables[name], at)
 	}
 	listed := map[hs.ObjectID]map[hs.ObjectID]bool{}
@@ -163,5 +167,9 @@ func (m *interpreter) pairEnds(tables, keys []entryEnd, listed map[hs.ObjectID]m
 		m.builder.MakeEphemeron(table.holder, table.slot, key.holder)
 		refs := m.builder.Refs(key.holder)
 		refs[key.slot] = refs[key.slot].Weakened()
+		if table.isBare {
+			m.builder.NoteOnceStrong(table.holder, table.slot)
+			m.builder.NoteOnceStrong(key.holder, key.slot)
+		}
 	}
 }

@@ -160,6 +160,14 @@ func (h *Holders) goesByCallback(head int) bool {
 	return (h.hasCallback[head] && h.IsPlumbing(example) || isPackagesEntry) && !h.IsCallback(example) && h.Reader.Graph.Class(example).Kind == hs.KindOther
 }
 
+// CallbackAt is the Callback of o's holder.
+func (h *Holders) CallbackAt(o hs.ObjectID) hs.Code {
+	if head := h.headOf(o); head == noNode || !h.goesByCallback(head) {
+		return hs.Code{}
+	}
+	return h.CallbackOf(o)
+}
+
 // HeadRoute is the first route of the list or tree that the objects of a route are in.
 func (h *Holders) HeadRoute(id route.ID) route.ID {
 	if int(id) >= len(h.tree.nodeOf) || h.tree.nodeOf[id] == noNode {

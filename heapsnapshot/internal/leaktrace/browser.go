@@ -9,7 +9,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
-// browser is nil for Dart's VM, and in the reading WithoutOwnership, whose traces old signatures digest.
+// browser is nil for Dart's VM, and in the graph AsReleased, whose traces old signatures digest.
 func (t *Tracer) browser() hs.JSObjects {
 	if t.g.Capabilities().Ownership == nil {
 		return nil

@@ -1,11 +1,7 @@
-// Package legacy computes the signatures that earlier releases printed, so that those
-// which users have stored still silence today's findings and select their objects.
-// Nothing here may change what it computes.
 package legacy
 
 import (
 	"context"
-	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/growth"
@@ -13,15 +9,6 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
-
-// IsPileKind reports whether the signatures that start with a kind were those of a leak in one
-// snapshot. A better diagnosis of the same objects can have another of these kinds.
-func IsPileKind(kind string) bool {
-	return slices.Contains([]string{
-		"accumulation", "buffered-events", "suspended-calls", "subscription-pile", "timer-pile", "listener-pile",
-		"unmounted-state", "unmounted-element", "disposed-object", "route-pile", "overlay-pile", "decoded-images", "native-memory",
-	}, kind)
-}
 
 // Version1 digests the whole path of the Preferred forest, as the first release did.
 type Version1 struct {
@@ -34,7 +21,7 @@ type Version1 struct {
 
 // NewVersion1 is for the signatures of suspects or, if ofLeaks, those of leaks. Close it when done.
 func NewVersion1(ctx context.Context, g *hs.Graph, ofLeaks bool) (*Version1, error) {
-	g = g.WithoutOwnership()
+	g = g.AsReleased()
 	preferred, err := route.Preferred(ctx, g)
 	if err != nil {
 		return nil, err

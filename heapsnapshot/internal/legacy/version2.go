@@ -1,108 +1,197 @@
 package legacy
 
 import (
-	"fmt"
+	"context"
+	"iter"
 	"slices"
-	"strconv"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/growth"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
 // Version2 digests the titles along the culprit's part of a path, as the second release did.
 // It printed a long form, of the whole path, where two findings had the same short one.
-type Version2 struct{ *leaktrace.Tracer }
-
-// Digests is the long and the short digest of a route. callback is the title of the function
-// behind its objects, if they were told apart by that.
-func (v Version2) Digests(id route.ID, callback string) []string {
-	return []string{with(v.Routes.Signature(id), callback), with(v.short(v.whole(id), v.CulpritRoute(v.whole(id))), callback)}
+type Version2 struct {
+	// Tracer is of the graph AsReleased. In a heap of Dart's VM that is today's.
+	*leaktrace.Tracer
+	today *leaktrace.Tracer
+	// holders is the Tracer's, and is set for the signatures of leaks.
+	holders *growth.Holders
+	// merged has the digests of the growths that were one finding. In a V8 heap, suspects had one
+	// accumulation for all that lay in one place, and signed it by any of the callbacks there.
+	merged    map[merger][]string
+	callbacks []string
 }
 
-// DigestsUnderAnyRules adds a short digest for each later step that could have been the
-// culprit, since a rule may have made plumbing of what was none then.
-func (v Version2) DigestsUnderAnyRules(id route.ID, callback string) []string {
-	digests := v.Digests(id, callback)
-	id = v.whole(id)
-	for culprit := id; culprit != v.CulpritRoute(id); culprit = v.Routes.Route(culprit).Parent {
-		digests = append(digests, with(v.short(id, culprit), callback))
+// NewVersion2 takes today's tracer and, for the signatures of leaks, its holders. Close it when done.
+func NewVersion2(ctx context.Context, today *leaktrace.Tracer, holders *growth.Holders) (v *Version2, err error) {
+	v = &Version2{Tracer: today, today: today, holders: holders, merged: map[merger][]string{}}
+	r := today.Reader.Unredacted()
+	if r.Graph == r.Graph.AsReleased() {
+		return v, nil
+	}
+	r.Graph = r.Graph.AsReleased()
+	if v.Tracer, err = leaktrace.New(ctx, r); err == nil && holders != nil {
+		v.holders, err = growth.NewHolders(ctx, v.Tracer)
+	}
+	return v, err
+}
+
+// Close frees its memory early.
+func (v *Version2) Close() {
+	if v.Tracer != v.today {
+		v.Tracer.Close()
+	}
+}
+
+// Held is the objects at the holder of a leak that had a digest.
+func (v *Version2) Held(digest string) []hs.ObjectID {
+	return v.holders.Select(func(holder growth.Holder) bool {
+		return slices.Contains(v.digests(holder.Route, holder.Callback.Title), digest)
+	})
+}
+
+// Printed is the digests that the release gave a finding.
+func (v *Version2) Printed(f Finding) (digests []string) {
+	if f.Mistake != nil {
+		for _, m := range append([]*leaktrace.Mistake{f.Mistake}, f.Mistake.Joined...) {
+			digests = append(digests, v.mistakeDigests(m)...)
+		}
+	}
+	for id, callback := range v.holdersOf(f) {
+		digests = append(digests, v.digests(id, callback)...)
 	}
 	return digests
 }
 
-// whole is a route or, for that of a part, its owner's.
-func (v Version2) whole(id route.ID) route.ID {
-	if r := v.Routes.Route(id); r.Part {
-		return r.Parent
+// Possible adds those that it would have given under other rules, to a lesser diagnosis, or along with other findings.
+func (v *Version2) Possible(f Finding) []string {
+	digests := v.Printed(f)
+	if f.Mistake != nil {
+		digests = append(digests, v.mistakeDigestsUnderAnyRules(f.Mistake)...)
 	}
-	return id
+	for id, callback := range v.holdersOf(f) {
+		digests = append(digests, v.digestsUnderAnyRules(id, callback)...)
+	}
+	if m, ok := v.mergerOf(f); ok {
+		digests = append(digests, v.merged[m]...)
+	}
+	callbacks := slices.Concat([]string{""}, v.callbacksOf(f), v.callbacks)
+	routes := map[route.ID]bool{}
+	for _, o := range slices.Concat(f.Landmarks, v.formerLandmarks(f)) {
+		routes[v.routeOf(o)] = true
+	}
+	for id := range routes {
+		for _, callback := range callbacks {
+			digests = append(digests, v.digestsUnderAnyRules(id, callback)...)
+		}
+	}
+	return digests
 }
 
-// short digests the steps of a route from its culprit on.
-func (v Version2) short(id, culprit route.ID) string {
-	var after []string
-	for ; id != culprit; id = v.Routes.Route(id).Parent {
-		after = append(after, v.Routes.Identity(id, false))
+// callbacksOf is the titles of the function behind a finding, as today's trace and the former one have it.
+func (v *Version2) callbacksOf(f Finding) (titles []string) {
+	for _, trace := range []*leaktrace.Trace{f.Trace, v.Trace(f.Trace.Object)} {
+		if trace.Callback != nil {
+			titles = append(titles, trace.Callback.Title)
+		}
 	}
-	digest := leaktrace.Digest(v.Routes.Identity(culprit, false))
-	if export := v.ExportOf(culprit); export != "" {
-		digest = leaktrace.Digest(export)
-	} else if r := v.Routes.Route(culprit); r.Parent > route.Rootless && !r.Kind().IsRoot() {
-		digest = leaktrace.Digest(v.Routes.SignedTitle(r.Parent), v.Routes.Identity(culprit, false))
-	}
-	for _, identity := range slices.Backward(after) {
-		digest = leaktrace.Digest(strconv.FormatUint(uint64(valueOf(digest)), 10), identity)
-	}
-	return digest
+	return titles
 }
 
-func with(digest, callback string) string {
-	if callback == "" {
-		return digest
+// formerLandmarks adds to a finding's own where the release took other paths than today's.
+func (v *Version2) formerLandmarks(f Finding) []hs.ObjectID {
+	if v.Tracer == v.today {
+		return nil
 	}
-	return leaktrace.Digest(digest, callback)
-}
-
-func valueOf(digest string) uint32 {
-	value, _ := strconv.ParseUint(digest, 16, 32)
-	return uint32(value)
-}
-
-// MistakeDigests is the short and the long digest of a mistake. Most are still today's.
-func (v Version2) MistakeDigests(m *leaktrace.Mistake) []string {
-	if m.Pile != nil {
-		short := leaktrace.Digest(m.Pile.ID, m.Pile.Identity)
-		return []string{short, fmt.Sprintf("%08x", valueOf(short)+1)}
+	landmarks := []hs.ObjectID{v.typical(f.Objects)}
+	if len(f.Landmarks) == 0 {
+		return landmarks
 	}
-	if m.Nearest.Rule.Registration != "" || m.Nearest.CulpritStep().Link.Kind == hs.LinkLocal {
-		return []string{m.Short, m.Long}
+	for _, s := range v.Trace(f.Trace.Object).FromCulprit() {
+		landmarks = append(landmarks, s.Target)
 	}
-	return v.digestsAt(m.Nearest.CulpritStep(), m)
-}
-
-// MistakeDigestsUnderAnyRules has those for each step that could have been the culprit. Each has
-// the class or function at fault in it, without which it would stand for too much.
-func (v Version2) MistakeDigestsUnderAnyRules(m *leaktrace.Mistake) (digests []string) {
-	for _, trace := range m.Traces {
-		for _, s := range trace.Steps {
-			if m.Maker != "" {
-				digests = append(digests, v.digestsAt(s, m)...)
+	// The release may have seen a part as an object of its own, and a WeakMap as the holder of a key's value.
+	today := v.today.Rooted()
+	for queue := []hs.ObjectID{f.Example, f.Trace.Object}; len(queue) > 0; queue = queue[1:] {
+		for child := range today.Children(queue[0]) {
+			isPart := v.today.Routes.Owner(child) != child
+			if isPart {
+				queue = append(queue, child)
+			}
+			if isPart || today.HopTo(child).IsFromKey() {
+				landmarks = append(landmarks, child)
 			}
 		}
 	}
-	// With no rule for the object itself, the blame went to its hold on an ended part.
-	for _, part := range v.EndedParts(m) {
-		digests = append(digests, v.digestsAt(v.StepTo(part), &leaktrace.Mistake{Maker: v.Reader.Unredacted().BareTitle(part)})...)
-	}
-	return digests
+	return landmarks
 }
 
-func (v Version2) digestsAt(s leaktrace.Step, m *leaktrace.Mistake) []string {
-	link := v.UnredactedLink(s)
-	culprit := link.Kind.String() + " " + link.Scope + "." + link.Name
-	if link.Kind == hs.LinkField {
-		culprit = v.Reader.Unredacted().BareTitle(s.Owner) + "." + link.Name
+// typical is one of some objects whose route the most of them have.
+func (v *Version2) typical(objects []hs.ObjectID) (typical hs.ObjectID) {
+	counts, most := map[route.ID]int{}, 0
+	for _, o := range objects {
+		id := v.routeOf(o)
+		counts[id]++
+		if counts[id] > most {
+			typical, most = o, counts[id]
+		}
 	}
-	return []string{leaktrace.Digest(culprit, m.Maker), leaktrace.Digest(culprit, m.Maker, m.Root)}
+	return typical
+}
+
+// merger is the same for the growths of which the release made one finding, under the signature of
+// the heaviest. It knew fewer culprits, so that could be all listeners and timers of a page.
+type merger struct {
+	kind, maker string
+	culprit     route.ID
+}
+
+// Merge takes note of one of today's findings, whose digests are then Possible for those that it was merged with.
+func (v *Version2) Merge(f Finding) {
+	if m, ok := v.mergerOf(f); ok {
+		v.merged[m] = append(v.merged[m], v.Printed(f)...)
+	} else if v.Tracer != v.today {
+		v.callbacks = append(v.callbacks, v.callbacksOf(f)...)
+	}
+}
+
+func (v *Version2) mergerOf(f Finding) (_ merger, isGrowth bool) {
+	if v.holders == nil || f.Mistake != nil {
+		return merger{}, false
+	}
+	trace := v.TraceWaste(f.Example)
+	if f.Multiplies {
+		trace = v.Trace(f.Example)
+	}
+	return merger{f.Kind, trace.CallbackDeclarer(), v.routeOf(trace.CulpritTarget())}, true
+}
+
+// holdersOf yields the route that each holder of a finding had, with the title of the function behind
+// its objects if they were told apart by that.
+func (v *Version2) holdersOf(f Finding) iter.Seq2[route.ID, string] {
+	return func(yield func(route.ID, string) bool) {
+		for i, holder := range f.Holders {
+			o, callback := v.today.Routes.Route(holder.Route).Example, holder.Callback.Title
+			if i == 0 {
+				o = f.Example
+			}
+			if i == 0 && v.holders != nil {
+				callback = v.holders.CallbackAt(o).Title
+			}
+			if !yield(v.routeOf(o), callback) {
+				return
+			}
+		}
+	}
+}
+
+// routeOf is that of o or, for leaks, the first of the list or tree that o is in.
+func (v *Version2) routeOf(o hs.ObjectID) route.ID {
+	if v.holders != nil {
+		return v.holders.HeadRoute(v.Routes.Of(o))
+	}
+	return v.Routes.Of(o)
 }
