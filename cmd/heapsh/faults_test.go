@@ -82,21 +82,6 @@ func TestCaptureFaults(t *testing.T) {
 	}
 }
 
-func TestASnapshotThatWasNotSentIsAskedForAgain(t *testing.T) {
-	t.Parallel()
-	vm := startFakeVM(t, nil, func(call fakeCall) {
-		if call.number == 1 {
-			call.reply(`"result":{"type":"Success"}`)
-			return
-		}
-		call.sendAll()
-	})
-	folder := t.TempDir()
-	launch(t, folder, "heapsh", "capture", vm.url, "-o", "a").end(t, 0)
-	assert.Equal(t, string(smallHeap()), readText(t, folder, "a"))
-	assert.EqualValues(t, 2, vm.snapshots.Load())
-}
-
 // It is not parallel, so that no other test can be given the port.
 func TestARefusedPort(t *testing.T) {
 	url, listener := silentURL(t)

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/heapsh/heapsh/loader/internal/jsonrpc"
 	"github.com/heapsh/heapsh/loader/internal/target"
 )
@@ -29,6 +31,7 @@ type Client struct {
 	address Address
 	timeout time.Duration
 	conn    *jsonrpc.Conn[frame]
+	subscriptions
 }
 
 // Dial connects to a VM, or to the development service that it redirects to on the same host.
@@ -58,11 +61,12 @@ func open(ctx context.Context, address Address, timeout time.Duration, onEvent f
 		id, _ := strconv.ParseInt(f.id, 10, 64) // An event has none.
 		return f, id, nil
 	}})
-	return &Client{address: address, timeout: timeout, conn: conn}, nil
+	return &Client{address: address, timeout: timeout, conn: conn, subscriptions: subscriptions{turn: semaphore.NewWeighted(1)}}, nil
 }
 
 // Close ends the connection. No event is delivered after it returns.
 func (c *Client) Close() {
+	c.ignoreAll()
 	c.conn.HangUp()
 	<-c.conn.Closed()
 }

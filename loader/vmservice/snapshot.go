@@ -22,12 +22,7 @@ func (c *Client) Capture(ctx context.Context, isolate Isolate, path string, opti
 	t := &transfer{isolate: isolate, options: options}
 	err := snapfile.Write(path, options.Out, func(file io.Writer) error {
 		t.out = file
-		err := t.run(ctx, c)
-		if errors.Is(err, errNotSent) {
-			t = &transfer{isolate: isolate, options: options, out: file, isRetry: true}
-			err = t.run(ctx, c)
-		}
-		return err
+		return t.run(ctx, c)
 	})
 	switch {
 	case errors.Is(err, target.ErrClosed):
@@ -39,19 +34,12 @@ func (c *Client) Capture(ctx context.Context, isolate Isolate, path string, opti
 	return t.Capture, err
 }
 
-// A VM answers the request after the last chunk, and sends none if it thinks that nobody listens. So if
-// nothing has come for lateChunks after the answer, the subscription has been lost on the way, and a new one may do.
-const lateChunks = 3 * time.Second
-
-var errNotSent = errors.New("the VM has sent no snapshot")
-
 // transfer picks one snapshot out of the chunks that a VM sends to all who listen.
 type transfer struct {
 	target.Capture
 	isolate Isolate
 	options target.CaptureOptions
 	out     io.Writer
-	isRetry bool
 
 	asked time.Time
 	// head is the start of the snapshot, and firstStamp the VM's time for it.
@@ -88,31 +76,27 @@ func (t *transfer) run(ctx context.Context, control *Client) error {
 	if err != nil {
 		return control.explain(ctx, err)
 	}
+	c.turn = control.turn
 	defer c.Close()
 	defer close(done)
-	exits := c.send("streamListen", params{Stream: "Isolate"}).Reply
-	subscribed := c.send("streamListen", params{Stream: "HeapSnapshot"}).Reply
+
+	subscribed := make(chan error, 1)
+	go func() { subscribed <- c.Listen(ctx, "Isolate", "HeapSnapshot") }()
 	var requested <-chan frame
-	var overdue <-chan time.Time
+	// Listen has its own timeout, so this one starts after it.
 	silence := time.NewTimer(c.timeout)
+	silence.Stop()
 	defer silence.Stop()
 	for complete := false; !complete && err == nil; {
 		select {
-		case <-exits:
-		case f := <-subscribed:
-			err = f.failure("streamListen")
-			if err == nil || hasCode(err, codeAlreadySubscribed) {
+		case err = <-subscribed:
+			if err == nil {
 				t.asked = time.Now()
-				err = nil
 				requested = c.send("requestHeapSnapshot", params{Isolate: t.isolate.ID}).Reply
+				silence.Reset(c.timeout)
 			}
 		case f := <-requested:
 			err = f.failure("requestHeapSnapshot")
-			overdue = time.After(lateChunks)
-		case <-overdue:
-			if t.Bytes == 0 && !t.isRetry {
-				err = errNotSent
-			}
 		case next := <-chunks:
 			complete, err = t.take(next)
 			if len(next.payload) > 0 {

@@ -145,21 +145,6 @@ func (c *Client) RSS(ctx context.Context) (int64, error) {
 	return process.Root.Size, err
 }
 
-// Listen subscribes to streams of events, such as "GC".
-func (c *Client) Listen(ctx context.Context, streams ...string) error {
-	for _, stream := range streams {
-		if err := c.do(ctx, "streamListen", params{Stream: stream}); err != nil && !hasCode(err, codeAlreadySubscribed) {
-			return err
-		}
-	}
-	return nil
-}
-
-// Ignore undoes Listen.
-func (c *Client) Ignore(ctx context.Context, stream string) error {
-	return c.do(ctx, "streamCancel", params{Stream: stream})
-}
-
 // Bracket waits until the main isolate of a VM that was started with
 // --pause-isolates-on-start stands before its first line. It makes that isolate
 // pause at its end as well, and lets all later ones run freely.
