@@ -148,7 +148,7 @@ type runKey struct {
 	name, scope string
 }
 
-// visibleSteps leaves out the references to parts. likeness has a number for each
+// visibleSteps leaves out the references to parts and within the browser. likeness has a number for each
 // step, which is the same for those that a run may fold together.
 func (s *speller) visibleSteps(owner hs.ObjectID) (steps []visibleStep, likeness []uint32) {
 	numbers := map[runKey]uint32{}
@@ -158,6 +158,10 @@ func (s *speller) visibleSteps(owner hs.ObjectID) (steps []visibleStep, likeness
 		step := visibleStep{owner: owner, index: uint32(i)}
 		link, target := s.link(step), s.chain.Target(i)
 		if link.Kind == hs.LinkPart && i < s.chain.Len()-1 {
+			continue
+		}
+		if i < s.chain.Len()-1 && s.isWithinBrowser(target, s.chain.Target(i+1)) {
+			owner = target
 			continue
 		}
 		// A static can lie in an ordinary object, and the path to that says nothing.
@@ -182,6 +186,15 @@ func (s *speller) visibleSteps(owner hs.ObjectID) (steps []visibleStep, likeness
 		owner = target
 	}
 	return steps, likeness
+}
+
+// isWithinBrowser reports whether o is one of the browser's inner objects, and the next is the browser's too, which says more.
+func (s *speller) isWithinBrowser(o, next hs.ObjectID) bool {
+	js := s.Graph.Capabilities().JavaScript
+	if js == nil || s.Raw || !js.IsBrowsersOwn(o) {
+		return false
+	}
+	return js.JavaScriptRole(next) == hs.JSNative || js.JavaScriptRole(next) == hs.JSNode
 }
 
 // runStep spells one step, or steps that repeat the first cycle of them.

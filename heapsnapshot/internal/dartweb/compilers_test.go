@@ -78,7 +78,7 @@ func (s store) compile(t *testing.T, compiler string, flags ...string) build {
 	return b.open(t, false)
 }
 
-// open takes a snapshot, after which the store has one page open, or none.
+// open takes a snapshot, after which the store has one page open. With closesAll it visits the map, and then has none.
 func (b build) open(t *testing.T, closesAll bool) build {
 	b.snapshot = b.path(fmt.Sprint(b.name, closesAll, ".heapsnapshot"))
 	page := b.path(b.name, "index.html")
@@ -174,7 +174,9 @@ func TestAllCompilersGiveTheSameAnswers(t *testing.T) {
 				})
 			}
 			t.Run("without sources", func(t *testing.T) { checkWithoutSources(t, optimised) })
-			t.Run("with no State mounted", func(t *testing.T) { checkAllClosed(t, optimised.open(t, true)) })
+			closed := optimised.open(t, true)
+			t.Run("with no State mounted", func(t *testing.T) { checkAllClosed(t, closed) })
+			t.Run("with a node in a map", func(t *testing.T) { checkRemovedNode(t, closed) })
 			t.Run("with edited sources", func(t *testing.T) { checkEditedSources(t, optimised) })
 			t.Run("with another map", func(t *testing.T) {
 				g, warnings := plain.load(t, optimised, finder(t))
@@ -224,8 +226,19 @@ func checkAllClosed(t *testing.T, b build) {
 		assert.Equal(t, hs.GapSources, skipped(t, g)["unmounted-state"].Gap)
 		return
 	}
-	assert.Equal(t, 32, count(t, g, "filter ended +State"))
+	assert.Equal(t, 33, count(t, g, "filter ended +State"))
 	assert.NotContains(t, skipped(t, g), "unmounted-state")
+}
+
+func checkRemovedNode(t *testing.T, b build) {
+	g, _ := b.load(t, b, finder(t))
+	found := suspects(t, g, findings.Options{Sources: finder(t)}).Findings
+	i := slices.IndexFunc(found, func(f findings.Finding) bool { return f.Subject == "_MapPageState" })
+	require.NotEqual(t, -1, i)
+	assert.Equal(t, "_MapPageState.views", found[i].Culprit)
+	assert.Contains(t, found[i].Advice, "Remove the <div> (detached) from _MapPageState.views in _MapPageState.dispose()")
+	assert.Contains(t, found[i].Path.String(), "its EventListener")
+	assert.NotRegexp(t, `blink::|dartFunction|___dart`, found[i].Path.String())
 }
 
 func checkWithoutPart(t *testing.T, b build) {

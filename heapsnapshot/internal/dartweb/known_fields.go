@@ -6,6 +6,7 @@ package dartweb
 import (
 	"path"
 	"slices"
+	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
@@ -134,7 +135,7 @@ var knownClasses = []knownClass{
 
 // knownLibraryOf is "" for a class that is not among knownClasses.
 func knownLibraryOf(name string) string {
-	if name == "Object" || name == wasmString || slices.Contains(boxes, name) {
+	if name == "Object" || name == wasmString || slices.Contains(boxes, name) || recordClass.MatchString(strings.TrimPrefix(name, "_")) {
 		return "dart:core"
 	}
 	for _, known := range knownClasses {

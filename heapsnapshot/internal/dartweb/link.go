@@ -2,12 +2,16 @@ package dartweb
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 )
 
 var unused = hs.Link{Kind: hs.LinkUnused}
+
+// wrappedFunction matches the property in which each compiler keeps the closure behind a toJS.
+var wrappedFunction = regexp.MustCompile(`^(dartFunction$|___dart__\$dart_dartClosure)`)
 
 func phrase(text string) hs.Link { return hs.Link{Kind: hs.LinkPhrase, Name: text} }
 
@@ -36,6 +40,8 @@ func (r *runtime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 		return phrase("its text")
 	case r.roles[target] == roleType && whole != roleType, r.roles[target] == roleInternal, whole == roleInternal, whole == roleBoxed:
 		return internal(link)
+	case whole == roleNone && r.roles[target] == roleClosure && link.Kind == hs.LinkField && wrappedFunction.MatchString(link.Name):
+		return phrase("the Dart function that it calls")
 	case whole == roleNone, whole == roleHosted:
 		return link
 	case r.isHidden(holder, slot):

@@ -47,6 +47,19 @@ func (t *Tracer) isBrowsersEntry(s Step) bool {
 	return js != nil && s.Link.Kind == hs.LinkPhrase && s.Hop.Holder != s.Owner && js.JavaScriptRole(s.Hop.Holder) == hs.JSNative
 }
 
+// RemovedEntry is the index of the step to a node that is out of the document and that the culprit
+// has among its entries, or -1. If an ended object hangs from such a node, the entry is what was left behind, and not the node's listener.
+func (t *Tracer) RemovedEntry(tr *Trace) int {
+	js, isEntry := t.browser(), false
+	for i := tr.Culprit; js != nil && tr.Ended != nil && i < len(tr.Steps)-1 && !t.IsCallback(tr.Steps[i].Owner); i++ {
+		s := tr.Steps[i]
+		if isEntry = isEntry || s.IsEntry && t.g.Class(s.Owner).Kind.IsCollection(); isEntry && js.DetachedNodes().Has(s.Target) {
+			return i
+		}
+	}
+	return -1
+}
+
 // callbackCode is CodeOf for a function that was registered. One of JavaScript often has no name, and
 // never a class, so it goes by the class of the program's object that it has as its this, or else by its first variable.
 func (t *Tracer) callbackCode(closure hs.ObjectID) (hs.Code, bool) {

@@ -58,7 +58,9 @@ func (t *Tracer) explain(tr *Trace, found behind) {
 		tr.IsFrameworks = tr.Subject == ""
 		return
 	}
-	t.chooseCallback(tr, found.callback)
+	if t.RemovedEntry(tr) < 0 {
+		t.chooseCallback(tr, found.callback)
+	}
 	t.chooseSubject(tr)
 	tr.Handles = t.handlesOf(tr)
 	if tr.Ended == nil && !t.orphans.Has(tr.Object) {
@@ -118,6 +120,9 @@ func (t *Tracer) Recognize(tr *Trace, holder, when string) cause.Cause {
 	c.Nesting = func(test func(hs.ObjectID) bool) int { return t.nesting(tr.CulpritTarget(), test) }
 	for _, s := range slices.Concat(tr.Steps[first:], tr.Beyond) {
 		c.Steps = append(c.Steps, s.Step)
+	}
+	if node := t.RemovedEntry(tr); node >= 0 {
+		c.Steps = c.Steps[:node+1-first]
 	}
 	found, _ := t.source.Recognize(c)
 	return found

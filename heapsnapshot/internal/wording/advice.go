@@ -33,6 +33,9 @@ func (s *Story) undoAdvice() string {
 	if s.known.Fix != "" {
 		return s.known.Fix
 	}
+	if node := t.RemovedEntry(tr); node >= 0 {
+		return s.takeOut(s.title(tr.Steps[node].Target))
+	}
 	if call := t.Knowledge().EndAnyHandle(tr.Handles); call != "" {
 		return "Call " + call + " " + s.when + "."
 	}

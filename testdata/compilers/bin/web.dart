@@ -3,6 +3,7 @@ import 'dart:js_interop';
 
 import 'package:flutter/widgets.dart';
 import 'package:store/main.dart';
+import 'package:store/views.dart';
 
 @JS()
 external void browsed();
@@ -12,6 +13,10 @@ external bool get closesAll;
 
 Future<void> main() async {
   await browse();
-  if (closesAll) Navigator.pop();
+  if (closesAll) {
+    Navigator.push(MapPage());
+    Navigator.pop();
+    Navigator.pop();
+  }
   browsed();
 }
