@@ -24,7 +24,7 @@ func (m *interpreter) dartNames() *hs.Names {
 	}
 	names, misfit := *m.given, m.given.Misfit
 	names.Misfit = func(reason string) {
-		m.given = nil
+		m.given, m.isNumberless = nil, nil
 		misfit(reason)
 	}
 	return &names
@@ -32,7 +32,7 @@ func (m *interpreter) dartNames() *hs.Names {
 
 // readableProgram is the Dart program whose classes have their names. Of several in a page, it is the first.
 func (m *interpreter) readableProgram() (_ dartweb.Program, found bool) {
-	program := dartweb.Program{Sources: m.options.Sources}
+	program := dartweb.Program{Sources: m.options.Sources, HasClassNumber: m.hasClassNumber}
 	if m.given != nil {
 		program.Build, program.WasmClasses, program.Misfit = m.given.Build, m.given.Wasm, m.given.Misfit
 	}

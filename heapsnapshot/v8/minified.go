@@ -30,7 +30,7 @@ func (m *interpreter) restoreNames() {
 	m.minified = slices.ContainsFunc(programs, m.isMinified) || m.hasStrippedWasm()
 	switch names := m.dartNames(); {
 	case names == nil:
-	case names.Build != nil && names.Build.Slots > 0 && m.hasDartWasm() && m.moduleWithGlobals(names.Build.Slots) == hs.None:
+	case names.Build != nil && names.Build.Slots > 0 && m.hasDartWasm() && !m.fitModule(names.Build):
 		names.Misfit("it is of another build: its module has other globals than the heap's")
 	case names.Wasm != nil && len(names.Wasm) == 0 && m.hasDartWasm():
 		// A build that is not minified has the names of its classes itself.

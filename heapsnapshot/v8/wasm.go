@@ -52,44 +52,34 @@ func (m *interpreter) moduleWithGlobals(count int) hs.ObjectID {
 	return hs.None
 }
 
-// numberlessShapes has those of the types that a build knows to have no class number.
-func (m *interpreter) numberlessShapes(build *hs.WebBuild) map[hs.ObjectID]bool {
-	shapes := map[hs.ObjectID]bool{}
-	if build == nil {
-		return shapes
-	}
-	byType := m.internal(m.moduleWithGlobals(build.Slots), "managed_object_maps")
+// fitModule finds the types of which a build knows that they have no class number. It reports whether the heap has its module.
+func (m *interpreter) fitModule(build *hs.WebBuild) bool {
+	module := m.moduleWithGlobals(build.Slots)
+	byType := m.internal(module, "managed_object_maps")
+	m.isNumberless = map[hs.ObjectID]bool{}
 	for slot, ref := range m.g.Refs(byType) {
 		if structType, isListed := m.g.FieldID(byType, slot).Slot(); isListed && build.IsNumberless(structType) {
-			shapes[ref.Target()] = true
+			m.isNumberless[ref.Target()] = true
 		}
 	}
-	return shapes
+	return module != hs.None
 }
 
 func (m *interpreter) isWasmObject(o hs.ObjectID) bool {
 	return m.types[o] == nodeWasm || m.types[o] == nodeObject && bytes.HasSuffix(m.name(o), []byte(wasmSuffix))
 }
 
-// wasmClassNumber is the number of o's class as the file spells it, or nil. The
-// optimiser takes the number out of a type that is never tested or called through
-// a supertype. Such a type has no supertype left, and its first field is just data.
-func (m *interpreter) wasmClassNumber(o hs.ObjectID) []byte {
-	if !m.isWasmObject(o) || m.isNumberless[m.internal(o, shapeEdge)] {
-		return nil
-	}
-	number := m.internal(o, "$field0")
-	if m.types[number] != nodeString || number == hs.None {
-		return nil
-	}
+// hasClassNumber is for the shape of a struct. The optimiser takes the number out of a type that is never tested
+// or called through a supertype. Such a type has no supertype left, and its first field is just data.
+func (m *interpreter) hasClassNumber(shape hs.ObjectID) bool {
 	// The hidden edges of a type's description lead to its supertypes.
-	description := m.internal(m.internal(o, shapeEdge), "constructor")
-	for slot := range m.g.Refs(description) {
-		if kind, _ := m.edge(description, slot); kind == edgeHidden {
-			return m.name(number)
+	description := m.internal(shape, "constructor")
+	for slot, ref := range m.g.Refs(description) {
+		if kind, _ := m.edge(description, slot); kind == edgeHidden && ref.Target() != shape {
+			return !m.isNumberless[shape]
 		}
 	}
-	return nil
+	return false
 }
 
 func (m *interpreter) restoreWasm(names *hs.Names) {
@@ -97,7 +87,6 @@ func (m *interpreter) restoreWasm(names *hs.Names) {
 		names.Misfit("it is of dart2wasm, and this heap has no such program")
 		return
 	}
-	m.isNumberless = m.numberlessShapes(names.Build)
 	examples := m.wasmExamples()
 	if len(examples) == 0 {
 		names.Misfit("this snapshot lacks the numbers that tell each object's class; take it in Chrome, or in Node with exposeNumericValues")
@@ -120,8 +109,12 @@ type wasmKind struct {
 
 // wasmKindOf is not ok for an object without a class number. Those start from 1.
 func (m *interpreter) wasmKindOf(o hs.ObjectID) (_ wasmKind, ok bool) {
-	number := m.wasmClassNumber(o)
-	if len(number) == 0 || number[0] < '1' || number[0] > '9' {
+	if !m.isWasmObject(o) || !m.hasClassNumber(m.internal(o, shapeEdge)) {
+		return wasmKind{}, false
+	}
+	first := m.internal(o, "$field0")
+	number := m.name(first)
+	if m.types[first] != nodeString || len(number) == 0 || number[0] < '1' || number[0] > '9' {
 		return wasmKind{}, false
 	}
 	return wasmKind{m.names[o], string(number)}, true

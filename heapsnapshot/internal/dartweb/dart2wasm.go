@@ -139,14 +139,13 @@ func (c *dart2wasm) setNumber(o hs.ObjectID, numbers hs.ClassID) {
 // placeholder is the number of an object that the compiler uses where a type demands one and there is none yet.
 const placeholder = -1
 
-// classNumber is 0 if o has none. The first field of a type without a supertype is just data.
+// classNumber is 0 if o has none.
 func (c *dart2wasm) classNumber(o, shape hs.ObjectID) int {
 	first := c.g.Value(c.g.Target(o, c.firstField(o)))
 	// The decoder has tried a map's names, and has left the objects that contradict them.
 	isForeign := len(c.program.WasmClasses) > 0 && strippedType.MatchString(c.compiled.Class(o).Name)
-	structType, isKnown := c.typeNumbers[shape]
 	switch second := c.g.Value(c.g.Target(o, c.firstField(o)+1)); {
-	case first.Type != hs.ValueInt || len(c.supertypesOf(shape)) == 0 || isKnown && c.build.IsNumberless(structType):
+	case first.Type != hs.ValueInt || !c.program.HasClassNumber(shape):
 		return 0
 	case first.Int == 0 && second.Type == hs.ValueInt && second.Int == 0:
 		return placeholder

@@ -24,6 +24,8 @@ type Program struct {
 	IsMinified bool
 	// WasmClasses names the classes of dart2wasm by "Class" and their number. Unless it is minified, the heap has them itself.
 	WasmClasses map[string]string
+	// HasClassNumber tells, by V8's shape for a struct of dart2wasm, whether its first field can be the number of a class.
+	HasClassNumber func(shape hs.ObjectID) bool
 	// Build and Sources may be nil.
 	Build   *hs.WebBuild
 	Sources hs.Sources
