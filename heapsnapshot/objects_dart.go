@@ -24,6 +24,8 @@ type DartObjects interface {
 	IsSuspended(call ObjectID) bool
 	// Receiver is the object that a tear-off was torn from, or None.
 	Receiver(closure ObjectID) ObjectID
+	// TimerHandle is what the program was given for a DartTimer, if that is another object, or None.
+	TimerHandle(timer ObjectID) ObjectID
 	// DeclaredClasses yields the name and the library of each class as its functions have them, if
 	// the snapshot describes the code. That can differ from how its objects have them.
 	DeclaredClasses() iter.Seq2[string, string]

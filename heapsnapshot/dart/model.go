@@ -41,6 +41,9 @@ func (r *runtime) FunctionOf(o hs.ObjectID) hs.ObjectID {
 	return r.SharedCode(o)
 }
 
+// TimerHandle implements heapsnapshot.DartObjects.
+func (r *runtime) TimerHandle(hs.ObjectID) hs.ObjectID { return hs.None }
+
 // Receiver implements heapsnapshot.DartObjects.
 func (r *runtime) Receiver(closure hs.ObjectID) hs.ObjectID {
 	if r.role(closure) != roleClosure || r.role(r.store(closure)) == roleContext {

@@ -85,6 +85,18 @@ func (r *runtime) Receiver(closure hs.ObjectID) hs.ObjectID {
 	return hs.None
 }
 
+// TimerHandle implements heapsnapshot.DartObjects. In dart2js the closure that the browser calls stands for the timer.
+func (r *runtime) TimerHandle(timer hs.ObjectID) hs.ObjectID {
+	if r.roles[timer] == roleTimer {
+		for _, ref := range r.g.Refs(timer) {
+			if r.classOf(ref.Target()).is("_TimerImpl") {
+				return ref.Target()
+			}
+		}
+	}
+	return hs.None
+}
+
 // DeclaredClasses implements heapsnapshot.DartObjects.
 func (r *runtime) DeclaredClasses() iter.Seq2[string, string] {
 	return func(yield func(name, library string) bool) {

@@ -13,7 +13,8 @@ import (
 // handlesOf lists the fields of the kept object that have a helper, and then those that lead to its
 // own callback, and not by way of the registry.
 func (t *Tracer) handlesOf(tr *Trace) (handles []cause.Handle) {
-	if t.authors.OfObject(tr.Kept) != author.Own || t.g.Capabilities().Dart == nil {
+	dart := t.g.Capabilities().Dart
+	if t.authors.OfObject(tr.Kept) != author.Own || dart == nil {
 		return nil
 	}
 	var shared []hs.ObjectID
@@ -33,7 +34,7 @@ func (t *Tracer) handlesOf(tr *Trace) (handles []cause.Handle) {
 			handles = append(handles, cause.Handle{Field: m.Name, Object: value, IsHelper: true})
 			continue
 		}
-		if t.standsForTimer(tr, value) {
+		if slices.ContainsFunc(tr.FromCulprit(), func(s Step) bool { return dart.TimerHandle(s.Owner) == value }) {
 			handles = append(handles, cause.Handle{Field: m.Name, Object: value})
 			continue
 		}
@@ -52,18 +53,6 @@ func (t *Tracer) handlesOf(tr *Trace) (handles []cause.Handle) {
 	}
 	slices.SortStableFunc(handles, func(a, b cause.Handle) int { return distance[a.Field] - distance[b.Field] })
 	return handles
-}
-
-// standsForTimer is for dart2js, where the Timer that a program gets has nothing but a number. The
-// function that the browser calls refers to it.
-func (t *Tracer) standsForTimer(tr *Trace, o hs.ObjectID) bool {
-	roleOf := func(o hs.ObjectID) hs.DartRole { return t.g.Capabilities().Dart.DartRole(t.g.ClassID(o)) }
-	if class := t.g.Class(o); class.Origin != hs.OriginSDK || class.Kind == hs.KindScalar || roleOf(o) != hs.DartOther {
-		return false
-	}
-	return slices.ContainsFunc(tr.FromCulprit(), func(s Step) bool {
-		return roleOf(s.Owner) == hs.DartTimer && slices.Contains(t.g.Refs(s.Owner), hs.StrongRef(o))
-	})
 }
 
 // isInherited reports whether an object of the program has a field from a package or a framework.
