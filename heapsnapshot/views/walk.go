@@ -26,6 +26,8 @@ type walker struct {
 	rank func(n neighbour) int
 	// met is the hidden objects that the current level has gone through, and those that it has found beyond.
 	met hs.Set
+	// queue is the storage of the former, which one level hands on to the next.
+	queue []neighbour
 }
 
 func (v *view) newWalker(neighbours func(o hs.ObjectID) iter.Seq[neighbour]) *walker {
@@ -46,11 +48,12 @@ func (w *walker) visible(of hs.ObjectID, direct iter.Seq[neighbour]) iter.Seq[ne
 		return direct
 	}
 	return func(yield func(neighbour) bool) {
-		var hidden []neighbour
+		hidden := w.queue[:0]
 		// For a level of millions, a new set is cheaper than a list of what to take out of this one.
 		const mostListed = 1 << 16
 		var met []hs.ObjectID
 		defer func() {
+			w.queue = hidden
 			if len(met) == mostListed {
 				w.met = w.Graph.NewSet()
 			}
@@ -95,6 +98,9 @@ func (w *walker) visible(of hs.ObjectID, direct iter.Seq[neighbour]) iter.Seq[ne
 			// The runtime's own objects, such as a browser's layout, lead from anything to everything.
 			isPlumbing := w.Graph.Class(through.object).Origin == hs.OriginRuntime
 			for beyond := range w.neighbours(through.object) {
+				if w.entersSharedScope(through.object, beyond) {
+					break
+				}
 				isHidden := w.hides(beyond.object)
 				isOnPath := (isPlumbing || isHidden) && w.isOnPath(through.object, beyond)
 				// The step that is worth naming is the one that a visible object holds.
@@ -128,12 +134,20 @@ func (w *walker) isOnPath(from hs.ObjectID, to neighbour) bool {
 	if to.owner != from {
 		return w.preferred.Parent(from) == to.holder
 	}
-	if w.preferred.Parent(to.object) != to.holder {
-		return false
-	}
-	// A part can have many owners, as a context has closures, and the path leads through only one.
+	return w.preferred.Parent(to.object) == to.holder && w.leadsToPart(from, to.holder)
+}
+
+// entersSharedScope reports whether a step from a function reads a variable of a large scope, whose path leads through another
+// function. Those come after the function's own variables, and a bundle has thousands of functions that share one such scope.
+func (w *walker) entersSharedScope(from hs.ObjectID, to neighbour) bool {
+	const largeScope = 64
+	return to.owner == from && to.link.Kind == hs.LinkCaptured && len(w.Graph.Refs(to.holder)) > largeScope && !w.leadsToPart(from, to.holder)
+}
+
+// leadsToPart is for a part with many owners, as a context has closures. The preferred path leads through only one.
+func (w *walker) leadsToPart(from, part hs.ObjectID) bool {
 	const deepestPart = 16
-	at := to.holder
+	at := part
 	for depth := 0; at != from && at != hs.None && depth < deepestPart; depth++ {
 		at = w.preferred.Parent(at)
 	}

@@ -80,7 +80,7 @@ func (r *reader) abstractClass(name string) *class {
 // lineage is c and all its supertypes, the nearest first.
 func (c *class) lineage() []*class {
 	const longest = 256
-	all := []*class{c}
+	all := append(make([]*class, 0, 16), c)
 	for i := 0; i < len(all) && len(all) < longest; i++ {
 		for _, super := range all[i].supertypes {
 			if !slices.Contains(all, super) {

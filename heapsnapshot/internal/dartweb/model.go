@@ -52,7 +52,7 @@ func (r *runtime) Declaration(id hs.ClassID) (d hs.DartDeclaration) {
 // Subtypes is one of the Capabilities. Of dart2wasm's classes, only those are known that the sources or their fields tell.
 func (r *runtime) Subtypes(name string) (classes []hs.ClassID, known bool) {
 	for id, c := range r.classes {
-		if c.is(name) {
+		if name != "" && c.is(name) {
 			classes = append(classes, hs.ClassID(id))
 		}
 	}
