@@ -190,15 +190,15 @@ func unreadLifecycles(g *hs.Graph, build *hs.WebBuildInfo) (skipped []Skipped) {
 	byAuthor := func(a, b hs.ClassID) int {
 		return cmp.Or(cmp.Compare(authors.OfClass(b), authors.OfClass(a)), cmp.Compare(a, b))
 	}
-	fields := map[*life.Kind][]string{}
-	var kinds []*life.Kind
+	fields := map[*rules.Rule][]string{}
+	var kinds []*rules.Rule
 	for _, class := range slices.SortedFunc(maps.Keys(build.Unread), byAuthor) {
-		kind, field := life.Kinds(g)[class], rules.Of(g).LacksForEnd(class, build.Unread[class])
+		kind, field := rules.Of(g).Lifecycles()[class], rules.Of(g).LacksForEnd(class, build.Unread[class])
 		// Of a class without its source, the user is told already that the lesser checks did not run.
-		if field == "" || kind.Weight == life.Minor || kind.Weight == life.Major && slices.Contains(build.Nameless, class) {
+		if field == "" || kind.Report == rules.Never || kind.Report == rules.IfLarge && slices.Contains(build.Nameless, class) {
 			continue
 		}
-		if i := slices.IndexFunc(kinds, func(other *life.Kind) bool { return other.Finding == kind.Finding }); i >= 0 {
+		if i := slices.IndexFunc(kinds, func(other *rules.Rule) bool { return other.Finding == kind.Finding }); i >= 0 {
 			kind = kinds[i]
 		} else {
 			kinds = append(kinds, kind)
@@ -210,7 +210,7 @@ func unreadLifecycles(g *hs.Graph, build *hs.WebBuildInfo) (skipped []Skipped) {
 		if more := len(fields[kind]) - 1; more > 0 {
 			one.Reason += " and " + words.Count(int64(more), "other such field")
 		}
-		if kind.Weight == life.Grave {
+		if kind.Report == rules.Always {
 			one.Gap = hs.GapSources
 		} else {
 			one.Reason += " (the compilers drop a field that only an assert reads)"

@@ -88,7 +88,7 @@ func (p *pipeline) traitsOf(d *draft) traits {
 		t.witness.Class = r.Graph.Class(kept).Name
 	}
 	if d.trace.Ended != nil {
-		t.witness.Cleanup = d.trace.Ended.Cleanup
+		t.witness.Cleanup = d.trace.Ended.EndsWith
 	}
 	steps := d.trace.Steps
 	t.witness.IsInCall = d.mistake == nil && len(d.Series) == 0 && len(steps) > 0 && steps[0].Link.Kind == hs.LinkLocal

@@ -27,7 +27,7 @@ func dropMixedStates(routes *route.Exact, path Path, objects []hs.ObjectID) {
 	for _, o := range objects {
 		for ; !seen.Has(o); o = paths.Parent(o) {
 			seen.Add(o)
-			if life.KindOf(g, o) == nil {
+			if life.LifecycleOf(g, o) == nil {
 				continue
 			}
 			state := life.StateOf(g, o)

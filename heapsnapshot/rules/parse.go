@@ -142,7 +142,7 @@ func (r *reader) keysOf(rule *Rule) keys {
 		"verb":           text(&rule.Verb),
 		"abandoned-verb": text(&rule.AbandonedVerb),
 		"finding":        func(n *yaml.Node) { rule.Finding = r.word(n, findingForm, "small letters and hyphens") },
-		"report":         func(n *yaml.Node) { rule.Report = Report(r.oneOf(n, string(Always), string(IfLarge), string(Never))) },
+		"report":         func(n *yaml.Node) { rule.Report = reports[r.oneOf(n, "always", "if-large", "never")] },
 		"ends-with":      text(&rule.EndsWith),
 		"ending":         text(&rule.Ending),
 		"reruns":         text(&rule.Reruns),

@@ -75,23 +75,34 @@ type Rule struct {
 	source      *yaml.Node
 }
 
-// Report says when ended objects that are still alive make a finding.
-type Report string
+// Report says when ended objects that are still alive make a finding. A greater one is graver.
+type Report uint8
 
 // The values of Report.
 const (
-	Always  Report = "always"
-	IfLarge Report = "if-large"
-	Never   Report = "never"
+	// Never is for those that lie about in any healthy program, such as cancelled timers.
+	Never Report = iota + 1
+	// IfLarge is for those that should be gone, but matter only if they are large or pile up.
+	IfLarge
+	// Always is for those that are a mistake at any size.
+	Always
 )
+
+var reports = map[string]Report{"never": Never, "if-large": IfLarge, "always": Always}
 
 // Lifecycle says how to tell that an object's life is over, and how to speak of that.
 // The fields are the keys of the manual.
 type Lifecycle struct {
-	Verb, AbandonedVerb    string
-	Finding                string
-	Report                 Report
-	Ending, Reruns, Note   string
+	// Verb is how its life ends, as in "disposed". AbandonedVerb stands in for it where that is only likely.
+	Verb, AbandonedVerb string
+	// Finding is the kind of finding that ended ones make.
+	Finding string
+	Report  Report
+	// Ending goes on from "when", and says at what moment others are to let go of it. Reruns says which
+	// of its methods run again and again. Note is a sentence on what it keeps alive.
+	Ending, Reruns, Note string
+	// GoesByNoun says that its classes mean nothing to a programmer, and IsTreeNode that such
+	// objects form the tree that all needed ones hang from.
 	GoesByNoun, IsTreeNode bool
 
 	OpenFix Template

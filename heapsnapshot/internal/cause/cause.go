@@ -9,7 +9,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
 )
 
 // Plumbing is how an object counts when a path is searched for the reference to undo.
@@ -43,8 +43,8 @@ type Case struct {
 	Callback *hs.Code
 	// Kept is the program's object that the steps lead to, or None.
 	Kept hs.ObjectID
-	// Ended is the kind of the ended object that the steps lead to, if they do.
-	Ended *life.Kind
+	// Ended is the lifecycle of the ended object that the steps lead to, if they do.
+	Ended *rules.Rule
 	// Traced is what there is too much of. The steps after it only show where it passes its hold on to.
 	Traced hs.ObjectID
 	// Handles is the fields of Kept through which it can reach the registration, the nearest first.

@@ -51,7 +51,7 @@ func verdict(t *testing.T, g *hs.Graph, rule *rules.Rule, path []hs.ObjectID, cu
 	known, first := knowledge.Of(g), path[0]
 	switch rule.Kind {
 	case rules.KindLifecycle:
-		if kind, state := life.KindOf(g, first), life.StateOf(g, first); state != life.Unknown && kind.Rule == rule.ID {
+		if kind, state := life.LifecycleOf(g, first), life.StateOf(g, first); state != life.Unknown && kind == rule {
 			return string(state) + " " + kind.Noun
 		}
 	case rules.KindCleanup:

@@ -109,7 +109,7 @@ func (h *Heap) IsOpen(o hs.ObjectID) bool { return h.rules.Open(o) }
 // OpenFix is the advice of o's lifecycle for when nobody ends such objects, or "".
 func (h *Heap) OpenFix(o hs.ObjectID) string {
 	title := h.g.Runtime().Title
-	return h.rules.Fill(h.rules.Lifecycles()[h.g.ClassID(o)].OpenFix, rules.Blanks{Kept: title(o), Class: title(o), Object: o}, title)
+	return h.rules.Fill(life.LifecycleOf(h.g, o).OpenFix, rules.Blanks{Kept: title(o), Class: title(o), Object: o}, title)
 }
 
 // WhenToUndo is where the code of a closure is to undo its registrations, if a rule says so.

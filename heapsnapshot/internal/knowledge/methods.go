@@ -32,8 +32,8 @@ type Cleanup struct {
 // it is one with a usual name, of the nearest class that has any.
 func (h *Heap) CleanupOf(o hs.ObjectID) (found Cleanup) {
 	var named string
-	if kind := life.KindOf(h.g, o); kind != nil {
-		named = kind.Cleanup
+	if lifecycle := life.LifecycleOf(h.g, o); lifecycle != nil {
+		named = lifecycle.EndsWith
 	}
 	methods, isComplete := h.methodsOf(o)
 	if i := slices.IndexFunc(methods, func(m dartmodel.Method) bool { return m.Name+"()" == named }); i >= 0 {

@@ -160,7 +160,7 @@ func (h *Heap) adderOf(c *cause.Case) string {
 	tearOff := c.Find(func(o hs.ObjectID) bool { return h.dart.Receiver(o) != hs.None })
 	code, _ := h.Code(tearOff)
 	// A State of the framework's is nothing that the program makes or disposes.
-	if !code.IsMethod || h.Library(code.Library).IsSDK || life.KindOf(h.g, h.dart.Receiver(tearOff)) != nil {
+	if !code.IsMethod || h.Library(code.Library).IsSDK || life.LifecycleOf(h.g, h.dart.Receiver(tearOff)) != nil {
 		return ""
 	}
 	return code.Class

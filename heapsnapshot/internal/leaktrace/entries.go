@@ -14,7 +14,7 @@ func (t *Tracer) traceClass(s *classRefs) {
 	target := s.hops[0].Target
 	trace := t.newTrace(s.hops[0], false)
 	if t.finished.Has(target) {
-		trace.Ended = life.KindOf(t.g, target)
+		trace.Ended = life.LifecycleOf(t.g, target)
 	}
 	t.explain(trace, behind{kept: target})
 	s.trace = trace
@@ -72,7 +72,7 @@ func (t *Tracer) startOfList(s *classRefs) (start int, isList bool) {
 	}
 	owner := tr.CulpritStep().Owner
 	isLinked := slices.ContainsFunc(t.g.Refs(owner), func(ref hs.Ref) bool { return ref.Target() != owner && t.g.ClassID(ref.Target()) == node })
-	if !isLinked || tr.Callback == nil || tr.CulpritStep().Author < author.Dependency || t.lives.Needed.Has(owner) || life.KindOf(t.g, owner) != nil {
+	if !isLinked || tr.Callback == nil || tr.CulpritStep().Author < author.Dependency || t.lives.Needed.Has(owner) || life.LifecycleOf(t.g, owner) != nil {
 		return 0, false
 	}
 	return t.CulpritFor(tr.Steps[:start+1], false), true

@@ -132,15 +132,15 @@ func (t *Tracer) Recognize(tr *Trace, holder, when string) cause.Cause {
 func (t *Tracer) StatusOf(o hs.ObjectID) Status {
 	switch {
 	case t.lives.Ended.Has(o):
-		return Status{State: life.Ended, Reason: HasEnded, Rule: life.KindOf(t.g, o).Rule}
+		return Status{State: life.Ended, Reason: HasEnded, Rule: life.LifecycleOf(t.g, o).ID}
 	case t.lives.Detached.Has(o):
-		return Status{State: life.Unknown, Reason: Detached, Rule: life.KindOf(t.g, o).Rule}
+		return Status{State: life.Unknown, Reason: Detached, Rule: life.LifecycleOf(t.g, o).ID}
 	case t.orphans.Has(o):
 		return Status{State: life.Unknown, Reason: Orphaned}
 	case t.leaking.Has(o), t.suspected.Has(o):
 		return Status{State: life.StateOf(t.g, o), Reason: Surplus}
 	case t.lives.Needed.Has(o):
-		return Status{State: life.Needed, Reason: InUse, Rule: life.KindOf(t.g, o).Rule}
+		return Status{State: life.Needed, Reason: InUse, Rule: life.LifecycleOf(t.g, o).ID}
 	case t.IsPlumbing(o):
 		return Status{State: life.Unknown, Reason: Plumbing}
 	}

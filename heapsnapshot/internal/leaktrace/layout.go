@@ -13,6 +13,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
 )
 
 // layout divides a heap into what is needed and what is alive only by mistake, and
@@ -97,7 +98,7 @@ func (l *layout) findLeaking() {
 	l.suspected = l.g.NewSet()
 	l.finished = l.lives.Ended.Union(l.lives.Detached)
 	for o := range l.finished.All() {
-		if life.KindOf(l.g, o).Weight > life.Minor {
+		if life.LifecycleOf(l.g, o).Report > rules.Never {
 			l.leaking.Add(o)
 		}
 	}
@@ -183,7 +184,7 @@ func (s *stages) searchShortTimers() {
 // searchTree goes from the needed objects among some roots down the tree, before any
 // registry can offer a shorter way into it. The widgets along a path tell where it leads.
 func (s *stages) searchTree(roots []route.Hop) {
-	isNode := func(o hs.ObjectID) bool { return s.lives.Needed.Has(o) && life.KindOf(s.g, o).IsTreeNode }
+	isNode := func(o hs.ObjectID) bool { return s.lives.Needed.Has(o) && life.LifecycleOf(s.g, o).IsTreeNode }
 	isList := func(o hs.ObjectID) bool { return s.g.Class(o).Kind == hs.KindList }
 	s.PutOff(func(h route.Hop) bool {
 		mayBranch := isNode(h.Holder) || isList(h.Holder)

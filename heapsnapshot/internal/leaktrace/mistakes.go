@@ -8,6 +8,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
 )
 
 // Mistake is one reference that keeps ended objects alive, or one pile.
@@ -80,7 +81,7 @@ func (t *Tracer) EndedParts(m *Mistake) (parts []hs.ObjectID) {
 				continue
 			}
 			queue = append(queue, child)
-			if t.lives.Ended.Has(child) && t.weightOf(child) == life.Minor {
+			if t.lives.Ended.Has(child) && t.reportOf(child) == rules.Never {
 				parts = append(parts, child)
 			}
 		}
@@ -174,7 +175,7 @@ func (t *Tracer) charge(index int, o hs.ObjectID) bool {
 	t.unclaimed.Remove(o)
 	t.claims.set(o, index+1)
 	m.Bytes += t.g.Bytes(o)
-	if m.OwnEnded == hs.None && t.authors.OfObject(o) >= author.Dependency && t.lives.Ended.Has(o) && life.KindOf(t.g, o).Weight == life.Grave {
+	if m.OwnEnded == hs.None && t.authors.OfObject(o) >= author.Dependency && t.lives.Ended.Has(o) && life.LifecycleOf(t.g, o).Report == rules.Always {
 		m.OwnEnded = o
 	}
 	return true
@@ -253,5 +254,5 @@ func (t *Tracer) weigh(m *Mistake) {
 	isRegistry := m.Rule.KnowsPile || m.CulpritStep().Author == author.Dependency
 	// One is enough if it is the program's, has ended for sure, and is still registered.
 	isStillRegistered := t.AuthorOf(m.Kept) == author.Own && t.lives.Ended.Has(m.Kept) && m.Callback != nil && isRegistry && !m.Rule.EndsByItself
-	m.IsGrave = m.Ended.Weight == life.Grave || m.OwnEnded != hs.None || isHoarded || isStillRegistered
+	m.IsGrave = m.Ended.Report == rules.Always || m.OwnEnded != hs.None || isHoarded || isStillRegistered
 }

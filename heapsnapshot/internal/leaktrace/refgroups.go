@@ -9,6 +9,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
 )
 
 // refGroup is the references to ended objects that one change to the program would undo.
@@ -109,12 +110,12 @@ func (t *Tracer) joinByChange(groups []*refGroup) (joined []*refGroup) {
 	return joined
 }
 
-// weightOf is that of an ended object. An orphan may have no lifecycle.
-func (t *Tracer) weightOf(o hs.ObjectID) life.Weight {
-	if kind := life.KindOf(t.g, o); kind != nil {
-		return kind.Weight
+// reportOf is that of an ended object. An orphan may have no lifecycle.
+func (t *Tracer) reportOf(o hs.ObjectID) rules.Report {
+	if lifecycle := life.LifecycleOf(t.g, o); lifecycle != nil {
+		return lifecycle.Report
 	}
-	return life.Minor
+	return rules.Never
 }
 
 // compareClasses puts first what the program's authors will know best.
@@ -123,7 +124,7 @@ func (t *Tracer) compareClasses(a, b *classRefs) int {
 		target := s.hops[0].Target
 		return []int{
 			rankOf(!s.trace.IsBookkeeping), rankOf(!s.trace.isPassing()), rankOf(!t.expiring.Has(s.hops[0].Holder)),
-			int(t.weightOf(target)),
+			int(t.reportOf(target)),
 			int(t.authors.OfObject(target)), rankOf(s.trace.Callback != nil), rankOf(t.AuthorOf(s.trace.Closure) == author.Own), len(s.hops),
 		}
 	}
@@ -201,7 +202,7 @@ func (h *refGroup) dropClaimed() bool {
 // captured both a State and its context is one mistake, and about the State.
 func (h *refGroup) mistake() *Mistake {
 	t, first := h.tracer, h.classes[0]
-	kind := life.KindOf(t.g, first.hops[0].Target)
+	lifecycle := life.LifecycleOf(t.g, first.hops[0].Target)
 	m := h.identify()
 	for _, other := range h.joined {
 		m.Joined = append(m.Joined, other.identify())
@@ -218,7 +219,7 @@ func (h *refGroup) mistake() *Mistake {
 			if h.key.isExpiring {
 				m.Timers = append(m.Timers, t.timerAbove(hop.Holder))
 			}
-			if life.KindOf(t.g, hop.Target) == kind {
+			if life.LifecycleOf(t.g, hop.Target) == lifecycle {
 				m.Objects = append(m.Objects, hop.Target)
 			}
 		}

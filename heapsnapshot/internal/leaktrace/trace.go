@@ -8,13 +8,14 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
 )
 
 // Trace says why one object is alive. It is plain data, which package wording puts into words.
 type Trace struct {
-	// Object is the traced object, and Ended its kind if it is traced because its life is over.
+	// Object is the traced object, and Ended its lifecycle if it is traced because its life is over.
 	Object hs.ObjectID
-	Ended  *life.Kind
+	Ended  *rules.Rule
 	// Steps is the suspect part of the path: from the last needed object, or else from a
 	// root, to Object. It is empty if Object is needed itself.
 	Steps []Step

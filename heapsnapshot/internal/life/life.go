@@ -22,72 +22,10 @@ const (
 	Ended   State = "ended"
 )
 
-// Weight is how much it means that an ended object is still alive.
-type Weight uint8
-
-// The weights.
-const (
-	// Minor objects, such as cancelled timers, lie about in any healthy program. They
-	// make no finding by themselves.
-	Minor Weight = iota
-	// Major objects should be gone, but matter only if they are large or pile up.
-	Major
-	// Grave objects are a mistake at any size.
-	Grave
-)
-
-// Kind is a sort of object that has a life, such as a Flutter State.
-type Kind struct {
-	// Rule is the id of the rule that describes it.
-	Rule string
-	// Finding is the kind of finding that ended ones make, unless they are Minor.
-	Finding string
-	// Noun is what a programmer calls one, and Verb how its life ends, as in "disposed".
-	Noun, Verb string
-	Weight     Weight
-	// Cleanup is the method in which it is to let go, such as "dispose()", if it has one.
-	Cleanup string
-	// Ending goes on from "when", and says at what moment others are to let go of it.
-	Ending string
-	// Burden is a sentence on what it keeps alive, if that is more than one would think.
-	Burden string
-	// IsFaceless says that its classes mean nothing to a programmer, so it goes by Noun.
-	IsFaceless bool
-	// Reruns says which of its methods run again and again, if any do.
-	Reruns string
-	// IsTreeNode says that such objects form the tree that all needed ones hang from.
-	IsTreeNode bool
-	// DetachedVerb stands in for Verb where an object is only among Sets.Detached.
-	DetachedVerb string
+// LifecycleOf is the rule that says how the life of o ends, or nil.
+func LifecycleOf(g *hs.Graph, o hs.ObjectID) *rules.Rule {
+	return rules.Of(g).Lifecycles()[g.ClassID(o)]
 }
-
-var weights = map[rules.Report]Weight{rules.Never: Minor, rules.IfLarge: Major, rules.Always: Grave}
-
-var kindsIndex = hs.NewSharedIndex(func(_ context.Context, g *hs.Graph) ([]*Kind, error) {
-	lifecycles := rules.Of(g).Lifecycles()
-	kinds := make([]*Kind, len(lifecycles))
-	byRule := map[*rules.Rule]*Kind{nil: nil}
-	for class, rule := range lifecycles {
-		if _, known := byRule[rule]; !known {
-			byRule[rule] = &Kind{
-				Rule: rule.ID, Finding: rule.Finding, Noun: rule.Noun, Verb: rule.Verb, DetachedVerb: rule.AbandonedVerb, Weight: weights[rule.Report],
-				Cleanup: rule.EndsWith, Ending: rule.Ending, Burden: rule.Note, Reruns: rule.Reruns, IsFaceless: rule.GoesByNoun, IsTreeNode: rule.IsTreeNode,
-			}
-		}
-		kinds[class] = byRule[rule]
-	}
-	return kinds, nil
-})
-
-// Kinds has the kind of each class, or nil.
-func Kinds(g *hs.Graph) []*Kind {
-	// Without a context that can end, the index cannot fail.
-	kinds, _ := kindsIndex.Of(context.Background(), g)
-	return kinds
-}
-
-// KindOf is the kind of o, or nil.
-func KindOf(g *hs.Graph, o hs.ObjectID) *Kind { return Kinds(g)[g.ClassID(o)] }
 
 // StateOf judges one object.
 func StateOf(g *hs.Graph, o hs.ObjectID) State { return stateBy(rules.Of(g), o) }
@@ -120,12 +58,12 @@ func findSets(ctx context.Context, g *hs.Graph) (Sets, error) {
 	if err != nil {
 		return Sets{}, err
 	}
-	bound, kinds := rules.Of(g), Kinds(g)
-	hasKind := make([]bool, len(kinds))
-	for class, kind := range kinds {
-		hasKind[class] = kind != nil
+	bound := rules.Of(g)
+	hasLifecycle := make([]bool, len(g.Classes()))
+	for class, lifecycle := range bound.Lifecycles() {
+		hasLifecycle[class] = lifecycle != nil
 	}
-	candidates, err := g.SelectByClassID(ctx, live, hasKind)
+	candidates, err := g.SelectByClassID(ctx, live, hasLifecycle)
 	if err != nil {
 		return Sets{}, err
 	}
@@ -157,7 +95,7 @@ func Blindness(g *hs.Graph) (_ hs.Gap, reason string) {
 		return hs.GapObfuscated, "the classes of this web build have no names"
 	case info.WebBuild != nil && info.WebBuild.HidesStates:
 		return hs.GapSources, "without Flutter's sources, this web build does not tell which objects are States"
-	case info.FlutterWeb && !slices.ContainsFunc(Kinds(g), func(kind *Kind) bool { return kind != nil && kind.IsTreeNode }):
+	case info.FlutterWeb && !slices.ContainsFunc(rules.Of(g).Lifecycles(), func(r *rules.Rule) bool { return r != nil && r.IsTreeNode }):
 		return hs.GapLifecycles, "Flutter's States and Elements are not recognised in this web build"
 	}
 	return "", ""

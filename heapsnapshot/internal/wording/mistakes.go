@@ -11,6 +11,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/cause"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
@@ -44,12 +45,12 @@ func (s *Story) Mistake(m *leaktrace.Mistake) (message, advice string) {
 		return s.endedMessage(m), s.ApartAdvice()
 	}
 	noun := m.Ended.Noun
-	if m.Ended.Weight != life.Grave && !m.Ended.IsFaceless {
+	if m.Ended.Report != rules.Always && !m.Ended.GoesByNoun {
 		noun = s.title(m.Objects[0])
 	}
 	advice = s.endedAdvice(noun) + s.andRepeats(m)
-	if m.Ended.Burden != "" {
-		advice += " " + m.Ended.Burden
+	if m.Ended.Note != "" {
+		advice += " " + m.Ended.Note
 	}
 	return s.endedMessage(m), advice
 }
@@ -65,14 +66,14 @@ func (s *Story) endedMessage(m *leaktrace.Mistake) string {
 	t := s.tracer
 	ending := m.Ended.Verb
 	if slices.ContainsFunc(m.Objects, func(o hs.ObjectID) bool { return t.StatusOf(o).Reason == leaktrace.Detached }) {
-		ending = m.Ended.DetachedVerb
+		ending = m.Ended.AbandonedVerb
 	}
 	message := s.countEnded(m) + " were " + ending + " but are still alive"
 	if len(m.Objects) == 1 {
 		message = s.countEnded(m) + " was " + ending + " but is still alive"
 	}
 	if m.OwnEnded != hs.None && !slices.Contains(m.Objects, m.OwnEnded) {
-		message += ", along with " + words.A(life.KindOf(t.Reader.Graph, m.OwnEnded).Verb) + " " + s.title(m.OwnEnded)
+		message += ", along with " + words.A(life.LifecycleOf(t.Reader.Graph, m.OwnEnded).Verb) + " " + s.title(m.OwnEnded)
 	}
 	return message + s.withEstimate(m) + s.countedElsewhere(m)
 }
@@ -94,7 +95,7 @@ func (s *Story) countedElsewhere(m *leaktrace.Mistake) string {
 func (s *Story) orphansMessage(m *leaktrace.Mistake) string {
 	message := s.countEnded(m) + " are alive only through their own callbacks"
 	if s.IsNeverEnded() {
-		message = s.countEnded(m) + " were never " + life.KindOf(s.tracer.Reader.Graph, m.Object).Verb + ", and only their own callbacks keep them alive"
+		message = s.countEnded(m) + " were never " + life.LifecycleOf(s.tracer.Reader.Graph, m.Object).Verb + ", and only their own callbacks keep them alive"
 	}
 	return message + s.withEstimate(m) + s.countedElsewhere(m)
 }
@@ -138,7 +139,7 @@ func (s *Story) countEnded(m *leaktrace.Mistake) string {
 	if len(counts) > mostClasses && m.Ended == nil {
 		return words.Count(int64(len(m.Objects)), "object")
 	}
-	if len(counts) > mostClasses || m.Ended != nil && m.Ended.IsFaceless && s.tracer.AuthorOf(m.Objects[0]) < author.Dependency {
+	if len(counts) > mostClasses || m.Ended != nil && m.Ended.GoesByNoun && s.tracer.AuthorOf(m.Objects[0]) < author.Dependency {
 		return words.Count(int64(len(m.Objects)), m.Ended.Noun)
 	}
 	titles := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })

@@ -46,13 +46,13 @@ func (c chainWithCulprit) Culprit() int { return c.culprit }
 
 // reason says why an object has its state.
 func (s *Story) reason(o hs.ObjectID, reason leaktrace.Reason) string {
-	switch kind := life.KindOf(s.tracer.Reader.Graph, o); reason {
+	switch lifecycle := life.LifecycleOf(s.tracer.Reader.Graph, o); reason {
 	case leaktrace.InUse:
-		return "the " + kind.Noun + " is in use"
+		return "the " + lifecycle.Noun + " is in use"
 	case leaktrace.HasEnded:
-		return "the " + kind.Noun + " was " + kind.Verb
+		return "the " + lifecycle.Noun + " was " + lifecycle.Verb
 	case leaktrace.Detached:
-		return "the " + kind.Noun + " was " + kind.DetachedVerb + ", though it may not have ended"
+		return "the " + lifecycle.Noun + " was " + lifecycle.AbandonedVerb + ", though it may not have ended"
 	case leaktrace.Surplus:
 		return "it is one too many in a pile"
 	case leaktrace.Orphaned:

@@ -50,8 +50,8 @@ func Tell(tracer *leaktrace.Tracer, trace *leaktrace.Trace, group []hs.ObjectID)
 // title is what the program calls o. It knows a private class of the SDK only by what that implements.
 func (s *Story) title(o hs.ObjectID) string {
 	title := s.tracer.Title(o)
-	if kind := life.KindOf(s.tracer.Reader.Graph, o); kind != nil && strings.HasPrefix(title, "_") && s.tracer.AuthorOf(o) == author.SDK {
-		return kind.Noun
+	if lifecycle := life.LifecycleOf(s.tracer.Reader.Graph, o); lifecycle != nil && strings.HasPrefix(title, "_") && s.tracer.AuthorOf(o) == author.SDK {
+		return lifecycle.Noun
 	}
 	return title
 }

@@ -17,24 +17,24 @@ func (s *Story) chooseWhen() string {
 	if tr.Kept == hs.None {
 		return sometime
 	}
-	kind := life.KindOf(t.Reader.Graph, tr.Kept)
+	lifecycle := life.LifecycleOf(t.Reader.Graph, tr.Kept)
 	title := s.title(tr.Kept)
 	cleanup := t.Knowledge().CleanupOf(tr.Kept).Call
 	isOwn := t.AuthorOf(tr.Kept) == author.Own
 	isBehind := tr.Callback != nil && t.Routes.Forest().Parent(tr.Kept) != hs.None && t.HangsFrom(tr.Kept, tr.Object)
 	switch {
-	case kind != nil && kind.Reruns != "" && t.Needed().Has(tr.Kept):
-		return "before making another: the " + title + " is still in use, and its " + kind.Reruns + " run many times"
+	case lifecycle != nil && lifecycle.Reruns != "" && t.Needed().Has(tr.Kept):
+		return "before making another: the " + title + " is still in use, and its " + lifecycle.Reruns + " run many times"
 	case t.IsWrapper(tr) && !s.hasEnded():
 		return "when the " + title + " is no longer needed"
-	case cleanup != "" && isOwn && (kind != nil || isBehind && tr.Callback.Class != ""):
+	case cleanup != "" && isOwn && (lifecycle != nil || isBehind && tr.Callback.Class != ""):
 		return s.inCleanup(cleanup, title)
-	case kind != nil && kind.Ending != "":
-		return "when " + kind.Ending
+	case lifecycle != nil && lifecycle.Ending != "":
+		return "when " + lifecycle.Ending
 	case isOwn && isBehind:
 		return "when the " + title + " is no longer needed"
-	case kind != nil && s.hasEnded():
-		return "when the " + title + " is " + kind.Verb
+	case lifecycle != nil && s.hasEnded():
+		return "when the " + title + " is " + lifecycle.Verb
 	}
 	return sometime
 }
