@@ -10,9 +10,7 @@ import (
 // its paths. It is AsCompiled and has no Ownership, so a path starts at whichever root is nearest.
 // It is never redacted, and is Unredacted itself if the runtime has no Ownership anyway.
 func (g *Graph) AsReleased() *Graph {
-	// Without a context that can end, the index cannot fail.
-	released, _ := releasedIndex.Of(context.Background(), g.Unredacted())
-	return released
+	return releasedIndex.Must(g.Unredacted())
 }
 
 var releasedIndex = NewIndex(func(_ context.Context, g *Graph) (*Graph, error) {

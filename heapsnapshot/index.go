@@ -66,6 +66,12 @@ func (x *Index[T]) Of(ctx context.Context, g *Graph) (T, error) {
 	return entry.value, nil
 }
 
+// Must is Of for an index whose build cannot fail, and is too quick to be worth cancelling.
+func (x *Index[T]) Must(g *Graph) T {
+	value, _ := x.Of(context.Background(), g)
+	return value
+}
+
 // IsBuilt reports whether Of would return at once.
 func (x *Index[T]) IsBuilt(g *Graph) bool {
 	stored, found := x.keeper(g).indexes.Load(x)

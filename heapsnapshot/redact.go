@@ -18,9 +18,7 @@ func (g *Graph) Redacted() *Graph {
 	if g.original != nil {
 		return g
 	}
-	// Without a context that can end, the index cannot fail.
-	redacted, _ := redactedIndex.Of(context.Background(), g)
-	return redacted
+	return redactedIndex.Must(g)
 }
 
 // Unredacted undoes Redacted. It is for what must not depend on redaction, such as a signature.

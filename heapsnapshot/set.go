@@ -117,15 +117,15 @@ func (g *Graph) Select(ctx context.Context, set Set, keep func(ObjectID) bool) (
 // SelectClasses returns the objects of set whose class passes keep, which is
 // asked once per class.
 func (g *Graph) SelectClasses(ctx context.Context, set Set, keep func(*Class) bool) (Set, error) {
-	passes := make([]bool, len(g.classes))
-	for id := range g.classes {
-		passes[id] = keep(&g.classes[id])
-	}
-	return g.SelectByClassID(ctx, set, passes)
+	return g.SelectByClassID(ctx, set, func(id ClassID) bool { return keep(&g.classes[id]) })
 }
 
-// SelectByClassID returns the objects of set whose class is true in passes.
-func (g *Graph) SelectByClassID(ctx context.Context, set Set, passes []bool) (Set, error) {
+// SelectByClassID is SelectClasses for a test of the class's id.
+func (g *Graph) SelectByClassID(ctx context.Context, set Set, keep func(ClassID) bool) (Set, error) {
+	passes := make([]bool, len(g.classes))
+	for id := range passes {
+		passes[id] = keep(ClassID(id))
+	}
 	kept := g.NewSet()
 	if !slices.Contains(passes, true) {
 		return kept, nil

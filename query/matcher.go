@@ -222,11 +222,7 @@ func (m *matcher) filter(ctx context.Context, set hs.Set) (hs.Set, error) {
 			return m.passes[g.ClassID(o)] && m.accepts(hits)
 		})
 	}
-	keep := make([]bool, len(m.passes))
-	for class := range keep {
-		keep[class] = m.passes[class] && m.accepts(m.declared(hs.ClassID(class)))
-	}
-	return g.SelectByClassID(ctx, set, keep)
+	return g.SelectByClassID(ctx, set, func(class hs.ClassID) bool { return m.passes[class] && m.accepts(m.declared(class)) })
 }
 
 // warnOfInterface catches a literal such as "Uint8List", which is how answers spell

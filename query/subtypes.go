@@ -154,7 +154,7 @@ func (ev *evaluator) warnOfSubtypes(m *matcher, set hs.Set) error {
 	if !slices.Contains(wanted, true) {
 		return nil
 	}
-	objects, err := g.SelectByClassID(ev.ctx, set, wanted)
+	objects, err := g.SelectByClassID(ev.ctx, set, func(class hs.ClassID) bool { return wanted[class] })
 	if err != nil {
 		return err
 	}

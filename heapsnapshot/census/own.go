@@ -15,11 +15,7 @@ import (
 // or a dependency's. packages is as in paths.Reader.
 func Mine(ctx context.Context, g *hs.Graph, set hs.Set, packages string) (hs.Set, error) {
 	authors := author.Of(g, packages)
-	isMine := make([]bool, len(g.Classes()))
-	for class := range isMine {
-		isMine[class] = authors.OfClass(hs.ClassID(class)) == author.Own
-	}
-	return g.SelectByClassID(ctx, set, isMine)
+	return g.SelectByClassID(ctx, set, func(class hs.ClassID) bool { return authors.OfClass(class) == author.Own })
 }
 
 // AbsentPackages lists those of some packages that have no class in a heap.

@@ -14,9 +14,7 @@ func (r *runtime) IsConstant(o hs.ObjectID) bool {
 		return true
 	default:
 	}
-	// Without a context that can end, the index cannot fail.
-	constants, _ := constantsIndex.Of(context.Background(), r.g)
-	return constants.Has(o)
+	return constantsIndex.Must(r.g).Has(o)
 }
 
 var constantsIndex = hs.NewIndex(func(_ context.Context, g *hs.Graph) (hs.Set, error) {
@@ -39,11 +37,10 @@ func (r *runtime) findConstants() hs.Set {
 			}
 		}
 	}
-	keepsConstants := make([]bool, len(g.Classes()))
-	for id, class := range g.Classes() {
-		keepsConstants[id] = class.Name == "Class" && class.Origin == hs.OriginMetadata || r.layouts[id].role == roleObjectPool
-	}
-	keepers, _ := g.SelectByClassID(context.Background(), g.Everything(), keepsConstants)
+	keepers, _ := g.SelectByClassID(context.Background(), g.Everything(), func(id hs.ClassID) bool {
+		class := &g.Classes()[id]
+		return class.Name == "Class" && class.Origin == hs.OriginMetadata || r.layouts[id].role == roleObjectPool
+	})
 	for o := range keepers.All() {
 		if r.role(o) == roleObjectPool {
 			add(g.Refs(o))

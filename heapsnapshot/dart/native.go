@@ -18,11 +18,10 @@ func (r *runtime) NativeMemory(ctx context.Context, program hs.Set, charge func(
 	if left == 0 {
 		return nil
 	}
-	isOwner := make([]bool, len(r.layouts))
-	for class, l := range r.layouts {
-		isOwner[class] = l.role == roleFinalizerEntry || l.role == roleTypedData && isExternal(&g.Classes()[class])
-	}
-	owners, err := g.SelectByClassID(ctx, g.Everything(), isOwner)
+	owners, err := g.SelectByClassID(ctx, g.Everything(), func(class hs.ClassID) bool {
+		role := r.layouts[class].role
+		return role == roleFinalizerEntry || role == roleTypedData && isExternal(&g.Classes()[class])
+	})
 	if err != nil {
 		return err
 	}

@@ -10,13 +10,11 @@ import (
 // and finalizers still have the entries of objects that have died since the last one.
 func (r *runtime) FindUpkeep(ctx context.Context, live hs.Set, found hs.Upkeep) error {
 	g := r.g
-	isWanted := make([]bool, len(r.layouts))
-	for id, l := range r.layouts {
-		class := &g.Classes()[id]
+	candidates, err := g.SelectByClassID(ctx, live, func(id hs.ClassID) bool {
+		class, role := &g.Classes()[id], r.layouts[id].role
 		isTimer := class.Origin == hs.OriginSDK && (class.Name == "_Timer" || class.Name == "_TimerHeap")
-		isWanted[id] = isTimer || l.role == roleExpando || l.role == roleWeakProperty || l.role == roleFinalizerEntry
-	}
-	candidates, err := g.SelectByClassID(ctx, live, isWanted)
+		return isTimer || role == roleExpando || role == roleWeakProperty || role == roleFinalizerEntry
+	})
 	if err != nil {
 		return err
 	}

@@ -138,11 +138,7 @@ func (h *Heap) Instances(keep func(*hs.Class) bool) hs.Set {
 // InstancesByID is Instances for a test of the class's id.
 func (h *Heap) InstancesByID(keep func(hs.ClassID) bool) hs.Set {
 	// Most detectors ask for classes without objects, and then nothing is scanned.
-	passes := make([]bool, len(h.perClass))
-	for class, total := range h.perClass {
-		passes[class] = total.Count > 0 && keep(hs.ClassID(class))
-	}
-	set, _ := h.graph.SelectByClassID(h.Ctx, h.Program, passes)
+	set, _ := h.graph.SelectByClassID(h.Ctx, h.Program, func(class hs.ClassID) bool { return h.perClass[class].Count > 0 && keep(class) })
 	return set
 }
 

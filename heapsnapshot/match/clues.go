@@ -156,11 +156,9 @@ func (s *side) measureClasses(largest map[uint32]int) {
 
 // clues needs a side of the live objects.
 func (s *side) clues(ctx context.Context, largest map[uint32]int) (*clues, error) {
-	isCounted := make([]bool, len(s.classKey))
-	isTrusted := make([]bool, len(s.classKey))
-	for id, class := range s.Classes() {
-		isCounted[id] = largest[s.classKey[id]] <= mostToCount
-		isTrusted[id] = largest[s.classKey[id]] <= mostToTrust && class.Origin != hs.OriginMetadata
+	isCounted := func(id hs.ClassID) bool { return largest[s.classKey[id]] <= mostToCount }
+	isTrusted := func(id hs.ClassID) bool {
+		return largest[s.classKey[id]] <= mostToTrust && s.Classes()[id].Origin != hs.OriginMetadata
 	}
 	counted, err := s.SelectByClassID(ctx, s.Everything(), isCounted)
 	if err != nil {

@@ -44,15 +44,12 @@ var (
 // Use has all analyses of a graph go by a set. It must come before the first of them.
 // A graph that is given none, or nil, has the built-in rules.
 func Use(g *hs.Graph, set *Set) {
-	// Without a context that can end, these indexes cannot fail.
-	given, _ := givenIndex.Of(context.Background(), g)
-	given.Store(set)
+	givenIndex.Must(g).Store(set)
 }
 
 // Of is the rules of a graph.
 func Of(g *hs.Graph) *Heap {
-	h, _ := heapIndex.Of(context.Background(), g)
-	return h
+	return heapIndex.Must(g)
 }
 
 func bind(g *hs.Graph, set *Set) *Heap {

@@ -103,12 +103,11 @@ func (h *Heap) selectLive(ctx context.Context, p *Pattern, isOfRule func(hs.Clas
 		isNamed[id] = id > 0 && p.field.matchField(field.Name)
 	}
 	isWanted := func(id hs.FieldID) bool { return id.IsListed() && isNamed[id] }
-	fits := make([]bool, len(g.Classes()))
-	for id, class := range g.Classes() {
+	candidates, err := g.SelectByClassID(ctx, live, func(id hs.ClassID) bool {
+		class := &g.Classes()[id]
 		mayHaveField := len(p.field) == 0 || g.FieldsVary() || class.Origin < hs.OriginRuntime && slices.ContainsFunc(class.Fields, isWanted)
-		fits[id] = mayHaveField && (isOfRule == nil || isOfRule(hs.ClassID(id))) && h.fitsClass(p, hs.ClassID(id))
-	}
-	candidates, err := g.SelectByClassID(ctx, live, fits)
+		return mayHaveField && (isOfRule == nil || isOfRule(id)) && h.fitsClass(p, id)
+	})
 	if err != nil {
 		return hs.Set{}, err
 	}

@@ -247,7 +247,7 @@ func (all *Fields) countBatch(ctx context.Context, rows []*Field, values int64) 
 			isHolder[class] = true
 		}
 	}
-	holders, err := g.SelectByClassID(ctx, all.set, isHolder)
+	holders, err := g.SelectByClassID(ctx, all.set, func(class hs.ClassID) bool { return isHolder[class] })
 	if err != nil {
 		return err
 	}

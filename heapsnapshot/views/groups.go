@@ -30,11 +30,7 @@ func Groups(ctx context.Context, r paths.Reader, set hs.Set, group func(hs.Set) 
 		return nil, all, err
 	}
 	g := r.Graph
-	isShown := make([]bool, len(g.Classes()))
-	for class := range isShown {
-		isShown[class] = !v.hidesClass(hs.ClassID(class))
-	}
-	shown, err := g.SelectByClassID(ctx, set, isShown)
+	shown, err := g.SelectByClassID(ctx, set, func(class hs.ClassID) bool { return !v.hidesClass(class) })
 	if err != nil {
 		return nil, all, err
 	}

@@ -40,8 +40,7 @@ var tablesIndex = hs.NewIndex(func(context.Context, *hs.Graph) (*sync.Map, error
 // Of returns the authors of a heap. packages names the program's own, with commas
 // between them. If it is empty, the runtime guesses.
 func Of(g *hs.Graph, packages string) *Table {
-	// This index cannot fail, and takes no time to build.
-	tables, _ := tablesIndex.Of(context.Background(), g)
+	tables := tablesIndex.Must(g)
 	if known, ok := tables.Load(packages); ok {
 		return known.(*Table)
 	}

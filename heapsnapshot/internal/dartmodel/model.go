@@ -52,9 +52,7 @@ var index = hs.NewIndex(func(_ context.Context, g *hs.Graph) (*Heap, error) {
 
 // Of is the Dart objects of a graph, or nil if it has none.
 func Of(g *hs.Graph) *Heap {
-	// Without a context that can end, the index cannot fail.
-	h, _ := index.Of(context.Background(), g)
-	return h
+	return index.Must(g)
 }
 
 // RoleOf is the role of a class.

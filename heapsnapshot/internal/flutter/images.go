@@ -19,11 +19,7 @@ const (
 // not report them, and all clones of an image share one copy. An image whose size the
 // file lacks has an estimate of 0.
 func (h *Heap) Pixels(ctx context.Context, among hs.Set) ([]cause.Estimate, error) {
-	isImage := make([]bool, len(h.g.Classes()))
-	for class := range isImage {
-		isImage[class] = h.lifecycleOf(hs.ClassID(class)) == image
-	}
-	handles, err := h.g.SelectByClassID(ctx, among, isImage)
+	handles, err := h.g.SelectByClassID(ctx, among, func(class hs.ClassID) bool { return h.lifecycleOf(class) == image })
 	if err != nil {
 		return nil, err
 	}

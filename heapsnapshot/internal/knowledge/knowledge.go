@@ -53,9 +53,7 @@ var index = hs.NewIndex(func(_ context.Context, g *hs.Graph) (*Heap, error) {
 
 // Of is what is known of a graph.
 func Of(g *hs.Graph) *Heap {
-	// Without a context that can end, the index cannot fail.
-	h, _ := index.Of(context.Background(), g)
-	return h
+	return index.Must(g)
 }
 
 // Plumbing says what a class is to the programmer.

@@ -84,13 +84,12 @@ func (l *layout) findSelfHolds(ctx context.Context) (selfHolds, error) {
 	if dart == nil {
 		return nil, nil
 	}
-	isOwn := make([]bool, len(l.g.Classes()))
-	isCode := make([]bool, len(l.g.Classes()))
-	for i := range isOwn {
-		class := hs.ClassID(i)
-		// A widget is a description that is made anew all the time, and has no life to end.
-		isOwn[class] = l.authors.OfClass(class) == author.Own && !isWidget(dart, l.authors, class)
-		isCode[class] = dart.RoleOf(class) == hs.DartClosure || dart.RoleOf(class) == hs.DartSuspendedCall
+	// A widget is a description that is made anew all the time, and has no life to end.
+	isOwn := func(class hs.ClassID) bool {
+		return l.authors.OfClass(class) == author.Own && !isWidget(dart, l.authors, class)
+	}
+	isCode := func(class hs.ClassID) bool {
+		return dart.RoleOf(class) == hs.DartClosure || dart.RoleOf(class) == hs.DartSuspendedCall
 	}
 	live, err := reach.Live(ctx, l.g)
 	if err != nil {

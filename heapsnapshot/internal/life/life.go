@@ -59,11 +59,7 @@ func findSets(ctx context.Context, g *hs.Graph) (Sets, error) {
 		return Sets{}, err
 	}
 	bound := rules.Of(g)
-	hasLifecycle := make([]bool, len(g.Classes()))
-	for class, lifecycle := range bound.Lifecycles() {
-		hasLifecycle[class] = lifecycle != nil
-	}
-	candidates, err := g.SelectByClassID(ctx, live, hasLifecycle)
+	candidates, err := g.SelectByClassID(ctx, live, func(class hs.ClassID) bool { return bound.Lifecycles()[class] != nil })
 	if err != nil {
 		return Sets{}, err
 	}
