@@ -60,7 +60,7 @@ func accumulations(h *Heap) error {
 		return h.Tree.Retained(o)
 	}
 	for _, c := range h.Clusters(top.small.All(), retained) {
-		isKnownShape := h.isKnownShape(c.Worst)
+		isKnownShape := h.isKnownShape(c.Largest)
 		if isKnownShape {
 			c = h.withoutStrays(c)
 		}
@@ -108,9 +108,9 @@ func (h *Heap) withoutStrays(c *Cluster) *Cluster {
 		}
 		return 0
 	}
-	usual := contentOf(c.Worst)
+	usual := contentOf(c.Largest)
 	alike := h.Retaining(slices.DeleteFunc(slices.Clone(c.Objects), func(o hs.ObjectID) bool { return contentOf(o) != usual }))
-	if alike.Count() < c.Count()/10*9 || alike.Bytes < h.MinBytes {
+	if alike.Count < c.Count/10*9 || alike.Bytes < h.MinBytes {
 		return c
 	}
 	return alike
@@ -141,7 +141,7 @@ func (h *Heap) describeAccumulation(d *draft, c *Cluster) {
 		otherCore.Wait()
 		d.Message = holder + " " + counted + ", " + mostly
 	}
-	retainer := "One " + h.Brief(d.worst) + c.Others() + " retains"
+	retainer := "One " + h.Brief(d.worst) + andOthers(c) + " retains"
 
 	entry := h.typicalEntry(d.worst)
 	if entry == hs.None {
@@ -172,7 +172,7 @@ func (h *Heap) describeAccumulation(d *draft, c *Cluster) {
 	case isFarAbove:
 		d.shown = entry
 	case trace.IsInKeys():
-		retainer = "The keys of one " + h.Brief(d.worst) + c.Others() + " retain"
+		retainer = "The keys of one " + h.Brief(d.worst) + andOthers(c) + " retain"
 	}
 	through := story.Through(h.heaviestBelow(entry))
 	isThrough := through != "" && h.isTypical(entry, d.worst)

@@ -40,14 +40,14 @@ func (d dartDetectors) spareCapacity(h *Heap) error {
 		}
 		return int64(float64(s.Bytes) * float64(s.Capacity-s.Used) / float64(s.Capacity))
 	}) {
-		s := d.Layout.Storage(c.Worst, leastSlack)
-		title := h.Title(c.Worst)
+		s := d.Layout.Storage(c.Largest, leastSlack)
+		title := h.Title(c.Largest)
 		advice := "Storage does not shrink when entries are removed, so copy what is left into a new collection."
-		if d.Is(c.Worst, hs.DartBytesBuilder) {
+		if d.Is(c.Largest, hs.DartBytesBuilder) {
 			title = "BytesBuilder"
 			advice = "Allocate the exact size if it is known, or use BytesBuilder(copy: false)."
 		}
-		h.Report(c, fmt.Sprintf("A %s uses %s of its %s places%s", title, words.Number(s.Used), words.Number(s.Capacity), c.Others()), advice)
+		h.Report(c, fmt.Sprintf("A %s uses %s of its %s places%s", title, words.Number(s.Used), words.Number(s.Capacity), andOthers(c)), advice)
 	}
 	return nil
 }
@@ -83,12 +83,12 @@ func (d dartDetectors) bytesAsInts(h *Heap) error {
 		}
 		return 0
 	}) {
-		n := count(c.Worst)
+		n := count(c.Largest)
 		for i, array := range c.Objects {
 			c.Objects[i] = h.Owner(array)
 		}
-		c.Worst = h.Owner(c.Worst)
-		h.Report(c, fmt.Sprintf("A %s holds %s from 0 to 255%s", h.Title(c.Worst), words.Count(n, "number"), c.Others()),
+		c.Largest = h.Owner(c.Largest)
+		h.Report(c, fmt.Sprintf("A %s holds %s from 0 to 255%s", h.Title(c.Largest), words.Count(n, "number"), andOthers(c)),
 			"If they are bytes, keep them in a Uint8List, which takes one byte for each.")
 	}
 	return nil
@@ -97,10 +97,10 @@ func (d dartDetectors) bytesAsInts(h *Heap) error {
 func (d dartDetectors) stringBuffers(h *Heap) error {
 	for _, c := range h.Clusters(d.withRole(h, hs.DartStringBuffer).All(), h.Tree.Retained) {
 		message := "A string is under construction in a StringBuffer"
-		if length, known := d.BufferedLength(c.Worst); known {
+		if length, known := d.BufferedLength(c.Largest); known {
 			message += ", with " + words.Count(length, "char") + " so far"
 		}
-		h.Report(c, message+c.Others(), "Joining the parts will take as much again. Write to a sink instead, as JsonUtf8Encoder and startChunkedConversion do.")
+		h.Report(c, message+andOthers(c), "Joining the parts will take as much again. Write to a sink instead, as JsonUtf8Encoder and startChunkedConversion do.")
 	}
 	return nil
 }

@@ -71,12 +71,12 @@ func (d dartDetectors) unusedCaptures(h *Heap) error {
 		}
 		return h.Tree.Retained(value)
 	}) {
-		closure := holder[c.Worst]
+		closure := holder[c.Largest]
 		variable := "a variable that"
-		if name := d.Layout.IdleName(h.Ctx, closure, c.Worst); name != "" {
+		if name := d.Layout.IdleName(h.Ctx, closure, c.Largest); name != "" {
 			variable = "the variable " + name + ", which"
 		}
-		h.Report(c, fmt.Sprintf("A %s holds %s it does not use: %s%s", g.Runtime().Title(closure), variable, h.Brief(c.Worst), c.Others()),
+		h.Report(c, fmt.Sprintf("A %s holds %s it does not use: %s%s", g.Runtime().Title(closure), variable, h.Brief(c.Largest), andOthers(c)),
 			"Closures of one scope share their variables. Make this one in a function of its own, or set the variable to null when done.")
 	}
 	return nil

@@ -40,8 +40,8 @@ func duplicateStrings(h *Heap) error {
 func (h *Heap) reportCopies(c *Cluster) error {
 	example, err := h.commonest(c)
 	if err == nil {
-		c.Worst = example.First
-		h.Report(c, words.Count(c.Count(), "duplicate string")+h.suchAs(example, c), shareStrings)
+		c.Largest = example.First
+		h.Report(c, words.Count(c.Count, "duplicate string")+h.suchAs(example, c), shareStrings)
 	}
 	return err
 }
@@ -51,17 +51,17 @@ func (h *Heap) reportCopies(c *Cluster) error {
 func (h *Heap) reportScattered(places []*Cluster) error {
 	all := &Cluster{}
 	for _, place := range places {
-		all.merge(place)
+		all.Merge(place)
 	}
 	if all.Bytes < h.MinBytes {
 		return nil
 	}
 	var byHolder bulk.Grouping[string, Cluster]
 	for _, place := range places {
-		holder, _ := byHolder.At(h.tracer.DigestsOf(h.tracer.Routes.Of(place.Worst), hs.Code{}).Short)
-		holder.merge(place)
+		holder, _ := byHolder.At(h.tracer.DigestsOf(h.tracer.Routes.Of(place.Largest), hs.Code{}).Short)
+		holder.Merge(place)
 	}
-	most := slices.MaxFunc(byHolder.Groups, func(a, b *Cluster) int { return cmp.Compare(a.Count(), b.Count()) })
+	most := slices.MaxFunc(byHolder.Groups, func(a, b *Cluster) int { return cmp.Compare(a.Count, b.Count) })
 	example, err := h.commonest(most)
 	if err != nil {
 		return err
@@ -71,20 +71,15 @@ func (h *Heap) reportScattered(places []*Cluster) error {
 	if err != nil {
 		return err
 	}
-	all.Worst = example.First
+	all.Largest = example.First
 	d := h.newDraft(all)
 	d.Advice = shareStrings
 	d.describe = func() {
 		h.blame(d, h.storyOfWaste(d))
 		d.holders = append(d.holders, growth.Holder{Route: h.tracer.Routes.Of(signedBy.First)})
-		d.Message = words.Count(all.Count(), "duplicate string") + " in many places, " + words.Number(most.Count()) + " of them in " + d.Culprit + h.suchAs(example, all)
+		d.Message = words.Count(all.Count, "duplicate string") + " in many places, " + words.Number(most.Count) + " of them in " + d.Culprit + h.suchAs(example, all)
 	}
 	return nil
-}
-
-func (c *Cluster) merge(other *Cluster) {
-	c.Objects = append(c.Objects, other.Objects...)
-	c.Bytes += other.Bytes
 }
 
 // commonest is the text whose copies in a cluster take the most bytes.

@@ -40,14 +40,14 @@ func giantObjects(h *Heap) error {
 		return size[o]
 	}) {
 		advice := "Its slots alone take this much. Keep fewer elements, or use typed data if they are numbers."
-		switch g.Class(c.Worst).Kind {
+		switch g.Class(c.Largest).Kind {
 		case hs.KindString:
 			advice = "Write it out in pieces instead of building it whole, and let go of it once it is used."
 		case hs.KindBytes:
 			advice = "Let go of the buffer once it is used, or work on it in chunks."
 		default:
 		}
-		h.Report(c, "A giant "+h.Brief(c.Worst)+c.Others(), advice)
+		h.Report(c, "A giant "+h.Brief(c.Largest)+andOthers(c), advice)
 	}
 	return nil
 }

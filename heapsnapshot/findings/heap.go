@@ -13,7 +13,6 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
@@ -142,35 +141,16 @@ func (h *Heap) InstancesByID(keep func(hs.ClassID) bool) hs.Set {
 	return set
 }
 
-// Cluster is objects that are held in the same way, and what they waste together.
-type Cluster struct {
-	Objects []hs.ObjectID
-	// Worst is the object that wastes most.
-	Worst hs.ObjectID
-	Bytes int64
+// Cluster is objects that are held in the same way. Its Bytes is what they waste together,
+// and its Largest the one that wastes most.
+type Cluster = route.Group
 
-	most int64
-}
-
-// Add puts an object into the cluster.
-func (c *Cluster) Add(o hs.ObjectID, waste int64) {
-	c.Objects = bulk.Append(c.Objects, o)
-	c.Bytes += waste
-	if c.Worst == hs.None || waste > c.most {
-		c.Worst = o
-		c.most = waste
-	}
-}
-
-// Count is the number of objects.
-func (c *Cluster) Count() int64 { return int64(len(c.Objects)) }
-
-// Others is like " (and 3 more like it)", or "" for a single object.
-func (c *Cluster) Others() string {
-	if c.Count() == 1 {
+// andOthers is like " (and 3 more like it)", or "" for a single object.
+func andOthers(c *Cluster) string {
+	if c.Count == 1 {
 		return ""
 	}
-	return " (and " + words.Number(c.Count()-1) + " more like it)"
+	return " (and " + words.Number(c.Count-1) + " more like it)"
 }
 
 // Clusters sorts the objects that waste anything by route, and returns the
@@ -180,11 +160,7 @@ func (h *Heap) Clusters(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID) i
 }
 
 func (h *Heap) allClusters(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID) int64) []*Cluster {
-	var clusters []*Cluster
-	for _, group := range route.GroupBy(h.wasteful(objects, waste), h.tracer.Routes.Of, h.cancel) {
-		clusters = append(clusters, &Cluster{Objects: group.Objects, Worst: group.Largest, Bytes: group.Bytes, most: group.LargestBytes})
-	}
-	return clusters
+	return route.GroupBy(h.wasteful(objects, waste), h.tracer.Routes.Of, h.cancel)
 }
 
 // wasteful yields the objects that waste anything, with how much. It asks about many before
@@ -264,7 +240,7 @@ func (h *Heap) Report(c *Cluster, message, advice string) {
 func (h *Heap) ReportPile(c *Cluster, entries []hs.ObjectID, noun string) {
 	d := h.newDraft(c)
 	d.entries = entries
-	d.describe = func() { h.describePile(d, h.storyOf(d, c.Worst), int64(len(entries)), noun) }
+	d.describe = func() { h.describePile(d, h.storyOf(d, c.Largest), int64(len(entries)), noun) }
 }
 
 // Skip says that the current check did not run.

@@ -118,7 +118,7 @@ func idleIsolatePiles(h *Heap) error {
 		if len(group.roots) < fewestIdle || group.bytes < h.MinBytes || group.mayGetWork && len(group.roots) < leastPile {
 			continue
 		}
-		d := h.newDraft(&Cluster{Objects: group.roots, Worst: group.trace.Object, Bytes: group.bytes})
+		d := h.newDraft(&Cluster{Total: hs.Total{Count: int64(len(group.roots)), Bytes: group.bytes}, Objects: group.roots, Largest: group.trace.Object})
 		if group.mayGetWork {
 			d.Excuse = "they can still get work, as those of a pool do; leaks tells whether they multiply"
 		}

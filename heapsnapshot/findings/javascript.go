@@ -70,11 +70,11 @@ func (d jsDetectors) detachedTrees(h *Heap) error {
 		for _, entry := range c.Objects {
 			size += int64(len(trees[entry]))
 		}
-		name := d.NodeName(c.Worst)
-		if attributes := d.g.Value(c.Worst).Text; attributes != "" && !h.Redact {
+		name := d.NodeName(c.Largest)
+		if attributes := d.g.Value(c.Largest).Text; attributes != "" && !h.Redact {
 			name = strings.TrimSuffix(name, ">") + " " + words.Clip(attributes, shownAttributes) + ">"
 		}
-		h.Report(c, fmt.Sprintf("%s with %s, held at %s", words.Count(c.Count(), "detached DOM tree"), words.Count(size, "node"), name),
+		h.Report(c, fmt.Sprintf("%s with %s, held at %s", words.Count(c.Count, "detached DOM tree"), words.Count(size, "node"), name),
 			"One node keeps its whole tree alive. Drop the reference, or remove the listener, when the element leaves the document.")
 	}
 	return nil
@@ -122,9 +122,9 @@ func (d jsDetectors) pinnedStrings(h *Heap) error {
 	for _, c := range h.Clusters(pinned.Minus(wanted).All(), func(parent hs.ObjectID) int64 {
 		return int64(float64(h.Tree.Retained(parent)) * (1 - float64(shown[parent])/float64(max(1, g.Value(parent).Int))))
 	}) {
-		message := fmt.Sprintf("Slices of %s pin %s%s", words.Count(shown[c.Worst], "char"), words.A(h.Brief(c.Worst)), c.Others())
-		if unknown.Has(c.Worst) {
-			message = fmt.Sprintf("Only slices hold %s%s; this snapshot does not tell how short they are", words.A(h.Brief(c.Worst)), c.Others())
+		message := fmt.Sprintf("Slices of %s pin %s%s", words.Count(shown[c.Largest], "char"), words.A(h.Brief(c.Largest)), andOthers(c))
+		if unknown.Has(c.Largest) {
+			message = fmt.Sprintf("Only slices hold %s%s; this snapshot does not tell how short they are", words.A(h.Brief(c.Largest)), andOthers(c))
 		}
 		h.Report(c, message, "substring, slice, split and regular expressions share the string that they cut. Copy what you keep, as structuredClone does.")
 	}
@@ -140,7 +140,7 @@ func (d jsDetectors) unflattenedRopes(h *Heap) error {
 		}
 		return 0
 	}) {
-		h.Report(c, fmt.Sprintf("A %s is still a rope, whose pieces take %s%s", h.Brief(c.Worst), words.Bytes(h.Tree.Retained(c.Worst)), c.Others()),
+		h.Report(c, fmt.Sprintf("A %s is still a rope, whose pieces take %s%s", h.Brief(c.Largest), words.Bytes(h.Tree.Retained(c.Largest)), andOthers(c)),
 			"Each + adds a node, as JSON.stringify can too, and the first read copies all of the text. "+
 				"Write the pieces out as they come, or collect them and join them once.")
 	}

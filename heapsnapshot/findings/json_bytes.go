@@ -25,7 +25,7 @@ func bytesAsJSON(h *Heap) error {
 		}
 		return g.Bytes(o)
 	}) {
-		h.Report(c, "Binary data spelled as JSON numbers in "+words.A(h.Brief(c.Worst))+c.Others(), base64Advice(c.Bytes))
+		h.Report(c, "Binary data spelled as JSON numbers in "+words.A(h.Brief(c.Largest))+andOthers(c), base64Advice(c.Bytes))
 	}
 
 	builders := g.NewSet()
@@ -46,12 +46,12 @@ func bytesAsJSON(h *Heap) error {
 		for _, o := range c.Objects {
 			listChars += scans[o].listChars
 		}
-		worst := scans[c.Worst]
+		worst := scans[c.Largest]
 		var key string
 		if worst.key != "" && !h.Redact {
 			key = ", under the key " + strconv.Quote(words.Clip(worst.key, previewWidth)) + ","
 		}
-		h.Report(c, "Binary data spelled as JSON numbers"+key+" in "+words.A(h.Title(c.Worst))+" whose pieces have "+words.Count(worst.chars, "char")+c.Others(),
+		h.Report(c, "Binary data spelled as JSON numbers"+key+" in "+words.A(h.Title(c.Largest))+" whose pieces have "+words.Count(worst.chars, "char")+andOthers(c),
 			base64Advice(listChars))
 	}
 	return nil

@@ -30,7 +30,7 @@ func (h *Heap) pinnedBy(views hs.Set, shown map[hs.ObjectID]int64) (hs.Set, erro
 // reportPinned makes findings of the buffers of pinnedBy.
 func (h *Heap) reportPinned(pinned hs.Set, shown map[hs.ObjectID]int64) {
 	for _, c := range h.Clusters(pinned.All(), func(buffer hs.ObjectID) int64 { return h.Graph.Bytes(buffer) - shown[buffer] }) {
-		h.Report(c, "A view of "+words.Bytes(shown[c.Worst])+" pins a buffer of "+words.Bytes(h.Graph.Bytes(c.Worst))+c.Others(),
+		h.Report(c, "A view of "+words.Bytes(shown[c.Largest])+" pins a buffer of "+words.Bytes(h.Graph.Bytes(c.Largest))+andOthers(c),
 			"Copy the bytes out with sublist, or allocate the exact size. BytesBuilder.takeBytes returns such a view.")
 	}
 }

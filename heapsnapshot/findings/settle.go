@@ -35,9 +35,9 @@ type detection struct {
 
 func (h *Heap) newDraft(c *Cluster) *draft {
 	d := &draft{
-		Finding:   Finding{Kind: h.detector.Kind, Bytes: c.Bytes, Count: c.Count(), Select: newSelector(h.Graph, c.Objects)},
+		Finding:   Finding{Kind: h.detector.Kind, Bytes: c.Bytes, Count: c.Count, Select: newSelector(h.Graph, c.Objects)},
 		isLeak:    h.detector.Accumulates || h.detector.Kind == kindAccumulation,
-		detection: detection{worst: c.Worst, accumulates: h.detector.Accumulates, encodes: h.detector.Encodes},
+		detection: detection{worst: c.Largest, accumulates: h.detector.Accumulates, encodes: h.detector.Encodes},
 	}
 	h.drafts = append(h.drafts, d)
 	return d

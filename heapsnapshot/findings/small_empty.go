@@ -43,24 +43,19 @@ func emptyCollections(h *Heap) error {
 		return err
 	}
 	var fields bulk.Grouping[emptiesKey, emptiesAt]
-	var classes bulk.Grouping[hs.ClassID, []*emptiesAt]
 	for o := range empties.All() {
 		key, counts := h.placeOf(o)
 		if !counts || h.cancel.Requested() {
 			continue
 		}
-		at, _ := fields.At(key)
-		if at.Count() == 0 {
-			if key.field != 0 {
-				at.field = g.Classes()[key.holder].Name + "." + g.Field(key.field).Name
-			}
-			ofClass, _ := classes.At(key.collection)
-			*ofClass = append(*ofClass, at)
+		at, isNew := fields.At(key)
+		if isNew && key.field != 0 {
+			at.field = g.Classes()[key.holder].Name + "." + g.Field(key.field).Name
 		}
 		at.Add(o, h.Tree.Retained(o))
 	}
-	for _, ofClass := range classes.Groups {
-		h.reportEmpties(*ofClass)
+	for _, ofClass := range bulk.Split(fields.Groups, func(at *emptiesAt) hs.ClassID { return g.ClassID(at.Largest) }) {
+		h.reportEmpties(ofClass)
 	}
 	return nil
 }
@@ -85,11 +80,11 @@ func (h *Heap) placeOf(o hs.ObjectID) (key emptiesKey, counts bool) {
 // reportEmpties takes those of one class. It reports field by field if a few fields have most of them.
 func (h *Heap) reportEmpties(fields []*emptiesAt) {
 	slices.SortStableFunc(fields, func(a, b *emptiesAt) int { return cmp.Compare(b.Bytes, a.Bytes) })
-	all := &Cluster{Worst: fields[0].Worst}
+	all := &Cluster{Largest: fields[0].Largest}
 	var large []*emptiesAt
 	var largeBytes int64
 	for _, at := range fields {
-		all.Bytes += at.Bytes
+		all.Total = all.Plus(at.Total)
 		if at.field != "" && at.Bytes >= h.MinBytes {
 			large = append(large, at)
 			largeBytes += at.Bytes
@@ -98,13 +93,13 @@ func (h *Heap) reportEmpties(fields []*emptiesAt) {
 	if all.Bytes < h.MinBytes {
 		return
 	}
-	class := h.Graph.Class(all.Worst).Name
+	class := h.Graph.Class(all.Largest).Name
 	if all.Bytes-largeBytes < h.MinBytes {
 		for _, at := range large {
-			h.reportSlimming(&at.Cluster, class+" "+at.field, h.countEmpties(&at.Cluster)+" at "+at.field+h.doubtOfEmpties(at.Worst), emptyAdvice, func(d *draft) {
+			h.reportSlimming(&at.Cluster, class+" "+at.field, h.countEmpties(&at.Cluster)+" at "+at.field+h.doubtOfEmpties(at.Largest), emptyAdvice, func(d *draft) {
 				d.Culprit = at.field
 				d.hasOtherCulprit = len(d.trace.FromCulprit()) != 1
-				h.blameClass(d, h.Tree.Dominator(at.Worst))
+				h.blameClass(d, h.Tree.Dominator(at.Largest))
 			})
 		}
 		return
@@ -114,19 +109,19 @@ func (h *Heap) reportEmpties(fields []*emptiesAt) {
 	for _, at := range fields {
 		all.Objects = append(all.Objects, at.Objects...)
 		if at.field != "" && len(named) < mostNamed {
-			named = append(named, words.Number(at.Count())+" at "+at.field)
+			named = append(named, words.Number(at.Count)+" at "+at.field)
 		}
 	}
 	message := h.countEmpties(all) + " (" + class + ")"
 	if len(named) > 0 {
 		message += ", among them " + strings.Join(named, ", ")
 	}
-	h.reportSlimming(all, class, message+h.doubtOfEmpties(all.Worst), emptyAdvice, func(*draft) {})
+	h.reportSlimming(all, class, message+h.doubtOfEmpties(all.Largest), emptyAdvice, func(*draft) {})
 }
 
 func (h *Heap) countEmpties(c *Cluster) string {
 	nouns := map[hs.Kind]string{hs.KindList: "empty list", hs.KindMap: "empty map", hs.KindSet: "empty set"}
-	return words.Count(c.Count(), nouns[h.Graph.Class(c.Worst).Kind])
+	return words.Count(c.Count, nouns[h.Graph.Class(c.Largest).Kind])
 }
 
 func (h *Heap) doubtOfEmpties(example hs.ObjectID) string {

@@ -32,8 +32,8 @@ func wastedFields(h *Heap) error {
 	slotBytes := g.Runtime().Values().SlotBytes()
 	isLikely := map[string]bool{}
 	for _, fields := range sampled {
-		class := (*fields)[0].Class
-		isLikely[class] = idleSlots(*fields)*objects[class]/picks[class]*slotBytes >= h.MinBytes/4*3
+		class := fields[0].Class
+		isLikely[class] = idleSlots(fields)*objects[class]/picks[class]*slotBytes >= h.MinBytes/4*3
 	}
 	likely, err := g.Select(h.Ctx, h.recordsOf(func(class hs.ClassID) bool { return isLikely[g.Classes()[class].Name] }), h.isRecord)
 	if err != nil || likely.First() == hs.None {
@@ -42,29 +42,25 @@ func wastedFields(h *Heap) error {
 	// A field is idle if it is null in 95% of the objects of its class, or always the same.
 	counted, err := h.idleFields(likely, 95)
 	for _, fields := range counted {
-		if bytes := idleSlots(*fields) * slotBytes; bytes >= h.MinBytes {
-			h.reportIdle(likely, *fields, bytes)
+		if bytes := idleSlots(fields) * slotBytes; bytes >= h.MinBytes {
+			h.reportIdle(likely, fields, bytes)
 		}
 	}
 	return err
 }
 
 // idleFields lists, class by class, the fields that are constant or null in some percent of objects.
-func (h *Heap) idleFields(objects hs.Set, percent int64) ([]*[]*values.Field, error) {
+func (h *Heap) idleFields(objects hs.Set, percent int64) ([][]*values.Field, error) {
 	fields, err := values.CountFields(h.Ctx, h.Graph, objects)
 	if err != nil {
 		return nil, err
 	}
-	var classes bulk.Grouping[string, []*values.Field]
-	for _, f := range fields.Ranked(values.ByWasted) {
+	idle := slices.DeleteFunc(fields.Ranked(values.ByWasted), func(f *values.Field) bool {
 		// Where fields vary, a few objects may have one of their own, which says nothing.
 		const fewest = 50
-		if !f.Static && f.Count >= fewest && (f.Constant != nil || 100*f.Nulls >= percent*f.Count) {
-			ofClass, _ := classes.At(f.Class)
-			*ofClass = append(*ofClass, f)
-		}
-	}
-	return classes.Groups, nil
+		return f.Static || f.Count < fewest || f.Constant == nil && 100*f.Nulls < percent*f.Count
+	})
+	return bulk.Split(idle, func(f *values.Field) string { return f.Class }), nil
 }
 
 func idleSlots(fields []*values.Field) (slots int64) {
@@ -91,7 +87,7 @@ func (h *Heap) reportIdle(objects hs.Set, fields []*values.Field, bytes int64) {
 	c.Bytes = bytes
 	var parts []string
 	for _, f := range fields[:min(len(fields), mostNamed)] {
-		parts = append(parts, h.fieldName(c.Worst, f)+" is "+idleValue(f))
+		parts = append(parts, h.fieldName(c.Largest, f)+" is "+idleValue(f))
 	}
 	if more := len(fields) - len(parts); more > 0 {
 		parts = append(parts, "and "+words.Number(int64(more))+" more like them")
@@ -100,10 +96,10 @@ func (h *Heap) reportIdle(objects hs.Set, fields []*values.Field, bytes int64) {
 	if slices.ContainsFunc(fields, func(f *values.Field) bool { return f.Nulls > 0 }) {
 		advice = "Move a field that is seldom set to a subclass or a side table, and drop one that never varies."
 	}
-	message := "In " + words.Count(c.Count(), first.Class+" object") + ", " + strings.Join(parts, ", ")
+	message := "In " + words.Count(c.Count, first.Class+" object") + ", " + strings.Join(parts, ", ")
 	h.reportSlimming(c, first.Class, message, advice, func(d *draft) {
-		d.blameOther(first.Class + "." + h.fieldName(c.Worst, first))
-		h.blameClass(d, c.Worst)
+		d.blameOther(first.Class + "." + h.fieldName(c.Largest, first))
+		h.blameClass(d, c.Largest)
 	})
 }
 

@@ -30,3 +30,17 @@ func (t *Grouping[K, G]) At(key K) (group *G, isNew bool) {
 	t.last = group
 	return group, isNew
 }
+
+// Split sorts items by a key. The lists are in the order in which their keys were first seen.
+func Split[T any, K comparable](items []T, keyOf func(T) K) (lists [][]T) {
+	places := map[K]int{}
+	for _, item := range items {
+		key := keyOf(item)
+		if _, isKnown := places[key]; !isKnown {
+			places[key] = len(lists)
+			lists = append(lists, nil)
+		}
+		lists[places[key]] = append(lists[places[key]], item)
+	}
+	return lists
+}

@@ -14,15 +14,11 @@ import (
 // overlayPiles looks at the entries that the program or a package has inserted. The
 // framework removes its own, such as those of routes and tooltips.
 func (t *tree) overlayPiles(list hs.ObjectID, ofRoutes map[hs.ObjectID]bool) (piles []cause.Pile) {
-	var byBuilder bulk.Grouping[string, []hs.ObjectID]
-	for _, entry := range t.Elements(list) {
-		if builder := t.builder(entry); !ofRoutes[entry] && t.authorOfCode(builder) >= author.Dependency {
-			entries, _ := byBuilder.At(t.g.Runtime().Title(builder))
-			*entries = append(*entries, entry)
-		}
-	}
-	for _, entries := range byBuilder.Groups {
-		if pile := t.overlayPile(list, *entries); len(pile.Surplus) > 0 {
+	inserted := slices.DeleteFunc(t.Elements(list), func(entry hs.ObjectID) bool {
+		return ofRoutes[entry] || t.authorOfCode(t.builder(entry)) < author.Dependency
+	})
+	for _, entries := range bulk.Split(inserted, func(entry hs.ObjectID) string { return t.g.Runtime().Title(t.builder(entry)) }) {
+		if pile := t.overlayPile(list, entries); len(pile.Surplus) > 0 {
 			piles = append(piles, pile)
 		}
 	}

@@ -59,11 +59,14 @@ type pushedRoute struct {
 	entry, route, page hs.ObjectID
 	overlayEntries     []hs.ObjectID
 	elements           []hs.ObjectID
+	isLeaving          bool
 }
 
 func (t *tree) readRoutes(history hs.ObjectID) (routes []pushedRoute) {
 	for depth, entry := range t.Elements(history) {
 		pushed := pushedRoute{depth: depth, entry: entry, route: t.Get(entry, "route")}
+		// A route that is on its way out is no longer idle.
+		pushed.isLeaving = !slices.Contains([]string{"idle", "pushing", ""}, t.Text(entry, "currentState", "_name"))
 		pushed.overlayEntries = t.Elements(t.Get(pushed.route, "_overlayEntries"))
 		for _, overlayEntry := range pushed.overlayEntries {
 			pushed.elements = append(pushed.elements, t.shownBy(overlayEntry)...)
@@ -80,12 +83,7 @@ func (t *tree) readRoutes(history hs.ObjectID) (routes []pushedRoute) {
 // builder is the closure that builds a route or an overlay entry. The framework and
 // packages wrap the program's in their own, as showDialog does.
 func (t *tree) builder(o hs.ObjectID) hs.ObjectID {
-	outer := hs.None
-	for _, field := range []string{"builder", "pageBuilder", "_pageBuilder"} {
-		if outer == hs.None {
-			outer = t.Get(o, field)
-		}
-	}
+	outer := cmp.Or(t.Get(o, "builder"), t.Get(o, "pageBuilder"), t.Get(o, "_pageBuilder"))
 	if t.authorOfCode(outer) == author.Own {
 		return outer
 	}
@@ -106,19 +104,10 @@ func (t *tree) authorOfCode(closure hs.ObjectID) author.Author {
 }
 
 func (t *tree) routePiles(navigator, history hs.ObjectID, routes []pushedRoute) (piles []cause.Pile) {
-	var byPage bulk.Grouping[string, []pushedRoute]
-	for _, pushed := range routes {
-		// A route that is on its way out is no longer idle.
-		phase := t.Text(pushed.entry, "currentState", "_name")
-		if pushed.page != hs.None && (phase == "idle" || phase == "pushing" || phase == "") {
-			copies, _ := byPage.At(t.g.Runtime().Title(pushed.page))
-			*copies = append(*copies, pushed)
-		}
-	}
+	shown := slices.DeleteFunc(slices.Clone(routes), func(pushed pushedRoute) bool { return pushed.page == hs.None || pushed.isLeaving })
 	// spans has, for each pile, its copies.
 	var spans [][]pushedRoute
-	for _, group := range byPage.Groups {
-		copies := *group
+	for _, copies := range bulk.Split(shown, func(pushed pushedRoute) string { return t.g.Runtime().Title(pushed.page) }) {
 		if len(copies) == 1 {
 			continue
 		}

@@ -1,6 +1,8 @@
 package flutter
 
 import (
+	"slices"
+
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
@@ -89,19 +91,10 @@ func (t *tree) page(elements []hs.ObjectID) hs.ObjectID {
 		if t.authors.OfObject(widget) != author.Own {
 			continue
 		}
-		if page != hs.None && !t.holds(page, widget) {
+		if page != hs.None && !slices.ContainsFunc(t.g.Refs(page), func(ref hs.Ref) bool { return ref.Target() == widget }) {
 			break
 		}
 		page = widget
 	}
 	return page
-}
-
-func (t *tree) holds(o, target hs.ObjectID) bool {
-	for _, ref := range t.g.Refs(o) {
-		if ref.Target() == target {
-			return true
-		}
-	}
-	return false
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // groupByChange puts together the candidates that one change to the program would mend.
-func (s *Series) groupByChange(candidates []*candidate) []*[]*candidate {
+func (s *Series) groupByChange(candidates []*candidate) [][]*candidate {
 	type change struct {
 		culprit placeID
 		maker   string
@@ -24,17 +24,11 @@ func (s *Series) groupByChange(candidates []*candidate) []*[]*candidate {
 		}
 		return change{s.culpritPlace(c.trace), cmp.Or(c.holder.Callback.Declarer(), c.trace.CallbackDeclarer())}
 	}
-	var byChange bulk.Grouping[change, []*candidate]
-	for _, c := range candidates {
-		key := changeOf(c)
-		if values := s.valuesFor(c, candidates); values != nil {
-			key = changeOf(values)
-			c.isAccessory = true
-		}
-		group, _ := byChange.At(key)
-		*group = append(*group, c)
-	}
-	return byChange.Groups
+	return bulk.Split(candidates, func(c *candidate) change {
+		values := s.valuesFor(c, candidates)
+		c.isAccessory = values != nil
+		return changeOf(cmp.Or(values, c))
+	})
 }
 
 // valuesFor is the candidate that c goes along with, or nil. A map's keys go with its values, whoever has

@@ -97,9 +97,9 @@ func (s *Series) Growths() (growths []*Growth) {
 		}
 	}
 	for _, group := range s.groupByChange(candidates) {
-		for _, c := range joinSameKind(*group) {
+		for _, c := range joinSameKind(group) {
 			g := s.newGrowth(c)
-			if len(c.joined) == len(*group)-1 {
+			if len(c.joined) == len(group)-1 {
 				g.Bytes += s.storageOf(g)
 			}
 			growths = append(growths, g)

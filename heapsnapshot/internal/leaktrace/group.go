@@ -21,25 +21,19 @@ func (t *Tracer) CulpritRoute(id route.ID) route.ID {
 }
 
 // ByCulprit splits objects until one reference, and one function of the program, is behind all of a group.
-func (t *Tracer) ByCulprit(objects []hs.ObjectID) (groups [][]hs.ObjectID) {
+func (t *Tracer) ByCulprit(objects []hs.ObjectID) [][]hs.ObjectID {
 	type key struct {
 		culprit  route.ID
 		callback string
 	}
-	var table bulk.Grouping[key, []hs.ObjectID]
-	for _, o := range objects {
+	return bulk.Split(objects, func(o hs.ObjectID) (k key) {
 		if t.cancel.Requested() {
-			return nil
+			return k
 		}
-		k := key{culprit: t.CulpritRoute(t.Routes.Of(o))}
+		k.culprit = t.CulpritRoute(t.Routes.Of(o))
 		if _, isCode := t.source.Code(o); !isCode {
 			k.callback = t.CallbackOf(o).Title
 		}
-		group, _ := table.At(k)
-		*group = append(*group, o)
-	}
-	for _, group := range table.Groups {
-		groups = append(groups, *group)
-	}
-	return groups
+		return k
+	})
 }
