@@ -61,10 +61,10 @@ func (s *search) await() place {
 		}
 	}
 	all = filter(all, func(c site) bool { return !s.namesRival(c) })
-	if c, found := sole(best(all, func(c site) int { return count(s.namesHolder(c)) })); found && s.isCallbackHeldDirectly() {
-		return c.place(Registration)
+	if !s.isCallbackHeldDirectly() {
+		return place{}
 	}
-	return place{}
+	return solePlace(best(all, func(c site) int { return count(s.namesHolder(c)) }), Registration)
 }
 
 // goesElsewhere reports whether a site puts a method into another field than the one that holds it. Unlike

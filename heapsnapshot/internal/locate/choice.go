@@ -3,6 +3,7 @@ package locate
 import (
 	"slices"
 
+	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/syntax"
 )
 
@@ -100,6 +101,22 @@ func sole(all []site) (_ site, found bool) {
 	return first, !slices.ContainsFunc(all, func(c site) bool { return c.file != first.file || c.file.Line(c.Name) != c.file.Line(first.Name) })
 }
 
+// solePlace is that of the sole site, or none.
+func solePlace(all []site, kind Kind) place {
+	if c, found := sole(all); found {
+		return c.place(kind)
+	}
+	return place{}
+}
+
+// callsOnHolders lists the calls that pass a test in the files that name the holder.
+func (s *search) callsOnHolders(test func(site) bool) (all []site) {
+	for _, f := range s.program.filesWith(s.holders) {
+		all = append(all, filter(f.calls(f.All()), test)...)
+	}
+	return all
+}
+
 // calls lists all in a span.
 func (f *file) calls(in syntax.Span) (all []site) {
 	for t := range in.Tokens() {
@@ -136,12 +153,7 @@ func (s *search) sitesOf(f *file, value syntax.Span, followsVariables bool) []si
 
 // isHolder reports whether a name is that of a field or variable on the suspect path.
 func (s *search) isHolder(name string) bool {
-	for _, step := range s.suspect {
-		if step.Link.Name == name {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.suspect, func(step leaktrace.Step) bool { return step.Link.Name == name })
 }
 
 // sitesOfName lists where a span hands over what a name stands for.

@@ -45,14 +45,7 @@ func (s *search) makingCall() place {
 			return c.place(Registration)
 		}
 	}
-	var all []site
-	for _, f := range s.program.filesWith(s.holders) {
-		all = append(all, filter(f.calls(f.All()), func(c site) bool { return s.makes(c) && s.namesHolder(c) })...)
-	}
-	if c, found := sole(all); found {
-		return c.place(Registration)
-	}
-	return place{}
+	return solePlace(s.callsOnHolders(func(c site) bool { return s.makes(c) && s.namesHolder(c) }), Registration)
 }
 
 // callInSubject is the only call that a rule names in the variable that the kept object goes by, as a
@@ -114,12 +107,9 @@ func (s *search) callOnHolder() place {
 	if len(s.trace.Steps) == 0 || s.hasOwnCallback() {
 		return place{}
 	}
-	var all []site
-	for _, f := range s.program.filesWith(s.holders) {
-		all = append(all, filter(f.calls(f.All()), func(c site) bool {
-			return slices.Contains([]string{"add", "put", "register", "insert", "push"}, firstWord.FindString(c.name())) && s.isOnPackagesHolder(c)
-		})...)
-	}
+	all := s.callsOnHolders(func(c site) bool {
+		return slices.Contains([]string{"add", "put", "register", "insert", "push"}, firstWord.FindString(c.name())) && s.isOnPackagesHolder(c)
+	})
 	if c, found := s.choose(all); found {
 		return c.place(Registration)
 	}
@@ -135,10 +125,7 @@ func (s *search) callOnHolder() place {
 			}
 		}
 	}
-	if c, found := sole(all); found {
-		return c.place(Creation)
-	}
-	return place{}
+	return solePlace(all, Creation)
 }
 
 // makes is registers for a hold without a callback of the program's. If it has another's callback,
@@ -190,8 +177,5 @@ func (s *search) push() place {
 			all = append(all, filter(class.file.calls(class.Code), func(c site) bool { return c.name() == "push" || c.name() == "pushNamed" })...)
 		}
 	}
-	if c, found := sole(all); found {
-		return c.place(Registration)
-	}
-	return place{}
+	return solePlace(all, Registration)
 }

@@ -96,9 +96,7 @@ func (l *Locator) OfCreation(tr *leaktrace.Trace) (_ Line, found bool) {
 	s := l.newSearch(tr)
 	return l.first(func() place {
 		if class, isKnown := s.classOf(tr.Kept); isKnown {
-			if c, isSole := sole(s.constructions(class)); isSole {
-				return c.place(Creation)
-			}
+			return solePlace(s.constructions(class), Creation)
 		}
 		return place{}
 	})
