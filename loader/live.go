@@ -30,12 +30,8 @@ type ConnectOptions struct {
 type Program struct{ target target.Target }
 
 // Connect finds out what answers at a URL, as a user pastes it. No error holds the URL's secret.
-func Connect(ctx context.Context, url string, options ConnectOptions) (*Program, error) {
-	return ConnectAsking(ctx, url, options, nil)
-}
-
-// ConnectAsking is Connect with a way to ask which of several apps or isolates is meant.
-func ConnectAsking(ctx context.Context, url string, options ConnectOptions, choose Choose) (*Program, error) {
+// choose asks which of several apps or isolates is meant, and may be nil.
+func Connect(ctx context.Context, url string, options ConnectOptions, choose Choose) (*Program, error) {
 	live, err := attach.To(ctx, url, target.Options{
 		Isolate: options.Isolate, Tab: options.Target, Timeout: cmp.Or(options.Timeout, DefaultTimeout),
 		Choose: choose, MayPause: options.MayPause, Warn: func(string) {},

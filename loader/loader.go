@@ -8,9 +8,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,6 +17,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dart"
 	"github.com/heapsh/heapsh/heapsnapshot/rules"
+	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/loader/internal/sidecar"
 	"github.com/heapsh/heapsh/loader/internal/unpack"
 )
@@ -55,11 +54,8 @@ func Load(ctx context.Context, path string, options Options) ([]Snapshot, error)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathError.Err
-	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, words.InFile(path, err)
 	}
 	return snapshots, nil
 }

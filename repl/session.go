@@ -113,19 +113,11 @@ func (s *Session) RunFile(ctx context.Context, path string) bool {
 	return s.console.Run(ctx, engine.ScriptFile(path))
 }
 
-// RunCommand runs one command that comes as separate words, as on a command line.
-// program is what watch or hunt is to start in place of a URL, or nil. No script can
-// reach this, so none can start a program.
-func (s *Session) RunCommand(ctx context.Context, words, program []string) {
-	s.runSubcommand(ctx, engine.Subcommand{Words: words, Program: program})
-}
-
-// RunHunt is RunCommand for a hunt whose rounds are a shell command, unless that is "".
-func (s *Session) RunHunt(ctx context.Context, words, program []string, round string) {
-	s.runSubcommand(ctx, engine.Subcommand{Words: words, Program: program, Do: round})
-}
-
-func (s *Session) runSubcommand(ctx context.Context, subcommand engine.Subcommand) {
+// RunCommand runs one command that comes as separate words, as on a command line. program is what
+// watch or hunt is to start in place of a URL, or nil, and round the shell command that is a
+// round of a hunt, or "". No script can reach this, so none can start a program.
+func (s *Session) RunCommand(ctx context.Context, words, program []string, round string) {
+	subcommand := engine.Subcommand{Words: words, Program: program, Do: round}
 	// The keys of a terminal are for the watch, not for the program.
 	if !console.HasKeyboard() {
 		subcommand.Stdin = os.Stdin

@@ -56,10 +56,6 @@ func runLive(ctx context.Context, name string, args []string) int {
 	defer stop()
 	session := repl.New(line.config)
 	defer session.Close()
-	if name == "hunt" {
-		session.RunHunt(ctx, words, program, round)
-	} else {
-		session.RunCommand(ctx, words, program)
-	}
+	session.RunCommand(ctx, words, program, round)
 	return session.Status()
 }

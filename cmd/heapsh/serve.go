@@ -75,7 +75,7 @@ func runServe(ctx context.Context, args []string) int {
 	if flags.Changed("baseline") {
 		command = append(command, "--baseline", line.baseline)
 	}
-	session.RunCommand(ctx, command, nil)
+	session.RunCommand(ctx, command, nil, "")
 	linger(ctx, session)
 	return session.Status()
 }

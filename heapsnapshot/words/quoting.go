@@ -1,5 +1,11 @@
 package words
 
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+)
+
 // Quoted is what an error quotes.
 type Quoted uint8
 
@@ -26,4 +32,12 @@ func (e *QuotingError) Unwrap() error { return e.Err }
 // QuotingFile marks an error that quotes a file.
 func QuotingFile(err error, unquoted string) error {
 	return &QuotingError{Err: err, Quotes: QuotesFile, Unquoted: unquoted}
+}
+
+// InFile starts an error with the path of its file, in place of the system's own mention of that.
+func InFile(path string, err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	return fmt.Errorf("%s: %w", path, err)
 }

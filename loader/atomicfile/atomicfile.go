@@ -21,6 +21,14 @@ const (
 	Public fs.FileMode = 0o644
 )
 
+// WriteBytes is Write for contents that are at hand.
+func WriteBytes(path string, mode fs.FileMode, data []byte) error {
+	return Write(path, mode, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
 // Write calls fill, and only if all goes well gives what it wrote the name path. A device or
 // a pipe is written to directly. A file of that name is replaced and keeps its mode, except
 // that others lose their access if mode is Private. Kind.CheckReplace says whether it may be.

@@ -7,12 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
 const maxLine = 1 << 20
@@ -24,10 +25,8 @@ func ReadTimeline(path string) (*Timeline, error) {
 		path = filepath.Join(path, TimelineFile)
 	}
 	file, err := os.Open(path)
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("%s: %w", path, pathError.Err)
-	} else if err != nil {
-		return nil, err
+	if err != nil {
+		return nil, words.InFile(path, err)
 	}
 	defer func() { _ = file.Close() }()
 	t, err := readTimeline(file)

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -56,11 +55,8 @@ type Map struct {
 // Read reads a map, plain or compressed. Its errors start with the path.
 func Read(path string) (*Map, error) {
 	m, err := read(path)
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathError.Err
-	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, words.InFile(path, err)
 	}
 	return m, nil
 }

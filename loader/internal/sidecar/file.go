@@ -74,7 +74,7 @@ func Write(snapshot string, sum Checksum, notes dart.Notes) error {
 	if isTooLarge(data) {
 		return fmt.Errorf("cannot write %s: %w", Path(snapshot), errTooLarge)
 	}
-	return write(snapshot, data)
+	return atomicfile.WriteBytes(Path(snapshot), atomicfile.Private, data)
 }
 
 func encode(file *File) []byte {
@@ -84,13 +84,6 @@ func encode(file *File) []byte {
 
 func isTooLarge(data []byte) bool {
 	return len(data) > MaxBytes || bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("null")) > maxEntries
-}
-
-func write(snapshot string, data []byte) error {
-	return atomicfile.Write(Path(snapshot), 0o600, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
 }
 
 // Copy gives the copy of a snapshot the side file of the original, or none if that has none.
@@ -103,7 +96,7 @@ func Copy(snapshot, copied string) error {
 	if err != nil {
 		return nil
 	}
-	return write(copied, data)
+	return atomicfile.WriteBytes(Path(copied), atomicfile.Private, data)
 }
 
 // ReadFile reads a side file, which may be compressed. An error does not name it.

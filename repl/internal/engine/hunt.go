@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -219,10 +218,7 @@ func (r *rounds) writeFindings(answer *result.Hunt) error {
 		return err
 	}
 	// Its paths and messages can quote the heap.
-	return atomicfile.Write(filepath.Join(answer.Folder, watch.FindingsFile), 0o600, func(w io.Writer) error {
-		_, err := w.Write(line)
-		return err
-	})
+	return atomicfile.WriteBytes(filepath.Join(answer.Folder, watch.FindingsFile), atomicfile.Private, line)
 }
 
 // spellAgain leaves out the URL and the commands, which may hold secrets and would need the quotes of the user's shell.

@@ -30,7 +30,7 @@ func (p *programs) connect(ctx context.Context, key programKey, choose loader.Ch
 	} else if kept != nil {
 		kept.Close()
 	}
-	return loader.ConnectAsking(ctx, key.url, key.options, choose)
+	return loader.Connect(ctx, key.url, key.options, choose)
 }
 
 func (p *programs) release(key programKey, program *loader.Program) {

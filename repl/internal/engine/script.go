@@ -2,14 +2,13 @@ package engine
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"slices"
 	"strconv"
 
+	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
@@ -96,11 +95,8 @@ func (line unreadableLine) run(c *call) error {
 
 func (c *call) runScriptFile(path string) error {
 	file, err := os.Open(path)
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("%s: %w", path, pathError.Err)
-	}
 	if err != nil {
-		return err
+		return words.InFile(path, err)
 	}
 	defer func() { _ = file.Close() }()
 	info, err := file.Stat()

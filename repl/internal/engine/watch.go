@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -219,8 +218,5 @@ func replayLines(command string, options watch.Options, rules *ruleFiles, timeli
 }
 
 func writeLines(path string, lines []string) error {
-	return atomicfile.Write(path, 0o644, func(w io.Writer) error {
-		_, err := io.WriteString(w, strings.Join(lines, "\n")+"\n")
-		return err
-	})
+	return atomicfile.WriteBytes(path, atomicfile.Public, []byte(strings.Join(lines, "\n")+"\n"))
 }

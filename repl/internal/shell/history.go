@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -46,10 +45,7 @@ func openHistory(warn func(string)) *history {
 	h.lines = strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
 	if excess := len(h.lines) - historyLimit; excess > historyLimit {
 		h.lines = h.lines[excess:]
-		h.check(atomicfile.Write(h.path, 0o600, func(w io.Writer) error {
-			_, err := io.WriteString(w, strings.Join(h.lines, "\n")+"\n")
-			return err
-		}))
+		h.check(atomicfile.WriteBytes(h.path, atomicfile.Private, []byte(strings.Join(h.lines, "\n")+"\n")))
 	}
 	return h
 }
