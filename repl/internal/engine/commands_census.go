@@ -76,10 +76,7 @@ func runContents(c *call) (result.Result, error) {
 		return nil, err
 	}
 	answer := &result.Contents{Contents: contents, Unmeasured: int64(c.set.Len()) - contents.Count}
-	answer.Omitted = result.Omitted{Rows: contents.Distinct - int64(len(contents.Rows)), Total: contents.Total}
-	for _, row := range contents.Rows {
-		answer.Omitted.Total = answer.Omitted.Minus(row.Total)
-	}
+	answer.Omitted = result.Omit(contents.Total, contents.Distinct, contents.Rows, func(row census.Content) hs.Total { return row.Total })
 	return answer, nil
 }
 

@@ -90,10 +90,7 @@ func runWhy(c *call) (result.Result, error) {
 func runRetainers(c *call) (result.Result, error) {
 	found, all, err := paths.Retainers(c.ctx, c.reader(), c.set, paths.RetainerOptions{Paths: maxOption.of(c), Depth: depthOption.of(c), ByCount: byCountOption.of(c)})
 	answer := &result.Retainers{Total: c.graph().Total(c.set), Paths: found}
-	answer.Omitted = result.Omitted{Rows: int64(all - len(found)), Total: answer.Total}
-	for _, path := range found {
-		answer.Omitted.Total = answer.Omitted.Minus(path.Total)
-	}
+	answer.Omitted = result.Omit(answer.Total, int64(all), found, func(path paths.Retained) hs.Total { return path.Total })
 	return answer, err
 }
 

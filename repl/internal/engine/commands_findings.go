@@ -59,6 +59,20 @@ func (c *call) findingOptions() (options findings.Options, err error) {
 	return options, err
 }
 
+// prepareFindings checks what a series is read with, and adds the sources of its last snapshot to the options.
+func (c *call) prepareFindings(options *findings.Options, series ...*snapshot) (readers []paths.Reader, err error) {
+	last := series[len(series)-1]
+	c.checkPackages(last)
+	if err := c.checkRules(series...); err != nil {
+		return nil, err
+	}
+	for _, s := range series {
+		readers = append(readers, c.readerOf(s))
+	}
+	options.Sources, err = c.sourcesOf(last)
+	return readers, err
+}
+
 func runSuspects(c *call) (result.Result, error) {
 	options, err := c.findingOptions()
 	if err != nil {
@@ -77,19 +91,15 @@ func runSuspects(c *call) (result.Result, error) {
 
 // suspects also serves report.
 func (c *call) suspects(s *snapshot, options findings.Options) (*result.Findings, error) {
-	c.checkPackages(s)
-	if err := c.checkRules(s); err != nil {
-		return nil, err
-	}
-	var err error
-	if options.Sources, err = c.sourcesOf(s); err != nil {
-		return nil, err
-	}
-	found, err := findings.Find(c.ctx, c.readerOf(s), options)
+	readers, err := c.prepareFindings(&options, s)
 	if err != nil {
 		return nil, err
 	}
-	comparison, err := c.compareWithBaseline(found, []paths.Reader{c.readerOf(s)}, options)
+	found, err := findings.Find(c.ctx, readers[0], options)
+	if err != nil {
+		return nil, err
+	}
+	comparison, err := c.compareWithBaseline(found, readers, options)
 	if err != nil {
 		return nil, err
 	}
@@ -136,19 +146,11 @@ func runLeaks(c *call) (result.Result, error) {
 
 // leaks also serves report.
 func (c *call) leaks(series []*snapshot, options findings.Options) (*result.Findings, error) {
-	var readers []paths.Reader
-	for _, s := range series {
-		readers = append(readers, c.readerOf(s))
+	readers, err := c.prepareFindings(&options, series...)
+	if err != nil {
+		return nil, err
 	}
 	names := namesOf(series)
-	c.checkPackages(series[len(series)-1])
-	if err := c.checkRules(series...); err != nil {
-		return nil, err
-	}
-	var err error
-	if options.Sources, err = c.sourcesOf(series[len(series)-1]); err != nil {
-		return nil, err
-	}
 	found, err := findings.FindLeaks(c.ctx, readers, options)
 	if err != nil {
 		return nil, err

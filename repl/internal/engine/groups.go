@@ -61,10 +61,7 @@ func runStatsByValue(c *call) (result.Result, error) {
 		return nil, err
 	}
 	answer := &result.Groups{By: groupingOption.of(c).Text, Total: groups.Total, Rows: groups.Largest(maxOption.of(c), byCountOption.of(c))}
-	answer.Omitted = result.Omitted{Rows: int64(groups.Len() - len(answer.Rows)), Total: answer.Total}
-	for _, row := range answer.Rows {
-		answer.Omitted.Total = answer.Omitted.Minus(row.Total)
-	}
+	answer.Omitted = result.Omit(answer.Total, int64(groups.Len()), answer.Rows, func(row values.Row) hs.Total { return row.Total })
 	if c.showsHistogram() {
 		slices.SortStableFunc(answer.Rows, func(a, b values.Row) int { return a.Value.Compare(b.Value) })
 	}
@@ -82,10 +79,7 @@ func runTypesByValue(c *call) (result.Result, error) {
 		return nil, err
 	}
 	answer := &result.RetainingGroups{By: groupingOption.of(c).Text, Total: all.Total, Rows: rows}
-	answer.Omitted = result.Omitted{Rows: int64(all.Rows - len(rows)), Total: answer.Total}
-	for _, row := range rows {
-		answer.Omitted.Total = answer.Omitted.Minus(row.Total)
-	}
+	answer.Omitted = result.Omit(answer.Total, int64(all.Rows), rows, func(row views.Group) hs.Total { return row.Total })
 	if c.showsHistogram() {
 		slices.SortStableFunc(rows, func(a, b views.Group) int { return a.Value.Compare(b.Value) })
 	}

@@ -236,17 +236,3 @@ func (r *rounds) spellAgain() string {
 	}
 	return strings.Join(again, " ")
 }
-
-// writeHuntReplay runs after every snapshot, so that the script is right even if heapsh is killed.
-func writeHuntReplay(folder string, options watch.Options, rules *ruleFiles, timeline *watch.Timeline) error {
-	options.Folder = folder
-	lines := replayLines("hunt", options, rules, timeline)
-	var names []string
-	for _, shot := range timeline.Snapshots {
-		names = append(names, shot.Name)
-	}
-	if len(names) > 1 {
-		lines = append(lines, "leaks "+strings.Join(names, " "))
-	}
-	return writeLines(filepath.Join(folder, replayFile), lines)
-}

@@ -56,7 +56,8 @@ func (r *rounds) record(ctx context.Context, options watch.Options) (err error) 
 		case watch.KindWarning:
 			r.warn(vmservice.Hide(e.Message))
 		case watch.KindSnapshot:
-			return writeHuntReplay(r.hunt.Folder(), options, r.loading.rules, timeline)
+			options.Folder = r.hunt.Folder()
+			return writeReplay("hunt", options, r.loading.rules, timeline)
 		}
 		return nil
 	}

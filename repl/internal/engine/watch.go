@@ -156,7 +156,7 @@ func (c *call) record(options watch.Options, rules *ruleFiles) (*watch.Timeline,
 		case watch.KindWarning:
 			c.response.Warnings = append(c.response.Warnings, vmservice.Hide(e.Message))
 		case watch.KindStart, watch.KindSnapshot, watch.KindMove:
-			return cmp.Or(writeReplay(options, rules, timeline), err)
+			return cmp.Or(writeReplay("watch", options, rules, timeline), err)
 		}
 		return err
 	}
@@ -190,11 +190,7 @@ func (c *call) watchOptions() (options watch.Options, err error) {
 }
 
 // writeReplay runs after every snapshot, so that the script is right even if heapsh is killed.
-func writeReplay(options watch.Options, rules *ruleFiles, timeline *watch.Timeline) error {
-	return writeLines(filepath.Join(options.Folder, replayFile), replayLines("watch", options, rules, timeline))
-}
-
-func replayLines(command string, options watch.Options, rules *ruleFiles, timeline *watch.Timeline) []string {
+func writeReplay(command string, options watch.Options, rules *ruleFiles, timeline *watch.Timeline) error {
 	script := filepath.Join(options.Folder, replayFile)
 	load := "load " + rules.optionsIn(script)
 	var withNames string
@@ -202,7 +198,9 @@ func replayLines(command string, options watch.Options, rules *ruleFiles, timeli
 		withNames = "--names " + relativeTo(script, names) + " "
 	}
 	lines := []string{"# Written by heapsh " + command + ". To go on from here: heapsh, then: source " + replayFile, "timeline " + watch.TimelineFile}
+	var names []string
 	for _, shot := range timeline.Snapshots {
+		names = append(names, shot.Name)
 		switch {
 		case shot.File == "":
 		case precedesScript(timeline, shot):
@@ -214,7 +212,10 @@ func replayLines(command string, options watch.Options, rules *ruleFiles, timeli
 	if timeline.Kept(watch.Peak) != nil {
 		lines = append(lines, "use "+watch.Peak)
 	}
-	return lines
+	if command == "hunt" && len(names) > 1 {
+		lines = append(lines, "leaks "+strings.Join(names, " "))
+	}
+	return writeLines(script, lines)
 }
 
 func writeLines(path string, lines []string) error {

@@ -93,6 +93,14 @@ func Cut[T any](rows []T, limit int, total func(T) hs.Total) (kept []T, all hs.T
 	return rows[:len(rows)-int(omitted.Rows)], all, omitted
 }
 
+// Omit is what is left of all, which takes so many rows, beside the rows that are shown.
+func Omit[T any](all hs.Total, rows int64, shown []T, total func(T) hs.Total) Omitted {
+	for _, row := range shown {
+		all = all.Minus(total(row))
+	}
+	return Omitted{Rows: rows - int64(len(shown)), Total: all}
+}
+
 // Partial is a table that a limit may have cut.
 type Partial interface {
 	OmittedRows() int64
