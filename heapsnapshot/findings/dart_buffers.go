@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/reach"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
 )
 
@@ -24,11 +23,7 @@ func (d dartDetectors) pinnedBuffers(h *Heap) error {
 			shown[buffer] += bytes
 		}
 	}
-	pinned, err := h.pinnedBy(views, shown)
-	if err == nil && pinned.First() != hs.None {
-		h.reportPinned(pinned.Minus(reach.Roots(d.Graph, hs.LinkStatic)), shown)
-	}
-	return err
+	return h.reportPinned(views, shown)
 }
 
 // spareCapacity finds storage that is emptier than growth leaves it.

@@ -165,9 +165,5 @@ func (d jsDetectors) pinnedBuffers(h *Heap) error {
 			views.Remove(view)
 		}
 	}
-	pinned, err := h.pinnedBy(views, shown)
-	if err == nil && pinned.First() != hs.None {
-		h.reportPinned(pinned, shown)
-	}
-	return err
+	return h.reportPinned(views, shown)
 }

@@ -76,7 +76,7 @@ func verdict(t *testing.T, g *hs.Graph, rule *rules.Rule, path []hs.ObjectID, cu
 				holder, slot = root.Holder, root.Slot
 			}
 		}
-		if known.SetAside(holder, slot) == rule {
+		if rules.Of(g).SetAside(holder, slot) == rule {
 			return "set aside"
 		}
 	case rules.KindFramework:

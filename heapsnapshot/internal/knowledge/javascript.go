@@ -8,10 +8,7 @@ import (
 )
 
 // jsCauses has the recognisers for JavaScript that are too much for a rule.
-type jsCauses struct {
-	hs.JSObjects
-	g *hs.Graph
-}
+type jsCauses struct{ hs.JSObjects }
 
 // nodes finds that what there is too much of is in the document.
 func (j jsCauses) nodes(c *cause.Case) (cause.Cause, bool) {

@@ -40,7 +40,7 @@ var index = hs.NewIndex(func(_ context.Context, g *hs.Graph) (*Heap, error) {
 		h.flutter = flutter.New(h.dart)
 	}
 	// A file's language keeps its rules from heaps without the model.
-	dart, js := dartCauses{h.dart}, jsCauses{h.js, g}
+	dart, js := dartCauses{h.dart}, jsCauses{h.js}
 	h.recognizers = map[string]recognizer{
 		"finalizer-token": dart.finalizerToken, "nested-zones": dart.nestedZones, "unread-messages": dart.unreadMessages,
 		"queued-events": dart.queuedEvents, "http-connection": dart.httpClient, "subscription": h.subscription,
@@ -65,14 +65,6 @@ func (h *Heap) Plumbing(id hs.ClassID) cause.Plumbing {
 		return cause.Anonymous
 	}
 	return cause.Wrapper
-}
-
-// SetsAnyAside reports whether SetAside can be anything but nil.
-func (h *Heap) SetsAnyAside() bool { return h.rules.SetsAnyAside() }
-
-// SetAside is the rule by which a reference is debug-only or an effect, or nil.
-func (h *Heap) SetAside(holder hs.ObjectID, slot int) *rules.Rule {
-	return h.rules.SetAside(holder, slot)
 }
 
 // Piles finds the subtrees that a framework keeps needed until it is told to drop them, so that
@@ -100,9 +92,6 @@ func (h *Heap) adviseByManager(pile *cause.Pile) {
 		}
 	}
 }
-
-// IsOpen reports whether o is known not to have ended yet.
-func (h *Heap) IsOpen(o hs.ObjectID) bool { return h.rules.Open(o) }
 
 // OpenFix is the advice of o's lifecycle for when nobody ends such objects, or "".
 func (h *Heap) OpenFix(o hs.ObjectID) string {

@@ -76,7 +76,7 @@ func (t *Tracer) explain(tr *Trace, found behind) {
 	if i := slices.IndexFunc(tr.Steps, func(s Step) bool { return t.isBookkeeping(s.Hop) }); i >= 0 {
 		tr.IsBookkeeping = true
 		hop := tr.Steps[i].Hop
-		if rule := t.source.SetAside(hop.Holder, int(hop.Slot)); rule.Kind == rules.KindEffect {
+		if rule := t.rules.SetAside(hop.Holder, int(hop.Slot)); rule.Kind == rules.KindEffect {
 			tr.EffectRule = rule.ID
 		}
 	}

@@ -22,6 +22,7 @@ type layout struct {
 	g       *hs.Graph
 	authors *author.Table
 	source  *knowledge.Heap
+	rules   *rules.Heap
 	lives   life.Sets
 	piles   []cause.Pile
 	upkeep  hs.Upkeep
@@ -62,14 +63,14 @@ func layoutOf(ctx context.Context, g *hs.Graph, packages string) (*layout, error
 }
 
 func newLayout(ctx context.Context, g *hs.Graph, packages string) (l *layout, err error) {
-	l = &layout{g: g, authors: author.Of(g, packages), source: knowledge.Of(g)}
+	l = &layout{g: g, authors: author.Of(g, packages), source: knowledge.Of(g), rules: rules.Of(g)}
 	if l.lives, err = life.SetsOf(ctx, g); err != nil {
 		return nil, err
 	}
 	if l.upkeep, err = reach.Upkeep(ctx, g); err != nil {
 		return nil, err
 	}
-	l.setsAside = l.source.SetsAnyAside()
+	l.setsAside = l.rules.SetsAnyAside()
 	l.findLeaking()
 	if err := l.findOrphans(ctx); err != nil {
 		return nil, err
@@ -258,7 +259,7 @@ func (l *layout) isWithinFramework(h route.Hop) bool {
 }
 
 func (l *layout) isBookkeeping(h route.Hop) bool {
-	return l.setsAside && !h.IsFromKey() && l.source.SetAside(h.Holder, int(h.Slot)) != nil
+	return l.setsAside && !h.IsFromKey() && l.rules.SetAside(h.Holder, int(h.Slot)) != nil
 }
 
 // byAuthor sorts roots that are not the SDK's.

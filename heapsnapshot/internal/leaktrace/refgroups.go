@@ -163,7 +163,7 @@ func (t *Tracer) ownRoot(tr *Trace) string {
 
 // isPassing reports whether the hold is a running call's, which ends by itself.
 func (tr *Trace) isPassing() bool {
-	kind := tr.Steps[tr.Culprit].Link.Kind
+	kind := tr.CulpritStep().Link.Kind
 	return (kind == hs.LinkLocal || kind == hs.LinkHandle) && !tr.IsInCollection()
 }
 

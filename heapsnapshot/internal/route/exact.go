@@ -1,8 +1,6 @@
 package route
 
 import (
-	"fmt"
-	"hash/fnv"
 	"strconv"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -142,9 +140,5 @@ func ThreadIdentity(g *hs.Graph, label string, sameRun bool) string {
 // Signature is a short digest of all steps of a route, which is the same in every
 // run of a program. It is not that of the same objects in a plain Routes.
 func (s *Exact) Signature(id ID) string {
-	digest := fnv.New32a()
-	for ; id > Rootless; id = s.routes[id].Parent {
-		_, _ = digest.Write([]byte(s.Identity(id, false) + "\n"))
-	}
-	return fmt.Sprintf("%08x", digest.Sum32()+uint32(id))
+	return s.digest(id, func(id ID) string { return s.Identity(id, false) })
 }

@@ -25,9 +25,13 @@ func (s *Routes) identity(key Key) string {
 
 // Signature is a short digest of the identities of all steps of a route.
 func (s *Routes) Signature(id ID) string {
+	return s.digest(id, func(id ID) string { return s.identity(s.signedKey(id)) })
+}
+
+func (s *Routes) digest(id ID, identity func(ID) string) string {
 	digest := fnv.New32a()
 	for ; id > Rootless; id = s.routes[id].Parent {
-		_, _ = digest.Write([]byte(s.identity(s.signedKey(id)) + "\n"))
+		_, _ = digest.Write([]byte(identity(id) + "\n"))
 	}
 	return fmt.Sprintf("%08x", digest.Sum32()+uint32(id))
 }

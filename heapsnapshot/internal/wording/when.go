@@ -5,6 +5,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
+	"github.com/heapsh/heapsh/heapsnapshot/rules"
 )
 
 // chooseWhen says where the hold should be undone.
@@ -62,5 +63,5 @@ func (s *Story) inCleanup(cleanup, class string) string {
 // IsNeverEnded reports whether the traced object is an orphan whose life is known not to be over.
 func (s *Story) IsNeverEnded() bool {
 	o := s.Trace.Object
-	return s.tracer.StatusOf(o).Reason == leaktrace.Orphaned && s.tracer.Knowledge().IsOpen(o)
+	return s.tracer.StatusOf(o).Reason == leaktrace.Orphaned && rules.Of(s.tracer.Reader.Graph).Open(o)
 }
