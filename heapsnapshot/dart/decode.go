@@ -42,6 +42,8 @@ type decoder struct {
 	originals originals
 	// text is scratch space for converting a string to UTF-8.
 	text []byte
+	// fields is scratch space for those of a class.
+	fields []hs.Field
 	// oneByOne does without batches, for tests to compare with.
 	oneByOne bool
 }
@@ -104,7 +106,7 @@ func (d *decoder) readClasses() {
 	d.names = make(map[string]string, expected)
 	for left := count; left > 0 && d.ok(); left-- {
 		d.number() // flags
-		class := hs.Class{Name: d.string()}
+		class := hs.Class{Name: d.keep(d.bytes(d.number()))}
 		d.skipString() // the library's name
 		class.Library = d.name()
 		d.skipString() // reserved
@@ -145,10 +147,8 @@ func (d *decoder) addClasses(classes []declaredClass) {
 
 // readFields returns a class's fields by slot.
 func (d *decoder) readFields() []hs.Field {
-	count := d.number()
-	// A class has about a slot for each field. The count is only a claim, so there is a limit.
-	fields := make([]hs.Field, 0, min(count, 256))
-	for left := count; left > 0 && d.ok(); left-- {
+	fields := d.fields[:0]
+	for left := d.number(); left > 0 && d.ok(); left-- {
 		d.number() // flags, which call every field strong
 		slot := d.number()
 		name := d.name()
@@ -167,7 +167,8 @@ func (d *decoder) readFields() []hs.Field {
 			field.Alias = name
 		}
 	}
-	return fields
+	d.fields = fields
+	return slices.Clone(fields)
 }
 
 func (d *decoder) readExternals() {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/window"
@@ -22,6 +23,8 @@ type input struct {
 	err     error
 	scratch []byte
 	names   map[string]string
+	// block has the names that were kept last.
+	block strings.Builder
 }
 
 // uvarint decodes the ULEB128 number at pos. Unlike binary.Uvarint it is small
@@ -112,8 +115,21 @@ func (in *input) name() string {
 	text := in.bytes(in.number())
 	name, found := in.names[string(text)]
 	if !found {
-		name = string(text)
+		name = in.keep(text)
 		in.names[name] = name
 	}
 	return name
+}
+
+// keep copies a name next to the others. The collector follows the names of all classes and
+// fields each time that it runs, which is much quicker if they lie in a few blocks.
+func (in *input) keep(text []byte) string {
+	const blockBytes = 64 << 10
+	if in.block.Cap()-in.block.Len() < len(text) {
+		in.block.Reset()
+		in.block.Grow(max(blockBytes, len(text)))
+	}
+	start := in.block.Len()
+	in.block.Write(text)
+	return in.block.String()[start:]
 }

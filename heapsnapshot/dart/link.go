@@ -19,7 +19,8 @@ func (r *runtime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 		return r.rootLink(holder, slot)
 	case roleArray:
 		if slot >= firstElement {
-			return r.elementLink(owner, holder, slot-firstElement)
+			kind, key, index := r.element(owner, holder, slot-firstElement)
+			return hs.Link{Kind: kind, Key: key, Index: index}
 		}
 	case roleHashEntry, roleSplayNode:
 		return r.entryLink(owner, holder, slot)
@@ -46,7 +47,8 @@ func (r *runtime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 			return r.fieldLink(holder, slot)
 		}
 	default:
-		return r.fieldLink(holder, slot)
+		kind, name, index := r.field(holder, slot)
+		return hs.Link{Kind: kind, Name: name, Index: index}
 	}
 	return r.internalLink(holder, slot)
 }
@@ -71,46 +73,53 @@ func (r *runtime) typedDataLink(holder hs.ObjectID, slot int) hs.Link {
 }
 
 func (r *runtime) fieldLink(holder hs.ObjectID, slot int) hs.Link {
-	name := r.g.FieldName(holder, slot)
-	switch {
-	case slot == r.layout(holder).typeArgs:
-		return r.internalLink(holder, slot)
-	case name == "":
-		return hs.Link{Kind: hs.LinkElement, Index: slot}
-	}
-	return hs.Link{Kind: hs.LinkField, Name: name}
+	kind, name, index := r.field(holder, slot)
+	return hs.Link{Kind: kind, Name: name, Index: index}
 }
 
-// elementLink reads element i of an array according to the collection that owns it.
-func (r *runtime) elementLink(owner, array hs.ObjectID, i int) hs.Link {
-	empty := r.isNull(r.g.Target(array, firstElement+i))
+// field reads a slot of a plain object. Like element, it gives only the parts of a Link
+// that it needs: they read most of a heap, and copying a whole one takes longer than the reading.
+func (r *runtime) field(holder hs.ObjectID, slot int) (_ hs.LinkKind, name string, index int) {
+	name = r.g.FieldName(holder, slot)
+	switch {
+	case slot == r.layout(holder).typeArgs:
+		return hs.LinkInternal, name, slot
+	case name == "":
+		return hs.LinkElement, "", slot
+	}
+	return hs.LinkField, name, 0
+}
+
+// element reads element i of an array according to the collection that owns it.
+func (r *runtime) element(owner, array hs.ObjectID, i int) (_ hs.LinkKind, key hs.ObjectID, index int) {
+	isNullAt := func(i int) bool { return r.isNull(r.g.Target(array, firstElement+i)) }
 	switch l := r.layout(owner); l.role {
 	case roleGrowable:
-		if empty && !r.within(owner, i) {
-			return unused
+		if isNullAt(i) && !r.within(owner, i) {
+			return hs.LinkUnused, hs.None, 0
 		}
 	case roleQueue:
-		return r.queueLink(owner, i, empty)
+		link := r.queueLink(owner, i, isNullAt(i))
+		return link.Kind, hs.None, link.Index
 	case roleLinked:
 		keySlot := i
 		if l.kind == hs.KindMap {
 			keySlot &^= 1
 		}
-		key := r.g.Target(array, firstElement+keySlot)
 		switch {
-		case r.isNull(key) && empty && !r.within(owner, i):
-			return unused
+		case isNullAt(keySlot) && isNullAt(i) && !r.within(owner, i):
+			return hs.LinkUnused, hs.None, 0
 		case l.kind == hs.KindSet:
-			return hs.Link{Kind: hs.LinkMember}
+			return hs.LinkMember, hs.None, 0
 		case keySlot == i:
-			return hs.Link{Kind: hs.LinkKey}
+			return hs.LinkKey, hs.None, 0
 		}
-		return hs.Link{Kind: hs.LinkValue, Key: key}
+		return hs.LinkValue, r.g.Target(array, firstElement+keySlot), 0
 	case roleHashed, roleExpando:
-		return unused // an empty bucket: the others are parts
+		return hs.LinkUnused, hs.None, 0 // an empty bucket: the others are parts
 	default:
 	}
-	return hs.Link{Kind: hs.LinkElement, Index: i}
+	return hs.LinkElement, hs.None, i
 }
 
 // within reports whether slot i of owner's array is known to be in use.
