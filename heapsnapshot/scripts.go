@@ -3,8 +3,8 @@ package heapsnapshot
 // Scripts is what a heap tells of the files that its program was made of: where to look for
 // them, and how to tell whether a file is the right one.
 type Scripts interface {
-	// Scripts lists those that are not the SDK's.
-	Scripts() []Script
+	// Scripts lists those that are not the SDK's. It may leave out those that are not wanted.
+	Scripts(isWanted func(uri string) bool) []Script
 	// OutlineOf describes the function of a closure or of a suspended call.
 	OutlineOf(o ObjectID) Outline
 }

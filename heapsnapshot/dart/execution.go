@@ -28,9 +28,9 @@ func (r *runtime) Execution(ctx context.Context, isWanted func(library string) b
 	// The functions of a class mostly lie side by side.
 	lastOwner, isOwnerWanted := hs.None, isWanted("")
 	for o := range functions.All() {
-		member := r.outermostFunction(o)
-		if owner := g.Follow(member, "owner_"); owner != lastOwner {
-			lastOwner, isOwnerWanted = owner, isWanted(r.libraryOf(member))
+		// A closure has the owner of the function around it.
+		if owner := g.Follow(o, "owner_"); owner != lastOwner {
+			lastOwner, isOwnerWanted = owner, isWanted(r.libraryOf(o))
 		}
 		if !isOwnerWanted {
 			continue

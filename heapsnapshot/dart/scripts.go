@@ -10,13 +10,13 @@ import (
 )
 
 // Scripts implements heapsnapshot.Scripts.
-func (r *runtime) Scripts() []hs.Script {
+func (r *runtime) Scripts(isWanted func(uri string) bool) []hs.Script {
 	g := r.g
 	members := map[string]map[string][]string{}
 	folders := map[string]string{}
 	for _, class := range r.classObjects {
 		library := g.Value(g.Follow(class, "library_")).Text
-		if library == "" || dartmodel.IsSDK(library) {
+		if library == "" || dartmodel.IsSDK(library) || !isWanted(library) {
 			continue
 		}
 		if members[library] == nil {

@@ -10,7 +10,7 @@ import (
 
 // Scripts implements heapsnapshot.Scripts. It leaves out a name under which several
 // different texts were compiled, as after a module was changed and loaded again.
-func (r *runtime) Scripts() []hs.Script {
+func (r *runtime) Scripts(func(string) bool) []hs.Script {
 	positions := map[hs.ObjectID]map[hs.Position]bool{}
 	examples := map[hs.ObjectID]hs.ObjectID{}
 	for _, l := range r.sortedLines() {

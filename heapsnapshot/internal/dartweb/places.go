@@ -136,8 +136,8 @@ func (r *runtime) LocateName(library, name string) sites.Location {
 }
 
 // Scripts implements heapsnapshot.Scripts.
-func (r *runtime) Scripts() []hs.Script {
-	scripts := slices.DeleteFunc(r.compiled.Capabilities().Scripts.Scripts(), func(script hs.Script) bool { return r.isScript(script.URI) })
+func (r *runtime) Scripts(isWanted func(uri string) bool) []hs.Script {
+	scripts := slices.DeleteFunc(r.compiled.Capabilities().Scripts.Scripts(isWanted), func(script hs.Script) bool { return r.isScript(script.URI) })
 	members := map[string]map[string][]string{}
 	for _, c := range r.classes {
 		if c == nil || c.fieldLines == nil {

@@ -32,9 +32,10 @@ func newProgram(ctx context.Context, g *hs.Graph, authors *author.Table, sources
 
 // OwnScripts lists the scripts of the program's own code.
 func OwnScripts(g *hs.Graph, authors *author.Table) []hs.Script {
+	isOwn := func(uri string) bool { return authors.OfLibrary(uri) == author.Own }
 	var scripts []hs.Script
 	if known := g.Capabilities().Scripts; known != nil {
-		scripts = known.Scripts()
+		scripts = known.Scripts(isOwn)
 	}
 	// A heap that does not describe its code still has the library of each class.
 	isListed := map[string]bool{}
@@ -47,7 +48,7 @@ func OwnScripts(g *hs.Graph, authors *author.Table) []hs.Script {
 			scripts = append(scripts, hs.Script{URI: class.Library, Origin: class.Library})
 		}
 	}
-	return slices.DeleteFunc(scripts, func(script hs.Script) bool { return authors.OfLibrary(script.URI) != author.Own })
+	return slices.DeleteFunc(scripts, func(script hs.Script) bool { return !isOwn(script.URI) })
 }
 
 func languageOf(uri string) syntax.Language {
