@@ -50,6 +50,15 @@ func Program(ctx context.Context, g *hs.Graph) (hs.Set, error) {
 	return l.program, err
 }
 
+// Runtime is the rest of Live, with Root in it.
+func Runtime(ctx context.Context, g *hs.Graph) (hs.Set, error) {
+	l, err := livenessIndex.Of(ctx, g)
+	if err != nil {
+		return hs.Set{}, err
+	}
+	return l.live.Minus(l.program), nil
+}
+
 // Dead is the garbage that the snapshot still holds.
 func Dead(ctx context.Context, g *hs.Graph) (hs.Set, error) {
 	live, err := Live(ctx, g)

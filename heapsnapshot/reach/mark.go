@@ -40,6 +40,8 @@ type marker struct {
 	// far is the marked objects that lie elsewhere in the columns. They wait until
 	// there are many, and are then visited in order, which the memory serves much faster.
 	far backlog
+	// swept is scratch space of sweep.
+	swept []hs.ObjectID
 
 	// waiting holds the values of ephemerons whose keys are not marked yet. Waking
 	// them by key, not by rescanning, keeps a chain of ephemerons linear.
@@ -73,11 +75,11 @@ func (m *marker) run(ctx context.Context, pending []hs.ObjectID) error {
 
 // sweep has some markers descend from the pending objects, in the order of their ids.
 func (m *marker) sweep(ctx context.Context, pending hs.Set, markers []*marker) {
-	lists := make([][]hs.ObjectID, len(markers))
 	// The caller looks at the context.
 	_ = parallel.Ranges(ctx, m.g.Len()+1, len(markers), func(worker, from, to int) {
-		lists[worker] = slices.AppendSeq(lists[worker][:0], pending.Between(from, to))
-		markers[worker].descend(ctx, lists[worker])
+		w := markers[worker]
+		w.swept = slices.AppendSeq(w.swept[:0], pending.Between(from, to))
+		w.descend(ctx, w.swept)
 	})
 }
 

@@ -97,13 +97,17 @@ func (t *Tracer) bestHandle(handles []hs.ObjectID) hs.ObjectID {
 	if len(handles) == 1 {
 		return handles[0]
 	}
-	rank := func(o hs.ObjectID) int {
+	firstKept := hs.None
+	for _, o := range handles {
 		if t.retainedByLeaks.Has(o) {
-			return 0
+			continue
 		}
-		return 1 + rankOf(t.Trace(o).IsFrameworks)
+		if t.Trace(o).IsFrameworks {
+			return o
+		}
+		firstKept = cmp.Or(firstKept, o)
 	}
-	return slices.MaxFunc(handles, func(a, b hs.ObjectID) int { return rank(a) - rank(b) })
+	return cmp.Or(firstKept, handles[0])
 }
 
 // IsSetApart reports whether the memory is no more than a framework is meant to keep.

@@ -76,13 +76,13 @@ func newLayout(ctx context.Context, g *hs.Graph, packages string) (l *layout, er
 		return nil, err
 	}
 	l.suspected.AddAll(l.orphans)
-	s, err := l.search(ctx, nil)
+	s, err := l.search(ctx, nil, nil)
 	if err != nil {
 		return nil, err
 	}
 	if anchors := l.lives.Needed.Intersect(s.Reached()); anchors.First() != hs.None {
 		fromRoots := s.Search
-		if s, err = l.search(ctx, &anchors); err != nil {
+		if s, err = l.search(ctx, &anchors, fromRoots); err != nil {
 			return nil, err
 		}
 		// No anchor lies in what is left, which in a Flutter app is nine objects in ten.
@@ -128,9 +128,9 @@ type stages struct {
 }
 
 // search finds the paths to what the program keeps without any leaking or suspected
-// object. With anchors, their paths are not from the roots.
-func (l *layout) search(ctx context.Context, anchors *hs.Set) (*stages, error) {
-	search, err := route.NewSearch(ctx, l.g)
+// object. With anchors, their paths are not from the roots. earlier is as in route.NewSearch.
+func (l *layout) search(ctx context.Context, anchors *hs.Set, earlier *route.Search) (*stages, error) {
+	search, err := route.NewSearch(ctx, l.g, earlier)
 	if err != nil {
 		return nil, err
 	}

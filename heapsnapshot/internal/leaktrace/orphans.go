@@ -12,6 +12,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
@@ -40,7 +41,12 @@ func (l *layout) findOrphans(ctx context.Context) error {
 	mayCross := func(holder hs.ObjectID, _ int, target hs.ObjectID) bool {
 		return !l.finished.Has(holder) && (!selves.Has(target) || !slices.Contains(holds[target], holder))
 	}
-	reached, err := reach.Closure(ctx, l.g, l.g.NewSet(hs.Root), mayCross)
+	// Starting from all of the runtime's own objects spares the search for them, and they are most of a heap.
+	ofRuntime, err := reach.Runtime(ctx, l.g)
+	if err != nil {
+		return err
+	}
+	reached, err := reach.Closure(ctx, l.g, ofRuntime, mayCross)
 	l.orphanCounts = map[string]int64{}
 	// The rarest go first. A server that only its own socket keeps may well own its sessions.
 	for searches := 0; searches < mostOrphanSearches && err == nil; searches++ {
@@ -106,16 +112,14 @@ func (l *layout) findSelfHolds(ctx context.Context) (selfHolds, error) {
 	own = own.Minus(l.finished).Minus(l.lives.Needed)
 	holds := selfHolds{}
 	// There can be millions of closures, but they have few functions.
-	isInClass := map[hs.ObjectID]bool{}
+	var isInClass bulk.Grouping[hs.ObjectID, bool]
 	for callback := range callbacks.All() {
-		function := dart.FunctionOf(callback)
-		mayHaveThis, isKnown := isInClass[function]
-		if !isKnown {
+		mayHaveThis, isNew := isInClass.At(dart.FunctionOf(callback))
+		if isNew {
 			code, _ := l.source.Code(callback)
-			mayHaveThis = code.Class != "" || code.Member == ""
-			isInClass[function] = mayHaveThis
+			*mayHaveThis = code.Class != "" || code.Member == ""
 		}
-		if !mayHaveThis {
+		if !*mayHaveThis {
 			continue
 		}
 		for m := range l.g.MembersIn(callback, own) {

@@ -55,7 +55,7 @@ type builder struct {
 	waiting [hs.Incidental + 1][]Hop
 	// putOff, if set, sees each hop to an object without a path, and can keep it from being taken.
 	putOff func(Hop) bool
-	// garbageTops waits for the dead objects that nothing refers to.
+	// garbageTops is the dead objects that nothing refers to. The search takes one core, and another can get this ready meanwhile.
 	garbageTops func() hs.Set
 }
 
@@ -77,9 +77,7 @@ func (b *builder) start(ctx context.Context, g *hs.Graph) error {
 		parent: bulk.Make[hs.ObjectID](g.Len() + 1), slot: newSlots(g),
 	}
 	b.cancel = parallel.NewCancelCheck(ctx)
-	// The search takes one core, and another can get this ready meanwhile.
 	b.garbageTops = sync.OnceValue(func() hs.Set { return findGarbageTops(g, live) })
-	go b.garbageTops()
 	b.seen = g.NewSet(hs.None, hs.Root)
 	if b.byRank && g.Capabilities().Ownership != nil {
 		b.barred = ofHost | incidental
@@ -96,11 +94,13 @@ func (b *builder) build(ctx context.Context, g *hs.Graph) (*Forest, error) {
 	if err := b.start(ctx, g); err != nil {
 		return nil, err
 	}
-	roots, rootParts := b.listRoots()
+	go b.garbageTops()
+	roots := b.listRoots()
+	rootParts := b.attachParts(roots)
 	if b.byRank {
-		b.searchByRank(roots)
+		b.searchByRank(roots.byRank)
 	} else {
-		b.searchFrom(slices.Concat(roots[:]...))
+		b.searchFrom(slices.Concat(roots.byRank[:]...))
 	}
 	return b.finish(rootParts)
 }
@@ -120,26 +120,43 @@ func (b *builder) finish(rootParts []hs.ObjectID) (*Forest, error) {
 	return b.Forest, b.cancel.Err()
 }
 
-// listRoots sorts the roots by rank. It also attaches and lists Root and its parts.
-func (b *builder) listRoots() (roots [ranks][]Hop, parts []hs.ObjectID) {
-	parts = []hs.ObjectID{hs.Root}
+// rootHops is the references of Root, and of its parts.
+type rootHops struct {
+	byRank  [ranks][]Hop
+	toParts []Hop
+}
+
+// listRoots sorts the roots by rank.
+func (b *builder) listRoots() *rootHops {
+	roots := &rootHops{}
+	holders := b.g.NewSet(hs.Root)
 	for m := range b.g.Members(hs.Root) {
-		if !b.crosses(m.Holder, m.Slot, m.Ref) || !b.seen.Has(m.Holder) {
+		if !b.crosses(m.Holder, m.Slot, m.Ref) || !holders.Has(m.Holder) {
 			continue
 		}
 		h := Hop{Holder: m.Holder, Slot: uint32(m.Slot), Target: m.Ref.Target()}
-		if m.Kind != hs.LinkPart {
+		if m.Kind == hs.LinkPart {
+			roots.toParts = append(roots.toParts, h)
+			holders.Add(h.Target)
+		} else {
 			rank := RankOf(m.Link)
-			roots[rank] = bulk.Append(roots[rank], h)
-			continue
+			roots.byRank[rank] = bulk.Append(roots.byRank[rank], h)
 		}
+	}
+	return roots
+}
+
+// attachParts gives the parts of Root their paths, and lists them after Root.
+func (b *builder) attachParts(roots *rootHops) []hs.ObjectID {
+	parts := []hs.ObjectID{hs.Root}
+	for _, h := range roots.toParts {
 		if !b.seen.Has(h.Target) {
 			parts = append(parts, h.Target)
 		}
 		b.attach(h)
 	}
 	b.frontier = nil
-	return roots, parts
+	return parts
 }
 
 func (b *builder) searchByRank(roots [ranks][]Hop) {
@@ -156,7 +173,10 @@ func (b *builder) searchByRank(roots [ranks][]Hop) {
 func (b *builder) searchTables(tables []Hop) {
 	b.program = b.seen.Clone()
 	b.isMetadata = nil
-	b.searchFrom(append(tables, b.toMetadata...))
+	for _, h := range tables {
+		b.offer(h)
+	}
+	b.searchFrom(b.toMetadata)
 }
 
 func (b *builder) searchFrom(hops []Hop) {

@@ -10,7 +10,7 @@ import (
 // from the first stage that reaches it.
 type Search struct {
 	b         *builder
-	roots     [ranks][]Hop
+	roots     *rootHops
 	rootParts []hs.ObjectID
 	// follower, if there is one, gets the paths that are found after Lead.
 	follower *builder
@@ -18,17 +18,25 @@ type Search struct {
 
 // NewSearch starts a forest in which only Root has a path. As in Preferred, code and
 // classes wait for the runtime's tables, and the value of an ephemeron hangs from its key.
-func NewSearch(ctx context.Context, g *hs.Graph) (*Search, error) {
+// earlier is nil, or a search of the same graph that has done some of the work.
+func NewSearch(ctx context.Context, g *hs.Graph, earlier *Search) (*Search, error) {
 	s := &Search{b: &builder{byRank: true}}
 	if err := s.b.start(ctx, g); err != nil {
 		return nil, err
 	}
-	s.roots, s.rootParts = s.b.listRoots()
+	if earlier != nil {
+		s.roots = earlier.roots
+		s.b.garbageTops = earlier.b.garbageTops
+	} else {
+		s.roots = s.b.listRoots()
+		go s.b.garbageTops()
+	}
+	s.rootParts = s.b.attachParts(s.roots)
 	return s, nil
 }
 
 // Roots lists the roots of one rank.
-func (s *Search) Roots(rank Rank) []Hop { return s.roots[rank] }
+func (s *Search) Roots(rank Rank) []Hop { return s.roots.byRank[rank] }
 
 // PutOff sets a test that sees each hop to an object without a path. If it returns
 // true the hop is not taken, and the caller can keep it for a later stage.
@@ -38,13 +46,13 @@ func (s *Search) PutOff(test func(Hop) bool) { s.b.putOff = test }
 func (s *Search) From(hops []Hop) { s.b.searchFrom(hops) }
 
 // FromBuiltIns searches from the statics that are not the program's. What the host keeps in any case waits for it.
-func (s *Search) FromBuiltIns() { s.b.searchBuiltIns(s.roots[RankStatic]) }
+func (s *Search) FromBuiltIns() { s.b.searchBuiltIns(s.roots.byRank[RankStatic]) }
 
 // FromIncidental takes the hops that only come with their holders, which have waited so far.
 func (s *Search) FromIncidental() { s.b.searchIncidental() }
 
 // FromTables searches from the runtime's tables.
-func (s *Search) FromTables() { s.b.searchTables(s.roots[RankTable]) }
+func (s *Search) FromTables() { s.b.searchTables(s.roots.byRank[RankTable]) }
 
 // Reserve makes some objects the starts of paths of their own, so that they get no parent.
 func (s *Search) Reserve(objects hs.Set) { s.b.seen.AddAll(objects) }
@@ -70,7 +78,7 @@ func (s *Search) Lead(other *Search) *Forest {
 // Finish searches from the debugger and through the garbage, and puts nothing off.
 func (s *Search) Finish() (*Forest, error) {
 	s.b.putOff = nil
-	s.b.searchFrom(s.roots[RankDebugger])
+	s.b.searchFrom(s.roots.byRank[RankDebugger])
 	forest, err := s.b.finish(s.rootParts)
 	if s.follower != nil {
 		s.follower.completeFrom(forest)

@@ -13,7 +13,7 @@ import (
 
 // fromStatics starts a search in which the reserved objects begin paths of their own.
 func fromStatics(t *testing.T, g *hs.Graph, reserved hs.Set) *route.Search {
-	s, err := route.NewSearch(t.Context(), g)
+	s, err := route.NewSearch(t.Context(), g, nil)
 	require.NoError(t, err)
 	s.Reserve(reserved)
 	s.FromReserved(slices.Collect(reserved.All()))
