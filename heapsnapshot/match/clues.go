@@ -113,15 +113,19 @@ func gatherClues(ctx context.Context, graphs []*hs.Graph) (all []*clues, err err
 		}
 		return all, nil
 	}
-	classes := map[[2]string]uint32{}
-	// A class that is large in one snapshot is left out of all, or its objects would seem to come and go.
-	largest := map[uint32]int{}
-	sides := make([]side, len(graphs))
+	sides := make([]*side, len(graphs))
 	for i, g := range graphs {
-		if sides[i], err = newSide(ctx, g, false, classes); err != nil {
+		s, err := newSide(ctx, g, false)
+		if err != nil {
 			return nil, err
 		}
-		sides[i].measureClasses(largest)
+		sides[i] = &s
+	}
+	numberClasses(sides...)
+	// A class that is large in one snapshot is left out of all, or its objects would seem to come and go.
+	largest := map[uint32]int{}
+	for _, s := range sides {
+		s.measureClasses(largest)
 	}
 	for i := range sides {
 		one, err := sides[i].clues(ctx, largest)

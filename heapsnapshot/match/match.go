@@ -95,13 +95,13 @@ func Pair(ctx context.Context, before, after *hs.Graph, garbage bool) (*Pairing,
 		return nil, err
 	}
 	m := &matcher{cancel: parallel.NewCancelCheck(ctx), compareValues: !before.Info().NoValues && !after.Info().NoValues}
-	classes := make(map[[2]string]uint32, len(after.Classes()))
-	if m.a, err = newSide(ctx, before, garbage, classes); err != nil {
+	if m.a, err = newSide(ctx, before, garbage); err != nil {
 		return nil, err
 	}
-	if m.b, err = newSide(ctx, after, garbage, classes); err != nil {
+	if m.b, err = newSide(ctx, after, garbage); err != nil {
 		return nil, err
 	}
+	numberClasses(&m.a, &m.b)
 	pairing := m.run()
 	if err := m.cancel.Err(); err != nil {
 		return nil, err
@@ -136,7 +136,7 @@ func (s *side) forgetIdentities() {
 	s.open = s.all.Clone()
 }
 
-func newSide(ctx context.Context, g *hs.Graph, garbage bool, classes map[[2]string]uint32) (s side, err error) {
+func newSide(ctx context.Context, g *hs.Graph, garbage bool) (s side, err error) {
 	s = side{Graph: g, all: g.Everything(), identities: g.Identities()}
 	if !garbage {
 		if s.all, err = reach.Live(ctx, g); err != nil {
@@ -144,14 +144,32 @@ func newSide(ctx context.Context, g *hs.Graph, garbage bool, classes map[[2]stri
 		}
 	}
 	s.open = s.all.Clone()
-	for _, class := range g.Classes() {
-		name := [2]string{class.Name, class.Library}
-		if classes[name] == 0 {
-			classes[name] = uint32(len(classes) + 1)
-		}
-		s.classKey = append(s.classKey, classes[name])
-	}
 	return s, nil
+}
+
+// numberClasses sets classKey, from 1.
+func numberClasses(sides ...*side) {
+	var numbers map[[2]string]uint32
+	var before []hs.Class
+	for i, s := range sides {
+		if numbers == nil {
+			numbers = make(map[[2]string]uint32, len(s.Classes()))
+		}
+		s.classKey = make([]uint32, len(s.Classes()))
+		for id, class := range s.Classes() {
+			// Within a run, most classes keep their places.
+			if id < len(before) && before[id].Name == class.Name && before[id].Library == class.Library {
+				s.classKey[id] = sides[i-1].classKey[id]
+				continue
+			}
+			name := [2]string{class.Name, class.Library}
+			if numbers[name] == 0 {
+				numbers[name] = uint32(len(numbers) + 1)
+			}
+			s.classKey[id] = numbers[name]
+		}
+		before = s.Classes()
+	}
 }
 
 func (s *side) class(o hs.ObjectID) uint32 { return s.classKey[s.ClassID(o)] }

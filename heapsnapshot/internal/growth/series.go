@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"runtime"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -219,8 +220,13 @@ func (s *Series) placeObjects() {
 	s.places = route.NewPlaces(sameRun)
 	s.last.placed = s.places.Add(s.last.Routes)
 	s.last.placeRoutes()
-	for _, at := range s.snapshots[:len(s.snapshots)-1] {
-		at.placed = s.places.AddEarlier(at.Routes, s.last.placed, at.followInto(s.last))
+	earlier := s.snapshots[:len(s.snapshots)-1]
+	var adding sync.WaitGroup
+	for _, at := range earlier {
+		adding.Go(func() { at.placed = s.places.AddEarlier(at.Routes, s.last.placed, at.followInto(s.last)) })
+	}
+	adding.Wait()
+	for _, at := range earlier {
 		at.placeRoutes()
 	}
 	tree := make(nodeTree, len(s.places.All))

@@ -79,7 +79,7 @@ func (t Totals[K]) At(key K) hs.Total {
 // Add adds to the total of a holder.
 func (t *Totals[K]) Add(key K, total hs.Total) {
 	for int(key) >= len(*t) {
-		*t = append(*t, hs.Total{})
+		*t = bulk.Append(*t, hs.Total{})
 	}
 	(*t)[key] = (*t)[key].Plus(total)
 }

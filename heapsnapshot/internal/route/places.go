@@ -72,6 +72,7 @@ func (p *Places) Add(routes *Exact) *Placed {
 // AddEarlier takes in a snapshot from before one whose routes all have their places. The shortest path to a holder changes
 // with every passing timer or variable. So the objects of a route that the later snapshot lacks lie where that has
 // the route's example, if this one has nothing there. movedTo finds the example there, and gives None for one that is gone or cannot tell.
+// It makes no place yet, so several snapshots can be added at the same time.
 func (p *Places) AddEarlier(routes *Exact, later *Placed, movedTo func(hs.ObjectID) hs.ObjectID) *Placed {
 	earlier := p.Add(routes)
 	earlier.later = later
