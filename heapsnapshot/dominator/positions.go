@@ -2,6 +2,8 @@ package dominator
 
 import (
 	"iter"
+	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/bits-and-blooms/bitset"
@@ -17,8 +19,42 @@ type Positions struct {
 // NewPositions starts an empty set.
 func (t *Tree) NewPositions() Positions { return Positions{bitset.New(uint(len(t.object)))} }
 
+// Clone returns a copy that shares nothing.
+func (p Positions) Clone() Positions { return Positions{p.bits.Clone()} }
+
 // Add puts a position into the set.
 func (p Positions) Add(position int) { p.bits.Set(uint(position)) }
+
+// AddRange puts the positions [from, to) into the set.
+func (p Positions) AddRange(from, to int) {
+	words := p.bits.Words()
+	for i := from / 64; i*64 < to; i++ {
+		words[i] |= maskOf(i, from, to)
+	}
+}
+
+// RunsBetween yields, in pieces, the stretches of the set that lie within [from, to).
+func (p Positions) RunsBetween(from, to int) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		words := p.bits.Words()
+		for i := from / 64; i*64 < to; i++ {
+			for word := words[i] & maskOf(i, from, to); word != 0; {
+				start := bits.TrailingZeros64(word)
+				end := start + bits.TrailingZeros64(^(word >> start))
+				if !yield(i*64+start, i*64+end) {
+					return
+				}
+				word &= math.MaxUint64 << end
+			}
+		}
+	}
+}
+
+// maskOf has the bits of the word with an index that stand for the positions [from, to).
+func maskOf(index, from, to int) uint64 {
+	const all uint64 = math.MaxUint64
+	return all << max(0, from-index*64) &^ (all << (to - index*64))
+}
 
 // Has reports whether a position is in the set.
 func (p Positions) Has(position int) bool { return p.bits.Test(uint(position)) }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"iter"
 	"slices"
-	"sync"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
@@ -129,23 +128,19 @@ func (h *Heap) isAccountedFor(o hs.ObjectID) bool {
 func (h *Heap) describeAccumulation(d *draft, c *Cluster) {
 	// Another core goes through the contents, while this one traces an entry and counts its like.
 	var counted, mostly string
-	var otherCore sync.WaitGroup
 	fork := h.fork()
-	otherCore.Go(func() {
+	fork.claimed = h.claimed.Clone()
+	h.describing.Go(func() error {
 		contents := fork.contentsOf(c.Objects, false)
 		counted = contents.counted()
 		mostly = contents.mostly()
+		return nil
 	})
-	defer otherCore.Wait()
-	summarize := func(holder string) {
-		otherCore.Wait()
-		d.Message = holder + " " + counted + ", " + mostly
-	}
 	retainer := "One " + h.Brief(d.worst) + andOthers(c) + " retains"
 
 	entry := h.typicalEntry(d.worst)
 	if entry == hs.None {
-		summarize(retainer)
+		d.summary = func() string { return retainer + " " + counted + ", " + mostly }
 		d.Advice = "If it keeps growing, remove what is no longer needed, or give it a limit."
 		h.blame(d, h.storyOfWaste(d))
 		return
@@ -176,12 +171,15 @@ func (h *Heap) describeAccumulation(d *draft, c *Cluster) {
 	}
 	through := story.Through(h.heaviestBelow(entry))
 	isThrough := through != "" && h.isTypical(entry, d.worst)
-	summarize(retainer)
-	if d.shown != hs.None {
-		d.Message = story.Counted(count) + " and what they hold: " + mostly
-	}
-	if isThrough {
-		d.Message += ", through " + through
+	d.summary = func() string {
+		message := retainer + " " + counted + ", " + mostly
+		if d.shown != hs.None {
+			message = story.Counted(count) + " and what they hold: " + mostly
+		}
+		if isThrough {
+			message += ", through " + through
+		}
+		return message
 	}
 	d.Advice = story.Advice()
 	h.blame(d, story)

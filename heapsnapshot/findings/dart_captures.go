@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
@@ -18,7 +19,11 @@ func (d dartDetectors) unusedCaptures(h *Heap) error {
 	g := d.Graph
 	scopes := d.Graph.NewSet()
 	large := d.Graph.NewSet()
-	for scope := range d.withRole(h, hs.DartScope).All() {
+	heavy, err := g.Select(h.Ctx, d.withRole(h, hs.DartScope), func(scope hs.ObjectID) bool { return h.Tree.Retained(scope) >= leastSlack })
+	if err != nil {
+		return err
+	}
+	for scope := range heavy.All() {
 		for value := range h.Tree.Children(scope) {
 			if !d.Is(value, hs.DartScope) && h.Tree.Retained(value) >= leastSlack {
 				scopes.Add(scope)
@@ -32,7 +37,7 @@ func (d dartDetectors) unusedCaptures(h *Heap) error {
 	holder := map[hs.ObjectID]hs.ObjectID{}
 	// All closures of one function use the same variables of a scope.
 	type use struct{ function, scope hs.ObjectID }
-	seen := map[use]bool{}
+	var seen bulk.Grouping[use, struct{}]
 	for closure := range d.withRole(h, hs.DartClosure).All() {
 		var this use
 		if !d.leadsTo(d.Layout.OuterScope(closure), func(scope hs.ObjectID) bool {
@@ -42,10 +47,9 @@ func (d dartDetectors) unusedCaptures(h *Heap) error {
 			continue
 		}
 		this.function = d.FunctionOf(closure)
-		if seen[this] {
+		if _, isNew := seen.At(this); !isNew {
 			continue
 		}
-		seen[this] = true
 		for m := range g.Members(closure) {
 			if value := m.Ref.Target(); m.Kind == hs.LinkCaptured && !m.Idle {
 				large.Remove(value)

@@ -51,6 +51,8 @@ type Heap struct {
 	leaked hs.Set
 	// claimed has the positions in Tree whose bytes count in a finding.
 	claimed dominator.Positions
+	// describing is the work on messages that another core does while the drafts are settled.
+	describing *errgroup.Group
 }
 
 // newHeap leaves it to the caller to set Routes, Tree and topLevel.
@@ -174,6 +176,7 @@ func (h *Heap) wasteful(objects iter.Seq[hs.ObjectID], waste func(hs.ObjectID) i
 			for i, o := range batch {
 				bytes[i] = waste(o)
 			}
+			h.tracer.Routes.Prefetch(batch)
 			for i, o := range batch {
 				if bytes[i] > 0 && !yield(o, bytes[i]) {
 					return false

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
@@ -25,6 +28,8 @@ type detection struct {
 	keepers []hs.ObjectID
 	// describe, if set, puts it into words, once it is known which bytes are left to it.
 	describe func()
+	// summary, if describe sets it, gives the message once Heap.describing is done.
+	summary func() string
 	// accumulates and encodes are those of its Detector.
 	accumulates, encodes bool
 	// isKnownShape says that an accumulation is a chain, or a pile that the runtime recognises.
@@ -99,17 +104,14 @@ func (h *Heap) claimExplained() {
 // settle counts each byte in one finding, the most specific, and puts the drafts into words.
 func (h *Heap) settle() {
 	h.orderBySpecificity()
+	h.describing = &errgroup.Group{}
+	h.describing.SetLimit(1)
 	var kept, leads []*draft
-	var spans []span
-	for _, d := range h.drafts {
-		if h.Ctx.Err() != nil {
-			return
-		}
-		if d.mistake != nil || d.Select.Dead {
+	for d, spans := range h.withTerritories {
+		if d.isSettled() {
 			kept = append(kept, d)
 			continue
 		}
-		spans = h.territory(d, spans[:0])
 		whole, free := h.measure(spans)
 		d.Bytes = min(d.Bytes, whole)
 		isCovered := free < whole/5 || free < whole && min(d.Bytes, free)+d.EstimatedBytes < h.MinBytes
@@ -135,8 +137,12 @@ func (h *Heap) settle() {
 		}
 		kept = append(kept, d)
 	}
+	_ = h.describing.Wait() // Its tasks have no errors.
 	h.drafts = kept
 	for _, d := range kept {
+		if d.summary != nil {
+			d.Message = d.summary()
+		}
 		d.retainers = d.Select.Objects
 		if d.entries != nil {
 			d.Select = newSelector(h.Graph, d.entries)
@@ -204,9 +210,37 @@ func appendSpan(spans []span, from, to int) []span {
 	return bulk.Append(spans, next)
 }
 
+// withTerritories yields each draft with its territory, if it needs one, until the context
+// ends. Another core works out that of the next meanwhile.
+func (h *Heap) withTerritories(yield func(*draft, []span) bool) {
+	begin := func(i int) func() []span {
+		if i == len(h.drafts) || h.drafts[i].isSettled() {
+			return func() []span { return nil }
+		}
+		d := h.drafts[i]
+		territory := sync.OnceValue(func() []span { return h.territory(d) })
+		go territory()
+		return territory
+	}
+	next := begin(0)
+	for i, d := range h.drafts {
+		spans := next()
+		if h.Ctx.Err() != nil {
+			return
+		}
+		next = begin(i + 1)
+		if !yield(d, spans) {
+			return
+		}
+	}
+}
+
+// isSettled is true of a mistake and of garbage, whose bytes no other finding can have.
+func (d *draft) isSettled() bool { return d.mistake != nil || d.Select.Dead }
+
 // territory is what a finding is about: all that its objects retain or, if it wastes
-// only a small part of that, the objects and their storage. It fills the empty spans.
-func (h *Heap) territory(d *draft, spans []span) []span {
+// only a small part of that, the objects and their storage.
+func (h *Heap) territory(d *draft) (spans []span) {
 	var retained int64
 	keepers := d.keepers
 	if keepers == nil {
@@ -242,10 +276,8 @@ func (h *Heap) measure(spans []span) (whole, free int64) {
 	var taken int64
 	for _, s := range spans {
 		whole += h.Tree.Bytes(int(s.from), int(s.to))
-		for position := int(s.from); position < int(s.to); position++ {
-			if h.claimed.Has(position) {
-				taken += h.Tree.Bytes(position, position+1)
-			}
+		for from, to := range h.claimed.RunsBetween(int(s.from), int(s.to)) {
+			taken += h.Tree.Bytes(from, to)
 		}
 	}
 	return whole, whole - taken
@@ -253,9 +285,7 @@ func (h *Heap) measure(spans []span) (whole, free int64) {
 
 func (h *Heap) claim(spans []span) {
 	for _, s := range spans {
-		for position := s.from; position < s.to; position++ {
-			h.claimed.Add(int(position))
-		}
+		h.claimed.AddRange(int(s.from), int(s.to))
 	}
 }
 

@@ -171,6 +171,9 @@ func (s *Routes) Route(id ID) *Route { return &s.routes[id] }
 
 // Of is the route of o.
 func (s *Routes) Of(o hs.ObjectID) ID {
+	if id := s.known(o); id != 0 {
+		return id
+	}
 	for at := o; at != hs.None && s.known(at) == 0; at = s.forest.Parent(at) {
 		s.pending = append(s.pending, at)
 	}
@@ -180,6 +183,16 @@ func (s *Routes) Of(o hs.ObjectID) ID {
 	}
 	s.pending = s.pending[:0]
 	return s.known(o)
+}
+
+// Prefetch is Graph.Prefetch for what Of needs of the objects above some.
+func (s *Routes) Prefetch(objects []hs.ObjectID) {
+	var sum uint32
+	for _, o := range objects {
+		parent := s.forest.Parent(o)
+		sum += uint32(s.known(parent)) + uint32(s.graph.ClassID(parent))
+	}
+	bulk.Consume(sum)
 }
 
 // known is the route of o, or 0 if that has not been worked out.
