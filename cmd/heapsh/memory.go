@@ -10,7 +10,7 @@ import (
 // from being collected all the time. It is never touched, so it takes no memory.
 const (
 	gcPercent    = 3
-	ballastBytes = 200 << 20
+	ballastBytes = 300 << 20
 	// Where ulimit counts addresses, the ballast does take room, and is kept small.
 	limitedBallastBytes = 16 << 20
 )
