@@ -163,6 +163,28 @@ func bitsOf(classes []uint16, bitOf *[isWide + 1]uint8) (word uint64) {
 	return word
 }
 
+// Ranks numbers the objects of a set from 0, in the order of their ids. It is much
+// smaller than an array by object. The set must not change any more.
+type Ranks struct {
+	words []uint64
+	// before counts, by word, the objects of the earlier ones.
+	before []uint32
+}
+
+// Ranks numbers the objects of the set.
+func (s Set) Ranks() Ranks {
+	before := make([]uint32, len(s.words)+1)
+	for i, word := range s.words {
+		before[i+1] = before[i] + uint32(bits.OnesCount64(word))
+	}
+	return Ranks{s.words, before}
+}
+
+// Of is the number of o, which must be in the set.
+func (r Ranks) Of(o ObjectID) int {
+	return int(r.before[o/64]) + bits.OnesCount64(r.words[o/64]&(1<<(o%64)-1))
+}
+
 // Total is a number of objects and their bytes.
 type Total struct {
 	Count int64 `json:"count"`

@@ -95,6 +95,20 @@ func (r Reader) Members(o hs.ObjectID) iter.Seq[hs.Member] {
 	}
 }
 
+// Slots is Graph.Slots, unless the reader is raw. A kind is that before redaction.
+func (r Reader) Slots(o hs.ObjectID) iter.Seq[hs.Slot] {
+	if !r.Raw {
+		return r.Graph.Slots(o)
+	}
+	return func(yield func(hs.Slot) bool) {
+		for m := range r.Members(o) {
+			if !yield(hs.Slot{Kind: m.Kind, Holder: m.Holder, Slot: m.Slot, Ref: m.Ref}) {
+				return
+			}
+		}
+	}
+}
+
 // Title is o's type as the source spells it, or its class if the reader is raw.
 func (r Reader) Title(o hs.ObjectID) string {
 	if r.Raw {

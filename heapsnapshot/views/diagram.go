@@ -190,10 +190,10 @@ func (d *diagramBuilder) addReferrers(to int) {
 		case i >= mostArrows:
 			box.Undrawn++
 		case isRoot && d.hasRoom(1):
-			d.arrow(d.root(d.ShortLabel(n.link, false)), to, "", false)
+			d.arrow(d.root(d.ShortLabel(d.linkOf(n), false)), to, "", false)
 		// Code and classes lead to everything, and would crowd out the program's objects.
 		case !isRoot && d.Graph.Class(n.object).Origin != hs.OriginMetadata && d.addPath(n.object, box):
-			d.arrow(d.box(n.object), to, d.Label(n.owner, n.link, false), false)
+			d.arrow(d.box(n.object), to, d.Label(n.owner, d.linkOf(n), false), false)
 		default:
 			box.Undrawn++
 		}

@@ -23,7 +23,7 @@ func (l *Outline) Members(ctx context.Context, o hs.ObjectID, page Page) (*Node,
 	otherCore.Go(func() { node = v.addText(v.objectNode(o, "")) })
 	var children []*Node
 	count, first, end := 0, page.Offset, page.end()
-	for m := range l.view.Members(o) {
+	for m := range l.view.Slots(o) {
 		target := m.Ref.Target()
 		isShown := m.Kind.IsVisible() || showsAll && m.Kind == hs.LinkInternal && target != hs.None
 		if l.view.cancel.Requested() {
@@ -33,7 +33,7 @@ func (l *Outline) Members(ctx context.Context, o hs.ObjectID, page Page) (*Node,
 			continue // such a key shows as the name of its value
 		}
 		if first <= count && count < end {
-			child := l.view.objectNode(target, l.view.ShortLabel(m.Link, false))
+			child := l.view.objectNode(target, l.view.ShortLabel(l.view.Link(o, m.Holder, m.Slot), false))
 			child.IsValue = l.view.isValue(target)
 			if m.Ref.IsWeak() {
 				child.Mark = MarkWeak
@@ -98,7 +98,7 @@ func (c *referrerView) inOrder(o hs.ObjectID, ranked []neighbour) iter.Seq[neigh
 			read++
 			switch {
 			case read <= mostRead:
-			case pathIsAhead && isStep(n, ranked[0]):
+			case pathIsAhead && c.isStep(n, ranked[0]):
 				pathIsAhead = false
 			case !yield(n):
 				return

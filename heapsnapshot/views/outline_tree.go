@@ -80,7 +80,7 @@ func (l *Outline) findInTree(ctx context.Context, o hs.ObjectID) ([]*Node, error
 	slices.Reverse(way)
 	link := routes.LinkTo(way[0])
 	place := slices.IndexFunc(headings, func(heading rootHeading) bool {
-		return slices.ContainsFunc(heading.roots, func(n neighbour) bool { return n.object == way[0] && n.link == link })
+		return slices.ContainsFunc(heading.roots, func(n neighbour) bool { return n.object == way[0] && l.view.linkOf(n) == link })
 	})
 	if place < 0 {
 		return nil, nil
@@ -99,7 +99,7 @@ func (l *Outline) findInTree(ctx context.Context, o hs.ObjectID) ([]*Node, error
 			if i > 0 {
 				first = shown[i-1] + 1
 			}
-			rows = append(rows, l.walker.row(neighbour{object: way[shown[i]], owner: routes.Above(way[first]), link: routes.LinkTo(way[first]), indirect: first != shown[i]}))
+			rows = append(rows, l.walker.row(neighbour{object: way[shown[i]], owner: routes.Above(way[first]), link: givenLink(routes.LinkTo(way[first])), indirect: first != shown[i]}))
 		}
 		return rows
 	}

@@ -54,7 +54,7 @@ func (c *referrerView) referred(o hs.ObjectID) *Node {
 }
 
 func (c *referrerView) referrerRow(n neighbour) *Node {
-	node := &Node{Label: c.ShortLabel(n.link, false)}
+	node := &Node{Label: c.ShortLabel(c.linkOf(n), false)}
 	if n.object != hs.Root || !n.link.Kind.IsRoot() {
 		c.describe(node, n.object).Retained = c.tree.Retained(n.object)
 	}
@@ -65,8 +65,8 @@ func (c *referrerView) referrerRow(n neighbour) *Node {
 }
 
 // isStep reports whether a referrer is the given step of a path.
-func isStep(n, step neighbour) bool {
-	return n.owner == step.owner && !n.weak && (n.link == step.link || step.link.Kind == hs.LinkEntry)
+func (v *view) isStep(n, step neighbour) bool {
+	return n.owner == step.owner && !n.weak && (v.linkOf(n) == v.linkOf(step) || step.link.Kind == hs.LinkEntry)
 }
 
 // mostRead bounds the references to one object that are ranked. A constant can have millions.
@@ -78,12 +78,12 @@ func (c *referrerView) ranked(o hs.ObjectID) (listed []neighbour, unread int) {
 	path.owner = c.routes.Above(o)
 	if path.owner != hs.None {
 		path.object = path.owner
-		path.link = c.routes.LinkTo(o)
+		path.link = givenLink(c.routes.LinkTo(o))
 	}
 	seenPath := path.owner == hs.None
 	read := 0
 	for n := range c.above(o) {
-		if !seenPath && isStep(n, path) {
+		if !seenPath && c.isStep(n, path) {
 			seenPath = true
 		} else {
 			listed = append(listed, n)
@@ -118,7 +118,8 @@ func (c *referrerView) variedFirst(listed []neighbour) []neighbour {
 	var first, repeats []neighbour
 	seen := map[likeness]bool{}
 	for _, n := range listed {
-		if like := (likeness{c.Graph.ClassID(n.object), n.link.Name, n.link.Scope}); seen[like] {
+		link := c.linkOf(n)
+		if like := (likeness{c.Graph.ClassID(n.object), link.Name, link.Scope}); seen[like] {
 			repeats = append(repeats, n)
 		} else {
 			first = append(first, n)

@@ -68,7 +68,8 @@ func (c *referrerView) above(o hs.ObjectID) iter.Seq[neighbour] {
 	return func(yield func(neighbour) bool) {
 		for in := range c.referrers.To(o) {
 			owner := c.routes.Owner(in.Holder)
-			n := neighbour{object: owner, owner: owner, holder: in.Holder, link: c.Link(owner, in.Holder, in.Slot), weak: !c.referrers.Keeps(in)}
+			link := lazyLink{Kind: c.Link(owner, in.Holder, in.Slot).Kind, holder: in.Holder, slot: uint32(in.Slot)}
+			n := neighbour{object: owner, owner: owner, holder: in.Holder, link: link, weak: !c.referrers.Keeps(in)}
 			if n.weak && n.link.Kind == hs.LinkUnused {
 				continue // the file lists the same reference twice
 			}
@@ -77,7 +78,7 @@ func (c *referrerView) above(o hs.ObjectID) iter.Seq[neighbour] {
 			}
 		}
 		for _, entry := range c.entries.WithValue(o) {
-			if !yield(neighbour{object: entry.Key, owner: entry.Key, holder: entry.Key, link: hs.Link{Kind: hs.LinkPhrase, Name: "the weak entry"}}) {
+			if !yield(neighbour{object: entry.Key, owner: entry.Key, holder: entry.Key, link: givenLink(hs.Link{Kind: hs.LinkPhrase, Name: "the weak entry"})}) {
 				return
 			}
 		}

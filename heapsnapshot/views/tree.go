@@ -31,11 +31,15 @@ type rootHeading struct {
 func (v *view) rootHeadings(ctx context.Context, all iter.Seq[neighbour]) ([]rootHeading, error) {
 	g := v.Graph
 	// A frame often has one object in several slots.
-	listed := map[neighbour]bool{}
+	type root struct {
+		object hs.ObjectID
+		link   hs.Link
+	}
+	listed := map[root]bool{}
 	roots := slices.DeleteFunc(slices.Collect(all), func(n neighbour) bool {
-		n.holder = hs.None
-		again := listed[n]
-		listed[n] = true
+		key := root{n.object, v.linkOf(n)}
+		again := listed[key]
+		listed[key] = true
 		return again
 	})
 	program, err := programIndex.Of(ctx, g)
@@ -70,15 +74,17 @@ func (v *view) rootHeadings(ctx context.Context, all iter.Seq[neighbour]) ([]roo
 // below yields what o keeps alive directly.
 func (v *view) below(o hs.ObjectID) iter.Seq[neighbour] {
 	return func(yield func(neighbour) bool) {
-		for m := range v.Members(o) {
-			target := m.Ref.Target()
-			if m.Ref.IsStrong() && v.follows(m.Kind, m.Holder, target) && !yield(neighbour{object: target, owner: o, holder: m.Holder, link: m.Link}) {
+		for s := range v.Slots(o) {
+			if !s.Ref.IsStrong() || !v.follows(s.Kind, s.Holder, s.Ref.Target()) {
+				continue
+			}
+			if !yield(neighbour{object: s.Ref.Target(), owner: o, holder: s.Holder, link: lazyLink{Kind: s.Kind, holder: s.Holder, slot: uint32(s.Slot)}}) {
 				return
 			}
 		}
 		for _, entry := range v.entries.WithKey(o) {
 			link := hs.Link{Kind: hs.LinkEntry, Key: o, Scope: "weak table"}
-			if v.follows(link.Kind, o, entry.Value) && !yield(neighbour{object: entry.Value, owner: o, holder: o, link: link}) {
+			if v.follows(link.Kind, o, entry.Value) && !yield(neighbour{object: entry.Value, owner: o, holder: o, link: givenLink(link)}) {
 				return
 			}
 		}

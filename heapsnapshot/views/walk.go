@@ -10,12 +10,30 @@ import (
 // neighbour is an object one visible step away, downward or upward.
 type neighbour struct {
 	object hs.ObjectID
-	// owner is the end of the step that holds link, and holder the part of it that has the reference.
+	// owner is the end of the step that holds the link, and holder the part of it that has the reference.
 	owner, holder hs.ObjectID
-	link          hs.Link
+	link          lazyLink
 	weak          bool
 	// indirect says that hidden objects lie between.
 	indirect bool
+}
+
+// lazyLink is where a link can be read. A level can have millions of neighbours, and only a page of them shows theirs.
+type lazyLink struct {
+	Kind   hs.LinkKind
+	holder hs.ObjectID
+	slot   uint32
+	// whole is set for one that is not read from a slot.
+	whole *hs.Link
+}
+
+func givenLink(link hs.Link) lazyLink { return lazyLink{Kind: link.Kind, whole: &link} }
+
+func (v *view) linkOf(n neighbour) hs.Link {
+	if n.link.whole != nil {
+		return *n.link.whole
+	}
+	return v.Link(n.owner, n.link.holder, int(n.link.slot))
 }
 
 // walker makes the rows below an object, in either direction.
@@ -28,12 +46,15 @@ type walker struct {
 	met hs.Set
 	// queue is the storage of the former, which one level hands on to the next.
 	queue []neighbour
+	// crowded remembers isCrowded, since many rows lead to the same hidden objects.
+	crowded map[hs.ObjectID]bool
 }
 
 func (v *view) newWalker(neighbours func(o hs.ObjectID) iter.Seq[neighbour]) *walker {
 	w := &walker{view: v, neighbours: neighbours}
 	if v.App {
 		w.met = v.Graph.NewSet()
+		w.crowded = map[hs.ObjectID]bool{}
 	}
 	return w
 }
@@ -71,25 +92,25 @@ func (w *walker) visible(of hs.ObjectID, direct iter.Seq[neighbour]) iter.Seq[ne
 			}
 			return true
 		}
-		offer := func(n *neighbour, isHidden, isOnPath bool) bool {
+		offer := func(n neighbour, isHidden, isOnPath bool) bool {
 			switch {
 			case n.object == hs.None: // a number
 			case n.object == hs.Root:
-				return yield(*n)
+				return yield(n)
 			case !isHidden:
-				return n.indirect && !isNew(n.object) || yield(*n)
+				return n.indirect && !isNew(n.object) || yield(n)
 			case n.weak || w.Graph.Class(n.object).Origin == hs.OriginMetadata:
 			case !isOnPath && n.indirect && len(hidden) >= freelyPassed || !isNew(n.object):
 			case !isOnPath && w.isCrowded(n.object):
-				return yield(*n) // Its own holder has what lies beyond it, so here one row stands for that.
+				return yield(n) // Its own holder has what lies beyond it, so here one row stands for that.
 			default:
-				hidden = append(hidden, *n)
+				hidden = append(hidden, n)
 			}
 			return !w.cancel.Requested()
 		}
 		for n := range direct {
 			isHidden := w.hides(n.object)
-			if !offer(&n, isHidden, isHidden && w.isOnPath(of, n)) {
+			if !offer(n, isHidden, isHidden && w.isOnPath(of, n)) {
 				return
 			}
 		}
@@ -103,13 +124,15 @@ func (w *walker) visible(of hs.ObjectID, direct iter.Seq[neighbour]) iter.Seq[ne
 				}
 				isHidden := w.hides(beyond.object)
 				isOnPath := (isPlumbing || isHidden) && w.isOnPath(through.object, beyond)
-				// The step that is worth naming is the one that a visible object holds.
-				if beyond.owner == through.object {
-					beyond.owner = through.owner
-					beyond.link = through.link
+				if isPlumbing && !isOnPath {
+					continue
 				}
-				beyond.indirect = true
-				if (isOnPath || !isPlumbing) && !offer(&beyond, isHidden, isOnPath) {
+				// The step that is worth naming is the one that a visible object holds.
+				owner, link := through.owner, through.link
+				if beyond.owner != through.object {
+					owner, link = beyond.owner, beyond.link
+				}
+				if !offer(neighbour{object: beyond.object, owner: owner, holder: beyond.holder, link: link, weak: beyond.weak, indirect: true}, isHidden, isOnPath) {
 					return
 				}
 			}
@@ -119,14 +142,18 @@ func (w *walker) visible(of hs.ObjectID, direct iter.Seq[neighbour]) iter.Seq[ne
 
 // isCrowded reports whether o has more neighbours than are passed freely.
 func (w *walker) isCrowded(o hs.ObjectID) bool {
+	if isCrowded, isKnown := w.crowded[o]; isKnown {
+		return isCrowded
+	}
 	count := 0
 	for range w.neighbours(o) {
 		count++
 		if count > freelyPassed {
-			return true
+			break
 		}
 	}
-	return false
+	w.crowded[o] = count > freelyPassed
+	return w.crowded[o]
 }
 
 // isOnPath reports whether the step from an object to its neighbour is on the preferred path of the lower one.
@@ -235,7 +262,7 @@ func (w *walker) isSpelledKey(n neighbour) bool {
 func (w *walker) row(n neighbour) *Node {
 	var label string
 	if n.owner != hs.None {
-		label = w.ShortLabel(n.link, false)
+		label = w.ShortLabel(w.linkOf(n), false)
 	}
 	if n.indirect {
 		label = throughHidden(label)
