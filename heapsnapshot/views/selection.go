@@ -13,10 +13,11 @@ import (
 type selection struct {
 	forest      *route.Forest
 	set, onPath hs.Set
-	// With Options.Selected, totals has the set's objects at or below each object on a
-	// path, and index, by object, the place in it. Place 0 is for all other objects.
+	// above is the objects on the paths that have others of them below.
+	above hs.Set
+	// With Options.Selected, totals has the set's objects at or below each of those, by its rank.
 	totals []hs.Total
-	index  []uint32
+	ranks  hs.Ranks
 }
 
 // narrowTo makes a tree show only the paths to a set, unless that holds Root.
@@ -27,25 +28,25 @@ func (v *view) narrowTo(ctx context.Context, set hs.Set) error {
 	if err := v.findPaths(ctx); err != nil {
 		return err
 	}
-	g := v.Graph
-	s := &selection{forest: v.preferred, set: set, onPath: g.NewSet()}
-	// order has each object after its parent.
+	s := &selection{forest: v.preferred, set: set, above: v.Graph.NewSet()}
+	// order has each object of above after its parent.
 	var order []hs.ObjectID
 	for o := range set.All() {
 		if v.cancel.Requested() {
 			return v.cancel.Err()
 		}
 		start := len(order)
-		for ; o != hs.None && !s.onPath.Has(o); o = v.preferred.Parent(o) {
-			s.onPath.Add(o)
+		for o = v.preferred.Parent(o); o != hs.None && !s.above.Has(o); o = v.preferred.Parent(o) {
+			s.above.Add(o)
 			if v.Selected {
-				order = bulk.Append(order, o)
+				order = bulk.AppendWord(order, o)
 			}
 		}
 		slices.Reverse(order[start:])
 	}
+	s.onPath = set.Union(s.above)
 	if v.Selected {
-		s.addUp(g, set, order)
+		s.addUp(order)
 	}
 	v.selection = s
 	return nil
@@ -54,19 +55,23 @@ func (v *view) narrowTo(ctx context.Context, set hs.Set) error {
 // countsSelection reports whether the rows of a tree have the totals of a selection.
 func (v *view) countsSelection() bool { return v.Selected && v.selection != nil }
 
-func (s *selection) addUp(g *hs.Graph, set hs.Set, order []hs.ObjectID) {
-	s.index = bulk.Make[uint32](g.Len() + 1)
-	s.totals = make([]hs.Total, len(order)+1)
-	for i, o := range order {
-		s.index[o] = uint32(i + 1)
-	}
-	for i, o := range slices.Backward(order) {
-		total := &s.totals[i+1]
-		if set.Has(o) {
-			total.Add(g.Bytes(o))
+func (s *selection) addUp(order []hs.ObjectID) {
+	g := s.forest.Graph()
+	s.ranks = s.above.Ranks()
+	s.totals = make([]hs.Total, len(order))
+	for o := range s.set.All() {
+		nearest := o
+		if !s.above.Has(o) {
+			nearest = s.forest.Parent(o)
 		}
-		if above := s.index[s.forest.Parent(o)]; above != 0 {
-			s.totals[above] = s.totals[above].Plus(*total)
+		if nearest != hs.None {
+			s.totals[s.ranks.Of(nearest)].Add(g.Bytes(o))
+		}
+	}
+	for _, o := range slices.Backward(order) {
+		if parent := s.forest.Parent(o); parent != hs.None {
+			total := &s.totals[s.ranks.Of(parent)]
+			*total = total.Plus(s.totals[s.ranks.Of(o)])
 		}
 	}
 }
@@ -77,7 +82,15 @@ func (s *selection) leadsOn(holder, target hs.ObjectID) bool {
 }
 
 // totalAt is the set's objects whose paths lead through o, or end there.
-func (s *selection) totalAt(o hs.ObjectID) hs.Total { return s.totals[s.index[o]] }
+func (s *selection) totalAt(o hs.ObjectID) hs.Total {
+	switch {
+	case s.above.Has(o):
+		return s.totals[s.ranks.Of(o)]
+	case s.set.Has(o):
+		return hs.Total{Count: 1, Bytes: s.forest.Graph().Bytes(o)}
+	}
+	return hs.Total{}
+}
 
 // totalOf is totalAt for siblings.
 func (s *selection) totalOf(siblings hs.Set) (sum hs.Total) {
