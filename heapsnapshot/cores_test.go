@@ -41,6 +41,16 @@ func answersOn(t *testing.T, files ...[]byte) (answers []string) {
 	for _, options := range []views.Options{{Rows: -1, Depth: 3}, {Rows: 6, Depth: -1, App: true}} {
 		note(views.Dominators(ctx, r, r.Graph.NewSet(hs.Root), options))
 	}
+	rows, err := views.Dominators(ctx, r, r.Graph.NewSet(hs.Root), views.Options{Rows: 20, Depth: 1, KeepMembers: true})
+	require.NoError(t, err)
+	for _, row := range rows.Children {
+		members := slices.Collect(row.Members)
+		note(members, nil)
+		if !row.IsLast {
+			require.Len(t, members, int(row.Count), row.Title)
+			require.False(t, slices.ContainsFunc(members, func(o hs.ObjectID) bool { return !row.Has(o) }), row.Title)
+		}
+	}
 	if len(readers) > 1 {
 		note(findings.FindLeaks(ctx, readers, findings.Options{}))
 	}

@@ -109,6 +109,11 @@ func (t *Tree) Dominator(o hs.ObjectID) hs.ObjectID {
 	return hs.ObjectID(t.object[t.parent[t.position[o]]])
 }
 
+// DominatorAt is Dominator for the object at a position.
+func (t *Tree) DominatorAt(position int) hs.ObjectID {
+	return hs.ObjectID(t.object[t.parent[position]])
+}
+
 // Dominates reports whether o is a, or can be reached only through a.
 func (t *Tree) Dominates(a, o hs.ObjectID) bool {
 	from, to := t.Span(a)

@@ -54,3 +54,39 @@ func (v *view) adoptedByOwnCode() hs.Set {
 	}
 	return held
 }
+
+// hiding is how many of a class's objects a view hides.
+type hiding uint8
+
+const (
+	hidesNone hiding = iota
+	hidesAll
+	hidesUnlessAdopted
+)
+
+func (v *view) hidingByClass() []hiding {
+	byClass := make([]hiding, len(v.Graph.Classes()))
+	for id, class := range v.Graph.Classes() {
+		if v.Mine && v.authors.OfClass(hs.ClassID(id)) != author.Own || !v.Mine && class.Origin != hs.OriginApp {
+			byClass[id] = hidesAll
+		}
+	}
+	for o := range v.adopted.All() {
+		if class := v.Graph.ClassID(o); byClass[class] == hidesAll {
+			byClass[class] = hidesUnlessAdopted
+		}
+	}
+	return byClass
+}
+
+func (v *view) hides(o hs.ObjectID) bool {
+	if v.hiding == nil {
+		return false
+	}
+	hiding := v.hiding[v.Graph.ClassID(o)]
+	return hiding == hidesAll || hiding == hidesUnlessAdopted && !v.adopted.Has(o)
+}
+
+func (v *view) hidesClass(class hs.ClassID) bool {
+	return v.hiding != nil && v.hiding[class] != hidesNone
+}

@@ -45,6 +45,9 @@ func (v *view) groupDominators(ctx context.Context, set hs.Set) (_ *dominators, 
 	if v.KeepMembers {
 		d.unowned = r.Graph.NewSet()
 	}
+	for m := range r.Members(hs.Root) {
+		d.rooted.Add(m.Ref.Target())
+	}
 	root := &group{}
 	if !set.Has(hs.Root) && v.App {
 		d.gatherWithHolders(root, set)
@@ -59,9 +62,6 @@ func (v *view) groupDominators(ctx context.Context, set hs.Set) (_ *dominators, 
 	}
 	if d.program, err = programIndex.Of(ctx, r.Graph); err != nil {
 		return nil, nil, err
-	}
-	for m := range r.Members(hs.Root) {
-		d.rooted.Add(m.Ref.Target())
 	}
 	root.Bytes = r.Graph.Bytes(hs.Root)
 	root.retained = v.tree.Retained(hs.Root)
@@ -182,7 +182,7 @@ func (d *dominators) gather(walk domwalk.Walk[level]) {
 		case isNothing || d.hides(o) || d.IsPart(above.owner, o):
 			target.Bytes += bytes
 			if target.depth == 0 && d.KeepMembers && bytes > 0 {
-				d.unowned.Add(o)
+				d.unowned.Claim(o)
 			}
 			if above.owner == hs.Root && from >= hiddenUntil && !isNothing && !d.IsPart(hs.Root, o) {
 				hiddenUntil = to
@@ -200,20 +200,28 @@ func (d *dominators) gather(walk domwalk.Walk[level]) {
 			continue
 		case above.owner == hs.Root && !d.Raw:
 			target = d.belowRoot(target, o, walk.Retained())
-			// Millions of objects can be shared by several roots, and one of them tells that.
-			isShared := from >= hiddenUntil && !d.rooted.Has(o)
-			saysSame := target.hasShared && isShared
-			target.hasShared = target.hasShared || isShared
-			target.admit(member{o, above.owner}, walk.Retained(), !saysSame)
-			if saysSame && d.KeepMembers {
-				target.unlisted.add(member{o, above.owner})
-			}
+			d.admitAtTop(target, member{o, above.owner}, walk.Retained(), from >= hiddenUntil && !d.rooted.Has(o))
+		case above.owner == hs.None:
+			target = target.child(d.titles.Of(o))
+			dominator := d.tree.DominatorAt(from)
+			isBelowRoot := dominator == hs.Root || d.IsPart(hs.Root, dominator)
+			d.admitAtTop(target, member{object: o}, walk.Retained(), isBelowRoot && !d.Raw && !d.rooted.Has(o))
 		default:
 			target = target.child(d.titles.Of(o))
 			target.admit(member{o, above.owner}, walk.Retained(), true)
 		}
 		target.Add(bytes)
 		walk.Enter(level{group: target, owner: o})
+	}
+}
+
+// admitAtTop is for a member that may be shared by several roots. Millions can be, and one of them tells that.
+func (d *dominators) admitAtTop(g *group, m member, retained int64, isShared bool) {
+	saysSame := g.hasShared && isShared
+	g.hasShared = g.hasShared || isShared
+	g.admit(m, retained, !saysSame)
+	if saysSame && d.KeepMembers {
+		g.unlisted.add(m)
 	}
 }
 

@@ -44,8 +44,12 @@ func (d *dominators) cutStretches() []int {
 	const perCore = 4
 	workers := parallel.Workers(end)
 	stretches := perCore * workers
-	// The lists of members that KeepMembers makes would depend on the cuts.
-	if workers == 1 || d.KeepMembers {
+	switch {
+	case d.KeepMembers:
+		// The order of a row's members depends on the cuts, and must not on the machine.
+		const stretchLength, mostStretches = 1 << 16, 16
+		stretches = min(end/stretchLength+1, mostStretches)
+	case workers == 1:
 		stretches = 1
 	}
 	for at := first + 1; at < end && len(cuts) < stretches; {
@@ -77,8 +81,9 @@ func (d *dominators) merge(own, later *group, helper *dominators) {
 	own.retained += later.retained
 	own.deeper = own.deeper.Plus(later.deeper)
 	own.nested = own.nested || later.nested
-	own.members.count += later.members.count
-	own.members.chunks = append(own.members.chunks, later.members.chunks...)
+	own.members.addAll(later.members)
+	own.unlisted.addAll(later.unlisted)
+	own.inner.addAll(later.inner)
 	if later.largest.object != hs.None {
 		isFirst := own.largest.object == hs.None
 		own.isSingle = isFirst && later.isSingle

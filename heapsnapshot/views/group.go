@@ -58,6 +58,11 @@ func (l *memberList) add(m member) {
 	l.count++
 }
 
+func (l *memberList) addAll(later memberList) {
+	l.count += later.count
+	l.chunks = append(l.chunks, later.chunks...)
+}
+
 func (l *memberList) all(yield func(member) bool) {
 	for _, chunk := range l.chunks {
 		for _, m := range chunk {

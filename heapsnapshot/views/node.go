@@ -168,6 +168,8 @@ type view struct {
 	cancel  *parallel.CancelCheck
 	// adopted is the objects that Options.App does not hide, although it hides their classes. It may be nil.
 	adopted *hs.Set
+	// hiding is by class. It is nil if nothing is hidden.
+	hiding []hiding
 	// selection is nil unless the view shows only the paths to a set.
 	selection *selection
 	// preferred has the path of each live object. It is nil in a view that follows none.
@@ -194,9 +196,14 @@ func newView(ctx context.Context, r paths.Reader, options Options) (*view, error
 		v.adopted = new(v.adoptedByOwnCode())
 	} else if options.App {
 		v.adopted = new(hs.Set)
-		*v.adopted, err = adoptedIndex.Of(ctx, r.Graph)
+		if *v.adopted, err = adoptedIndex.Of(ctx, r.Graph); err != nil {
+			return nil, err
+		}
 	}
-	return v, err
+	if v.adopted != nil {
+		v.hiding = v.hidingByClass()
+	}
+	return v, nil
 }
 
 func (v *view) findPaths(ctx context.Context) (err error) {
@@ -204,19 +211,6 @@ func (v *view) findPaths(ctx context.Context) (err error) {
 		v.preferred, err = route.Preferred(ctx, v.Graph)
 	}
 	return err
-}
-
-func (v *view) hides(o hs.ObjectID) bool {
-	return (v.App || v.Mine) && v.hidesClass(v.Graph.ClassID(o)) && !v.isAdopted(o)
-}
-
-func (v *view) isAdopted(o hs.ObjectID) bool { return v.adopted != nil && v.adopted.Has(o) }
-
-func (v *view) hidesClass(class hs.ClassID) bool {
-	if v.Mine {
-		return v.authors.OfClass(class) != author.Own
-	}
-	return v.App && v.Graph.Classes()[class].Origin != hs.OriginApp
 }
 
 // ownBytes is the size of o and of the parts and hidden objects that it retains.
