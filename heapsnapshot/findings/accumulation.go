@@ -8,7 +8,6 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/domwalk"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/growth"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
@@ -148,7 +147,7 @@ func (h *Heap) describeAccumulation(d *draft, c *Cluster) {
 	story := h.storyOf(d, entry)
 	trace := story.Trace
 	// An error is that of the context, and then all findings are thrown away.
-	d.entries, _ = growth.Like(h.Ctx, h.tracer, trace)
+	d.entries, _ = h.likes.Of(h.Ctx, h.tracer, trace)
 	count := int64(len(d.entries))
 	// What holds the entries in a second way can make an object far above their collection the one that retains them.
 	isFarAbove := trace.IsInCollection() && !h.tracer.HangsFrom(d.worst, trace.CulpritTarget()) && trace.CulpritStep().Author >= author.Dependency &&

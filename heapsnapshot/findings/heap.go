@@ -13,6 +13,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/growth"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
@@ -42,6 +43,7 @@ type Heap struct {
 	topLevel       func() topLevel
 	// kinds is the titles that typicalBelow goes by.
 	kinds *route.Titles
+	likes growth.Likes
 	// detector is the one that is running.
 	detector Detector
 	// dropped is the drafts that add nothing to others. An old signature may still ask for one.

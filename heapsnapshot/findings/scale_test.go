@@ -52,3 +52,22 @@ func TestAnAccumulationOfStringsCountsOnlyItsOwn(t *testing.T) {
 	}
 	assert.Equal(t, []int64{3000, 2000}, counts)
 }
+
+// After some dozens, the whole heap is sorted once in place of a class for each.
+func TestEachOfManyAccumulationsCountsItsOwn(t *testing.T) {
+	a := apptest.New()
+	var want, counts []int64
+	for i := range 50 {
+		entries := 200 - i
+		a.Static(fmt.Sprint("cache", i), a.List(repeat(entries, func(int) hs.ObjectID { return a.Object("Entry", 1000) })...))
+		want = append(want, int64(entries))
+	}
+	results, err := findings.Find(t.Context(), a.Reader(t), findings.Options{MinBytes: 100_000})
+	require.NoError(t, err)
+	for _, f := range results.Findings {
+		if f.Kind == "accumulation" {
+			counts = append(counts, f.Count)
+		}
+	}
+	assert.Equal(t, want, counts)
+}

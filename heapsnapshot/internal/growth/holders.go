@@ -54,42 +54,6 @@ func NewHolders(ctx context.Context, tracer *leaktrace.Tracer) (*Holders, error)
 	return newHolders(ctx, tracer, program, hs.None)
 }
 
-// Like is the objects at the holder of a traced one, as a series would count them. It sorts only
-// those of one class, which is quicker than NewHolders.
-func Like(ctx context.Context, tracer *leaktrace.Tracer, trace *leaktrace.Trace) ([]hs.ObjectID, error) {
-	g, example := tracer.Reader.Graph, tracer.Routes.Owner(trace.Object)
-	program, err := reach.Program(ctx, g)
-	if err != nil {
-		return nil, err
-	}
-	class := g.Class(example)
-	isString := class.Kind == hs.KindString
-	among, err := g.SelectClasses(ctx, program, func(c *hs.Class) bool { return c.Name == class.Name || isString && c.Kind == hs.KindString })
-	if err != nil {
-		return nil, err
-	}
-	// Strings are everywhere. Where objects have owners, a route can start anew in the middle of a path.
-	if isString && g.Capabilities().Ownership == nil {
-		among = withSameStart(tracer.Routes, among, example)
-	}
-	// What lies behind the objects decides whether they go by their callbacks.
-	for _, o := range []hs.ObjectID{trace.Closure, trace.Kept} {
-		if o != hs.None {
-			among.Add(o)
-		}
-	}
-	h, err := newHolders(ctx, tracer, among, example)
-	if err != nil || h.headOf(example) == noNode {
-		return nil, err
-	}
-	for _, group := range h.groupsAt(h.headOf(example)) {
-		if slices.Contains(group.objects, example) {
-			return group.objects, nil
-		}
-	}
-	return nil, nil
-}
-
 // newHolders lists the objects of all heads if only is None, and else those of its head.
 func newHolders(ctx context.Context, tracer *leaktrace.Tracer, among hs.Set, only hs.ObjectID) (*Holders, error) {
 	g := tracer.Reader.Graph
@@ -144,8 +108,8 @@ func findRoutes(ctx context.Context, routes *route.Routes, objects hs.Set) error
 
 func (h *Holders) headOf(o hs.ObjectID) int {
 	if g := h.Reader.Graph; g.Bytes(o) > 0 {
-		if id := h.tree.nodeOf[h.Routes.Of(o)]; id != noNode {
-			return h.heads[id]
+		if id := h.Routes.Of(o); int(id) < len(h.tree.nodeOf) && h.tree.nodeOf[id] != noNode {
+			return h.heads[h.tree.nodeOf[id]]
 		}
 	}
 	return noNode
