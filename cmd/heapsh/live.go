@@ -8,11 +8,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"github.com/heapsh/heapsh/repl"
 )
 
-// runLive runs heapsh hunt, apps, capture, watch or timeline. Apart from --do, --format, --package,
-// --rules, --sources, --strict and --help, their options are those of the shell's commands.
+// sessionOptions is the options of heapsh itself that the live subcommands take too.
+var sessionOptions = []string{"--format", "--package", "--rules", "--sources", "--strict"}
+
+// runLive runs heapsh hunt, apps, capture, watch or timeline. Apart from --do, --help
+// and the sessionOptions, their options are those of the shell's commands.
 func runLive(ctx context.Context, name string, args []string) int {
 	line := &commandLine{config: repl.Config{Stdout: os.Stdout, Stderr: os.Stderr}}
 	flags := line.flags()
@@ -32,7 +37,7 @@ func runLive(ctx context.Context, name string, args []string) int {
 		if args[i] == "--strict" {
 			line.config.Strict = true
 			continue
-		} else if !isRound && !slices.Contains([]string{"--format", "--package", "--rules", "--sources"}, option) {
+		} else if !isRound && !slices.Contains(sessionOptions, option) {
 			words = append(words, args[i])
 			continue
 		}
@@ -49,8 +54,7 @@ func runLive(ctx context.Context, name string, args []string) int {
 		}
 	}
 	if slices.Contains(words, "--help") || slices.Contains(words, "-h") {
-		words = []string{"help", name}
-		program = nil
+		return showLiveHelp(ctx, name, line.config)
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
@@ -58,4 +62,20 @@ func runLive(ctx context.Context, name string, args []string) int {
 	defer session.Close()
 	session.RunCommand(ctx, words, program, round)
 	return session.Status()
+}
+
+// showLiveHelp adds the sessionOptions to the help of the shell's command.
+func showLiveHelp(ctx context.Context, name string, config repl.Config) int {
+	session := repl.New(config)
+	defer session.Close()
+	session.RunCommand(ctx, []string{"help", name}, nil, "")
+	if config.Format == repl.JSON || config.Format == repl.CSV {
+		return session.Status()
+	}
+	all := new(commandLine).flags()
+	shared := pflag.NewFlagSet(name, pflag.ContinueOnError)
+	for _, option := range sessionOptions {
+		shared.AddFlag(all.Lookup(strings.TrimPrefix(option, "--")))
+	}
+	return show("\nOn the command line it also takes:\n" + shared.FlagUsages())
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"os"
+	"slices"
 
 	"github.com/heapsh/heapsh/repl"
 )
@@ -28,7 +29,7 @@ func subcommands() []subcommand {
 }
 
 func liveOptions(command string) []string {
-	return append([]string{"--help", "--format", "--package", "--rules", "--sources", "--strict"}, repl.OptionNames(command)...)
+	return slices.Concat([]string{"--help"}, sessionOptions, repl.OptionNames(command))
 }
 
 func liveRunner(command string) func(context.Context, []string) int {
