@@ -14,6 +14,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
 )
 
 func serveURL(t *testing.T, handler http.HandlerFunc) string {
@@ -207,7 +209,7 @@ func TestAFullDisk(t *testing.T) {
 	t.Parallel()
 	vm := spikingVM(t, func(c fakeCall) { c.chunk("i1", true, append(smallHeap(), make([]byte, 1<<20)...)) })
 	folder := t.TempDir()
-	p := launch(t, folder, "sh", "-c", `ulimit -f 200; exec heapsh watch --out . "$0"`, vm.url).end(t, 2)
+	p := launch(t, folder, heaptest.Tool(t, "sh"), "-c", `ulimit -f 200; exec heapsh watch --out . "$0"`, vm.url).end(t, 2)
 	assert.Contains(t, p.stderr.String(), "make room")
 	assert.Contains(t, p.stdout.String(), "This spike has no snapshot")
 	assert.Equal(t, []string{"before.heapsnapshot", "replay.heapsh", "timeline.jsonl"}, filesIn(t, folder))

@@ -212,7 +212,7 @@ func TestAWatchOutlastsATakeoverByDDS(t *testing.T) {
 	a := startApp(t, dart, "--no-dds", "--pause-isolates-on-exit")
 	p := launch(t, folder, "heapsh", "watch", "--out", "w", a.url)
 	p.stdout.await(t, "before.heapsnapshot", 1)
-	dds := launch(t, folder, "sh", "-c", `exec "$0" development-service --vm-service-uri="$1" 2>&1`, dart, a.url)
+	dds := launch(t, folder, heaptest.Tool(t, "sh"), "-c", `exec "$0" development-service --vm-service-uri="$1" 2>&1`, dart, a.url)
 	dds.stdout.await(t, `"started"`, 1)
 	for deadline := time.Now().Add(patience); !strings.Contains(p.stdout.String(), "mark: there") && time.Now().Before(deadline); {
 		a.order(t, "mark there")
@@ -234,7 +234,7 @@ func TestAStartedProgramIsNeverLeftPaused(t *testing.T) {
 	start := func(t *testing.T, flags ...string) (*process, int) {
 		folder := t.TempDir()
 		script := `printf '#!/bin/sh\necho pid $$; exec "$DART" "$@"' >dart; chmod +x dart; export DART="$0"; exec heapsh watch --out w "$@"`
-		p := launch(t, folder, "sh", append(append([]string{"-c", script, dart}, flags...), "--", "./dart", obedientApp)...)
+		p := launch(t, folder, heaptest.Tool(t, "sh"), append(append([]string{"-c", script, dart}, flags...), "--", "./dart", obedientApp)...)
 		pid, _ := strconv.Atoi(p.stderr.await(t, `pid (\d+)`, 1)[1])
 		return p, pid
 	}

@@ -79,7 +79,7 @@ func TestOversizedFilesAreRefusedInOneLine(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			folder := t.TempDir()
 			require.NoError(t, os.WriteFile(filepath.Join(folder, "large"), c.data, 0o600))
-			p := launch(t, folder, "sh", "-c", `ulimit -v $0; export MALLOC_ARENA_MAX=1; exec heapsh large -c summary`, c.addresses).end(t, 2)
+			p := launch(t, folder, heaptest.Tool(t, "sh"), "-c", `ulimit -v $0; export MALLOC_ARENA_MAX=1; exec heapsh large -c summary`, c.addresses).end(t, 2)
 			assert.Regexp(t, `^error: large: .*past the limit of `+c.limit+`.*\n$`, p.stderr.String())
 		})
 	}

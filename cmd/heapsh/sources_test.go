@@ -67,7 +67,7 @@ func TestUnderALimitOnAddresses(t *testing.T) {
 	limited := func(args ...string) *process {
 		// The C library would reserve 64 MB for each thread, of which a busy machine starts more.
 		script := []string{"-c", `ulimit -v 1700000; export MALLOC_ARENA_MAX=1; exec heapsh "$@"`, "sh", heaptest.Testdata("zoo", "dart-3.12.heapsnapshot.gz")}
-		p := launch(t, t.TempDir(), "sh", append(script, args...)...)
+		p := launch(t, t.TempDir(), heaptest.Tool(t, "sh"), append(script, args...)...)
 		_, _ = p.stdin.Write(header)
 		require.NoError(t, p.stdin.Close())
 		return p
