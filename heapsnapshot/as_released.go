@@ -3,6 +3,7 @@ package heapsnapshot
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 )
 
@@ -19,12 +20,34 @@ var releasedIndex = NewIndex(func(_ context.Context, g *Graph) (*Graph, error) {
 	}
 	g = cmp.Or(g.compiled, g)
 	released := g.twin()
+	if g.capabilities.Misreading != nil {
+		released.misread(g.capabilities.Misreading())
+	}
 	released.capabilities.Ownership = nil
 	if len(g.onceStrong) > 0 {
 		released.strengthen(g.onceStrong)
 	}
 	return released, nil
 })
+
+// Misreading is the objects that the releases gave a wrong class.
+type Misreading struct {
+	Classes map[ObjectID]ClassID
+	// Runtime makes the runtime of a graph in which they have that.
+	Runtime func(released *Graph) Runtime
+}
+
+// misread gives some objects of a twin their former classes.
+func (g *Graph) misread(m Misreading) {
+	if len(m.Classes) == 0 {
+		return
+	}
+	g.class = narrowColumn{narrow: slices.Clone(g.class.narrow), wide: maps.Clone(g.class.wide)}
+	for o, class := range m.Classes {
+		g.class.set(o, int64(class))
+	}
+	g.setRuntime(m.Runtime(g))
+}
 
 // NoteOnceStrong is for the two references to an ephemeron's value if the releases failed to pair them.
 func (b *Builder) NoteOnceStrong(holder ObjectID, slot int) {

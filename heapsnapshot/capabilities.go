@@ -88,6 +88,8 @@ type Capabilities struct {
 	// Signed reads references as stored signatures digest them, in a runtime that has
 	// since learnt to read some better.
 	Signed Runtime
+	// Misreading is for Graph.AsReleased.
+	Misreading func() Misreading
 }
 
 // Capabilities is what the graph's runtime offers. It must not be changed.

@@ -88,3 +88,25 @@ func TestAnOldSignatureSilencesAllThatItsFindingCounted(t *testing.T) {
 	assert.Len(t, results.Accepted, 2, "the release had one finding for both kinds of listener")
 	assert.Equal(t, []string{"globalThis.list"}, culprits(results.Findings))
 }
+
+func TestTheOldSignatureOfAMapThatCameAfterASubclass(t *testing.T) {
+	const old = "accumulation-b1ce520e"
+	f := heaptest.NewV8File()
+	base := f.Add("object", "Object", 16)
+	subclass := f.Static("prototypeOfCache", f.Add("object", "Map", 16))
+	f.Link(subclass, "property", "__proto__", base)
+	f.Link(subclass, "property", "constructor", f.Add("closure", "Cache", 32))
+	for _, name := range []string{"users", "orders"} {
+		plain := f.Static(name, f.Add("object", "Map", 32))
+		f.Link(plain, "property", "__proto__", base)
+		table := f.Link(plain, "internal", "table", f.Add("array", "", 64))
+		for i := range 10 {
+			f.Link(table, "internal", strconv.Itoa(10+3*i), f.Add("string", "key", 16))
+			f.Link(table, "internal", strconv.Itoa(11+3*i), f.Add("object", "Entry", 300_000))
+		}
+	}
+	results, err := findings.Find(t.Context(), readV8(t, f), findings.Options{MinBytes: findings.DefaultMinBytes, Accept: findings.Signatures{old: true}})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"globalThis.users"}, culprits(results.Accepted))
+	assert.Equal(t, []string{"globalThis.orders"}, culprits(results.Findings))
+}

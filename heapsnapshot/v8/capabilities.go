@@ -27,5 +27,6 @@ func (r *runtime) Capabilities() hs.Capabilities {
 		Scripts:       r,
 		NameMayBeData: r.NameMayBeData,
 		Redact:        r.Redact,
+		Misreading:    r.Misreading,
 	}
 }

@@ -66,7 +66,9 @@ func (m *interpreter) classifyNodes() {
 		}
 	}
 	bySort := map[sort]hs.ClassID{}
-	afterPrototype := map[sort]bool{}
+	// ofPrototype is the class of a prototype that came first of its sort.
+	ofPrototype := map[sort]hs.ClassID{}
+	m.misread = map[hs.ObjectID]hs.ClassID{}
 	prototypes := map[hs.ObjectID]ancestry{}
 	m.setClass(hs.Root, m.class(classKey{name: "(root)", origin: hs.OriginRuntime, role: roleRootGroup}))
 	for o := hs.Root + 1; int(o) <= g.Len(); o++ {
@@ -82,7 +84,7 @@ func (m *interpreter) classifyNodes() {
 			class = bySort[s]
 			if class == 0 {
 				key := m.classOf(o, m.ancestryOf(s.prototype, prototypes, 0))
-				if key.role == roleView && afterPrototype[s] {
+				if key.role == roleView && ofPrototype[s] != 0 {
 					key.role = roleObject // See isView.
 				}
 				class = m.class(key)
@@ -90,12 +92,15 @@ func (m *interpreter) classifyNodes() {
 				// objects, but not their table or buffer. It must not decide their class.
 				if m.follow(o, edgeProperty, "constructor") == hs.None {
 					bySort[s] = class
-				} else {
-					afterPrototype[s] = true
+				} else if ofPrototype[s] == 0 {
+					ofPrototype[s] = class
 				}
 				if s.prototype != hs.None {
 					m.prototypes[class] = append(m.prototypes[class], s.prototype)
 				}
+			}
+			if former := ofPrototype[s]; former != 0 && former != class && m.classRoles[class].hasTable() {
+				m.misread[o] = former
 			}
 		}
 		m.setClass(o, class)

@@ -72,6 +72,8 @@ const (
 
 func (r role) hasProperties() bool { return r >= roleGlobal }
 
+func (r role) hasTable() bool { return r == roleMap || r == roleSet || r == roleWeakMap }
+
 func (r role) isString() bool { return r >= roleString && r <= roleSlice }
 
 // runtime implements heapsnapshot.Runtime. It trusts no layout: an edge that is
@@ -108,6 +110,8 @@ type runtime struct {
 	restoredStatics []hs.ObjectID
 	// restoredFields has, by class, what its minified fields are now called.
 	restoredFields []map[string]string
+	// misread has the maps and sets that the releases took for plain objects, with the class that they gave each.
+	misread map[hs.ObjectID]hs.ClassID
 	// ran is that of the file's Stamp.
 	ran []RanFunction
 	// These are worked out on first use.
@@ -150,7 +154,7 @@ func (r *runtime) IsPart(owner, o hs.ObjectID) bool {
 	case roleGlobalStore, rolePropertyCell:
 		return whole == roleGlobal
 	case roleTable:
-		return whole == roleMap || whole == roleSet || whole == roleWeakMap
+		return whole.hasTable()
 	case roleFrame:
 		return whole == roleGenerator || whole == roleClosure
 	case roleContext:
