@@ -11,6 +11,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/growth"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/legacy"
 )
 
@@ -127,9 +128,21 @@ func (p *pipeline) landmarks(d *draft) (objects []hs.ObjectID) {
 			for _, s := range trace.FromCulprit() {
 				objects = append(objects, s.Target)
 			}
+			objects = append(objects, p.linkedNodes(trace)...)
 		}
 	}
 	return objects
+}
+
+// linkedNodes is those of a package's linked list on the way to the culprit, which has a node for each registration.
+func (p *pipeline) linkedNodes(trace *leaktrace.Trace) (nodes []hs.ObjectID) {
+	g := p.tracer.Reader.Graph
+	for _, s := range trace.Steps[min(trace.Named, trace.Culprit):trace.Culprit] {
+		if g.ClassID(s.Owner) == g.ClassID(s.Target) {
+			nodes = append(nodes, s.Owner)
+		}
+	}
+	return nodes
 }
 
 // forLegacy is for a draft that has a trace.

@@ -131,3 +131,26 @@ func TestTheJSONOfAFindingHasItsTrace(t *testing.T) {
 		{Text: "[0]", State: "ended", Reason: "the State was disposed", Suspect: true},
 	}, finding.Path[len(finding.Path)-3:])
 }
+
+// observers has n rounds of disposed Pages, each behind a node of a package's linked list.
+func observers(a *apptest.App, n int) {
+	const library = "package:signals/core.dart"
+	next := a.Null
+	for i := range 2 * n {
+		page := a.Object("Page", 16, field("_disposed", a.Bool(true)), field("data", a.Buffer(300_000, false)))
+		effect := a.In(library, "Effect", 16, field("fn", a.TearOff("Page", "refresh", page)))
+		next = a.Identify(a.In(library, "_Node", 16, field("target", effect), field("next", next)), uint32(1+i))
+	}
+	a.Global("prefs", a.Object("Prefs", 16, field("theme", a.In(library, "Signal", 16, field("_targets", next)))))
+}
+
+// The second release knew no _disposed, and printed this for the growth of the nodes.
+func TestTheOldSignatureOfAPackagesLinkedList(t *testing.T) {
+	series := rounds(t, observers, 1, 2, 3)
+	for i := range series {
+		series[i].Packages = "app"
+	}
+	results := findLeaks(t, series, findings.Options{Accept: findings.Signatures{"leak-b84b9861": true}})
+	assert.Empty(t, results.Findings)
+	assert.Equal(t, []string{"Prefs.theme"}, culprits(results.Accepted))
+}
