@@ -33,7 +33,15 @@ func (v *view) linkOf(n neighbour) hs.Link {
 	if n.link.whole != nil {
 		return *n.link.whole
 	}
-	return v.Link(n.owner, n.link.holder, int(n.link.slot))
+	holder, slot := n.link.holder, int(n.link.slot)
+	link := v.Link(n.owner, holder, slot)
+	// Several standard globals lead to a page's window. All go by that, as in a path.
+	if ownership := v.Graph.Capabilities().Ownership; ownership != nil && link.Kind == hs.LinkStatic {
+		if static, found := ownership.AsStatic(holder, v.Graph.Target(holder, slot), link); found && static.OfWindow {
+			return static
+		}
+	}
+	return link
 }
 
 // walker makes the rows below an object, in either direction.
