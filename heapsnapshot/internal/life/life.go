@@ -87,7 +87,7 @@ func Blindness(g *hs.Graph) (_ hs.Gap, reason string) {
 		return hs.GapMissingValues, "the snapshot has no text, numbers or lengths"
 	case info.DebugWeb:
 		return hs.GapObfuscated, "a debug build of Dart for the web reads only as JavaScript"
-	case info.FlutterWeb && info.WebBuild == nil:
+	case (info.FlutterWeb || info.Minified) && info.WebBuild == nil:
 		return hs.GapObfuscated, "the classes of this web build have no names"
 	case info.WebBuild != nil && info.WebBuild.HidesStates:
 		return hs.GapSources, "without Flutter's sources, this web build does not tell which objects are States"
