@@ -29,6 +29,8 @@ type class struct {
 
 	supertypes []*class
 	methods    []string
+	// listsMethods says that it and all its supertypes have theirs from the sources.
+	listsMethods bool
 	// declared names the fields that it is known to declare, whether or not the compiler has kept them.
 	declared []string
 	// fields is those that its objects have, inherited ones first.
@@ -189,6 +191,7 @@ func (r *reader) publishClasses() {
 		r.hostClasses[c.id] = r.compiled.ClassID(c.example)
 		c.isEnum = c.is("_Enum")
 		c.listAllFields()
+		c.listsMethods = !slices.ContainsFunc(c.lineage(), func(one *class) bool { return one.source == nil && one.name != "Object" })
 		if isSDK(c.library) && !isEngine(c.library) {
 			described.Origin = hs.OriginSDK
 			c.role = cmp.Or(r.sdkRole(c), c.role)

@@ -25,19 +25,32 @@ import (
 // mistake is one that testdata/compilers makes. comment marks its line there.
 type mistake struct{ subject, culprit, fix, comment string }
 
-// deferred is the subject that lies in a part of a deferred library. The others are in main.dart.
+// deferred is the subject that lies in a part of a deferred library.
 const deferred = "_GiftPageState"
+
+// inParts has the subjects that are not in main.dart. The path is not checked where it is "".
+var inParts = map[string]struct{ library, file, path string }{
+	deferred:            {"gifts.dart", "gift_page.dart", "static Wishes.current → Wishes.lists → Record.open → [*]"},
+	"_FilterPageState":  {"search.dart", "search/pages.dart", "static search → Search._filters → [*]"},
+	"_HitPageState":     {"search.dart", "search/pages.dart", "static finder → Finder.hits → [*] → Record.page"},
+	"_ResultsPageState": {"search.dart", "search/pages.dart", "static finder → Finder.history → History._results → [*]"},
+	"_TypingPageState":  {"search.dart", "search/pages.dart", ""},
+}
 
 var mistakes = []mistake{
 	{"Upload", "Services.uploads", "from Services.uploads in Upload.dispose()", "It stays in the list."},
 	{"_AccountPageState", "the listeners of the Future in Services.signIn", "completes in _AccountPageState.dispose()", "Nobody ever signs in."},
 	{"_CartPageState", "CartModel._listeners", "Call removeListener(_onCartChanged) in _CartPageState.dispose()", "The listener is never removed."},
 	{"_ClockPageState", "a periodic Timer", "Keep the Timer that _ClockPageState.initState() starts", "The timer is never cancelled."},
+	{"_FilterPageState", "Search._filters", "from Search._filters in _FilterPageState.dispose()", "The filter stays on."},
 	{deferred, "Wishes.lists.open", "from Wishes.lists.open in _GiftPageState.dispose()", "The wish stays open."},
+	{"_HitPageState", "Finder.hits", "from Finder.hits in _HitPageState.dispose()", "The hit stays listed."},
 	{"_NewsPageState", "a subscription to a Stream.periodic, whose Timer runs", "Keep the subscription that _NewsPageState.initState() gets", "The stream never ends."},
 	{"_OffersPageState", "the Timer of a Future.delayed", "Use a Timer in _OffersPageState.initState()", "It cannot be cancelled."},
 	{"_OrdersPageState", "Services.orders", "Keep the subscription that _OrdersPageState.initState() gets", "The subscription is never cancelled."},
+	{"_ResultsPageState", "History._results", "from History._results in _ResultsPageState.dispose()", "The history has no end."},
 	{"_ReviewPageState", "Services.drafts", "from Services.drafts in _ReviewPageState.dispose()", "The entry is never removed."},
+	{"_TypingPageState", "a pending Timer", "Call dispose() on _debouncer in _TypingPageState.dispose()", "The debouncer is never disposed."},
 }
 
 // store is a copy of that program, with a folder for each build.
@@ -131,9 +144,9 @@ func (s store) checkMistakes(t *testing.T, g *hs.Graph) (signatures []string) {
 	require.Len(t, found, len(mistakes))
 	for i, want := range mistakes {
 		library, file := "package:store/main.dart", s.path("lib", "main.dart")
-		if want.subject == deferred {
-			library, file = "package:store/gifts.dart", s.path("lib", "gift_page.dart")
-			assert.Equal(t, "static Wishes.current → Wishes.lists → Record.open → [*]", found[i].Path.String())
+		if part, isInPart := inParts[want.subject]; isInPart {
+			library, file = "package:store/"+part.library, s.path("lib", part.file)
+			assert.True(t, strings.HasPrefix(found[i].Path.String(), part.path), found[i].Path.String())
 		}
 		lines := strings.Split(string(heaptest.Read(t, file)), "\n")
 		line := 1 + slices.IndexFunc(lines, func(line string) bool { return strings.HasSuffix(line, want.comment) })
@@ -145,9 +158,9 @@ func (s store) checkMistakes(t *testing.T, g *hs.Graph) (signatures []string) {
 		assert.Equal(t, file+":"+strconv.Itoa(line), found[i].Location)
 		signatures = append(signatures, found[i].Signature)
 	}
-	assert.Equal(t, 36, count(t, g, "mine ended"))
-	assert.Equal(t, 33, count(t, g, "filter live +State"))
-	assert.Equal(t, 32, count(t, g, "where (filter live +State) ._element==null"))
+	assert.Equal(t, 52, count(t, g, "mine ended"))
+	assert.Equal(t, 49, count(t, g, "filter live +State"))
+	assert.Equal(t, 48, count(t, g, "where (filter live +State) ._element==null"))
 	assert.Equal(t, 1, count(t, g, `where (filter live Upload$) .name=="photo 2" ._disposed==true`))
 	assert.Equal(t, 1, count(t, g, `where (filter live Services$) .drafts.length==4 .uploads.length==4`))
 	assert.Equal(t, 1, count(t, g, `where (filter live Badge$) ._count==3`))
@@ -174,6 +187,9 @@ func TestAllCompilersGiveTheSameAnswers(t *testing.T) {
 				})
 			}
 			t.Run("without sources", func(t *testing.T) { checkWithoutSources(t, optimised) })
+			t.Run("without a map", func(t *testing.T) {
+				assert.Equal(t, hs.GapObfuscated, skipped(t, heaptest.Load(t, optimised.snapshot))["unmounted-state"].Gap)
+			})
 			closed := optimised.open(t, true)
 			t.Run("with no State mounted", func(t *testing.T) { checkAllClosed(t, closed) })
 			t.Run("with a node in a map", func(t *testing.T) { checkRemovedNode(t, closed) })
@@ -183,7 +199,7 @@ func TestAllCompilersGiveTheSameAnswers(t *testing.T) {
 				require.Len(t, warnings, 1)
 				assert.Contains(t, warnings[0], "another build")
 				assert.False(t, g.Info().WebBuild.HasMap)
-				assert.Equal(t, 32, count(t, g, "filter ended +State"), "a plain build needs no map for those")
+				assert.Equal(t, 48, count(t, g, "filter ended +State"), "a plain build needs no map for those")
 			})
 			if compiler == "js" {
 				t.Run("without the map of a part", func(t *testing.T) { checkWithoutPart(t, optimised) })
@@ -200,7 +216,7 @@ func checkWithoutSources(t *testing.T, b build) {
 		// The message is like "4 _CartPageState were disposed".
 		culprits[strings.Fields(f.Message)[1]] = f.Culprit
 	}
-	assert.Equal(t, 32, count(t, g, "filter ended +State"))
+	assert.Equal(t, 48, count(t, g, "filter ended +State"))
 	assert.Equal(t, "a periodic Timer", culprits["_ClockPageState"])
 	assert.Regexp(t, `\._listeners\b`, culprits["_CartPageState"])
 	assert.Regexp(t, `\.<Map>$`, culprits["_ReviewPageState"])
@@ -226,7 +242,7 @@ func checkAllClosed(t *testing.T, b build) {
 		assert.Equal(t, hs.GapSources, skipped(t, g)["unmounted-state"].Gap)
 		return
 	}
-	assert.Equal(t, 33, count(t, g, "filter ended +State"))
+	assert.Equal(t, 49, count(t, g, "filter ended +State"))
 	assert.NotContains(t, skipped(t, g), "unmounted-state")
 }
 

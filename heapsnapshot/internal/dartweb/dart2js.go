@@ -214,6 +214,9 @@ func (c *dart2js) completeClasses() {
 	c.bindDeclarations()
 }
 
+// splitLookalikes has nothing to do, for each class has its prototype.
+func (c *dart2js) splitLookalikes() {}
+
 var (
 	// libraryPrefix keeps apart the private names of several libraries, as in _async$_state.
 	libraryPrefix = regexp.MustCompile(`^_\w*\$(_\w+)$`)
@@ -225,7 +228,10 @@ func (c *dart2js) compiledName(found *class, f *field) string {
 	name := f.compiled
 	switch {
 	case found.is("_Record"):
-		return c.recordField(found, f)
+		if found.is("_RecordN") {
+			return ""
+		}
+		return c.recordField(found, max(slices.Index(shortNames, f.key), slices.Index([]string{"_0", "_1", "_2", "_3"}, f.key)))
 	case c.isMinified() && name == f.key, found.is("_Timer"):
 		return ""
 	case found.role == roleClosure:
@@ -252,11 +258,10 @@ func (c *dart2js) compiledName(found *class, f *field) string {
 var recordRecipe = regexp.MustCompile(`^\+([\w$,]*)\(([\d,]+)\)$`)
 
 // recordField is "" for a large record, which has all its fields in one list.
-func (c *dart2js) recordField(record *class, f *field) string {
-	for _, ref := range c.g.Refs(c.compiled.Follow(record.example, "__proto__")) {
-		if recipe := recordRecipe.FindStringSubmatch(c.g.Value(ref.Target()).Text); recipe != nil && !record.is("_RecordN") {
+func (r *runtime) recordField(record *class, index int) string {
+	for _, ref := range r.g.Refs(r.compiled.Follow(record.example, "__proto__")) {
+		if recipe := recordRecipe.FindStringSubmatch(r.g.Value(ref.Target()).Text); recipe != nil {
 			named := strings.FieldsFunc(recipe[1], func(r rune) bool { return r == ',' })
-			index := max(slices.Index(shortNames, f.key), slices.Index([]string{"_0", "_1", "_2", "_3"}, f.key))
 			return nameInRecord(index, strings.Count(recipe[2], ",")+1-len(named), named)
 		}
 	}

@@ -5,6 +5,7 @@ package dartweb
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -26,6 +27,11 @@ func (c *dart2js) findParts() {
 			c.readSuspended(o)
 		case roleMap, roleSet:
 			c.readHashTable(o, found)
+		case roleRecord:
+			// One with more than four fields has them in an array.
+			if found.is("_RecordN") && len(found.fields) == 1 {
+				c.roles[c.compiled.Follow(o, found.fields[0].compiled)] = roleStore
+			}
 		case roleQueue:
 			c.roles[c.g.Follow(o, "_table")] = roleStore
 		default:
@@ -33,6 +39,7 @@ func (c *dart2js) findParts() {
 	})
 	c.roles[hs.None] = roleNone
 	c.readStatics()
+	slices.Sort(c.roots)
 }
 
 func (c *dart2js) readClosure(o hs.ObjectID, found *class, byPrototype map[hs.ObjectID]*function) {
@@ -162,17 +169,32 @@ func (c *dart2js) readStatics() {
 		case ref.Target() == holder:
 		case isGetter && place.Line == 0:
 			c.statics[reference{holder, slot}] = static{}
+		case c.classOf(ref.Target()).is("_Cell") && isSDK(c.classOf(ref.Target()).library):
+			c.statics[reference{holder, slot}] = static{}
+			c.readCell(ref.Target(), c.staticAt(place, compiled.Name))
+			values.Add(ref.Target())
 		default:
 			values.Add(ref.Target())
 			c.statics[reference{holder, slot}] = c.staticAt(place, compiled.Name)
 		}
 	}
 	for at, described := range c.statics {
-		context := c.compiled.Follow(c.g.Target(holder, at.slot), "context")
+		context := c.compiled.Follow(c.g.Target(at.holder, at.slot), "context")
 		for variable, ref := range c.g.Refs(context) {
 			if described.name == "" && values.Has(ref.Target()) {
 				c.weaken(context, variable)
 			}
+		}
+	}
+}
+
+// readCell is for the object in which dart2js keeps a late static. That has its name, and then its value or else itself.
+func (c *dart2js) readCell(cell hs.ObjectID, s static) {
+	c.addStaticsHolder(cell)
+	fields := c.classOf(cell).fields
+	for slot, ref := range c.g.Refs(cell) {
+		if f := c.fieldOf(cell, slot); f != nil && f == fields[len(fields)-1] && ref.Target() != cell {
+			c.statics[reference{cell, slot}] = s
 		}
 	}
 }

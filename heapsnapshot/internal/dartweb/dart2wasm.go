@@ -21,6 +21,8 @@ type dart2wasm struct {
 	typeNumbers map[hs.ObjectID]int
 	// names is by the number of a class.
 	names map[int]string
+	// moved has the objects that have got their classes from what holds them.
+	moved map[hs.ObjectID]bool
 }
 
 const (

@@ -46,6 +46,9 @@ func (c *dart2wasm) findParts() {
 			c.nameTypedArray(o, found)
 		}
 	})
+}
+
+func (c *dart2wasm) findStatics() {
 	c.readStatics(c.staticsHolder, "")
 	// A large program has tables of them too, one for each of the commonest types.
 	for table, number := range c.slotsOf(c.compiled.Follow(c.instance, "tables")) {
@@ -120,8 +123,8 @@ func (c *dart2wasm) functionOf(found *class, key functionKey, context hs.ObjectI
 	case code.IsMethod:
 		// The SDK's methods are too often inlined into each other for the map's name to be right.
 		code = hs.Code{Class: c.g.Class(context).Name, Library: c.g.Class(context).Library}
-	case file != nil && file.classAround(place.Line) != nil:
-		code.Class = file.classAround(place.Line).name
+	case file.declarerAt(place.Line) != "":
+		code.Class = file.declarerAt(place.Line)
 	case file == nil && key.self != nil && (place.Line == 0 || key.self.library == unknownLibrary && !isSDK(code.Library) || packageOf(key.self.library) == packageOf(code.Library)):
 		code.Class = key.self.name
 		code.Library = cmp.Or(code.Library, key.self.library)

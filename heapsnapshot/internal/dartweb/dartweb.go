@@ -52,6 +52,8 @@ type compiler interface {
 	classify() error
 	// completeClasses adds what only the sources and the fields tell.
 	completeClasses()
+	// splitLookalikes tells apart the classes that the compiler has merged, and so needs the names of fields.
+	splitLookalikes()
 	// compiledName is that of a field in the source, if the build has kept it, or "".
 	compiledName(c *class, f *field) string
 	// findParts gives roles to what closures, futures and collections are made of, and reads the functions and the statics.
@@ -73,7 +75,7 @@ func Read(ctx context.Context, compiled *hs.Graph, program Program) (*hs.Graph, 
 	}
 	for _, step := range []func(){
 		r.observeFields, func() { r.readSources(ctx) }, c.completeClasses, r.placeClasses,
-		r.nameFieldsBySources, func() { r.nameFieldsByBuild(c) }, r.nameKnownFields,
+		r.nameFieldsBySources, c.splitLookalikes, func() { r.nameFieldsByBuild(c) }, r.nameKnownFields,
 		r.publishClasses, r.publishFields, c.findParts, r.publishStatics, r.findDownloaded,
 	} {
 		if step(); ctx.Err() != nil {

@@ -18,6 +18,8 @@ type field struct {
 	name string
 	// isHidden says that it is the compiler's own, such as the number of the class. isBool says that its 0 and 1 are false and true.
 	isHidden, isBool bool
+	// holds is what its declaration says.
+	holds typeName
 
 	// numbers includes booleans. targets has the classes of all else but null.
 	numbers int
@@ -143,13 +145,16 @@ func (r *reader) publishFields() {
 
 // publishStatics lets a query select one as Class:name.
 func (r *reader) publishStatics() {
-	inOrder := slices.SortedFunc(maps.Keys(r.statics), func(a, b reference) int { return cmp.Or(cmp.Compare(a.holder, b.holder), a.slot-b.slot) })
-	for _, at := range inOrder {
+	for _, at := range r.staticsInOrder() {
 		if s := r.statics[at]; s.name != "" {
 			described := hs.Field{Name: s.name, Declarer: s.class, Alias: r.compiled.FieldName(at.holder, at.slot)}
 			r.builder.RenameRef(at.holder, at.slot, r.builder.AddField(described))
 		}
 	}
+}
+
+func (r *reader) staticsInOrder() []reference {
+	return slices.SortedFunc(maps.Keys(r.statics), func(a, b reference) int { return cmp.Or(cmp.Compare(a.holder, b.holder), a.slot-b.slot) })
 }
 
 // weaken is for a reference that only repeats another, or that stands for no value.

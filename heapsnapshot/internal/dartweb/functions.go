@@ -88,6 +88,7 @@ type static struct {
 	place       hs.WebPlace
 	// isDeclaredThere says that place is its declaration, and not only one of its uses.
 	isDeclaredThere bool
+	holds           typeName
 }
 
 // plainStatic is how dart2js spells a static field, such as Zone__current, unless it minifies.

@@ -52,6 +52,10 @@ func (r *runtime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 		return r.suspendedLink(owner, holder, target, link)
 	case whole == roleFuture && holder != owner:
 		return r.listenerLink(holder, target, link)
+	case whole == roleRecord && holder != owner && link.Kind == hs.LinkElement:
+		return hs.Link{Kind: hs.LinkField, Name: r.recordField(r.classOf(owner), link.Index)}
+	case whole == roleRecord && holder != owner:
+		return internal(link)
 	case whole.isCollection(), whole == roleTable:
 		return r.entryLink(owner, holder, slot, link)
 	case link.Kind == hs.LinkField:
@@ -104,6 +108,8 @@ func (r *runtime) staticLink(holder hs.ObjectID, slot int) hs.Link {
 	switch link := r.host.Link(holder, holder, slot); {
 	case !isStatic && r.isWasm && link.Name == "":
 		return hs.Link{Kind: hs.LinkTable, Name: "constants"}
+	case !isStatic && r.classOf(holder).is("_Cell"):
+		return internal(link)
 	case !isStatic:
 		return link
 	case s.name == "" && !r.isWasm:

@@ -38,10 +38,10 @@ func (r *runtime) Inherits(id, base hs.ClassID) bool {
 	return c != nil && slices.Contains(c.lineage(), r.classes[base])
 }
 
-// Declaration implements heapsnapshot.DartObjects. The compilers drop and inline methods, so they are never known to be all.
+// Declaration implements heapsnapshot.DartObjects. The compilers drop and inline methods, so only the sources tell them all.
 func (r *runtime) Declaration(id hs.ClassID) (d hs.DartDeclaration) {
 	if c := r.classes[id]; c != nil {
-		d.Methods = c.methods
+		d.Methods, d.ListsMethods = c.methods, c.listsMethods
 		for _, super := range c.supertypes {
 			d.Supertypes = append(d.Supertypes, super.id)
 		}

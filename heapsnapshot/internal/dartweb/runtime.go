@@ -137,7 +137,7 @@ func (r *runtime) isDartPart(owner, o hs.ObjectID) bool {
 		return part == roleScope || part == roleFrame
 	case roleFuture:
 		return part == roleListener || part == roleAwaitCallback || part == roleScope
-	case roleList, roleTable:
+	case roleList, roleTable, roleRecord:
 		return part == roleStore
 	case roleQueue, roleMap, roleSet:
 		return part >= roleTable

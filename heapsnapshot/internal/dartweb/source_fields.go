@@ -71,7 +71,7 @@ func (r *reader) nameFieldsBySources() {
 		for _, f := range c.fields {
 			if winner, isClear := strongest(claims[f]); isClear {
 				c.give(f, winner.name)
-				f.isBool = winner.isBool
+				f.isBool, f.holds = winner.isBool, winner.holds
 			}
 		}
 		for _, ancestor := range lineage {

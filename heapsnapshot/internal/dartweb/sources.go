@@ -4,8 +4,6 @@ package dartweb
 
 import (
 	"context"
-	"path"
-	"path/filepath"
 	"regexp"
 	goruntime "runtime"
 	"slices"
@@ -28,6 +26,8 @@ type sourceIndex struct {
 	statics map[string][]static
 	// votes is by the word in the source.
 	votes map[string][]vote
+	// isExtended has the names of the classes that have subtypes.
+	isExtended map[string]bool
 	// isComplete says that only the SDK's are missing.
 	isComplete bool
 	// hasPackage says of each package whether all its files are at hand.
@@ -38,12 +38,13 @@ type sourceIndex struct {
 
 type sourceFile struct {
 	*syntax.File
-	index   int
-	path    string
-	library string
-	lines   []string
-	classes []*declaration
-	statics []static
+	index      int
+	path       string
+	library    string
+	lines      []string
+	classes    []*declaration
+	extensions []syntax.Declaration
+	statics    []static
 }
 
 // declaration is that of a class, a mixin or an enum.
@@ -57,18 +58,30 @@ type declaration struct {
 	widget  string
 	fields  []declaredField
 	methods []string
-	class   *class
+	// constructors has the names of the named ones, and "".
+	constructors []string
+	class        *class
 }
 
 type declaredField struct {
 	name   string
 	line   int
 	isBool bool
+	holds  typeName
+}
+
+// typeName is the class of a variable as a library spells it. If that is only inferred from a call
+// such as Cart.empty(), constructor has the second name, which may also be that of a method.
+type typeName struct{ class, constructor, library string }
+
+func (f *sourceFile) typeOf(variable syntax.Declaration) typeName {
+	class, constructor := f.TypeOf(variable)
+	return typeName{f.Text(class), f.Text(constructor), f.library}
 }
 
 func (r *reader) readSources(ctx context.Context) {
 	index := &sourceIndex{
-		files: make([]*sourceFile, len(r.build.Files)), isComplete: true, hasPackage: map[string]bool{},
+		files: make([]*sourceFile, len(r.build.Files)), isComplete: true, hasPackage: map[string]bool{}, isExtended: map[string]bool{},
 		byName: map[string][]*declaration{}, declarers: map[string][]*declaration{}, statics: map[string][]static{},
 	}
 	r.sources = index
@@ -104,6 +117,9 @@ func (r *reader) readSources(ctx context.Context) {
 		}
 		for _, d := range file.classes {
 			index.byName[d.name] = append(index.byName[d.name], d)
+			for _, name := range slices.Concat(d.bases, d.interfaces) {
+				index.isExtended[name] = true
+			}
 			for _, f := range d.fields {
 				index.declarers[f.name] = append(index.declarers[f.name], d)
 			}
@@ -111,32 +127,6 @@ func (r *reader) readSources(ctx context.Context) {
 	}
 	index.isComplete = index.isComplete && len(index.byName) > 0
 	index.votes = r.collectVotes()
-}
-
-var partOf = regexp.MustCompile(`(?m)^part\s+of\s+['"]([^'"]+)['"]`)
-
-// joinParts gives each file that is a part of a library the URI of that, as the VM does.
-func (r *reader) joinParts() {
-	// Other snapshots share the build, and may have other sources.
-	build := *r.build
-	build.Files = slices.Clone(build.Files)
-	r.build = &build
-	for i, file := range r.sources.files {
-		if file == nil || len(file.Named(file.All(), "part")) == 0 {
-			continue
-		}
-		if found := partOf.FindStringSubmatch(file.Source()); found != nil {
-			part := &build.Files[i]
-			if file.library = found[1]; !strings.Contains(found[1], ":") {
-				file.library = path.Join(path.Dir(part.Library), found[1])
-			}
-			toLibrary, _ := filepath.Rel(path.Dir(part.Library), file.library) // Without it, the library is found by its URI.
-			part.Library, part.Origin = file.library, filepath.Join(filepath.Dir(part.Origin), toLibrary)
-		}
-	}
-	for _, c := range r.all {
-		r.place(c, c.place)
-	}
 }
 
 func (r *reader) placesByFile() map[int][]hs.WebPlace {
@@ -248,13 +238,33 @@ func (f *sourceFile) classAround(line int) *declaration {
 	return nil
 }
 
+// declarerAt names the class or the extension around a line. It is "" outside those, and for a nil file.
+func (f *sourceFile) declarerAt(line int) string {
+	if f == nil {
+		return ""
+	}
+	if class := f.classAround(line); class != nil {
+		return class.name
+	}
+	for _, d := range f.extensions {
+		if f.Line(d.First) <= line && line <= f.Line(d.Last) {
+			return f.Text(d.Name)
+		}
+	}
+	return ""
+}
+
 func (f *sourceFile) readClasses() {
 	for _, parsed := range f.Declarations() {
 		f.noteStatic("", parsed)
-		if parsed.Kind != syntax.Class || f.Is(parsed.First, "extension") {
+		isExtension := f.Is(parsed.First, "extension")
+		if isExtension && parsed.Name != parsed.First {
+			f.extensions = append(f.extensions, parsed)
+		}
+		if parsed.Kind != syntax.Class || isExtension {
 			continue
 		}
-		d := &declaration{Declaration: parsed, file: f, name: f.Text(parsed.Name)}
+		d := &declaration{Declaration: parsed, file: f, name: f.Text(parsed.Name), constructors: []string{""}}
 		d.readHead()
 		for _, member := range f.Members(parsed) {
 			head := syntax.Span{First: member.First, Last: member.Name}
@@ -263,8 +273,10 @@ func (f *sourceFile) readClasses() {
 				f.noteStatic(d.name, member)
 			case member.Kind == syntax.Variable:
 				isBool := f.Is(member.FirstName-1, "bool") || f.Is(member.FirstName-1, "var", "final") && f.Is(member.Code.First, "true", "false")
-				d.fields = append(d.fields, declaredField{name, f.Line(member.Name), isBool})
-			case name != d.name && !f.IsQualified(member.Name) && !f.Is(member.Name-1, "get", "set"):
+				d.fields = append(d.fields, declaredField{name, f.Line(member.Name), isBool, f.typeOf(member)})
+			case f.IsQualified(member.Name):
+				d.constructors = append(d.constructors, name)
+			case name != d.name && !f.Is(member.Name-1, "get", "set"):
 				d.methods = append(d.methods, name)
 			}
 		}
@@ -275,7 +287,7 @@ func (f *sourceFile) readClasses() {
 func (f *sourceFile) noteStatic(class string, d syntax.Declaration) {
 	if d.Kind == syntax.Variable {
 		place := hs.WebPlace{File: f.index, Line: f.Line(d.Name), Column: 1}
-		f.statics = append(f.statics, static{class: class, name: f.Text(d.Name), place: place, isDeclaredThere: true})
+		f.statics = append(f.statics, static{class: class, name: f.Text(d.Name), place: place, isDeclaredThere: true, holds: f.typeOf(d)})
 	}
 }
 

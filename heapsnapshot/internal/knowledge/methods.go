@@ -3,6 +3,7 @@ package knowledge
 // This file reads off a class's methods how its objects are ended, so that advice names only calls that exist.
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -121,6 +122,11 @@ func (h *Heap) EndAnyHandle(handles []cause.Handle) string {
 		}
 	}
 	return ""
+}
+
+// HasTimer reports whether timer is one, and a field of o can cancel it.
+func (h *Heap) HasTimer(o, timer hs.ObjectID) bool {
+	return h.dart != nil && h.dart.Is(timer, hs.DartTimer) && slices.Contains(h.g.Refs(o), hs.StrongRef(cmp.Or(h.dart.TimerHandle(timer), timer)))
 }
 
 // MayBeRenewalOf reports whether o is another timer or subscription than held, and may have the same callback.

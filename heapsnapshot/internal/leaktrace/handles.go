@@ -29,7 +29,7 @@ func (t *Tracer) handlesOf(tr *Trace) (handles []cause.Handle) {
 		if m.Kind != hs.LinkField || isLabel(m.Name) || value == hs.None || t.isInherited(tr.Kept, m.Link) {
 			continue
 		}
-		if t.isHelper(tr, value) {
+		if t.isHelper(tr, value) || t.hasTimer(tr, value) {
 			distance[m.Name] = -1
 			handles = append(handles, cause.Handle{Field: m.Name, Object: value, IsHelper: true})
 			continue
@@ -101,6 +101,14 @@ func (t *Tracer) isHelper(tr *Trace, o hs.ObjectID) bool {
 		}
 	}
 	return true
+}
+
+// hasTimer reports whether o is an object of the program's that only the kept one has, and that has the timer which holds that, as a debouncer does.
+func (t *Tracer) hasTimer(tr *Trace, o hs.ObjectID) bool {
+	if t.authors.OfObject(o) != author.Own || t.IsCallback(o) || !t.HangsFrom(o, tr.Kept) {
+		return false
+	}
+	return slices.ContainsFunc(tr.Steps, func(s Step) bool { return t.source.HasTimer(o, s.Owner) })
 }
 
 // RivalHandle names a field of the kept object that has another timer or subscription than the one that

@@ -109,6 +109,30 @@ func (f *File) eachVariable(d Declaration) (variables []Declaration) {
 	return append(variables, d)
 }
 
+// TypeOf is the class that a variable of Dart is declared with or, without one, that its initializer seems to construct.
+// constructor is then the name after the dot, if there is one. Either can be NoToken.
+func (f *File) TypeOf(variable Declaration) (class, constructor Token) {
+	last := variable.FirstName - 1
+	if f.Is(last, "?") {
+		last--
+	}
+	if !f.Is(last, "final", "var", "const", "late") {
+		return f.beforeTypes(last), NoToken
+	}
+	class = variable.Code.First
+	if f.Is(class, "const", "new") {
+		class++
+	}
+	call, isCall := f.ConstructionAt(class)
+	switch {
+	case !isCall || !f.Is(call.Last+1, ";", ",", ".."):
+		return NoToken, NoToken
+	case call.Name == class:
+		return class, NoToken
+	}
+	return class, call.Name
+}
+
 func (f *File) afterAnnotations(t Token) Token {
 	for f.Is(t, "@") {
 		t += 2

@@ -81,6 +81,22 @@ func TestVariablesThatAreDeclaredTogether(t *testing.T) {
 	assert.Equal(t, []string{"a", "b", "c"}, names)
 }
 
+func TestTypesOfVariables(t *testing.T) {
+	for text, want := range map[string]string{
+		"late final Cache<int, List<int>>? x;": "Cache",
+		"Store a, x = Other();":                "Store",
+		"final x = Cache<int, int>(2);":        "Cache",
+		"var x = const Cache.empty()..fill();": "Cache empty",
+		"final x = Cache().entries;":           "",
+		"final x = [Cache()];":                 "",
+	} {
+		f := parse(t, Dart, text)
+		all := f.Declarations()
+		class, constructor := f.TypeOf(all[len(all)-1])
+		assert.Equal(t, want, strings.TrimSpace(f.Text(class)+" "+f.Text(constructor)), text)
+	}
+}
+
 func TestFunctionsAreToldFromWhatLooksLikeThem(t *testing.T) {
 	f := parse(t, Dart, `
 		if (a) { for (final b in c) {} }
@@ -97,15 +113,16 @@ func TestFunctionsAreToldFromWhatLooksLikeThem(t *testing.T) {
 
 func TestUses(t *testing.T) {
 	for text, want := range map[string]string{
-		"a.listen<int>(x);":               "listen",
-		"a..remove(y)..add(x);":           "add",
-		"final l = Listener(onPause: x);": "Listener onPause",
-		"Shortcuts({Key.a: x});":          "Shortcuts",
-		"a.b[1] ??= x;":                   "b",
-		"f(() { return x; });":            "",
-		"f(() => x);":                     "",
-		"f(x: 1);":                        "",
-		"f(x.y);":                         "",
+		"a.listen<int>(x);":                "listen",
+		"a..remove(y)..add(x);":            "add",
+		"final l = Listener(onPause: x);":  "Listener onPause",
+		"Shortcuts({Key.a: x});":           "Shortcuts",
+		"a.b[1] ??= x;":                    "b",
+		"f(() { return x; });":             "",
+		"f(() => x);":                      "",
+		"f(x: 1);":                         "",
+		"a.addEventListener('b', x.toJS);": "addEventListener",
+		"f(x.y);":                          "",
 	} {
 		f := parse(t, Dart, text)
 		got := ""

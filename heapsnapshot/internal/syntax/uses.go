@@ -53,7 +53,7 @@ func (f *File) Clears(assignment Use) bool {
 }
 
 // ValueAt is the expression that consists of a name and what qualifies it, if that is used as a
-// value: neither called, nor assigned to, nor a label, nor asked for a member. A bound method counts as the method.
+// value: neither called, nor assigned to, nor a label, nor asked for a member. A function that bind or toJS has wrapped counts as that function.
 func (f *File) ValueAt(name Token) (_ Span, found bool) {
 	value := Span{name, name}
 	for f.IsQualified(value.First) && f.isKind(value.First-2, word) {
@@ -61,6 +61,9 @@ func (f *File) ValueAt(name Token) (_ Span, found bool) {
 	}
 	if f.Language == JavaScript && f.Is(name+1, ".") && f.Is(name+2, "bind") && f.Is(name+3, "(") {
 		value.Last = f.closer(name + 3)
+	}
+	if f.Language == Dart && f.Is(name+1, ".") && f.Is(name+2, "toJS") {
+		value.Last = name + 2
 	}
 	if f.Is(value.Last+1, "!") {
 		value.Last++

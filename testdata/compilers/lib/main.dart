@@ -7,6 +7,7 @@ import 'package:flutter/widgets.dart';
 
 import 'gifts.dart' deferred as gifts;
 import 'help.dart' as help;
+import 'search.dart';
 
 class CartModel extends ChangeNotifier {
   String currency = 'EUR';
@@ -223,6 +224,7 @@ Future<void> browse() async {
     Navigator.pop();
     upload('photo $i');
   }
+  browseSearch();
   if (DateTime.now().year < 2000) refresh();
   await Future<void>.delayed(Duration.zero);
 }
