@@ -48,6 +48,7 @@ var mistakes = []mistake{
 	{"_NewsPageState", "a subscription to a Stream.periodic, whose Timer runs", "Keep the subscription that _NewsPageState.initState() gets", "The stream never ends."},
 	{"_OffersPageState", "the Timer of a Future.delayed", "Use a Timer in _OffersPageState.initState()", "It cannot be cancelled."},
 	{"_OrdersPageState", "Services.orders", "Keep the subscription that _OrdersPageState.initState() gets", "The subscription is never cancelled."},
+	{"_PricesPageState", "a subscription to the stream that prices() feeds, whose Timer runs", "that _PricesPageState.initState() gets", "The prices never end."},
 	{"_ResultsPageState", "History._results", "from History._results in _ResultsPageState.dispose()", "The history has no end."},
 	{"_ReviewPageState", "Services.drafts", "from Services.drafts in _ReviewPageState.dispose()", "The entry is never removed."},
 	{"_TypingPageState", "a pending Timer", "Call dispose() on _debouncer in _TypingPageState.dispose()", "The debouncer is never disposed."},
@@ -158,9 +159,9 @@ func (s store) checkMistakes(t *testing.T, g *hs.Graph) (signatures []string) {
 		assert.Equal(t, file+":"+strconv.Itoa(line), found[i].Location)
 		signatures = append(signatures, found[i].Signature)
 	}
-	assert.Equal(t, 52, count(t, g, "mine ended"))
-	assert.Equal(t, 49, count(t, g, "filter live +State"))
-	assert.Equal(t, 48, count(t, g, "where (filter live +State) ._element==null"))
+	assert.Equal(t, 56, count(t, g, "mine ended"))
+	assert.Equal(t, 53, count(t, g, "filter live +State"))
+	assert.Equal(t, 52, count(t, g, "where (filter live +State) ._element==null"))
 	assert.Equal(t, 1, count(t, g, `where (filter live Upload$) .name=="photo 2" ._disposed==true`))
 	assert.Equal(t, 1, count(t, g, `where (filter live Services$) .drafts.length==4 .uploads.length==4`))
 	assert.Equal(t, 1, count(t, g, `where (filter live Badge$) ._count==3`))
@@ -188,7 +189,9 @@ func TestAllCompilersGiveTheSameAnswers(t *testing.T) {
 			}
 			t.Run("without sources", func(t *testing.T) { checkWithoutSources(t, optimised) })
 			t.Run("without a map", func(t *testing.T) {
-				assert.Equal(t, hs.GapObfuscated, skipped(t, heaptest.Load(t, optimised.snapshot))["unmounted-state"].Gap)
+				snapshots, err := loader.Load(t.Context(), optimised.snapshot, loader.Options{})
+				require.NoError(t, err)
+				assert.Equal(t, hs.GapObfuscated, skipped(t, snapshots[0].Graph)["unmounted-state"].Gap)
 			})
 			closed := optimised.open(t, true)
 			t.Run("with no State mounted", func(t *testing.T) { checkAllClosed(t, closed) })
@@ -199,7 +202,7 @@ func TestAllCompilersGiveTheSameAnswers(t *testing.T) {
 				require.Len(t, warnings, 1)
 				assert.Contains(t, warnings[0], "another build")
 				assert.False(t, g.Info().WebBuild.HasMap)
-				assert.Equal(t, 48, count(t, g, "filter ended +State"), "a plain build needs no map for those")
+				assert.Equal(t, 52, count(t, g, "filter ended +State"), "a plain build needs no map for those")
 			})
 			if compiler == "js" {
 				t.Run("without the map of a part", func(t *testing.T) { checkWithoutPart(t, optimised) })
@@ -216,7 +219,7 @@ func checkWithoutSources(t *testing.T, b build) {
 		// The message is like "4 _CartPageState were disposed".
 		culprits[strings.Fields(f.Message)[1]] = f.Culprit
 	}
-	assert.Equal(t, 48, count(t, g, "filter ended +State"))
+	assert.Equal(t, 52, count(t, g, "filter ended +State"))
 	assert.Equal(t, "a periodic Timer", culprits["_ClockPageState"])
 	assert.Regexp(t, `\._listeners\b`, culprits["_CartPageState"])
 	assert.Regexp(t, `\.<Map>$`, culprits["_ReviewPageState"])
@@ -242,7 +245,7 @@ func checkAllClosed(t *testing.T, b build) {
 		assert.Equal(t, hs.GapSources, skipped(t, g)["unmounted-state"].Gap)
 		return
 	}
-	assert.Equal(t, 49, count(t, g, "filter ended +State"))
+	assert.Equal(t, 53, count(t, g, "filter ended +State"))
 	assert.NotContains(t, skipped(t, g), "unmounted-state")
 }
 

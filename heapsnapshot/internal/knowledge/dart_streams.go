@@ -12,6 +12,7 @@ import (
 func (h *Heap) subscription(c *cause.Case) (cause.Cause, bool) {
 	d := dartCauses{h.dart}
 	subscription := d.firstListening(c)
+	feeder, c := d.splitAt(c, subscription)
 	found := cause.Cause{Noun: "stream subscription"}
 	cancel := h.EndHandle(c.Handles, "cancel()")
 	switch listener := d.FinalListener(subscription); {
@@ -40,6 +41,9 @@ func (h *Heap) subscription(c *cause.Case) (cause.Cause, bool) {
 	case (startsAtSDKRoot(c) || startsAtBrowser(c)) && d.findTimer(c) != hs.None:
 		found.ID = "periodic stream"
 		found.Culprit = "a subscription to a Stream.periodic, whose Timer runs"
+		if feeder != "" {
+			found.Culprit = "a subscription to the stream that " + feeder + " feeds, whose Timer runs"
+		}
 	case !startsAtSDKRoot(c):
 	case d.findSDKClass(c, "_RawReceivePort", "_RawReceivePortImpl") != hs.None && d.findSDKClass(c, "_NativeSocket") == hs.None:
 		return openPort(c), true
@@ -49,6 +53,25 @@ func (h *Heap) subscription(c *cause.Case) (cause.Cause, bool) {
 		found.Culprit = "a stream subscription"
 	}
 	return found, true
+}
+
+// splitAt is for a path with a function of the program's on either side of a subscription. The first feeds
+// the stream, as an async* function does. It is the second that listens, and so the callback of the new case.
+func (d dartCauses) splitAt(c *cause.Case, subscription hs.ObjectID) (feeder string, listening *cause.Case) {
+	var hasFeeder, isBehind bool
+	for _, s := range c.Suspect() {
+		isBehind = isBehind || s.Target == subscription
+		switch code, isCode := d.Code(s.Target); {
+		case !isCode || c.Authors.OfLibrary(code.Library) != author.Own:
+		case !isBehind:
+			hasFeeder = true
+		case hasFeeder:
+			behind := *c
+			behind.Callback = &code
+			return c.Maker(), &behind
+		}
+	}
+	return "", c
 }
 
 // firstListening is the first subscription through whose callback the path goes. Those before it only link to the next of their stream.

@@ -49,7 +49,8 @@ func readScript(b *hs.WebBuild, mappings iter.Seq[mapping], script []byte, part 
 			continue
 		}
 		before, after := lines[at.line][:at.column], lines[at.line][at.column:]
-		if isFirst && functionStart.MatchString(after) {
+		// A plain build also maps the variable that it assigns the body of an async* function to.
+		if (isFirst || strings.HasSuffix(before, "_wrapJsFunctionForAsync(")) && functionStart.MatchString(after) {
 			b.Functions[hs.WebLine(part, at.line+1)] = at.place
 			if static := lazyStatic.FindStringSubmatch(before); static != nil {
 				b.Statics[static[1]] = at.place

@@ -80,6 +80,25 @@ class _NewsPageState extends PageState {
   }
 }
 
+class PricesPage extends StatefulWidget {
+  @override
+  State createState() => _PricesPageState();
+}
+
+Stream<int> prices() async* {
+  for (var price = 0;; price++) {
+    await Future<void>.delayed(const Duration(minutes: 20)); // The prices never end.
+    yield price;
+  }
+}
+
+class _PricesPageState extends PageState {
+  @override
+  void initState() {
+    prices().listen((price) => update());
+  }
+}
+
 class OffersPage extends StatefulWidget {
   @override
   State createState() => _OffersPageState();
@@ -215,7 +234,7 @@ Future<void> browse() async {
     unread.addListener(() => print(i));
   }
   for (var i = 0; i < 4; i++) {
-    for (final page in [CartPage(), ClockPage(), NewsPage(), OffersPage(), OrdersPage(), AccountPage(), ReviewPage(), HomePage()]) {
+    for (final page in [CartPage(), ClockPage(), NewsPage(), OffersPage(), OrdersPage(), PricesPage(), AccountPage(), ReviewPage(), HomePage()]) {
       Navigator.push(page);
       Navigator.pop();
     }
