@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -139,6 +140,22 @@ func (a agreement) checkSteps(rows []pageRow, shell []*views.Node) {
 	}
 }
 
+// checkSelectedRoots adds up the paths to the filter's objects.
+func (a agreement) checkSelectedRoots(total hs.Total, allHaveRows bool) {
+	headings := a.below("tree", pageRow{})
+	assert.Equal(a, total, hs.Total{Bytes: sumOf(headings, 0), Count: sumOf(headings, 1)}, "the headings add up")
+	if !allHaveRows {
+		return
+	}
+	for _, heading := range headings {
+		// Several roots can hold one object.
+		rows := a.below("tree", heading)
+		slices.SortFunc(rows, func(a, b pageRow) int { return cmp.Compare(a.ID, b.ID) })
+		rows = slices.CompactFunc(rows, func(a, b pageRow) bool { return a.ID == b.ID })
+		assert.Equal(a, heading.Figures[1], sumOf(rows, 1), "the rows of %s add up to it", heading.Title)
+	}
+}
+
 // checkReport asserts that each row of a report is one of the served page's at that place.
 func (a agreement) checkReport(view string, kept pageRow, all []pageRow, levels int) {
 	spelled := spellRows(all)
@@ -160,6 +177,16 @@ func holders(rows []pageRow) map[string]int64 {
 		}
 	}
 	return held
+}
+
+// unownedFigures is nil if that row has no bytes.
+func unownedFigures(rows []pageRow) []int64 {
+	for _, row := range rows {
+		if row.Title == views.Unowned && row.Figures[1] > 0 {
+			return row.Figures
+		}
+	}
+	return nil
 }
 
 func TestThePagesAndTheShellAgree(t *testing.T) {
@@ -185,8 +212,10 @@ func TestThePagesAndTheShellAgree(t *testing.T) {
 				a := agreement{served: s, app: app}
 				tops := map[string][]pageRow{"dominators": a.checkDominators(), "types": a.checkTypes(live), "tree": a.below("tree", pageRow{})}
 				assert.Equal(t, live, sumOf(tops["dominators"], 0))
+				assert.LessOrEqual(t, sumOf(tops["tree"], 0), live, "no two headings retain the same bytes")
 				if app {
 					assert.Equal(t, holders(tops["dominators"]), holders(tops["types"]))
+					assert.Equal(t, unownedFigures(tops["dominators"]), unownedFigures(tops["types"]))
 				}
 				a.checkSteps(tops["tree"], decode[result.Tree](s.harness, a.command("tree -n 3 -d 2")).Rows)
 				for _, sheet := range sheets {
@@ -199,7 +228,9 @@ func TestThePagesAndTheShellAgree(t *testing.T) {
 				}
 				for _, a.filter = range []string{"where live bytes>=48", "app live"} {
 					a.checkDominators()
-					a.checkTypes(s.total(a.filter).Bytes)
+					total := s.total(a.filter)
+					a.checkTypes(total.Bytes)
+					a.checkSelectedRoots(total, a.filter == "app live")
 				}
 			}
 		})
@@ -260,6 +291,24 @@ func TestAWebDeveloperSeesTheDocument(t *testing.T) {
 	document := rows[slices.IndexFunc(rows, func(row pageRow) bool { return row.Title == "HTMLDocument" })]
 	assert.Equal(t, "window.document", document.Label)
 	assert.Contains(t, s.body("why", asking{"id": id(document.ID)}), `"holds":[{"steps":[{"t":"window.document"`)
+}
+
+func TestAWindowIsOneRootWithTheNameThatWhyGivesIt(t *testing.T) {
+	s := startServing(t, "serve", heaptest.Testdata("web", "page.heapsnapshot.zst"))
+	var windows []pageRow
+	for _, heading := range s.page("rows", asking{"view": "tree"}).Rows {
+		rows := s.allPages("rows", asking{"view": "tree", "key": heading.Key})
+		windows = append(windows, slices.DeleteFunc(rows, func(row pageRow) bool { return row.Label != "window" })...)
+		assert.NotRegexp(t, "globalThis.globalThis|kWindowProxy", spellRows(rows))
+	}
+	require.Len(t, windows, 1)
+	window := id(windows[0].ID)
+	for _, view := range []string{"tree", "dominators"} {
+		way := s.page("find", asking{"view": view, "id": window}).Rows
+		require.NotEmpty(t, way, view)
+		assert.Equal(t, "window", way[len(way)-1].Label, view)
+	}
+	assert.Equal(t, "window", s.allPages("referrers", asking{"id": window})[0].Label)
 }
 
 // If each sharer listed the Guests, a report would go through a large list once for each of its rows.

@@ -65,7 +65,7 @@ func (v *view) groupDominators(ctx context.Context, set hs.Set) (_ *dominators, 
 	}
 	root.Bytes = r.Graph.Bytes(hs.Root)
 	root.retained = v.tree.Retained(hs.Root)
-	if v.KeepMembers && root.Bytes > 0 {
+	if v.KeepMembers && d.isCounted(hs.Root, root.Bytes) {
 		d.unowned.Add(hs.Root)
 	}
 	d.gatherAll(root)
@@ -155,8 +155,13 @@ func (d *dominators) markSharedLocals(ctx context.Context, total int64) error {
 func tellingRoots(r paths.Reader) map[hs.ObjectID]hs.Link {
 	roots := map[hs.ObjectID]hs.Link{}
 	for m := range r.Members(hs.Root) {
-		known, found := roots[m.Ref.Target()]
-		if m.Kind.IsRoot() && m.Ref.IsStrong() && (!found || m.Kind < known.Kind || m.Kind == known.Kind && m.App) {
+		if !m.Kind.IsRoot() || !m.Ref.IsStrong() {
+			continue
+		}
+		if window, found := asWindow(r, m.Holder, m.Ref.Target(), m.Link); found {
+			m.Link = window
+		}
+		if known, found := roots[m.Ref.Target()]; !found || m.Kind < known.Kind || m.Kind == known.Kind && m.App {
 			roots[m.Ref.Target()] = m.Link
 		}
 	}
@@ -181,7 +186,7 @@ func (d *dominators) gather(walk domwalk.Walk[level]) {
 		switch {
 		case isNothing || d.hides(o) || d.IsPart(above.owner, o):
 			target.Bytes += bytes
-			if target.depth == 0 && d.KeepMembers && bytes > 0 {
+			if target.depth == 0 && d.KeepMembers && d.isCounted(o, bytes) {
 				d.unowned.Claim(o)
 			}
 			if above.owner == hs.Root && from >= hiddenUntil && !isNothing && !d.IsPart(hs.Root, o) {
@@ -214,6 +219,9 @@ func (d *dominators) gather(walk domwalk.Walk[level]) {
 		walk.Enter(level{group: target, owner: o})
 	}
 }
+
+// isCounted reports whether an object without a row is one of the unowned. As in Types, a hidden one needs no size.
+func (d *dominators) isCounted(o hs.ObjectID, bytes int64) bool { return bytes > 0 || d.hides(o) }
 
 // admitAtTop is for a member that may be shared by several roots. Millions can be, and one of them tells that.
 func (d *dominators) admitAtTop(g *group, m member, retained int64, isShared bool) {

@@ -43,7 +43,7 @@ func (l *Outline) openHeading(ctx context.Context, numbers []int, page Page) (*N
 		top.Total = l.view.selection.totalAt(hs.Root)
 	}
 	for place, heading := range headings {
-		if len(heading.roots) > 0 {
+		if heading.node.Count > 0 {
 			top.Children = append(top.Children, l.headingRow(place))
 		}
 	}
@@ -53,7 +53,7 @@ func (l *Outline) openHeading(ctx context.Context, numbers []int, page Page) (*N
 func (l *Outline) headingRow(place int) *Node {
 	node := l.headings[place].node
 	node.Key = spellKey(headingKey, place)
-	node.Opens = true
+	node.Opens = len(l.headings[place].roots) > 0
 	return &node
 }
 
@@ -78,10 +78,7 @@ func (l *Outline) findInTree(ctx context.Context, o hs.ObjectID) ([]*Node, error
 		return nil, nil
 	}
 	slices.Reverse(way)
-	link := routes.LinkTo(way[0])
-	place := slices.IndexFunc(headings, func(heading rootHeading) bool {
-		return slices.ContainsFunc(heading.roots, func(n neighbour) bool { return n.object == way[0] && l.view.linkOf(n) == link })
-	})
+	place, root := l.rootOf(headings, way[0], routes.LinkTo(way[0]))
 	if place < 0 {
 		return nil, nil
 	}
@@ -99,7 +96,11 @@ func (l *Outline) findInTree(ctx context.Context, o hs.ObjectID) ([]*Node, error
 			if i > 0 {
 				first = shown[i-1] + 1
 			}
-			rows = append(rows, l.walker.row(neighbour{object: way[shown[i]], owner: routes.Above(way[first]), link: givenLink(routes.LinkTo(way[first])), indirect: first != shown[i]}))
+			link := root.link
+			if first > 0 {
+				link = givenLink(routes.LinkTo(way[first]))
+			}
+			rows = append(rows, l.walker.row(neighbour{object: way[shown[i]], owner: routes.Above(way[first]), link: link, indirect: first != shown[i]}))
 		}
 		return rows
 	}
@@ -108,4 +109,17 @@ func (l *Outline) findInTree(ctx context.Context, o hs.ObjectID) ([]*Node, error
 		return append(start, rowsOf(0, len(shown))...), nil
 	}
 	return withGap(append(start, rowsOf(0, rowsBeforeGap)...), rowsOf(len(shown)-rowsAfterGap, len(shown))), nil
+}
+
+// rootOf finds the listed root of o and the place of its heading, or -1: that with the given link, or else the first.
+func (l *Outline) rootOf(headings []rootHeading, o hs.ObjectID, link hs.Link) (place int, root neighbour) {
+	place = -1
+	for i, heading := range headings {
+		for _, n := range heading.roots {
+			if n.object == o && (place < 0 || l.view.linkOf(n) == link) {
+				place, root = i, n
+			}
+		}
+	}
+	return place, root
 }

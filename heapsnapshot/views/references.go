@@ -85,6 +85,9 @@ func (c *referrerView) ranked(o hs.ObjectID) (listed []neighbour, unread int) {
 	for n := range c.above(o) {
 		if !seenPath && c.isStep(n, path) {
 			seenPath = true
+			if window, found := asWindow(c.Reader, n.holder, o, c.linkOf(n)); found && n.owner == hs.Root {
+				path.link = givenLink(window)
+			}
 		} else {
 			listed = append(listed, n)
 		}

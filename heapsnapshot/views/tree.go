@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
 // rootKinds lists the kinds of root, with their headings.
@@ -27,21 +28,11 @@ type rootHeading struct {
 	roots []neighbour
 }
 
-// rootHeadings sorts the roots by kind. It has one heading for each of rootKinds.
+// rootHeadings sorts the roots by kind. It has one heading for each of rootKinds. An object that
+// roots of several kinds hold counts for the first of them, and the paths to a set start only there.
 func (v *view) rootHeadings(ctx context.Context, all iter.Seq[neighbour]) ([]rootHeading, error) {
 	g := v.Graph
-	// A frame often has one object in several slots.
-	type root struct {
-		object hs.ObjectID
-		link   hs.Link
-	}
-	listed := map[root]bool{}
-	roots := slices.DeleteFunc(slices.Collect(all), func(n neighbour) bool {
-		key := root{n.object, v.linkOf(n)}
-		again := listed[key]
-		listed[key] = true
-		return again
-	})
+	roots := v.distinctRoots(all)
 	program, err := programIndex.Of(ctx, g)
 	if err != nil {
 		return nil, err
@@ -54,12 +45,18 @@ func (v *view) rootHeadings(ctx context.Context, all iter.Seq[neighbour]) ([]roo
 		return n.link.Kind
 	}
 	var headings []rootHeading
+	counted := g.NewSet()
 	for _, kind := range rootKinds {
-		held := slices.DeleteFunc(slices.Clone(roots), func(n neighbour) bool { return kindOf(n) != kind.kind })
+		held := slices.DeleteFunc(slices.Clone(roots), func(n neighbour) bool {
+			return kindOf(n) != kind.kind || v.selection != nil && counted.Has(n.object)
+		})
 		node, targets := Node{Title: kind.title, Total: hs.Total{Count: int64(len(held))}}, g.NewSet()
 		for _, n := range held {
-			targets.Add(n.object)
+			if !counted.Has(n.object) {
+				targets.Add(n.object)
+			}
 		}
+		counted.AddAll(targets)
 		for o := range v.tree.Outermost(targets) {
 			node.Retained += v.tree.Retained(o)
 		}
@@ -68,7 +65,43 @@ func (v *view) rootHeadings(ctx context.Context, all iter.Seq[neighbour]) ([]roo
 		}
 		headings = append(headings, rootHeading{kind: kind.kind, node: node, roots: held})
 	}
+	if v.countsSelection() {
+		// The root's own parts, such as the global object, have no row.
+		tables := &headings[slices.IndexFunc(headings, func(h rootHeading) bool { return h.kind == hs.LinkTable })].node
+		tables.Total = tables.Plus(v.selection.totalAt(hs.Root).Minus(v.selection.totalOf(counted)))
+	}
 	return headings, nil
+}
+
+// distinctRoots drops repeats. A frame often has one object in several slots, and a page its window under many names.
+func (v *view) distinctRoots(all iter.Seq[neighbour]) (roots []neighbour) {
+	type root struct {
+		object hs.ObjectID
+		link   hs.Link
+	}
+	listed := map[root]bool{}
+	for n := range all {
+		link := v.linkOf(n)
+		if window, found := asWindow(v.Reader, n.holder, n.object, link); found {
+			link = window
+			n.link = givenLink(window)
+		}
+		if key := (root{n.object, link}); !listed[key] {
+			listed[key] = true
+			roots = append(roots, n)
+		}
+	}
+	return roots
+}
+
+// asWindow names a root that leads to a page's window or document as why does.
+func asWindow(r paths.Reader, holder, target hs.ObjectID, link hs.Link) (_ hs.Link, found bool) {
+	ownership := r.Graph.Capabilities().Ownership
+	if ownership == nil || r.Raw {
+		return hs.Link{}, false
+	}
+	static, found := ownership.AsStatic(holder, target, link)
+	return static, found && static.OfWindow
 }
 
 // below yields what o keeps alive directly.

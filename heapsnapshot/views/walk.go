@@ -33,15 +33,7 @@ func (v *view) linkOf(n neighbour) hs.Link {
 	if n.link.whole != nil {
 		return *n.link.whole
 	}
-	holder, slot := n.link.holder, int(n.link.slot)
-	link := v.Link(n.owner, holder, slot)
-	// Several standard globals lead to a page's window. All go by that, as in a path.
-	if ownership := v.Graph.Capabilities().Ownership; ownership != nil && link.Kind == hs.LinkStatic {
-		if static, found := ownership.AsStatic(holder, v.Graph.Target(holder, slot), link); found && static.OfWindow {
-			return static
-		}
-	}
-	return link
+	return v.Link(n.owner, n.link.holder, int(n.link.slot))
 }
 
 // walker makes the rows below an object, in either direction.
@@ -107,7 +99,8 @@ func (w *walker) visible(of hs.ObjectID, direct iter.Seq[neighbour]) iter.Seq[ne
 				return yield(n)
 			case !isHidden:
 				return n.indirect && !isNew(n.object) || yield(n)
-			case n.weak || w.Graph.Class(n.object).Origin == hs.OriginMetadata:
+			case n.weak:
+			case w.selection == nil && w.Graph.Class(n.object).Origin == hs.OriginMetadata: // Only the paths to a set need it.
 			case !isOnPath && n.indirect && len(hidden) >= freelyPassed || !isNew(n.object):
 			case !isOnPath && w.isCrowded(n.object):
 				return yield(n) // Its own holder has what lies beyond it, so here one row stands for that.
