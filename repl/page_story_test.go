@@ -133,6 +133,14 @@ func TestAPageShowsWhatBecameOfABaseline(t *testing.T) {
 	}
 }
 
+func TestAReportWithoutTextNamesTheClassesOfItsBaseline(t *testing.T) {
+	baseline := filepath.Join(t.TempDir(), "baseline.json")
+	earlier := newSharer(t, heaptest.Testdata("shop", "shop.heapsnapshot.zst")).run("suspects")
+	require.NoError(t, os.WriteFile(baseline, []byte(earlier), 0o600))
+	report := newSharer(t, heapFile(t, "later", heaptest.New("run"))).read("report --baseline " + query.QuoteIfNeeded(baseline) + " %s")
+	assert.Regexp(t, `<strong>_ProductPageState \(leak-\w+\)`, report)
+}
+
 func TestASetsNameIsNoPatternInAnotherSnapshot(t *testing.T) {
 	before, _ := shelfHeap(1)
 	after, _ := shelfHeap(1, 2)

@@ -105,14 +105,26 @@ func NameOf(e findings.Earlier) string {
 		what = cmp.Or(e.Witness.Class, what, e.Witness.Title)
 	}
 	switch {
-	case e.Culprit == "" && e.Message == "" && e.Location != "":
-		return e.Signature + ", which was at " + e.Location
+	case e.Culprit == "" && e.Message == "":
+		return nameWithoutText(e)
 	case e.Culprit == "":
-		return cmp.Or(e.Message, e.Signature)
+		return e.Message
 	case e.Witness == nil, e.Witness.Form == findings.FormWaste:
 		return e.Kind + " at " + e.Culprit
 	}
 	return what + ", kept by " + e.Culprit
+}
+
+// nameWithoutText is for a finding whose words were left out. The names of the program's classes are no secret.
+func nameWithoutText(e findings.Earlier) string {
+	name := e.Signature
+	if e.Witness != nil && e.Witness.Class != "" {
+		name = e.Witness.Class + " (" + e.Signature + ")"
+	}
+	if e.Location != "" {
+		name += ", which was at " + e.Location
+	}
+	return name
 }
 
 // RemarkOnOld is for a finding that remains only by what had leaked before the first snapshot.
