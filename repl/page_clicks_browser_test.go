@@ -89,6 +89,18 @@ func testFindingsOnThePage(browser context.Context, t *testing.T) {
 		assert.Contains(t, tab.focused(), tab.selected())
 	})
 
+	t.Run("a report leads to the list that a finding's objects pile up in", func(t *testing.T) {
+		h := heaptest.New("run")
+		var photos []hs.ObjectID
+		for range 200 {
+			photos = append(photos, h.Object("Photo", 64<<10))
+		}
+		h.Static("album", h.List(photos...))
+		tab := openReport(browser, t, newSharer(t, heapFile(t, "a", h)).write("a.html", "report %s"))
+		tab.click(".finding[data-kind=accumulation] a", "Show in Roots")
+		assert.Contains(t, tab.selected(), "static album")
+	})
+
 	t.Run("a filter selects one of its objects, and tells of repeats", func(t *testing.T) {
 		h := heaptest.New("run")
 		box := h.Object("Box", 16, heaptest.F("gem", h.Object("Gem", 16)))
@@ -207,6 +219,17 @@ func testSmallScreensAndPaper(browser context.Context, t *testing.T) {
 		}
 	})
 
+	t.Run("on a phone, the tab of an object starts at its name", func(t *testing.T) {
+		tab := openServed(browser, t, startServing(t, "serve", heapFile(t, "names", names)))
+		tab.do(chromedp.EmulateViewport(360, 480))
+		tab.click("[role=tab]", "Dominators")
+		tab.click(".places a", "Object")
+		tab.click(".members a", "[30]")
+		tab.click(".referrers a", "List")
+		assert.Zero(t, inPage[float64](tab, "scrollY"))
+		assert.True(t, tab.isInSight("#references h3"))
+	})
+
 	t.Run("paper has the boxes, the folded findings and whole tables", func(t *testing.T) {
 		for i := range 8 {
 			names.Static(fmt.Sprint("giant", i), names.Buffer((20+i)<<20, false))
@@ -225,6 +248,7 @@ func testSmallScreensAndPaper(browser context.Context, t *testing.T) {
 		send(tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"})
 		defer send(tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{})
 		assert.Equal(t, "exact", tab.style(".box", "print-color-adjust"))
+		assert.Equal(t, "avoid", tab.style(".finding", "break-inside"))
 		assert.True(t, inPage[bool](tab, `{ const e = document.querySelector(".scroller"); e.scrollHeight <= e.clientHeight + 1 }`), "no row is scrolled away")
 		assert.True(t, inPage[bool](tab, `document.getElementById("unprinted").checkVisibility()`))
 	})

@@ -33,7 +33,7 @@ type finding struct {
 	result.Finding
 	// Command is the lines for the shell that explain it.
 	Command string
-	// Example is the id of one of its objects, or 0.
+	// Example is the id of the object that its link shows, or 0.
 	Example uint32
 	// Waste is the ways to make its objects smaller.
 	Waste []result.Finding
@@ -67,7 +67,12 @@ func (p page) describeAll(answer *result.Findings, some []result.Finding) (liste
 			command = use(answer.Snapshot) + "\n" + command + "\n" + use(p.ShellsCurrent)
 		}
 		waste := answer.SlimmingOf(f)
-		listed = append(listed, finding{Finding: f, Command: command, Example: ExampleOf(f).ID, Waste: waste[:min(len(waste), mostWaste)]})
+		example := ExampleOf(f)
+		// A server can do better than a holder, since it has the objects themselves.
+		if p.Served && !slices.Contains(f.Select.Objects, example.Source().Target) {
+			example = paths.Step{}
+		}
+		listed = append(listed, finding{Finding: f, Command: command, Example: example.ID, Waste: waste[:min(len(waste), mostWaste)]})
 	}
 	return listed
 }
@@ -96,12 +101,16 @@ func (f finding) Trace() paths.Path {
 	return trace
 }
 
-// ExampleOf is the last step of a finding's path that leads to one of its objects. Without one, it is the zero Step.
+// ExampleOf is the last step of a finding's path that leads to one of its objects, or else the end of
+// the path, such as the list that they pile up in. Without a path, it is the zero Step.
 func ExampleOf(f result.Finding) paths.Step {
+	if len(f.Path) == 0 {
+		return paths.Step{}
+	}
 	for _, step := range slices.Backward(f.Path) {
 		if slices.Contains(f.Select.Objects, step.Source().Target) {
 			return step
 		}
 	}
-	return paths.Step{}
+	return f.Path[len(f.Path)-1]
 }

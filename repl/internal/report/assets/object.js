@@ -44,6 +44,7 @@ class ObjectPanel {
       const hadFocus = this.panel.contains(document.activeElement);
       this.panel.replaceChildren(...sections, this.drawCommands());
       this.panel.scrollTop = 0;
+      if (subject.isWide) scrollTo(0, 0);
       if (hadFocus) takeFocus(this.panel.querySelector("a") ?? this.panel);
       await filled;
     } catch (error) {
