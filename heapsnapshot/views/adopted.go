@@ -48,7 +48,7 @@ func (v *view) adoptedByOwnCode() hs.Set {
 		}
 		library := g.Runtime().Program().RootLibrary(m.Holder, m.Slot)
 		isOwn := library == "" && m.App || library != "" && v.authors.OfLibrary(library) == author.Own
-		if isOwn && v.hidesClass(g.ClassID(o)) {
+		if isOwn && v.authors.OfClass(g.ClassID(o)) != author.Own {
 			held.Add(o)
 		}
 	}
