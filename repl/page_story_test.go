@@ -139,6 +139,10 @@ func TestAReportWithoutTextNamesTheClassesOfItsBaseline(t *testing.T) {
 	require.NoError(t, os.WriteFile(baseline, []byte(earlier), 0o600))
 	report := newSharer(t, heapFile(t, "later", heaptest.New("run"))).read("report --baseline " + query.QuoteIfNeeded(baseline) + " %s")
 	assert.Regexp(t, `<strong>_ProductPageState \(leak-\w+\)`, report)
+
+	report = newSharer(t, heaptest.Testdata("web", "page.heapsnapshot.zst")).read("report --baseline " + query.QuoteIfNeeded(baseline) + " %s")
+	assert.Regexp(t, `<strong>leak-\w+`, report)
+	assert.NotContains(t, report, "_ProductPageState", "in JavaScript, a name that the heap does not show may be data")
 }
 
 func TestASetsNameIsNoPatternInAnotherSnapshot(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
@@ -69,19 +70,31 @@ func (c *call) readBaseline() (*findings.Baseline, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if c.redacts() {
-		hideTextOf(baseline.Open)
+		c.hideTextOf(baseline.Open)
 	}
 	return baseline, nil
 }
 
 // hideTextOf is for findings from a file, which may have been written with the heap's text in them.
-func hideTextOf(open []findings.Earlier) {
+func (c *call) hideTextOf(open []findings.Earlier) {
 	for i := range open {
 		open[i].Message = ""
 		open[i].Holder = ""
 		open[i].Culprit = ""
 		open[i].Subject = ""
+		if witness := open[i].Witness; witness != nil && c.mayShowClass(witness.Class) {
+			open[i].Subject = witness.Class
+		}
 	}
+}
+
+// mayShowClass reports whether the current snapshot would show a name. JavaScript can name a class after its data.
+func (c *call) mayShowClass(name string) bool {
+	if c.current == nil {
+		return false
+	}
+	g := c.current.graph.Redacted()
+	return g.Capabilities().JavaScript == nil || slices.ContainsFunc(g.Classes(), func(class hs.Class) bool { return class.Name == name })
 }
 
 // storedFindings is what a baseline takes from a line of JSON.

@@ -115,11 +115,11 @@ func NameOf(e findings.Earlier) string {
 	return what + ", kept by " + e.Culprit
 }
 
-// nameWithoutText is for a finding whose words were left out. The names of the program's classes are no secret.
+// nameWithoutText is for a finding whose words were left out.
 func nameWithoutText(e findings.Earlier) string {
 	name := e.Signature
-	if e.Witness != nil && e.Witness.Class != "" {
-		name = e.Witness.Class + " (" + e.Signature + ")"
+	if e.Subject != "" {
+		name = e.Subject + " (" + e.Signature + ")"
 	}
 	if e.Location != "" {
 		name += ", which was at " + e.Location
