@@ -224,6 +224,7 @@ func checkWithoutSources(t *testing.T, b build) {
 	assert.Regexp(t, `\._listeners\b`, culprits["_CartPageState"])
 	assert.Regexp(t, `\.<Map>$`, culprits["_ReviewPageState"])
 	assert.Regexp(t, `\.<\w+StreamController>$`, culprits["_OrdersPageState"])
+	assert.Regexp(t, `^(Finder|\(class at pages\.dart:\d+\))\.<List>$`, culprits["_HitPageState"])
 	// Nothing tells which field of an Upload is its _disposed.
 	assert.Zero(t, count(t, g, "filter ended Upload$"))
 	assert.True(t, slices.ContainsFunc(results.Skipped, func(s findings.Skipped) bool { return s.Kind == "disposed-object" && s.Gap == hs.GapSources }))

@@ -131,11 +131,13 @@ func (r *moduleReader) noteInstruction(in wasm.Instruction, place hs.WebPlace) {
 }
 
 // noteStruct keeps the first constructor that makes a type, and one more if both are the program's.
+// A named one looks like any function that makes a scope for its closures, so it counts only until there is another.
 func (r *moduleReader) noteStruct(structType int, place hs.WebPlace) {
+	isInDoubt := func(place hs.WebPlace) bool { return place.Name != "" && !r.isInSDK(place) }
 	switch known, isKnown := r.Structs[structType]; {
-	case place.Name != "" && !r.isInSDK(place):
-	case !isKnown:
+	case !isKnown, isInDoubt(known) && !isInDoubt(place):
 		r.Structs[structType] = place
+	case isInDoubt(place):
 	case !r.isInSDK(known) && !r.isInSDK(place) && (known.File != place.File || known.Line != place.Line):
 		r.RivalStructs[structType] = place
 	}

@@ -10,12 +10,14 @@ class History {
 }
 
 class Finder {
+  Finder._();
+
   final history = History();
   final List<(int, int, int, {bool isExact, State page})> hits = [];
 }
 
 late final Search search;
-final Finder finder = Finder();
+final Finder finder = Finder._();
 
 class Debouncer {
   Timer? _timer;
