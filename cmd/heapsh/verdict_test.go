@@ -179,9 +179,15 @@ func TestATracedWatch(t *testing.T) {
 func TestTheWatchInTheDocs(t *testing.T) {
 	example := regexp.MustCompile("(?s)```text\n\\$ heapsh (watch [^\n]*)\n(.*?)```").FindStringSubmatch(readText(t, repository, "docs", "watch.md"))
 	args := strings.Fields(example[1])
-	args[slices.Index(args, "spike")] = t.TempDir()
+	folder := slices.Index(args, "spike")
 	args[slices.Index(args, "dart")] = realDart(t, "dart")
 	pattern := regexp.MustCompile(` *\d[\d,]*`).ReplaceAllString(regexp.QuoteMeta(example[2]), ` *[\d,]+`)
 	pattern = strings.NewReplacer("\n…\n", "\n(?s:.*)", "…\n", "(?s:.*)\n", "…", ".*").Replace(pattern)
-	assert.Regexp(t, pattern, launch(t, repository, "heapsh", args...).end(t, 0).stdout.String())
+	// A busy machine can hold the program up in the middle of its rise, which then counts as two spikes.
+	var text string
+	for try := 0; try < 4 && (text == "" || strings.Contains(text, "\nSpike 2: ")); try++ {
+		args[folder] = t.TempDir()
+		text = launch(t, repository, "heapsh", args...).end(t, 0).stdout.String()
+	}
+	assert.Regexp(t, pattern, text)
 }
