@@ -68,6 +68,8 @@ func (h *Heap) isCode(js hs.JSObjects, top hs.ObjectID, spans []span) bool {
 	switch class := h.Graph.Class(top); {
 	case js.IsOfWasmModule(top), class.Origin == hs.OriginRuntime && js.IsOfWasmModule(h.Tree.Dominator(top)):
 		return true
+	case class.Origin == hs.OriginRuntime && js.Definitions().Has(top):
+		return true
 	case class.Kind.IsCollection():
 		return false
 	}

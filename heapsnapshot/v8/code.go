@@ -26,6 +26,10 @@ func (r *runtime) findDefinitions() hs.Set {
 			add(prototype)
 		}
 	}
+	// The scope of a program of dart2js has its classes and functions.
+	for _, scope := range r.dartScopes {
+		found.Add(scope)
+	}
 	found.Remove(hs.None)
 	return found
 }

@@ -87,6 +87,7 @@ func (m *interpreter) findDartPrograms() (programs []dartProgram) {
 		}
 		if program.coreTypes != hs.None {
 			programs = append(programs, program)
+			m.dartScopes = append(m.dartScopes, o)
 		}
 	}
 	return programs

@@ -97,6 +97,7 @@ type runtime struct {
 	ownFunctions, engineFunctions hs.Set
 	detached                      hs.Set
 	nativeContexts, wasmInstances []hs.ObjectID
+	dartScopes                    []hs.ObjectID
 	// keys has the string behind each property of a dictionary.
 	keys map[hs.FieldID]hs.ObjectID
 	// suspendedIn names the function of each generator.
