@@ -1,6 +1,10 @@
 package findings
 
-import hs "github.com/heapsh/heapsh/heapsnapshot"
+import (
+	"regexp"
+
+	hs "github.com/heapsh/heapsh/heapsnapshot"
+)
 
 const kindGiant = "giant-object"
 
@@ -47,7 +51,21 @@ func giantObjects(h *Heap) error {
 			advice = "Let go of the buffer once it is used, or work on it in chunks."
 		default:
 		}
-		h.Report(c, "A giant "+h.Brief(c.Largest)+andOthers(c), advice)
+		h.Report(c, "A giant "+h.briefOfGiant(c.Largest)+andOthers(c), advice)
 	}
 	return nil
 }
+
+// briefOfGiant goes by the typed list that has some bytes. On the web those lie in an object of the host's, up to two steps below it.
+func (h *Heap) briefOfGiant(o hs.ObjectID) string {
+	if h.Graph.Info().WebBuild != nil && h.Graph.Class(o).Kind == hs.KindBytes {
+		for _, above := range []hs.ObjectID{h.Tree.Dominator(o), h.Tree.Dominator(h.Tree.Dominator(o))} {
+			if title := h.Title(above); typedList.MatchString(title) {
+				return title
+			}
+		}
+	}
+	return h.Brief(o)
+}
+
+var typedList = regexp.MustCompile(`^(Uint|Int|Float)\d+(Clamped)?List$`)

@@ -1,6 +1,7 @@
 package dartweb_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -123,7 +124,7 @@ func finder(t *testing.T) hs.Sources {
 
 func suspects(t *testing.T, g *hs.Graph, options findings.Options) *findings.Results {
 	t.Helper()
-	options.MinBytes = findings.DefaultMinBytes
+	options.MinBytes = cmp.Or(options.MinBytes, findings.DefaultMinBytes)
 	results, err := findings.Find(t.Context(), paths.Reader{Graph: g}, options)
 	require.NoError(t, err)
 	results.Findings = slices.DeleteFunc(results.Findings, func(f findings.Finding) bool { return f.FoldedInto != "" })
@@ -183,6 +184,7 @@ func TestAllCompilersGiveTheSameAnswers(t *testing.T) {
 					assert.Empty(t, warnings)
 					assert.Equal(t, onTheVM, s.checkMistakes(t, g))
 					assert.Contains(t, skipped(t, g)["disposed-object"].Reason, "does not show Scanner._disposed")
+					checkGiantBytes(t, g)
 					checkRedacted(t, g)
 					checkMade(t, g, compiler)
 				})
@@ -283,6 +285,11 @@ func checkEditedSources(t *testing.T, b build) {
 	for _, field := range g.Fields() {
 		assert.NotContains(t, []string{"cart", "orders", "signIn", "drafts", "uploads", "photo", "_disposed"}, field.Name)
 	}
+}
+
+func checkGiantBytes(t *testing.T, g *hs.Graph) {
+	results := suspects(t, g, findings.Options{MinBytes: 100_000})
+	assert.True(t, slices.ContainsFunc(results.Findings, func(f findings.Finding) bool { return strings.HasPrefix(f.Message, "A giant Uint8List") }))
 }
 
 // checkMade is about what proves a fix.

@@ -210,6 +210,8 @@ func (r *runtime) Title(o hs.ObjectID) string {
 		return "Number"
 	case role != roleQueue && !strings.HasPrefix(described.Name, "Splay") && role != roleNone && described.Kind.IsCollection(), role == roleNone && r.isDartList(o):
 		return kindTitles[described.Kind]
+	case !r.isWasm && described.Kind == hs.KindBytes && strings.HasSuffix(described.Name, "Array"):
+		return strings.TrimSuffix(described.Name, "Array") + "List" // dart2js's typed lists are JavaScript's typed arrays.
 	case role == roleNone && r.g.ClassID(o) != r.nullClass:
 		return r.host.Title(o)
 	case r.isWasm && typedList.MatchString(described.Name):
