@@ -25,9 +25,9 @@ type dominators struct {
 	roots  map[hs.ObjectID]hs.Link
 	// hasRoot is the keys of roots, and held those of them that a static or a local points at.
 	hasRoot, held hs.Set
-	// rooted is all that the root and its parts refer to.
-	rooted  hs.Set
-	program hs.Set
+	// rooted is all that the root and its parts refer to. rootParts has those that refer, unless the view is raw.
+	rooted, rootParts hs.Set
+	program           hs.Set
 	// unowned has, with Options.KeepMembers, the objects whose bytes are the top's own.
 	unowned hs.Set
 	// runtime and named are the children of the root that are not found by title.
@@ -39,7 +39,7 @@ func (v *view) groupDominators(ctx context.Context, set hs.Set) (_ *dominators, 
 	r := v.Reader
 	d := &dominators{
 		view: v, ctx: ctx, titles: route.NewTitles(r.Graph, r), slots: &dominatorSlots{view: v},
-		roots: tellingRoots(r), held: reach.Roots(r.Graph, hs.LinkStatic, hs.LinkLocal), rooted: r.Graph.NewSet(),
+		roots: tellingRoots(r), held: reach.Roots(r.Graph, hs.LinkStatic, hs.LinkLocal), rooted: r.Graph.NewSet(), rootParts: r.Graph.NewSet(),
 	}
 	d.hasRoot = r.Graph.NewSet(slices.Collect(maps.Keys(d.roots))...)
 	if v.KeepMembers {
@@ -47,6 +47,9 @@ func (v *view) groupDominators(ctx context.Context, set hs.Set) (_ *dominators, 
 	}
 	for m := range r.Members(hs.Root) {
 		d.rooted.Add(m.Ref.Target())
+		if !v.Raw {
+			d.rootParts.Add(m.Holder)
+		}
 	}
 	root := &group{}
 	if !set.Has(hs.Root) && v.App {
@@ -54,9 +57,11 @@ func (v *view) groupDominators(ctx context.Context, set hs.Set) (_ *dominators, 
 		return d, root, v.cancel.Err()
 	}
 	if !set.Has(hs.Root) {
+		walk := domwalk.Between(v.tree, 0, 0, level{group: root}, v.cancel)
 		for from, to := range v.runsOf(set) {
 			root.retained += v.tree.Bytes(from, to)
-			d.gather(domwalk.Between(v.tree, from, to, level{group: root}, v.cancel))
+			walk.Restart(from, to, level{group: root})
+			d.gather(&walk)
 		}
 		return d, root, v.cancel.Err()
 	}
@@ -99,7 +104,7 @@ func (d *dominators) gatherWithHolders(root *group, set hs.Set) {
 		}
 		root.retained += walk.Retained()
 		from, to := walk.Span()
-		d.gather(domwalk.Between(d.tree, from, to, above, d.cancel))
+		d.gather(new(domwalk.Between(d.tree, from, to, above, d.cancel)))
 		walk.Skip()
 	}
 }
@@ -175,7 +180,7 @@ type level struct {
 }
 
 // gather sorts the objects of a walk into groups.
-func (d *dominators) gather(walk domwalk.Walk[level]) {
+func (d *dominators) gather(walk *domwalk.Walk[level]) {
 	// hiddenUntil is the end of the span of the last hidden object that the root owns.
 	hiddenUntil := 0
 	for walk.Next() {
@@ -184,7 +189,7 @@ func (d *dominators) gather(walk domwalk.Walk[level]) {
 		target := above.group
 		isNothing := bytes == 0 && walk.IsLeaf() && above.owner != hs.None
 		switch {
-		case isNothing || d.hides(o) || d.IsPart(above.owner, o):
+		case isNothing || d.hides(o) || above.owner != hs.None && d.IsPart(above.owner, o):
 			target.Bytes += bytes
 			if target.depth == 0 && d.KeepMembers && d.isCounted(o, bytes) {
 				d.unowned.Claim(o)
@@ -208,9 +213,7 @@ func (d *dominators) gather(walk domwalk.Walk[level]) {
 			d.admitAtTop(target, member{o, above.owner}, walk.Retained(), from >= hiddenUntil && !d.rooted.Has(o))
 		case above.owner == hs.None:
 			target = target.child(d.titles.Of(o))
-			dominator := d.tree.DominatorAt(from)
-			isBelowRoot := dominator == hs.Root || d.IsPart(hs.Root, dominator)
-			d.admitAtTop(target, member{object: o}, walk.Retained(), isBelowRoot && !d.Raw && !d.rooted.Has(o))
+			d.admitAtTop(target, member{object: o}, walk.Retained(), d.rootParts.Has(d.tree.DominatorAt(from)) && !d.rooted.Has(o))
 		default:
 			target = target.child(d.titles.Of(o))
 			target.admit(member{o, above.owner}, walk.Retained(), true)

@@ -14,7 +14,7 @@ import (
 func (d *dominators) gatherAll(root *group) {
 	cuts := d.cutStretches()
 	gather := func(into *dominators, top *group, stretch int) {
-		into.gather(domwalk.Between(d.tree, cuts[stretch], cuts[stretch+1], level{group: top, owner: hs.Root}, into.cancel))
+		into.gather(new(domwalk.Between(d.tree, cuts[stretch], cuts[stretch+1], level{group: top, owner: hs.Root}, into.cancel)))
 	}
 	helpers := make([]*dominators, len(cuts)-2)
 	tops := make([]group, len(helpers))

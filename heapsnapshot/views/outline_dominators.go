@@ -43,7 +43,7 @@ func (l *Outline) unfold(g *group) error {
 	l.view.Depth = g.depth + 1
 	again := &group{title: g.title, depth: g.depth}
 	for m := range g.inTreeOrder(l.view.tree) {
-		l.dominators.gather(domwalk.Below(l.view.tree, m.object, level{group: again, owner: m.object}, l.view.cancel))
+		l.dominators.gather(new(domwalk.Below(l.view.tree, m.object, level{group: again, owner: m.object}, l.view.cancel)))
 	}
 	if err := l.view.cancel.Err(); err != nil {
 		return err

@@ -48,6 +48,13 @@ func Between[S any](tree *dominator.Tree, from, to int, outermost S, cancel *par
 	return Walk[S]{tree: tree, cancel: cancel, next: from, stop: to, top: level[S]{outermost, to}}
 }
 
+// Restart is Between for a walk that is used again, which is quicker where most have one position.
+func (w *Walk[S]) Restart(from, to int, outermost S) {
+	w.next, w.stop = from, to
+	w.top = level[S]{outermost, to}
+	w.outer = w.outer[:0]
+}
+
 // Below is From without o itself.
 func Below[S any](tree *dominator.Tree, o hs.ObjectID, outermost S, cancel *parallel.CancelCheck) Walk[S] {
 	walk := From(tree, o, outermost, cancel)
