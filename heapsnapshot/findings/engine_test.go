@@ -9,6 +9,7 @@ import (
 
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
 func TestTheScopeOfAMinifiedDartProgramIsNoAccumulation(t *testing.T) {
@@ -26,4 +27,27 @@ func TestTheScopeOfAMinifiedDartProgramIsNoAccumulation(t *testing.T) {
 		assert.Len(t, results.Findings, open, property)
 		assert.Len(t, results.Framework, 1-open, property)
 	}
+}
+
+// Old nodes get listeners, which are all one function, so that only the browser's records of them are new.
+func TestTheBrowsersRecordsOfListenersAreSetApart(t *testing.T) {
+	var series []paths.Reader
+	for round := 1; round <= 3; round++ {
+		f := heaptest.NewV8File()
+		native := func(from int, name string, size int) int {
+			return f.Link(from, "element", strconv.Itoa(len(f.Nodes[from].Edges)+1), f.Add("native", name, size))
+		}
+		document := f.Static("<symbol Window#DocumentCachedAccessor>", f.Add("native", "HTMLDocument", 64))
+		var nodes []int
+		for range 9 {
+			nodes = append(nodes, native(document, "<div>", 64))
+		}
+		for _, node := range nodes[:3*round] {
+			native(native(node, "blink::EventTargetData", 64), "V8EventListener", 100_000)
+		}
+		series = append(series, readV8(t, f))
+	}
+	results := findLeaks(t, series, findings.Options{})
+	assert.Empty(t, results.Findings)
+	assert.Len(t, results.Framework, 1)
 }

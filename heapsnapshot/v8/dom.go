@@ -113,5 +113,7 @@ func (r *runtime) IsCallbackRecord(class *hs.Class) bool {
 // IsBrowsersOwn implements heapsnapshot.JSObjects. Node's own objects stand for handles that the program has opened.
 func (r *runtime) IsBrowsersOwn(o hs.ObjectID) bool {
 	class := r.g.Class(o)
-	return r.roles[o].isNative() && class.Origin == hs.OriginRuntime && !strings.HasPrefix(class.Name, "Node / ")
+	// Blink wraps each callback in an object such as a V8EventListener.
+	isHidden := class.Origin == hs.OriginRuntime || strings.HasPrefix(class.Name, "V8")
+	return r.roles[o].isNative() && isHidden && !strings.HasPrefix(class.Name, "Node / ")
 }
