@@ -113,8 +113,8 @@ func TestExportCompiledToJavaScript(t *testing.T) {
 		trace := h.holds(h.one("largest filter live String"))
 		assert.Equal(t, `static Exporter.pending → ["trace.json"] → Download.content`, strings.TrimSuffix(trace[0], " → its characters"))
 		assert.Equal(t, []string{
-			"a local on the stack → Uint8Array.buffer → its storage",
-			`a local on the stack → ["traceBinary"] → Uint8Array.buffer → its storage`,
+			"a local on the stack → Uint8List.buffer → its storage",
+			`a local on the stack → ["traceBinary"] → Uint8List.buffer → its storage`,
 		}, h.holds(h.one("largest filter live Bytes")))
 		assert.Len(t, h.suspects("bytes-as-json"), 1)
 		h.assertLength(h.one("follow live :Exporter_pending Map"), 1, hs.Exact)
