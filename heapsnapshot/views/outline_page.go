@@ -155,7 +155,7 @@ func (r *ranking[T]) offer(batch []T, keysOf keysFunc[T]) {
 func inBatches[T any](ctx context.Context, items iter.Seq[T], work func([]T)) {
 	const batchSize, batchesInUse = 4096, 4
 	full, free := make(chan []T, batchesInUse), make(chan []T, batchesInUse)
-	for range batchesInUse - 1 {
+	for range batchesInUse {
 		free <- nil
 	}
 	var worker sync.WaitGroup
@@ -165,19 +165,20 @@ func inBatches[T any](ctx context.Context, items iter.Seq[T], work func([]T)) {
 			free <- batch[:0]
 		}
 	})
-	var batch []T
+	// Writing item by item to memory that another core has just read is slow, so they go over in one copy.
+	var found []T
 	for item := range items {
-		batch = append(batch, item)
-		if len(batch) < batchSize {
+		found = append(found, item)
+		if len(found) < batchSize {
 			continue
 		}
-		full <- batch
-		batch = <-free
+		full <- append(<-free, found...)
+		found = found[:0]
 		if ctx.Err() != nil {
 			break
 		}
 	}
-	full <- batch
+	full <- append(<-free, found...)
 	close(full)
 	worker.Wait()
 }
