@@ -82,17 +82,11 @@ func (p *process) say(lines ...string) {
 	_, _ = io.WriteString(p.stdin, strings.Join(lines, "\n")+"\n")
 }
 
-// wait returns when the process has ended, and kills one that takes too long.
-func (p *process) wait() *process {
-	defer time.AfterFunc(patience, func() { _ = p.Process.Kill() }).Stop()
-	_ = p.Wait()
-	return p
-}
-
 // end waits for the process, and checks its exit status.
 func (p *process) end(t testing.TB, status int) *process {
 	t.Helper()
-	p.wait()
+	defer time.AfterFunc(patience, func() { _ = p.Process.Kill() }).Stop()
+	_ = p.Wait()
 	require.Equal(t, status, p.ProcessState.ExitCode(), "%s\n%s", &p.stdout, &p.stderr)
 	return p
 }

@@ -63,16 +63,7 @@ func TestASpikeThatTakesThePlaceOfGarbage(t *testing.T) {
 func TestASpikeInAnotherIsolateGroup(t *testing.T) {
 	for _, dart := range []string{"dart", "dart2"} {
 		t.Run(dart, func(t *testing.T) {
-			watch := func() *process {
-				return launch(t, t.TempDir(), "heapsh", "watch", "--out", "w", "--", realDart(t, dart), heaptest.Testdata("live", "other_group.dart"))
-			}
-			p := watch().wait()
-			// The VM's service can crash when it is asked about an isolate that is just exiting, as docs/watch.md says.
-			if strings.Contains(p.stderr.String(), "vm-service: Error: Unhandled exception:\nBad state: Future already completed") {
-				t.Log("the VM's service crashed, so the watch runs again")
-				p = watch()
-			}
-			text := p.end(t, 0).stdout.String()
+			text := watchDart(t, dart, t.TempDir(), "other_group.dart").stdout.String()
 			assert.Regexp(t, `(?s)The heap of the isolate worker rose by 14\d\.\d MiB.*MiB  1[345]\d objects, such as Uint8List.*held by static tiles`, text)
 		})
 	}

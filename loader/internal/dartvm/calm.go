@@ -35,8 +35,8 @@ func (vm *VM) BeginRound(ctx context.Context) error {
 	}
 	asking, cancel := context.WithTimeout(ctx, target.TransitionWait)
 	defer cancel()
-	zone, err := vm.describer.Load().zones.create(asking, vm.main, "AlwaysAllocate")
-	defer zone.delete(ctx)
+	zone, err := vm.describer.Load().zones.open(asking, vm.main, "AlwaysAllocate")
+	defer zone.release(ctx)
 	if err == nil {
 		vm.calmFields, _ = findCalmFields(asking, zone) // EndRound tries again.
 	}
@@ -47,8 +47,8 @@ func (vm *VM) BeginRound(ctx context.Context) error {
 func (vm *VM) EndRound(ctx context.Context, isPosted bool) (calm target.Calm, _ error) {
 	asking, cancel := context.WithTimeout(ctx, target.TransitionWait+target.ShortTimer+time.Second)
 	defer cancel()
-	zone, err := vm.describer.Load().zones.create(asking, vm.main, "AlwaysAllocate")
-	defer zone.delete(ctx)
+	zone, err := vm.describer.Load().zones.open(asking, vm.main, "AlwaysAllocate")
+	defer zone.release(ctx)
 	if err == nil && vm.calmFields == nil {
 		vm.calmFields, err = findCalmFields(asking, zone)
 	}

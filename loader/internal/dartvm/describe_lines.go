@@ -156,8 +156,8 @@ func (d *Describer) learnLibraries(ctx context.Context, isolate vmservice.Isolat
 		return
 	}
 	// Without zones, all that these answers pin is the types of fields, which those hold anyway.
-	zone, _ := d.zones.create(ctx, isolate, "AlwaysAllocate")
-	defer zone.delete(ctx)
+	zone, _ := d.zones.open(ctx, isolate, "AlwaysAllocate")
+	defer zone.release(ctx)
 	var asking errgroup.Group
 	asking.SetLimit(librariesAtOnce)
 	for _, id := range libraries {

@@ -81,13 +81,11 @@ func (s *stackReading) readGroup(ctx context.Context, isolate vmservice.Isolate,
 // othersOf lists the isolates that may share a heap with one. Dart 2 does not tell the
 // groups, but a name for a port that the snapshot lacks does no harm.
 func (s *stackReading) othersOf(ctx context.Context, isolate vmservice.Isolate) (others []isolateStack) {
-	var machine struct {
-		Isolates []vmservice.Isolate `json:"isolates"`
-	}
-	if s.client.Call(ctx, "getVM", nil, &machine) != nil {
+	running, err := listIsolates(ctx, s.client)
+	if err != nil {
 		return nil
 	}
-	for _, other := range machine.Isolates {
+	for _, other := range running {
 		if other.ID != isolate.ID && (other.Group == isolate.Group || other.Group == "") {
 			others = append(others, isolateStack{Isolate: other})
 		}
@@ -96,9 +94,10 @@ func (s *stackReading) othersOf(ctx context.Context, isolate vmservice.Isolate) 
 }
 
 func (s *stackReading) readStack(ctx context.Context, stack *isolateStack, onReady func()) {
-	// With this policy, variables that hold the same object get the same id.
-	zone, err := s.zones.create(ctx, stack.Isolate, "ReuseExisting")
-	defer zone.delete(ctx)
+	// With this policy, variables that hold the same object get the same id. In a borrowed zone
+	// they do not, and so stay without a name.
+	zone, err := s.zones.open(ctx, stack.Isolate, "ReuseExisting")
+	defer zone.release(ctx)
 	onReady()
 	if err != nil || zone.id == "" {
 		return
@@ -121,6 +120,10 @@ func (s *stackReading) readStack(ctx context.Context, stack *isolateStack, onRea
 	go func() {
 		defer client.Close()
 		answers <- s.ask(context.WithoutCancel(ctx), client, zone)
+		// A borrowed zone stays open, so a late answer has filled it again.
+		if ctx.Err() != nil && zone.id == defaultZone {
+			zone.release(ctx)
+		}
 	}()
 	select {
 	case answer := <-answers:
@@ -175,7 +178,7 @@ func (s *stackReading) follow(piece []byte) {
 	}
 }
 
-// finish waits for the answers, for a time, and returns when all zones are deleted.
+// finish waits for the answers, for a time, and returns when all zones are released.
 func (s *stackReading) finish(wait time.Duration) []isolateStack {
 	awaited := s.listed
 	if s.isBegun {

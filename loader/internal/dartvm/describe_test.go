@@ -82,13 +82,21 @@ func TestLocalsGetTheirNames(t *testing.T) {
 
 func TestADescribedLocalIsStillCollected(t *testing.T) {
 	t.Parallel()
-	for tool, flags := range map[string][]string{"dart": {"run", "--no-dds"}, "dart2": nil} {
-		t.Run(tool, func(t *testing.T) {
+	for _, c := range []struct {
+		tool, mode string
+		flags      []string
+	}{
+		{"dart", "spin", []string{"run", "--no-dds"}},
+		{"dart", "spin-in-worker", []string{"run", "--no-dds"}},
+		{"dart2", "spin", nil},
+		{"dart2", "spin-in-worker", nil},
+	} {
+		t.Run(c.tool+" "+c.mode, func(t *testing.T) {
 			t.Parallel()
-			p := startNoted(t, tool, "spin", flags...)
+			p := startNoted(t, c.tool, c.mode, c.flags...)
 			during := loadNoted(t, p.snapshot(target.CaptureOptions{GC: true}))
 			assert.EqualValues(t, 1, during.Graph.Total(objectsCalled(during, "Draft")).Count)
-			assert.Equal(t, tool == "dart", slices.Contains(localsByValue(during, "spinning()")["Draft"], "local draft"))
+			assert.Equal(t, c.tool == "dart", slices.Contains(localsByValue(during, "spinning()")["Draft"], "local draft"))
 
 			p.order("drop", "dropped")
 			after := loadNoted(t, p.snapshot(target.CaptureOptions{GC: true}))
@@ -97,6 +105,23 @@ func TestADescribedLocalIsStillCollected(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheServiceOutlivesASnapshotOfAnIsolateThatHasExited(t *testing.T) {
+	t.Parallel()
+	p := startNoted(t, "dart", "idle", "run", "--no-dds")
+	worker, err := p.client.FindIsolate(t.Context(), "cruncher")
+	require.NoError(t, err)
+	require.NoError(t, p.client.Call(t.Context(), "kill", map[string]string{"isolateId": worker.ID}, nil))
+	require.Eventually(t, func() bool {
+		_, err := p.client.FindIsolate(t.Context(), "cruncher")
+		return err != nil
+	}, time.Minute, 10*time.Millisecond)
+
+	_, err = p.Capture(t.Context(), worker, filepath.Join(p.folder, "gone.heapsnapshot"), target.CaptureOptions{}, nil)
+	require.ErrorIs(t, err, target.ErrExited)
+	r := loadNoted(t, p.snapshot(target.CaptureOptions{}))
+	assert.EqualValues(t, 1, r.Graph.Total(objectsCalled(r, "Tile")).Count)
 }
 
 func TestLinesIsolatesAndAllocationsOnBothVMs(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 	"github.com/heapsh/heapsh/loader/vmservice"
 )
 
-// idZone holds the objects that the VM's answers refer to. Its default zone would keep
-// them alive for good, so whatever could refer to the program's objects goes through one
-// that is deleted afterwards.
+// idZone holds the objects that the VM's answers refer to. They would stay alive for
+// good, so whatever could refer to the program's objects goes through a zone that is
+// released afterwards.
 type idZone struct {
 	client  *vmservice.Client
 	isolate vmservice.Isolate
@@ -28,10 +28,13 @@ type objectParams struct {
 	Count   int    `json:"count,omitempty"`
 }
 
+// defaultZone is the one that each isolate has from its start.
+const defaultZone = "zones/0"
+
 // zoneCapacity is how many objects keep their ids. Past it, ids are given out anew.
 const zoneCapacity = 4096
 
-// zones makes the id zones of one connection.
+// zones opens the id zones of one connection.
 type zones struct {
 	client *vmservice.Client
 	// outlivesProgram says that the client hangs up only when the program is over.
@@ -60,58 +63,87 @@ func hasFragileService(ctx context.Context, client *vmservice.Client) bool {
 	return hasAsserts || err != nil
 }
 
-// create fails on a VM older than 3.5, which has none, and on one whose service is fragile.
-func (z *zones) create(ctx context.Context, isolate vmservice.Isolate, policy string) (idZone, error) {
-	client := z.client
-	z.checked.Do(func() { z.isFragile = !z.outlivesProgram && hasFragileService(context.WithoutCancel(ctx), client) })
-	if z.isFragile {
-		return idZone{client: client, isolate: isolate}, errFragileService
+// open fails on a VM older than 3.5, which has no zones, and on one whose service is fragile.
+func (z *zones) open(ctx context.Context, isolate vmservice.Isolate, policy string) (idZone, error) {
+	type answer struct {
+		zone idZone
+		err  error
 	}
+	// An isolate that is blocked opens the zone when it runs again, and it must go then too.
+	answers := make(chan answer)
+	go func() {
+		zone, err := z.createOrBorrow(context.WithoutCancel(ctx), isolate, policy)
+		select {
+		case answers <- answer{zone, err}:
+		case <-ctx.Done():
+			zone.release(ctx)
+		}
+	}()
+	select {
+	case opened := <-answers:
+		return opened.zone, opened.err
+	case <-ctx.Done():
+		return idZone{client: z.client, isolate: isolate}, ctx.Err()
+	}
+}
+
+// createOrBorrow creates a zone only in the program's first isolate. Asking for one in an
+// isolate that has exited crashes the VM's service, with the user's debugger and hot reload,
+// and a worker can exit at any moment. So a worker lends its default zone, whose ids the
+// protocol allows to expire.
+func (z *zones) createOrBorrow(ctx context.Context, isolate vmservice.Isolate, policy string) (zone idZone, err error) {
+	zone = idZone{client: z.client, isolate: isolate}
+	z.checked.Do(func() { z.isFragile = !z.outlivesProgram && hasFragileService(ctx, z.client) })
+	running, err := listIsolates(ctx, z.client)
+	switch {
+	case err != nil:
+	case len(running) == 0 || running[0].ID != isolate.ID:
+		// Only a VM that can empty the zone may be given objects to hold in it.
+		if err = z.client.Call(ctx, "invalidateIdZone", objectParams{Isolate: isolate.ID, Zone: defaultZone}, nil); err == nil {
+			zone.id = defaultZone
+		}
+	case z.isFragile:
+		err = errFragileService
+	default:
+		zone.id, err = z.create(ctx, isolate, policy)
+	}
+	return zone, err
+}
+
+func (z *zones) create(ctx context.Context, isolate vmservice.Isolate, policy string) (id string, err error) {
 	question := struct {
 		Isolate  string `json:"isolateId"`
 		Buffer   string `json:"backingBufferKind"`
 		Policy   string `json:"idAssignmentPolicy"`
 		Capacity int    `json:"capacity"`
 	}{isolate.ID, "Ring", policy, zoneCapacity}
-	type answer struct {
-		ID  string `json:"id"`
-		err error
+	var created struct {
+		ID string `json:"id"`
 	}
-	// An isolate that is blocked makes the zone when it runs again, and it must go then too.
-	answers := make(chan answer)
-	go func() {
-		var made answer
-		made.err = client.Call(context.WithoutCancel(ctx), "createIdZone", question, &made)
-		select {
-		case answers <- made:
-		case <-ctx.Done():
-			idZone{client, isolate, made.ID}.delete(ctx)
-		}
-	}()
-	select {
-	case made := <-answers:
-		return idZone{client, isolate, made.ID}, made.err
-	case <-ctx.Done():
-		return idZone{client: client, isolate: isolate}, ctx.Err()
-	}
+	err = z.client.Call(ctx, "createIdZone", question, &created)
+	return created.ID, err
 }
 
-// deleteWait is how long the answer to a deletion is awaited. The VM acts on it also after that.
-const deleteWait = 250 * time.Millisecond
+// releaseWait is how long the answer to a release is awaited. The VM acts on it also after that.
+const releaseWait = 250 * time.Millisecond
 
-// delete lets go of the objects, even if ctx is done.
-func (z idZone) delete(ctx context.Context) {
+// release lets go of the objects, even if ctx is done.
+func (z idZone) release(ctx context.Context) {
 	if z.id == "" {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), deleteWait)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseWait)
 	defer cancel()
+	method := "deleteIdZone"
+	if z.id == defaultZone {
+		method = "invalidateIdZone"
+	}
 	// If this fails, the isolate or the connection has gone.
-	_ = z.client.Call(ctx, "deleteIdZone", objectParams{Isolate: z.isolate.ID, Zone: z.id}, nil)
+	_ = z.client.Call(ctx, method, objectParams{Isolate: z.isolate.ID, Zone: z.id}, nil)
 }
 
 func (z idZone) getObject(ctx context.Context, id string, result any) error {
-	// A call is sent whatever its context says, and would then come after the deletion.
+	// A call is sent whatever its context says, and would then come after the release.
 	if err := ctx.Err(); err != nil {
 		return err
 	}

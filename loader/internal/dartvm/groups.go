@@ -92,6 +92,7 @@ func (vm *VM) heaps() []target.Heap {
 	return heaps
 }
 
+// listIsolates has the oldest first.
 func listIsolates(ctx context.Context, client *vmservice.Client) ([]vmservice.Isolate, error) {
 	var machine struct {
 		Isolates []vmservice.Isolate `json:"isolates"`

@@ -47,8 +47,8 @@ func (vm *VM) pickMain(ctx context.Context, client *vmservice.Client, several *v
 func hasWidgetTree(ctx context.Context, zones *zones, isolate vmservice.Isolate) bool {
 	ctx, cancel := context.WithTimeout(ctx, treeWait)
 	defer cancel()
-	zone, err := zones.create(ctx, isolate, "AlwaysAllocate")
-	defer zone.delete(ctx)
+	zone, err := zones.open(ctx, isolate, "AlwaysAllocate")
+	defer zone.release(ctx)
 	if err != nil {
 		return false
 	}

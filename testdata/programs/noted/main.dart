@@ -85,6 +85,13 @@ void worker(SendPort started) {
   Timer(const Duration(days: 1), () {});
 }
 
+void spinInWorker(String folderOfOrders) {
+  folder = folderOfOrders;
+  Timer(const Duration(days: 1), () {});
+  spinning();
+  print('dropped');
+}
+
 Future<void> main(List<String> arguments) async {
   folder = arguments[1];
   Timer(const Duration(days: 1), () {});
@@ -103,6 +110,9 @@ Future<void> main(List<String> arguments) async {
     case 'spin':
       spinning();
       print('dropped');
+      break;
+    case 'spin-in-worker':
+      await Isolate.spawn(spinInWorker, folder);
       break;
     case 'swap':
       swapping();
