@@ -72,11 +72,21 @@ func readClock(ctx context.Context, client *vmservice.Client) (best clock, err e
 	return best, nil
 }
 
-// interval is a target.Span by the VM's clock.
-type interval struct{ from, to, lag int64 }
+// interval is a stretch of the VM's clock, in microseconds.
+type interval struct{ from, to int64 }
 
-func indexOf(intervals []interval, micros int64) int {
-	return slices.IndexFunc(intervals, func(i interval) bool { return i.from < micros && micros <= i.to })
+func (i interval) has(micros int64) bool { return i.from < micros && micros <= i.to }
+
+// clockedSpan is a target.Span by the VM's clock.
+type clockedSpan struct {
+	interval
+	// lag is the time just before it, in which its rise may already have happened.
+	lag interval
+}
+
+func (c clock) convert(span target.Span) clockedSpan {
+	from, to := max(0, c.microsAt(span.From)), max(0, c.microsAt(span.To))
+	return clockedSpan{interval{from, to}, interval{max(0, from-span.Lag.Microseconds()), from}}
 }
 
 // Allocations implements target.Target.
@@ -88,20 +98,20 @@ func (vm *VM) Allocations(ctx context.Context, heap target.Heap, spans []target.
 	if err != nil {
 		return nil, err
 	}
-	intervals := make([]interval, len(spans))
+	clocked := make([]clockedSpan, len(spans))
 	for i, span := range spans {
-		intervals[i] = interval{from: max(0, now.microsAt(span.From)), to: max(0, now.microsAt(span.To)), lag: span.Lag.Microseconds()}
+		clocked[i] = now.convert(span)
 	}
 	running := target.Profile{Basis: target.Time, LacksIsolate: vm.groups.hasExitSince(heap.ID, spans[0].From)}
 	for _, isolate := range vm.members(heap) {
-		err := vm.addAllocating(ctx, &running, isolate, intervals)
+		err := vm.addAllocating(ctx, &running, isolate, clocked)
 		if errors.Is(err, target.ErrExited) {
 			running.LacksIsolate = true
 		} else if err != nil {
 			return []target.Profile{running}, err
 		}
 	}
-	return []target.Profile{running, vm.tracedIn(ctx, heap, intervals)}, nil
+	return []target.Profile{running, vm.tracedIn(ctx, heap, clocked)}, nil
 }
 
 // allocatingTag matches what the VM says it is doing while it makes an object, or room for one.
@@ -112,10 +122,10 @@ var allocatingTag = regexp.MustCompile(`(?i)^GC|alloc|concat|substring|createFro
 // does. Boxes that are kept show in the collections that they cause.
 var boxingTag = regexp.MustCompile(`Allocate(Double|Mint)$`)
 
-// addAllocating adds the samples of some intervals in which an isolate allocated.
-func (vm *VM) addAllocating(ctx context.Context, profile *target.Profile, isolate vmservice.Isolate, intervals []interval) error {
-	first := max(0, intervals[0].from-intervals[0].lag)
-	last := intervals[len(intervals)-1].to
+// addAllocating adds the samples of some spans in which an isolate allocated.
+func (vm *VM) addAllocating(ctx context.Context, profile *target.Profile, isolate vmservice.Isolate, spans []clockedSpan) error {
+	first := spans[0].lag.from
+	last := spans[len(spans)-1].to
 	recent := max(first, last-recentTime.Microseconds())
 	seen := 0
 	var ticks []tick
@@ -124,7 +134,7 @@ func (vm *VM) addAllocating(ctx context.Context, profile *target.Profile, isolat
 			break
 		}
 		if seen >= fewSamples {
-			firstSeen := slices.IndexFunc(intervals, func(i interval) bool { return i.from >= recent })
+			firstSeen := slices.IndexFunc(spans, func(span clockedSpan) bool { return span.from >= recent })
 			profile.FirstSpan = max(profile.FirstSpan, firstSeen)
 			break
 		}
@@ -134,8 +144,8 @@ func (vm *VM) addAllocating(ctx context.Context, profile *target.Profile, isolat
 		}
 		stackOf := vm.stacksOf(ctx, isolate, answer.Functions)
 		for _, s := range answer.Samples {
-			mayHave := func(i interval) bool { return i.from-i.lag < s.Timestamp && s.Timestamp <= i.to }
-			if s.Timestamp <= part.from || !slices.ContainsFunc(intervals, mayHave) {
+			mayHave := func(span clockedSpan) bool { return span.has(s.Timestamp) || span.lag.has(s.Timestamp) }
+			if s.Timestamp <= part.from || !slices.ContainsFunc(spans, mayHave) {
 				continue
 			}
 			seen++
@@ -147,7 +157,7 @@ func (vm *VM) addAllocating(ctx context.Context, profile *target.Profile, isolat
 			}
 		}
 	}
-	profile.Samples = append(profile.Samples, assignTicks(ticks, intervals)...)
+	profile.Samples = append(profile.Samples, assignTicks(ticks, spans)...)
 	return nil
 }
 
@@ -157,22 +167,22 @@ type tick struct {
 	stack  []target.Frame
 }
 
-// assignTicks gives each interval its own ticks. One that has none gets those of its lag: a quick
+// assignTicks gives each span its own ticks. One that has none gets those of its lag: a quick
 // rise can be over before the reading arrives that was made at its start, or in its middle.
-func assignTicks(ticks []tick, intervals []interval) (assigned []target.Sample) {
-	for span, i := range intervals {
-		samples := ticksBetween(ticks, i.from, i.to, span)
+func assignTicks(ticks []tick, spans []clockedSpan) (assigned []target.Sample) {
+	for i, span := range spans {
+		samples := ticksIn(ticks, span.interval, i)
 		if len(samples) == 0 {
-			samples = ticksBetween(ticks, i.from-i.lag, i.from, span)
+			samples = ticksIn(ticks, span.lag, i)
 		}
 		assigned = append(assigned, samples...)
 	}
 	return assigned
 }
 
-func ticksBetween(ticks []tick, from, to int64, span int) (samples []target.Sample) {
+func ticksIn(ticks []tick, within interval, span int) (samples []target.Sample) {
 	for _, t := range ticks {
-		if from < t.micros && t.micros <= to {
+		if within.has(t.micros) {
 			samples = append(samples, target.Sample{Stack: t.stack, Amount: 1, Span: span})
 		}
 	}

@@ -14,15 +14,18 @@ func TestAStepWithoutTicksGetsThoseOfItsLateReading(t *testing.T) {
 		{micros: 90, stack: []target.Frame{{Function: "quick"}}},
 		{micros: 250, stack: []target.Frame{{Function: "later"}}},
 	}
-	functions := func(intervals ...interval) [][]string {
-		bySpan := make([][]string, len(intervals))
-		for _, s := range assignTicks(ticks, intervals) {
+	span := func(from, to, lag int64) clockedSpan {
+		return clockedSpan{interval{from, to}, interval{from - lag, from}}
+	}
+	functions := func(spans ...clockedSpan) [][]string {
+		bySpan := make([][]string, len(spans))
+		for _, s := range assignTicks(ticks, spans) {
 			bySpan[s.Span] = append(bySpan[s.Span], s.Stack[0].Function)
 		}
 		return bySpan
 	}
-	assert.Equal(t, [][]string{{"quick"}}, functions(interval{from: 100, to: 200, lag: 20}))
-	assert.Equal(t, [][]string{{"earlier", "quick"}, {"quick"}}, functions(interval{to: 100}, interval{from: 100, to: 200, lag: 20}))
-	assert.Equal(t, [][]string{nil}, functions(interval{from: 100, to: 200, lag: 5}), "what ran before the heap was asked is a bystander")
-	assert.Equal(t, [][]string{{"later"}}, functions(interval{from: 100, to: 300, lag: 20}), "a step's own ticks are the better evidence")
+	assert.Equal(t, [][]string{{"quick"}}, functions(span(100, 200, 20)))
+	assert.Equal(t, [][]string{{"earlier", "quick"}, {"quick"}}, functions(span(0, 100, 0), span(100, 200, 20)))
+	assert.Equal(t, [][]string{nil}, functions(span(100, 200, 5)), "what ran before the heap was asked is a bystander")
+	assert.Equal(t, [][]string{{"later"}}, functions(span(100, 300, 20)), "a step's own ticks are the better evidence")
 }

@@ -201,7 +201,7 @@ func (h *tracedHeap) add(isolate string, fetched []sample, stackOf stackReader) 
 }
 
 // tracedIn is the allocations in some intervals.
-func (vm *VM) tracedIn(ctx context.Context, heap target.Heap, intervals []interval) target.Profile {
+func (vm *VM) tracedIn(ctx context.Context, heap target.Heap, spans []clockedSpan) target.Profile {
 	vm.tracer.mu.Lock()
 	defer vm.tracer.mu.Unlock()
 	profile := target.Profile{Basis: target.Objects}
@@ -210,12 +210,12 @@ func (vm *VM) tracedIn(ctx context.Context, heap target.Heap, intervals []interv
 		return profile
 	}
 	for _, t := range traced.traces {
-		if indexOf(intervals, t.micros) >= 0 {
+		if slices.ContainsFunc(spans, func(span clockedSpan) bool { return span.has(t.micros) }) {
 			profile.Samples = append(profile.Samples, target.Sample{Stack: t.stack, Amount: 1})
 		}
 	}
 	profile.Incomplete = slices.ContainsFunc(traced.gaps, func(gap interval) bool {
-		return slices.ContainsFunc(intervals, func(i interval) bool { return gap.from < i.to && i.from < gap.to })
+		return slices.ContainsFunc(spans, func(span clockedSpan) bool { return gap.from < span.to && span.from < gap.to })
 	})
 	return profile
 }
