@@ -143,9 +143,11 @@ func LookUpLeak(ctx context.Context, r paths.Reader, signature string) (hs.Set, 
 		return hs.Set{}, err
 	}
 	defer version2.Close()
-	objects := version2.Held(wanted.digest)
-	if d := p.findAlias(version2, mistakes, wanted); len(objects) == 0 && d != nil {
-		objects = d.Select.Objects
+	if objects := version2.Held(wanted.digest); len(objects) > 0 {
+		return g.NewSet(objects...), ctx.Err()
 	}
-	return g.NewSet(objects...), ctx.Err()
+	if d := p.findAlias(version2, mistakes, wanted); d != nil {
+		return g.NewSet(d.Select.Objects...), ctx.Err()
+	}
+	return g.NewSet(), ctx.Err()
 }
