@@ -31,9 +31,6 @@ func where(ev *evaluator, e *Expr, in []hs.Set) (hs.Set, error) {
 		if err != nil {
 			return hs.Set{}, err
 		}
-		if err := bound.FitTo(ev.ctx, in[0]); err != nil {
-			return hs.Set{}, err
-		}
 		tests = append(tests, &test{Test: bound})
 	}
 	kept, err := ev.Graph.Select(ev.ctx, in[0], func(o hs.ObjectID) bool { return passes(tests, o) })
@@ -124,6 +121,9 @@ func (ev *evaluator) warnOfTest(t *test, set hs.Set) error {
 	// Such a value is plainly not equal, which is worth a word only if none is.
 	if n := t.doubts[values.Unlike].Load(); n > 0 && (t.Comparator != "==" || !t.held.Load()) {
 		message := t.Term.Text + " is " + t.Wanted() + " in " + words.Count(n, "object") + leftOut + "; stats --by " + t.Term.Text + " shows what it is"
+		if asText, ok := t.AsText(); ok {
+			message += ". For a string, write " + asText
+		}
 		if t.mismatched.Load() && !t.compared.Load() {
 			ev.miss(hs.GapUnknownName, message)
 		} else {

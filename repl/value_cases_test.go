@@ -26,7 +26,8 @@ func TestValuesReadAsTheSourceHasThem(t *testing.T) {
 		`where (filter live "Box") .v==1`:                       1,
 		`where (filter live "Box") .v=="1"`:                     1,
 		`where (filter live "Box") .v!=1`:                       2,
-		`where (filter live "Order") .id==7`:                    1,
+		`where (where (filter live "Box") .v=="1") .v==1`:       0,
+		`where (filter live "Order") .id=="7"`:                  1,
 		`where (filter live "Holder") .v.a==5 .v.b==y`:          1,
 		`where (filter live "Holder") .v.$1==6 .v.z==7 .v.a==8`: 1,
 	} {

@@ -38,8 +38,8 @@ type literal struct {
 	// text is the literal if it is no constant, and units its length as a string.
 	text  string
 	units int64
-	// isBare says that it has no quotes. numberIsText is set by Test.FitTo.
-	isBare, numberIsText bool
+	// isBare says that it has no quotes.
+	isBare bool
 }
 
 func (c *Condition) isOrder() bool { return c.Comparator[0] == '<' || c.Comparator[0] == '>' }
@@ -193,6 +193,15 @@ func (c *Condition) Wanted() string {
 		return "no number"
 	}
 	return "neither text nor the value of an enum"
+}
+
+// AsText is the condition with its number in quotes, which compares it as a string.
+// ok is false unless the condition tests for a number with ==.
+func (c *Condition) AsText() (text string, ok bool) {
+	if c.Comparator != "==" || !c.literal.isBare || c.literal.number.Kind == Missing {
+		return "", false
+	}
+	return c.Term.Text + c.Comparator + lex.Quote(c.literal.text), true
 }
 
 // Word is the literal, if that is text or a name, and not null, a boolean or an object.

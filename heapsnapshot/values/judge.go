@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
 	"github.com/heapsh/heapsh/heapsnapshot/lex"
 )
 
@@ -50,25 +49,6 @@ func (c *Condition) Bind(ctx context.Context, g *hs.Graph) (*Test, error) {
 	var err error
 	t.Reader, err = NewReader(ctx, g, c.Term)
 	return t, err
-}
-
-// FitTo has a bare number compared as text if no object of a set has a number there, as with ids that are strings.
-// Otherwise 7 is not the string "7". It must come before Judge.
-func (t *Test) FitTo(ctx context.Context, set hs.Set) error {
-	if t.literal.number.Kind == Missing || !t.literal.isBare || t.isOrder() {
-		return nil
-	}
-	cancel := parallel.NewCancelCheck(ctx)
-	hasText := false
-	for o := range set.All() {
-		kind := t.Reader.Read(o).Kind
-		if kind.IsNumber() || cancel.Requested() {
-			return cancel.Err()
-		}
-		hasText = hasText || kind == String || kind == Prefix
-	}
-	t.literal.numberIsText = hasText
-	return nil
 }
 
 // Judge is the verdict on a value that Reader has read. The value of an enum may be
@@ -119,7 +99,7 @@ func (c *Condition) judge(d Datum) Verdict {
 		return Unlike
 	case c.Comparator == matches:
 		return c.judgePattern(d)
-	case c.literal.number.Kind != Missing && (c.isOrder() || d.Kind != Name && !c.literal.numberIsText):
+	case c.literal.number.Kind != Missing && (c.isOrder() || d.Kind != Name):
 		return Unlike
 	}
 	return c.judgeText(d)
