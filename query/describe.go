@@ -25,8 +25,9 @@ func (env *Env) Describe(ctx context.Context, text string) ([]ClassMatch, error)
 	if err != nil {
 		return nil, err
 	}
-	var e Expr
-	if err := e.parseTail(&cursor{text: text, items: items}, tailPatterns); err != nil {
+	// The patterns are read as those of filter are.
+	e := Expr{operator: LookupOperator("filter")}
+	if err := e.parseTail(&cursor{text: text, items: items}); err != nil {
 		return nil, err
 	}
 	m, err := (&evaluator{Env: env, ctx: ctx}).matcher(e.patterns)

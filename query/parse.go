@@ -195,7 +195,7 @@ func (p *parser) arguments(c *cursor, e *Expr) error {
 		if c.done() && op.needsTail {
 			return lex.Errorf(c.end, "something is missing here: %s", op.Usage())
 		}
-		return e.parseTail(c, op.tail)
+		return e.parseTail(c)
 	}
 }
 
@@ -218,7 +218,8 @@ func (e *Expr) parseCount(c *cursor) (err error) {
 const maxTail = 1000
 
 // parseTail reads the words that run to the end of the line or the group.
-func (e *Expr) parseTail(c *cursor, tail tail) error {
+func (e *Expr) parseTail(c *cursor) error {
+	tail := e.operator.tail
 	for taken := 0; !c.done(); taken++ {
 		word := c.takeWord()
 		err := misplacedOption(word)

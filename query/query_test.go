@@ -264,3 +264,9 @@ func TestOnlyADescriptionIsPortable(t *testing.T) {
 		assert.Equal(t, want, e.IsPortable(), text)
 	}
 }
+
+func TestDescribeRefusesTooManyPatterns(t *testing.T) {
+	env, _, _ := fixture(t)
+	_, err := env.Describe(t.Context(), strings.Repeat("Cache ", 1001))
+	assert.ErrorContains(t, err, "than the limit of 1,000")
+}
