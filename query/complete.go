@@ -121,7 +121,7 @@ func completePattern(g *hs.Graph, word string) (string, []string) {
 	p.bind(g)
 	var names []string
 	for _, field := range g.Fields() {
-		if g.FieldsVary() || p.matchesOwner(field) {
+		if g.FieldsVary() || p.matchesDeclarer(field) {
 			names = append(names, field.Name)
 		}
 	}

@@ -31,9 +31,9 @@ type matcher struct {
 	// patterns are bound to g.
 	patterns []pattern
 	// Each field pattern is a bit. A reference matches those that are set for its
-	// field and either for its holder's class or, as a static, for its owner.
-	byClass, byField, byOwner []uint64
-	wanted, unwanted          uint64
+	// field and either for its holder's class or, as a static, for the class that declares it.
+	byClass, byField, byDeclarer []uint64
+	wanted, unwanted             uint64
 	// byIndex is the field patterns that could match an array index.
 	byIndex []indexPattern
 }
@@ -52,7 +52,7 @@ func (ev *evaluator) matcher(patterns []pattern) (*matcher, error) {
 	m := &matcher{
 		hidden: hidden, hidesIndices: ev.Redact,
 		g: g, passes: make([]bool, len(g.Classes())), byClass: make([]uint64, len(g.Classes())),
-		byField: make([]uint64, len(g.Fields())), byOwner: make([]uint64, len(g.Fields())),
+		byField: make([]uint64, len(g.Fields())), byDeclarer: make([]uint64, len(g.Fields())),
 	}
 	anyClass := !slices.ContainsFunc(patterns, func(p pattern) bool { return p.field == nil && !p.negated })
 	m.banned = make([]bool, len(m.passes))
@@ -105,7 +105,7 @@ func (ev *evaluator) namesUnusedClass(p *pattern) bool {
 	// A file need not tell the fields of a class that is not in use. If it tells any, the name is none of them.
 	hasFields := func(c hs.Class) bool { return p.matchesClass(&c) && len(c.Fields) > 0 }
 	// V8 gives a class hidden statics of its own, whose names are no identifiers.
-	isStatic := func(f hs.Field) bool { return p.matchesOwner(f) && className.MatchString(f.Name) }
+	isStatic := func(f hs.Field) bool { return p.matchesDeclarer(f) && className.MatchString(f.Name) }
 	if p.class.Source == "" || slices.ContainsFunc(g.Fields(), isStatic) || slices.ContainsFunc(g.Classes(), hasFields) {
 		return false
 	}
@@ -151,8 +151,8 @@ func (m *matcher) addField(p *pattern, bit uint64) (found bool) {
 		if !m.hidden.Has(field.Name) && p.matchesField(field) {
 			m.byField[id] |= bit
 			anyField = true
-			if p.matchesOwner(field) {
-				m.byOwner[id] |= bit
+			if p.matchesDeclarer(field) {
+				m.byDeclarer[id] |= bit
 			}
 		}
 	}
@@ -168,7 +168,7 @@ func (m *matcher) addField(p *pattern, bit uint64) (found bool) {
 
 func (m *matcher) hits(class hs.ClassID, field hs.FieldID) (hits uint64) {
 	if field.IsListed() {
-		return m.byField[field] & (m.byClass[class] | m.byOwner[field])
+		return m.byField[field] & (m.byClass[class] | m.byDeclarer[field])
 	}
 	for _, p := range m.byIndex {
 		if index, ok := field.Element(); ok && m.byClass[class]&p.bit != 0 && p.Matches(strconv.Itoa(index)) {
@@ -264,7 +264,7 @@ func (m *matcher) nearMisses(p *pattern) string {
 	}
 	for _, field := range g.Fields() {
 		fields = append(fields, field.Name)
-		classFound = classFound || p.matchesOwner(field)
+		classFound = classFound || p.matchesDeclarer(field)
 	}
 	if p.field == nil || !classFound {
 		return fmt.Sprintf("%s matches no class%s", p.Text, lex.Suggestion(lex.Nearest(p.class.Source, classes, 3)))

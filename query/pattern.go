@@ -93,8 +93,8 @@ func (p *pattern) matchesField(field hs.Field) bool {
 	return field.Name != "" && p.field.Matches(field.Name) || field.Alias != "" && p.field.Matches(field.Alias)
 }
 
-// matchesOwner reports whether the class part names the class that declares a static.
-func (p *pattern) matchesOwner(field hs.Field) bool {
+// matchesDeclarer reports whether the class part names the class that declares a static.
+func (p *pattern) matchesDeclarer(field hs.Field) bool {
 	return field.Declarer != "" && p.kind == hs.KindOther && p.class.Matches(field.Declarer)
 }
 

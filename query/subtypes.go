@@ -21,7 +21,7 @@ func (p *pattern) parseBase(text string) error {
 		return lex.Errorf(p.Offset, "+ takes the exact name of one class, as in +Screen")
 	}
 	p.base = name
-	p.class = lex.Pattern{Source: name, Matches: func(owner string) bool { return owner == name }}
+	p.class = lex.Pattern{Source: name, Matches: func(declarer string) bool { return declarer == name }}
 	return nil
 }
 
@@ -50,8 +50,8 @@ func (p *pattern) bind(g *hs.Graph) (warning string, isGap bool) {
 		p.subtypes[class] = true
 		names[class.Name] = true
 	}
-	// The owner of a static is known only by its name.
-	p.class.Matches = func(owner string) bool { return names[owner] }
+	// The class that declares a static is known only by its name.
+	p.class.Matches = func(declarer string) bool { return names[declarer] }
 	return warning, isGap
 }
 
