@@ -101,8 +101,8 @@ func (c *condition) holds(g *hs.Graph, o hs.ObjectID, gaps *gaps) bool {
 		case hs.Estimated:
 			gaps.estimated.Add(1)
 		}
-		if certainty != hs.Absent && !gaps.measured.Load() {
-			gaps.measured.Store(true)
+		if certainty != hs.Absent {
+			raise(&gaps.measured)
 		}
 		return certainty >= hs.Estimated && c.length.Holds(length)
 	}

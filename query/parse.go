@@ -251,8 +251,11 @@ func appendParsed[T any](list *[]T, parse func(Word) (T, error), word Word) erro
 
 var option = regexp.MustCompile(`^--?[A-Za-z]`)
 
+// IsOption reports whether a word is spelled as an option of a command, such as -n or --max=5.
+func IsOption(word string) bool { return option.MatchString(word) }
+
 func misplacedOption(word Word) error {
-	if option.MatchString(word.Text) {
+	if IsOption(word.Text) {
 		return lex.Errorf(word.Offset, "options go before the expression; if %s is a pattern, put it in quotes", word.Text)
 	}
 	return nil

@@ -35,7 +35,7 @@ func (s *session) completeCommand(cmd *command, line string, typed []query.Word)
 	word = line[typed[last].Offset:]
 	var arguments []query.Word
 	for i := 0; i < last; i++ {
-		if !optionWord.MatchString(typed[i].Text) {
+		if !query.IsOption(typed[i].Text) {
 			arguments = append(arguments, typed[i])
 			continue
 		}

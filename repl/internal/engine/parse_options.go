@@ -2,14 +2,11 @@ package engine
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 
 	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/query"
 )
-
-var optionWord = regexp.MustCompile(`^--?[A-Za-z]`)
 
 // typedOption is an option as it stands in a line.
 type typedOption struct {
@@ -26,7 +23,7 @@ func (c *call) parseOptions(words []query.Word) error {
 	}
 	for i := 0; i < len(words); i++ {
 		word := words[i]
-		if word.Quoted || !optionWord.MatchString(word.Text) {
+		if word.Quoted || !query.IsOption(word.Text) {
 			c.words = append(c.words, word)
 			continue
 		}

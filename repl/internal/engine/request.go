@@ -141,7 +141,7 @@ func (sub Subcommand) run(c *call) error {
 
 // quoteArgument spells an argument as one word of a line. An option stays an option.
 func quoteArgument(word string) string {
-	if !optionWord.MatchString(word) {
+	if !query.IsOption(word) {
 		return query.QuoteIfNeeded(word)
 	}
 	name, value, hasValue := strings.Cut(word, "=")
