@@ -33,17 +33,18 @@ func (c *call) failsOn(f result.Finding) bool {
 	return f.Fails && (failOption.of(c) || failNewOption.of(c) && f.Status == findings.StatusNew)
 }
 
-// compareWithBaseline is nil without one. Either way it makes the results fit to be one.
-func (c *call) compareWithBaseline(found *findings.Results, readers []paths.Reader, options findings.Options) (comparison *findings.Comparison, err error) {
-	if c.baseline != nil {
-		if comparison, err = found.Compare(c.ctx, *c.baseline, readers, options); err != nil {
+// compareWithBaseline tells what has become of the baseline's findings, and is nil without one.
+// Either way it adds the witnesses that make these results fit to be a baseline.
+func (c *call) compareWithBaseline(found *findings.Results, readers []paths.Reader, options findingOptions) (comparison *findings.Comparison, err error) {
+	if options.baseline != nil {
+		if comparison, err = found.Compare(c.ctx, *options.baseline, readers, options.Options); err != nil {
 			return nil, err
 		}
 	}
 	return comparison, found.AddWitnesses(c.ctx, readers)
 }
 
-// readBaseline is nil if none is given.
+// readBaseline reads that of --baseline, or else takes the request's. It is nil if there is neither.
 func (c *call) readBaseline() (*findings.Baseline, error) {
 	switch {
 	case baselineOption.given(c):

@@ -8,7 +8,6 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
-	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/lex"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
@@ -40,9 +39,6 @@ type call struct {
 	// second is the other expression of a pair, and terms the values of an argValues.
 	second *query.Expr
 	terms  []values.Term
-
-	// baseline is what the command's findings are to be compared with, if anything.
-	baseline *findings.Baseline
 
 	response Response
 	// skipped is the checks that could not run.

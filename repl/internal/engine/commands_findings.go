@@ -47,12 +47,19 @@ func leaksCommand() *command {
 	}
 }
 
-// findingOptions reads --min and --accept, and leaves that of --baseline in the call.
-func (c *call) findingOptions() (options findings.Options, err error) {
-	if c.baseline, err = c.readBaseline(); err != nil {
+// findingOptions says what to look for, and what to compare the findings with.
+type findingOptions struct {
+	findings.Options
+	// baseline may be nil.
+	baseline *findings.Baseline
+}
+
+// readFindingOptions reads --min, and the files of --baseline and --accept.
+func (c *call) readFindingOptions() (options findingOptions, err error) {
+	if options.baseline, err = c.readBaseline(); err != nil {
 		return options, err
 	}
-	options = findings.Options{MinBytes: minOption.of(c), MinIsFirm: minOption.given(c)}
+	options.Options = findings.Options{MinBytes: minOption.of(c), MinIsFirm: minOption.given(c)}
 	if acceptOption.given(c) {
 		options.Accept, err = c.readSignatures(c.input(acceptOption.word(c)))
 	}
@@ -74,7 +81,7 @@ func (c *call) prepareFindings(options *findings.Options, series ...*snapshot) (
 }
 
 func runSuspects(c *call) (result.Result, error) {
-	options, err := c.findingOptions()
+	options, err := c.readFindingOptions()
 	if err != nil {
 		return nil, err
 	}
@@ -89,13 +96,13 @@ func runSuspects(c *call) (result.Result, error) {
 	return answer, nil
 }
 
-// suspects also serves report.
-func (c *call) suspects(s *snapshot, options findings.Options) (*result.Findings, error) {
-	readers, err := c.prepareFindings(&options, s)
+// suspects finds the leaks and the waste in one snapshot, for the command, a hunt and a page.
+func (c *call) suspects(s *snapshot, options findingOptions) (*result.Findings, error) {
+	readers, err := c.prepareFindings(&options.Options, s)
 	if err != nil {
 		return nil, err
 	}
-	found, err := findings.Find(c.ctx, readers[0], options)
+	found, err := findings.Find(c.ctx, readers[0], options.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +136,7 @@ func runLeaks(c *call) (result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	options, err := c.findingOptions()
+	options, err := c.readFindingOptions()
 	if err != nil {
 		return nil, err
 	}
@@ -144,18 +151,18 @@ func runLeaks(c *call) (result.Result, error) {
 	return answer, nil
 }
 
-// leaks also serves report.
-func (c *call) leaks(series []*snapshot, options findings.Options) (*result.Findings, error) {
-	readers, err := c.prepareFindings(&options, series...)
+// leaks finds what stays and grows over a series, for the command, a hunt and a page.
+func (c *call) leaks(series []*snapshot, options findingOptions) (*result.Findings, error) {
+	readers, err := c.prepareFindings(&options.Options, series...)
 	if err != nil {
 		return nil, err
 	}
 	names := namesOf(series)
-	found, err := findings.FindLeaks(c.ctx, readers, options)
+	found, err := findings.FindLeaks(c.ctx, readers, options.Options)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.checkSeries(series, found, options); err != nil {
+	if err := c.checkSeries(series, found, options.Options); err != nil {
 		return nil, err
 	}
 	comparison, err := c.compareWithBaseline(found.Results, readers, options)
@@ -164,7 +171,7 @@ func (c *call) leaks(series []*snapshot, options findings.Options) (*result.Find
 	}
 	return &result.Findings{
 		Version: result.FindingsVersion, Comparison: comparison,
-		Snapshot: names[len(names)-1], Skipped: found.Skipped, Shown: -1, AllClear: noLeaks(options),
+		Snapshot: names[len(names)-1], Skipped: found.Skipped, Shown: -1, AllClear: noLeaks(options.Options),
 		Notes:    append(uncountedNotes(found.Uncounted), misfitNotes(found.Misfits)...),
 		Findings: leakFindings(found.Findings, names), Framework: leakFindings(found.Framework, names), Accepted: leakFindings(found.Accepted, names),
 	}, nil

@@ -167,13 +167,14 @@ func (c *call) writeGraph(w io.Writer) (string, error) {
 // hasOnlyTimeline lets report say which snapshots to load, which the common error cannot.
 func hasOnlyTimeline(c *call) bool { return c.current == nil && c.session.timeline != nil }
 
-func runReport(c *call) (_ result.Result, err error) {
+func runReport(c *call) (result.Result, error) {
 	if !hasOnlyTimeline(c) {
-		if c.baseline, err = c.readBaseline(); err != nil {
+		baseline, err := c.readBaseline()
+		if err != nil {
 			return nil, err
 		}
 		return c.share(c.words[0], report.Kind, func(w io.Writer) (string, error) {
-			return explorer.WriteReport(c.ctx, w, c.pageSession())
+			return explorer.WriteReport(c.ctx, w, c.pageSession(baseline))
 		})
 	}
 	replay := filepath.Join(c.session.timeline.Folder, replayFile)

@@ -82,7 +82,7 @@ func runHunt(c *call) (result.Result, error) {
 		return nil, errors.New("nothing can end a round of hunt here; take each round's snapshot with: load URL --round")
 	}
 	// Whatever is wrong with a file is to show now, and not after the rounds.
-	options, err := c.findingOptions()
+	options, err := c.readFindingOptions()
 	if err != nil {
 		return nil, err
 	}

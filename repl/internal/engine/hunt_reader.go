@@ -61,11 +61,11 @@ func (rr *roundReader) readOne(round watch.Round) error {
 	if err != nil {
 		return err
 	}
-	findingOptions := r.options
-	if findingOptions.Sources, err = c.sourceFinder(); err != nil {
+	glancing := r.options.Options
+	if glancing.Sources, err = c.sourceFinder(); err != nil {
 		return err
 	}
-	glance, err := findings.GlanceAt(c.ctx, c.readerOf(&snapshot{graph: c.shownGraph(found[0].Graph)}), findingOptions)
+	glance, err := findings.GlanceAt(c.ctx, c.readerOf(&snapshot{graph: c.shownGraph(found[0].Graph)}), glancing)
 	if err != nil {
 		return err
 	}

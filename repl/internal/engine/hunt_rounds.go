@@ -12,7 +12,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/loader/vmservice"
 	"github.com/heapsh/heapsh/loader/watch"
 	"github.com/heapsh/heapsh/repl/internal/result"
@@ -23,7 +22,7 @@ type rounds struct {
 	call *call
 	// loading has the rules and the names for its snapshots.
 	loading origin
-	options findings.Options
+	options findingOptions
 	// count is that of the rounds after the warm-up.
 	count int
 

@@ -16,9 +16,9 @@ import (
 // This file shows a session to package explorer, for report and serve.
 
 // pageSession is the call's session. A call that redacts must be using the redacted one.
-func (c *call) pageSession() *explorer.Session {
+func (c *call) pageSession(baseline *findings.Baseline) *explorer.Session {
 	page := &explorer.Session{
-		Commands: pageCommands{c}, Version: c.session.version, Timeline: c.session.timeline, Variables: c.engine.settings.Variables,
+		Commands: pageCommands{c, baseline}, Version: c.session.version, Timeline: c.session.timeline, Variables: c.engine.settings.Variables,
 	}
 	for _, s := range c.session.snapshots {
 		shown := &explorer.Snapshot{Name: s.name, Reader: c.readerOf(s), Sets: s.setNames(), Warnings: s.warnings, Loaded: s.indexing.ctx, IndexAhead: s.indexAhead}
@@ -42,17 +42,21 @@ func (shell servedShell) Version() int { return shell.engine.session().version }
 
 func (shell servedShell) Session(ctx context.Context) *explorer.Session {
 	s := shell.engine.session()
-	c := &call{ctx: ctx, engine: shell.engine, session: s, current: s.current, command: table.lookup("serve"), baseline: shell.baseline}
+	c := &call{ctx: ctx, engine: shell.engine, session: s, current: s.current, command: table.lookup("serve")}
 	c.options = map[string]optionValue{redactOption.long: {value: shell.redact}}
 	c.request.Events.fillIn()
 	if c.redacts() {
 		c.useRedactedSession() // The call only reads, so there is nothing to restore.
 	}
-	return c.pageSession()
+	return c.pageSession(shell.baseline)
 }
 
 // pageCommands implements explorer.Commands.
-type pageCommands struct{ c *call }
+type pageCommands struct {
+	c *call
+	// baseline may be nil. One of Suspects and Leaks is compared with it.
+	baseline *findings.Baseline
+}
 
 func (p pageCommands) Select(snapshot string, expression *query.Expr) (hs.Set, []string, error) {
 	s, err := p.c.session.find(snapshot)
@@ -72,9 +76,11 @@ func (p pageCommands) Suspects(snapshot string, hasLeaks bool) (*report.Findings
 	if err != nil {
 		return nil, err
 	}
-	return p.find(!hasLeaks || p.c.baseline != nil && !p.c.baseline.IsOfSeries, func() (*result.Findings, error) {
-		return p.c.suspects(s, findings.Options{MinBytes: findings.DefaultMinBytes})
-	})
+	options := findingOptions{Options: findings.Options{MinBytes: findings.DefaultMinBytes}}
+	if !hasLeaks || !p.hasBaselineOfSeries() {
+		options.baseline = p.baseline
+	}
+	return p.withDoubts(p.c.suspects(s, options))
 }
 
 func (p pageCommands) Leaks(names []string) (*report.Findings, error) {
@@ -82,18 +88,17 @@ func (p pageCommands) Leaks(names []string) (*report.Findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.find(p.c.baseline != nil && p.c.baseline.IsOfSeries, func() (*result.Findings, error) {
-		return p.c.leaks(series, findings.Options{})
-	})
+	var options findingOptions
+	if p.hasBaselineOfSeries() {
+		options.baseline = p.baseline
+	}
+	return p.withDoubts(p.c.leaks(series, options))
 }
 
-// find gives findings the gaps that would keep a check from passing on them.
-func (p pageCommands) find(usesBaseline bool, find func() (*result.Findings, error)) (*report.Findings, error) {
-	if baseline := p.c.baseline; !usesBaseline {
-		p.c.baseline = nil
-		defer func() { p.c.baseline = baseline }()
-	}
-	answer, err := find()
+func (p pageCommands) hasBaselineOfSeries() bool { return p.baseline != nil && p.baseline.IsOfSeries }
+
+// withDoubts gives findings the gaps that would keep a check from passing on them.
+func (p pageCommands) withDoubts(answer *result.Findings, err error) (*report.Findings, error) {
 	if err != nil {
 		return nil, err
 	}
