@@ -45,9 +45,18 @@ func Connect(ctx context.Context, url string, options ConnectOptions, choose Cho
 // Name is that of the isolate, or the title of the target.
 func (p *Program) Name() string { return p.target.Main().Name }
 
-// Runtime is "dart", "node" or "chrome". In the last two, objects keep their ids only
-// from one snapshot of a connection to the next.
-func (p *Program) Runtime() string { return string(p.target.Runtime()) }
+// Runtime is what runs a program.
+type Runtime = target.Runtime
+
+// The runtimes. In Node and Chrome, objects keep their ids only from one snapshot of a connection to the next.
+const (
+	Dart   = target.Dart
+	Node   = target.Node
+	Chrome = target.Chrome
+)
+
+// Runtime is what runs the program.
+func (p *Program) Runtime() Runtime { return p.target.Runtime() }
 
 // CaptureOptions sets up one snapshot.
 type CaptureOptions = target.CaptureOptions
@@ -76,7 +85,7 @@ func (p *Program) Load(ctx context.Context, capture CaptureOptions, options Opti
 	if err != nil {
 		return nil, taken, err
 	}
-	snapshots, err := r.readAll(&received, p.Runtime(), int64(received.Len()))
+	snapshots, err := r.readAll(&received, string(p.Runtime()), int64(received.Len()))
 	return snapshots, taken, err
 }
 

@@ -57,8 +57,8 @@ type Start struct {
 	Time    time.Time `json:"time"`
 	// Isolate names the main heap: a Dart isolate, or the title of a tab or of Node.
 	Isolate string `json:"isolate"`
-	// Runtime is "dart", "node" or "chrome". A timeline without one is Dart's.
-	Runtime string `json:"runtime,omitempty"`
+	// Runtime is "" in an early timeline, which is Dart's and lists no spikes.
+	Runtime target.Runtime `json:"runtime,omitempty"`
 	// SpikeBytes is the rise that calls for a snapshot.
 	SpikeBytes int64 `json:"spike_bytes"`
 	// Launched says that the watch started the program, so that the snapshot Before precedes its first line.
@@ -69,7 +69,7 @@ type Start struct {
 
 // IsV8 reports whether the program ran in V8, which collects the garbage before each snapshot.
 func (s Start) IsV8() bool {
-	return s.Runtime == string(target.Node) || s.Runtime == string(target.Chrome)
+	return s.Runtime == target.Node || s.Runtime == target.Chrome
 }
 
 // Sample is the memory of all heaps together at one moment, in bytes.

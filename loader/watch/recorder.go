@@ -119,7 +119,7 @@ func (r *recorder) beginTimeline(first target.Reading) {
 	}
 	r.emit(Event{Kind: KindStart, Start: &Start{
 		Version: Version, Time: r.started.UTC().Truncate(time.Millisecond),
-		Isolate: r.target.Main().Name, Runtime: string(r.target.Runtime()), SpikeBytes: threshold, Launched: r.program != nil,
+		Isolate: r.target.Main().Name, Runtime: r.target.Runtime(), SpikeBytes: threshold, Launched: r.program != nil,
 		IsHunt: r.options.inRounds,
 	}})
 	r.latest.Sample = sampleOf(first)

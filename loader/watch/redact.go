@@ -18,7 +18,7 @@ func (t *Timeline) Redacted() *Timeline {
 	for i := range redacted.Marks {
 		redacted.Marks[i].Text = hiddenText
 	}
-	if t.Runtime == string(target.Chrome) {
+	if t.Runtime == target.Chrome {
 		redacted.Isolate = hiddenText
 	}
 	if t.IsV8() {

@@ -179,9 +179,9 @@ func loadedLive(loaded *result.Loaded, taken *result.Captured) *result.LoadedLiv
 // liveName is the isolate's. A tab's title, or Node's, is too long for a prompt.
 func liveName(taken *result.Captured) string {
 	switch taken.Runtime {
-	case "node":
+	case loader.Node:
 		return "node"
-	case "chrome":
+	case loader.Chrome:
 		return "tab"
 	}
 	return cmp.Or(fileSafe(words.Printable(words.Clip(taken.Isolate, 40))), "vm")

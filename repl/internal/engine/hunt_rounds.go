@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/heapsh/heapsh/loader"
 	"github.com/heapsh/heapsh/loader/vmservice"
 	"github.com/heapsh/heapsh/loader/watch"
 	"github.com/heapsh/heapsh/repl/internal/result"
@@ -141,7 +142,7 @@ func (r *rounds) promptFor(round int) string {
 		return "waiting for a line on standard input."
 	case round > 0:
 		return "do the same again, and press Enter."
-	case r.hunt.Timeline().Runtime == "node":
+	case r.hunt.Timeline().Runtime == loader.Node:
 		return "do the work that you suspect, and press Enter. (q and Enter ends early.)"
 	}
 	return "open the page that you suspect, come back, and press Enter. (q and Enter ends early.)"

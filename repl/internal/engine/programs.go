@@ -36,7 +36,7 @@ func (p *programs) connect(ctx context.Context, key programKey, choose loader.Ch
 func (p *programs) release(key programKey, program *loader.Program) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if program.Runtime() == "dart" || p.idle[key] != nil {
+	if program.Runtime() == loader.Dart || p.idle[key] != nil {
 		program.Close()
 		return
 	}

@@ -5,6 +5,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/values"
+	"github.com/heapsh/heapsh/loader"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
@@ -111,8 +112,8 @@ func (c *call) redactFields(answer *result.Fields) error {
 }
 
 // programName hides the title of a tab, which can be the subject of a user's mail.
-func (c *call) programName(runtime, name string) string {
-	if c.engine.settings.Redact && runtime == "chrome" {
+func (c *call) programName(runtime loader.Runtime, name string) string {
+	if c.engine.settings.Redact && runtime == loader.Chrome {
 		return hiddenName
 	}
 	return name

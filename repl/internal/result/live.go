@@ -6,16 +6,17 @@ import (
 	"strings"
 
 	"github.com/heapsh/heapsh/heapsnapshot/words"
+	"github.com/heapsh/heapsh/loader"
 	"github.com/heapsh/heapsh/loader/watch"
 	"github.com/heapsh/heapsh/repl/internal/render"
 )
 
 // subject is what a live program's main heap is called.
-func subject(runtime, name string) string {
+func subject(runtime loader.Runtime, name string) string {
 	switch runtime {
-	case "node":
+	case loader.Node:
 		return strings.TrimSuffix("the Node process "+name, " node")
-	case "chrome":
+	case loader.Chrome:
 		return "the tab " + strconv.Quote(name)
 	}
 	return "the isolate " + name
@@ -23,10 +24,10 @@ func subject(runtime, name string) string {
 
 // Captured is the result of capture.
 type Captured struct {
-	File    string `json:"file"`
-	Isolate string `json:"isolate"`
-	// Runtime is "dart", "node" or "chrome". In the last two, Isolate is the target's title.
-	Runtime string `json:"program"`
+	File string `json:"file"`
+	// Isolate is the target's title in Node and Chrome.
+	Isolate string         `json:"isolate"`
+	Runtime loader.Runtime `json:"program"`
 	// Bytes is the size of the snapshot, and FileBytes that after compression.
 	Bytes         int64 `json:"bytes"`
 	FileBytes     int64 `json:"file_bytes"`
@@ -45,9 +46,9 @@ func (r *Captured) Draw(p *render.Page) {
 // LoadedLive is the result of load with a URL.
 type LoadedLive struct {
 	*Loaded
-	Isolate       string `json:"isolate"`
-	Program       string `json:"program"`
-	StoppedMillis int64  `json:"stopped_ms"`
+	Isolate       string         `json:"isolate"`
+	Program       loader.Runtime `json:"program"`
+	StoppedMillis int64          `json:"stopped_ms"`
 }
 
 // Draw implements Result.
