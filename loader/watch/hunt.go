@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"sync"
 	"time"
 
 	"github.com/heapsh/heapsh/loader/internal/target"
@@ -18,7 +17,7 @@ import (
 // Hunt is a recording in rounds. Its methods are for one goroutine, and End must come last.
 type Hunt struct {
 	recorder    *recorder
-	readings    chan reading
+	readings    <-chan reading
 	stopPolling func()
 	// isPosted says that the program has posted the end of the round that is under way.
 	isPosted bool
@@ -47,7 +46,7 @@ func BeginHunt(ctx context.Context, options Options) (*Hunt, error) {
 			return nil, err
 		}
 	}
-	h := &Hunt{recorder: newRecorder(options), readings: make(chan reading)}
+	h := &Hunt{recorder: newRecorder(options)}
 	r := h.recorder
 	live, err := r.connect(ctx)
 	if err == nil {
@@ -60,13 +59,7 @@ func BeginHunt(ctx context.Context, options Options) (*Hunt, error) {
 		r.stopPrograms()
 		return nil, err
 	}
-	polling, stop := context.WithCancel(context.WithoutCancel(ctx))
-	var poller sync.WaitGroup
-	poller.Go(func() { poll(polling, live, h.readings) })
-	h.stopPolling = func() {
-		stop()
-		poller.Wait()
-	}
+	h.readings, h.stopPolling = startPolling(context.WithoutCancel(ctx), live)
 	return h, nil
 }
 

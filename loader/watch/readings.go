@@ -3,6 +3,7 @@ package watch
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/heapsh/heapsh/loader/internal/target"
@@ -18,6 +19,18 @@ type reading struct {
 	target.Reading
 	asked time.Time
 	err   error
+}
+
+// startPolling measures a program in the background, until ctx ends or stop has returned.
+func startPolling(ctx context.Context, live target.Target) (_ <-chan reading, stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	readings := make(chan reading)
+	var poller sync.WaitGroup
+	poller.Go(func() { poll(ctx, live, readings) })
+	return readings, func() {
+		cancel()
+		poller.Wait()
+	}
 }
 
 // poll sends a reading at every interval, until ctx ends.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -130,13 +129,9 @@ func (r *recorder) record(ctx context.Context) {
 	background, stop := context.WithCancel(ctx)
 	defer stop()
 	r.profiler.ctx = background
-	polling, stopPolling := context.WithCancel(ctx)
-	var poller sync.WaitGroup
-	readings := make(chan reading)
-	poller.Go(func() { poll(polling, r.target, readings) })
+	readings, stopPolling := startPolling(ctx, r.target)
 	r.loop(ctx, readings)
 	stopPolling()
-	poller.Wait()
 
 	if r.taken != nil {
 		r.cancelSnapshot()

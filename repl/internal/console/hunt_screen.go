@@ -1,11 +1,8 @@
 package console
 
 import (
-	"strings"
 	"sync"
 
-	"github.com/heapsh/heapsh/heapsnapshot/words"
-	"github.com/heapsh/heapsh/repl/internal/render"
 	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
@@ -48,18 +45,14 @@ func (s *huntScreen) Event(e *result.HuntEvent) error {
 	if c.format != JSON {
 		return nil
 	}
-	line, err := render.JSON("hunt", e)
-	if err != nil {
-		return err
-	}
-	return c.write(string(line))
+	return c.writeEvent("hunt", e)
 }
 
 // Output goes to standard error, because standard output has the results.
 func (s *huntScreen) Output(line string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.console.tell(words.Printable(strings.ReplaceAll(line, "\t", "    ")) + "\n")
+	s.console.tell(printableOutput(line) + "\n")
 }
 
 func (s *huntScreen) End() {

@@ -55,6 +55,20 @@ func (c *Console) showJSON(r *engine.Response, answer any) error {
 	return c.write(string(line))
 }
 
+// writeEvent writes the line of JSON for an event of a watch or a hunt.
+func (c *Console) writeEvent(command string, event any) error {
+	line, err := render.JSON(command, event)
+	if err != nil {
+		return err
+	}
+	return c.write(string(line))
+}
+
+// printableOutput makes a line that a program has printed safe for the terminal.
+func printableOutput(line string) string {
+	return words.Printable(strings.ReplaceAll(line, "\t", "    "))
+}
+
 // showCSV keeps all but tables out of the standard output.
 func (c *Console) showCSV(r *engine.Response) error {
 	table, isTable := r.Result.(result.Tabular)

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/heapsh/heapsh/heapsnapshot/words"
 	"github.com/heapsh/heapsh/loader/vmservice"
 	"github.com/heapsh/heapsh/loader/watch"
 	"github.com/heapsh/heapsh/repl/internal/engine"
@@ -120,11 +119,7 @@ func (s *screen) printEvent(e result.WatchEvent) error {
 		c.Warn(s.place, vmservice.Hide(e.Message))
 	}
 	if c.format == JSON {
-		line, err := render.JSON("watch", e)
-		if err != nil {
-			return err
-		}
-		return c.write(string(line))
+		return c.writeEvent("watch", e)
 	}
 	switch e.Kind {
 	case watch.KindWarning:
@@ -153,7 +148,7 @@ func (s *screen) Progress(name string, bytes int64) {
 func (s *screen) Output(line string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	line = words.Printable(strings.ReplaceAll(line, "\t", "    "))
+	line = printableOutput(line)
 	if s.isLive && !s.closed && s.console.stderr.terminal != nil {
 		s.above(s.console.stderr, func(p *render.Page) { p.Line(render.Plain.Of(line)) })
 		return

@@ -57,7 +57,7 @@ func (r *rounds) record(ctx context.Context, options watch.Options) (err error) 
 			r.warn(vmservice.Hide(e.Message))
 		case watch.KindSnapshot:
 			options.Folder = r.hunt.Folder()
-			return writeReplay("hunt", options, r.loading.rules, timeline)
+			return writeReplay(options, r.loading.rules, timeline)
 		}
 		return nil
 	}

@@ -156,7 +156,7 @@ func (c *call) record(options watch.Options, rules *ruleFiles) (*watch.Timeline,
 		case watch.KindWarning:
 			c.response.Warnings = append(c.response.Warnings, vmservice.Hide(e.Message))
 		case watch.KindStart, watch.KindSnapshot, watch.KindMove:
-			return cmp.Or(writeReplay("watch", options, rules, timeline), err)
+			return cmp.Or(writeReplay(options, rules, timeline), err)
 		}
 		return err
 	}
@@ -189,13 +189,18 @@ func (c *call) watchOptions() (options watch.Options, err error) {
 	return options, err
 }
 
-// writeReplay runs after every snapshot, so that the script is right even if heapsh is killed.
-func writeReplay(command string, options watch.Options, rules *ruleFiles, timeline *watch.Timeline) error {
+// writeReplay writes the script that loads what a watch or a hunt has recorded. It runs after
+// every snapshot, so that the script is right even if heapsh is killed.
+func writeReplay(options watch.Options, rules *ruleFiles, timeline *watch.Timeline) error {
 	script := filepath.Join(options.Folder, replayFile)
 	load := "load " + rules.optionsIn(script)
 	var withNames string
 	if names, err := filepath.Abs(options.SourceMap); err == nil && options.SourceMap != "" {
 		withNames = "--names " + relativeTo(script, names) + " "
+	}
+	command := "watch"
+	if timeline.IsHunt {
+		command = "hunt"
 	}
 	lines := []string{"# Written by heapsh " + command + ". To go on from here: heapsh, then: source " + replayFile, "timeline " + watch.TimelineFile}
 	var names []string
@@ -212,7 +217,7 @@ func writeReplay(command string, options watch.Options, rules *ruleFiles, timeli
 	if timeline.Kept(watch.Peak) != nil {
 		lines = append(lines, "use "+watch.Peak)
 	}
-	if command == "hunt" && len(names) > 1 {
+	if timeline.IsHunt && len(names) > 1 {
 		lines = append(lines, "leaks "+strings.Join(names, " "))
 	}
 	return writeLines(script, lines)
