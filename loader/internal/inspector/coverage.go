@@ -10,7 +10,6 @@ package inspector
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -48,7 +47,7 @@ func (c *coverage) begin(ctx context.Context, s *session) error {
 	_, err := call(ctx, s, startCoverage, coverageSettings{CallCount: true, Detailed: true})
 	c.isOn = err == nil
 	// A hunt is worth having without it.
-	if _, isRefused := errors.AsType[*refusal](err); isRefused {
+	if isRefusal(err) {
 		return nil
 	}
 	return err
@@ -140,7 +139,8 @@ func (t *Target) listScripts(ctx context.Context, known map[cdp.ScriptID]*covere
 	}
 	for script, question := range asked {
 		source, err := question.await(ctx, t.session.timeout)
-		if _, isGone := errors.AsType[*refusal](err); err != nil && !isGone {
+		// V8 refuses if the script has been collected.
+		if err != nil && !isRefusal(err) {
 			return err
 		}
 		script.split(source.Text)

@@ -53,9 +53,9 @@ func (t *Target) describePause(ctx context.Context, paused []pausedFrame) target
 	paused = paused[:min(len(paused), deepestCall)]
 	calls := make([]runtime.CallFrame, len(paused))
 	for i, frame := range paused {
-		stored, _ := t.scriptURLs.Load(frame.Start.Script)
-		url, _ := stored.(string)
-		calls[i] = runtime.CallFrame{FunctionName: frame.Function, URL: url, LineNumber: int64(frame.Start.Line), ColumnNumber: int64(frame.Start.Column)}
+		stored, _ := t.parsedScripts.Load(frame.Start.Script)
+		script, _ := stored.(parsedScript)
+		calls[i] = runtime.CallFrame{FunctionName: frame.Function, URL: script.url, LineNumber: int64(frame.Start.Line), ColumnNumber: int64(frame.Start.Column)}
 	}
 	pause := target.Pause{Stack: []target.Frame{}, Locals: []target.Local{}}
 	// firstFrame has, for each call, where its frames begin in the stack.

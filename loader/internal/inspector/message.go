@@ -45,6 +45,7 @@ type message struct {
 	} `json:"params"`
 }
 
+// refusal is the error with which V8 answers a call. The connection still stands.
 type refusal struct {
 	Code    int64  `json:"code"`
 	Message string `json:"message"`
@@ -52,6 +53,11 @@ type refusal struct {
 
 func (r *refusal) Error() string {
 	return fmt.Sprintf("%.200s (code %d)", vmservice.Hide(r.Message), r.Code)
+}
+
+func isRefusal(err error) bool {
+	_, found := errors.AsType[*refusal](err)
+	return found
 }
 
 func parseMessage(data []byte) (message, error) {

@@ -101,7 +101,7 @@ func (m *meter) measureBusyTab(ctx context.Context) error {
 			m.latest.Capacity = int64(metric.Value)
 		}
 	}
-	if _, isRefused := errors.AsType[*refusal](err); isRefused {
+	if isRefusal(err) {
 		return nil
 	}
 	return err

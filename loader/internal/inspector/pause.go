@@ -87,7 +87,7 @@ func (p *pauser) await(ctx context.Context) []pausedFrame {
 		}
 		// The first pause of a large script takes half a second to describe. If it is under way, it comes before this reply.
 		probed := time.Now()
-		if err := p.session.do(ctx, "Runtime.getIsolateId"); err != nil {
+		if err := p.session.do(ctx, ping); err != nil {
 			return nil
 		}
 		if len(p.came) > 0 {

@@ -113,7 +113,7 @@ func (s *sampler) cut(ctx context.Context) error {
 	defer s.cutting.Unlock()
 	waited := target.Span{From: time.Now()}
 	// Its reply marks the moment at which V8 gets round to the cut.
-	marker := send(s.session, plain("Runtime.getIsolateId"), cdp.Empty{})
+	marker := send(s.session, plain(ping), cdp.Empty{})
 	var samples pendingSamples
 	ticks := s.cpu.restart(func() { samples = s.heap.ask() })
 	_, _ = marker.awaitForever(ctx) // the next call meets the same fault

@@ -2,7 +2,6 @@ package inspector
 
 import (
 	"context"
-	"errors"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/heapprofiler"
@@ -64,7 +63,7 @@ func (p *heapProfiler) ask() pendingSamples {
 // await returns what was sampled since the fetch before.
 func (p *heapProfiler) await(ctx context.Context, pending pendingSamples) (*heapprofiler.SamplingHeapProfile, error) {
 	answer, err := pending.call.awaitForever(ctx)
-	if _, isRefused := errors.AsType[*refusal](err); err != nil && !isRefused {
+	if err != nil && !isRefusal(err) {
 		return nil, err
 	}
 	if answer.Profile == nil {

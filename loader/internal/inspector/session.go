@@ -114,6 +114,9 @@ func plain(method string) cdp.Command[cdp.Empty, cdp.Empty] {
 	return cdp.Command[cdp.Empty, cdp.Empty]{Method: method}
 }
 
+// ping is a method that changes nothing. Its reply shows that V8 is through with all earlier calls.
+const ping = "Runtime.getIsolateId"
+
 // do calls a plain method.
 func (s *session) do(ctx context.Context, method string) error {
 	_, err := call(ctx, s, plain(method), cdp.Empty{})

@@ -129,7 +129,7 @@ func (t *Target) transfer(ctx context.Context, out io.Writer, options target.Cap
 
 // answersWithin waits for V8 to be through with all earlier calls, and reports whether it was in time.
 func (t *Target) answersWithin(ctx context.Context, patience time.Duration) bool {
-	_, err := send(t.session, plain("Runtime.getIsolateId"), cdp.Empty{}).await(ctx, patience)
+	_, err := send(t.session, plain(ping), cdp.Empty{}).await(ctx, patience)
 	return err == nil
 }
 
@@ -152,7 +152,7 @@ func (t *Target) awaitTurn(ctx context.Context, isUrgent bool) (isRunning bool, 
 	}
 	if t.entry.isTab() || t.pauser.isAllowed {
 		// A tab answers only between two tasks, and a Node that did not pause is idle.
-		return true, t.session.do(ctx, "Runtime.getIsolateId")
+		return true, t.session.do(ctx, ping)
 	}
 	mayInterrupt := t.snapshotsInterrupt(ctx)
 	if mayInterrupt && isUrgent {
@@ -232,7 +232,7 @@ func (t *Target) awaitSnapshot(ctx context.Context, request *pendingCall[cdp.Emp
 		if errors.Is(err, target.ErrBusy) && !wasAtEnd && t.signals.AtEnd.IsRaised() {
 			wasAtEnd = true
 			// An older V8 takes the snapshot before it answers a later call.
-			if t.session.do(ctx, "Runtime.getIsolateId") == nil && !t.receiver.hasBegun() {
+			if t.session.do(ctx, ping) == nil && !t.receiver.hasBegun() {
 				request = t.request()
 			}
 		}

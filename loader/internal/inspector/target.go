@@ -30,9 +30,7 @@ type Target struct {
 	sources  *sources
 	// cpu is the sampler's, for the goroutine that reads events.
 	cpu atomic.Pointer[cpuProfiler]
-	// scriptURLs is by the ids that a paused stack has in their place.
-	scriptURLs sync.Map
-	// parsedScripts has a parsedScript for the same ids.
+	// parsedScripts has a parsedScript for each id. A paused stack has those in place of URLs.
 	parsedScripts sync.Map
 	// These belong to whoever calls Capture. numbering stands for the ids that V8 gives objects now.
 	numbering string
@@ -90,7 +88,6 @@ func (t *Target) onEvent(event message) {
 			t.options.Warn("V8 has paused the program just before it runs out of memory; it goes on, and so will crash, when heapsh is done")
 		}
 	case "Debugger.scriptParsed":
-		t.scriptURLs.Store(event.Params.ScriptID, event.Params.URL)
 		t.parsedScripts.Store(event.Params.ScriptID, parsedScript{event.Params.URL, event.Params.StartLine, event.Params.Length})
 	case "Debugger.resumed":
 		t.pauser.onResumed()
@@ -188,7 +185,7 @@ func (t *Target) leave() {
 	t.stop()
 	t.background.Wait()
 	if !t.entry.isTab() && !t.session.isClosed() {
-		_, _ = send(t.session, plain("Runtime.getIsolateId"), cdp.Empty{}).await(context.Background(), lastReplyWait)
+		t.answersWithin(context.Background(), lastReplyWait)
 	}
 	t.session.HangUp()
 }
