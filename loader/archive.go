@@ -193,9 +193,7 @@ func (a *archive) snapshots() ([]Snapshot, error) {
 		return nil, noSnapshot{fmt.Errorf("this %s archive has no heap snapshot", a.kind)}
 	}
 	for _, reason := range a.rejected {
-		if a.Warn != nil {
-			a.Warn("left out " + reason)
-		}
+		a.warn("left out " + reason)
 	}
 	slices.SortStableFunc(a.members, func(x, y member) int { return natural.Compare(x.path, y.path) })
 	uses := map[string]int{}

@@ -108,8 +108,8 @@ func (r *reader) readAll(stream io.Reader, name string, size int64) ([]Snapshot,
 		r.checkNames(snapshot.Graph)
 	}
 	obfuscated := slices.ContainsFunc(snapshots, func(s Snapshot) bool { return s.Graph.Info().Obfuscated })
-	if obfuscated && !r.namesMisfit && options.Warn != nil {
-		options.Warn(obfuscationWarning)
+	if obfuscated && !r.namesMisfit {
+		r.warn(obfuscationWarning)
 	}
 	return snapshots, err
 }
@@ -154,6 +154,12 @@ type reader struct {
 	namesMisfit bool
 	// isMemoryShort says that the user has been warned of that.
 	isMemoryShort bool
+}
+
+func (r *reader) warn(message string) {
+	if r.Warn != nil {
+		r.Warn(message)
+	}
 }
 
 func (r *reader) read(in input) ([]Snapshot, error) {

@@ -52,9 +52,9 @@ func (r *reader) checkMemory(c cost, objects, references int64) error {
 		return fmt.Errorf("this snapshot has %s and needs about %s of memory just to be read, but only %s is available; --force tries anyway",
 			words.Count(objects, "object"), words.Bytes(toRead), words.Bytes(most))
 	}
-	if available := sysmem.Available(false); r.Warn != nil && !r.isMemoryShort && !fits(inAll, available) {
+	if available := sysmem.Available(false); !r.isMemoryShort && !fits(inAll, available) {
 		r.isMemoryShort = true
-		r.Warn(fmt.Sprintf("this snapshot has %s and needs about %s of memory, but only %s is available",
+		r.warn(fmt.Sprintf("this snapshot has %s and needs about %s of memory, but only %s is available",
 			words.Count(objects, "object"), words.Bytes(inAll), words.Bytes(available)))
 	}
 	return nil

@@ -69,8 +69,8 @@ func (r *reader) namesForDecoder() *hs.Names {
 
 // misfit says once why the map was not applied, however many snapshots a file has.
 func (r *reader) misfit(reason string) {
-	if r.Warn != nil && !r.namesMisfit {
-		r.Warn(fmt.Sprintf("the names in %s were not used: %s", r.Names.path, reason))
+	if !r.namesMisfit {
+		r.warn(fmt.Sprintf("the names in %s were not used: %s", r.Names.path, reason))
 	}
 	r.namesMisfit = true
 }

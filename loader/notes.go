@@ -106,9 +106,7 @@ func (r *reader) addNotes() {
 }
 
 func (r *reader) ignoreNotes(name string, why error) {
-	if r.Warn != nil {
-		r.Warn(fmt.Sprintf("ignored %s: %v", words.Printable(name), why))
-	}
+	r.warn(fmt.Sprintf("ignored %s: %v", words.Printable(name), why))
 }
 
 // WithoutNotes drops the notes from a list of files, such as a shell makes of dir/*.
