@@ -65,24 +65,21 @@ type HuntEvent struct {
 	Prompt string `json:"-"`
 }
 
-// RoundTitle is like "Round 2 of 3".
-func RoundTitle(round, rounds int) string {
-	if round == 0 {
-		return "Warm-up"
-	}
-	return fmt.Sprintf("Round %d of %d", round, rounds)
-}
-
 // Draw implements Result.
 func (e *HuntEvent) Draw(p *render.Page) {
+	title := "Warm-up"
+	name := "warm-up"
+	if e.Round > 0 {
+		title = fmt.Sprintf("Round %d of %d", e.Round, e.Rounds)
+		name = fmt.Sprintf("round %d", e.Round)
+	}
 	switch e.Step {
 	case HuntAwaits:
-		p.Wrap(render.Strong.Of(RoundTitle(e.Round, e.Rounds)+": "), render.Plain.Of(e.Prompt))
+		p.Wrap(render.Strong.Of(title+": "), render.Plain.Of(e.Prompt))
 	case HuntGlanced:
-		after := "after " + strings.ToLower(strings.TrimSuffix(RoundTitle(e.Round, 0), " of 0")) + ": "
 		const most = 5
 		for _, f := range e.Certain[:min(len(e.Certain), most)] {
-			drawLocated(p, render.Faint.Of("  "+after), render.Notice.Of(headline(f)), f.Location)
+			drawLocated(p, render.Faint.Of("  after "+name+": "), render.Notice.Of(headline(f)), f.Location)
 		}
 		if more := len(e.Certain) - most; more > 0 {
 			p.Note("  … and " + words.Count(int64(more), "other leak"))
