@@ -92,7 +92,7 @@ func runSuspects(c *call) (result.Result, error) {
 	if options.MinBytes < findings.LowestMinBytes {
 		answer.Notes = append(answer.Notes, "Below "+decimalBytes(findings.LowestMinBytes)+", only ended objects are looked for.")
 	}
-	c.judge(answer)
+	c.finishFindings(answer)
 	return answer, nil
 }
 
@@ -147,7 +147,7 @@ func runLeaks(c *call) (result.Result, error) {
 	if last := series[len(series)-1]; last != c.current && len(answer.Findings) > 0 {
 		answer.Notes = append(answer.Notes, "The queries are for the last snapshot: use "+query.QuoteIfNeeded(last.name))
 	}
-	c.judge(answer)
+	c.finishFindings(answer)
 	return answer, nil
 }
 
@@ -208,8 +208,8 @@ func uncountedNotes(holders []string) []string {
 		strings.Join(holders[:min(len(holders), mostNamed)], "; ") + ". To be sure, do as much work from the first snapshot to the last as before the first."}
 }
 
-// judge applies --max, --all and --fail, and tells a check and --strict what could not run.
-func (c *call) judge(answer *result.Findings) {
+// finishFindings applies --max, --all and --fail, and tells a check and --strict what could not run.
+func (c *call) finishFindings(answer *result.Findings) {
 	answer.Shown = maxOption.of(c)
 	answer.ShowsFramework = frameworkOption.of(c)
 	answer.Fails = slices.ContainsFunc(answer.Findings, c.failsOn)

@@ -146,7 +146,7 @@ func (c *call) huntOptions() (options watch.Options, err error) {
 		err = lex.Errorf(c.words[1].Offset, "hunt takes one URL; before a program to start, put --")
 	case len(options.Command) > 0 && len(c.words) > 0:
 		err = lex.Errorf(c.words[0].Offset, "give either a URL or a program to start, not both")
-	case baselineOption.given(c) && options.Folder != "" && isWithin(c.findFile(baselineOption.of(c)), options.Folder):
+	case baselineOption.given(c) && options.Folder != "" && isResultIn(c.findFile(baselineOption.of(c)), options.Folder):
 		err = folderOption.errorf(c, "that folder has the baseline, which a hunt there would replace; choose another")
 	case len(options.Command) == 0:
 		options.URL, err = c.findURL()
@@ -154,8 +154,8 @@ func (c *call) huntOptions() (options watch.Options, err error) {
 	return options, err
 }
 
-// isWithin reports whether a baseline is the result in a folder.
-func isWithin(baseline, folder string) bool {
+// isResultIn reports whether a baseline is the result in a folder.
+func isResultIn(baseline, folder string) bool {
 	there, err := os.Stat(filepath.Join(folder, watch.FindingsFile))
 	return err == nil && slices.ContainsFunc([]string{baseline, filepath.Join(baseline, watch.FindingsFile)}, func(path string) bool {
 		info, err := os.Stat(path)
@@ -182,7 +182,7 @@ func (r *rounds) conclude(fault error) (*result.Hunt, error) {
 	if answer.Rounds < r.count && fault == nil {
 		c.warn(fmt.Sprintf("the hunt ended after the warm-up and %d of %s. %s", answer.Rounds, words.Count(int64(r.count), "round"), timeline.Message))
 	}
-	c.judge(answer.Findings)
+	c.finishFindings(answer.Findings)
 	// A check must not pass on fewer rounds than it was told to go by.
 	if answer.Rounds < r.count && c.isCheck() && !answer.Fails {
 		fault = cmp.Or(fault, errors.New("could not check: not all rounds were complete"))

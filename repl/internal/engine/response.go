@@ -110,8 +110,8 @@ func (c *call) fail(err error) {
 }
 
 func checkFailed(answer result.Result) bool {
-	verdict, isCheck := answer.(result.Verdict)
-	return isCheck && verdict.Failed()
+	check, isCheck := answer.(result.Check)
+	return isCheck && check.Failed()
 }
 
 // warn tells of something that may make the answer misleading.

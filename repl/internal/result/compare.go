@@ -136,7 +136,7 @@ type Assertion struct {
 	Offenders *paths.Explanation `json:"offenders,omitempty"`
 }
 
-// Failed implements Verdict.
+// Failed implements Check.
 func (r *Assertion) Failed() bool { return !r.OK }
 
 // IsOverBudget reports whether it failed for too many objects or bytes, and not for too few.

@@ -50,7 +50,7 @@ type Findings struct {
 	ShowsFramework bool `json:"-"`
 }
 
-// Failed implements Verdict.
+// Failed implements Check.
 func (r *Findings) Failed() bool { return r.Fails }
 
 // Unfolded leaves out the findings that another says more about.

@@ -18,8 +18,8 @@ type Tabular interface {
 	Table() *render.Table
 }
 
-// Verdict is a result that can fail a build.
-type Verdict interface {
+// Check is a result that can fail a build.
+type Check interface {
 	Failed() bool
 }
 
