@@ -50,7 +50,7 @@ func compiledBeside(mapPath string) []byte {
 // largestCompiled is far above the code of a large app.
 const largestCompiled = 256 << 20
 
-// namesForDecoder is nil without a map.
+// namesForDecoder is the map in the form that the decoders take, or nil without one.
 func (r *reader) namesForDecoder() *hs.Names {
 	if r.Names == nil {
 		return nil

@@ -8,7 +8,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/lex"
 )
 
-// Kinds are the patterns that stand for all of a runtime's classes of one kind.
+// kinds are the patterns that stand for all of a runtime's classes of one kind.
 var kinds = map[string]hs.Kind{"String": hs.KindString, "List": hs.KindList, "Map": hs.KindMap, "Set": hs.KindSet, "Bytes": hs.KindBytes}
 
 // pattern selects classes or, if it has a field, references.

@@ -1,6 +1,7 @@
 // Package watch records the memory of a running program, in the Dart VM or in V8: a
 // timeline, snapshots before, at and after each spike, and the code that ran in its rise.
-// It also reads timelines back.
+// For a hunt it takes one snapshot after each round instead. It also reads timelines back,
+// and judges their spikes.
 package watch
 
 import (

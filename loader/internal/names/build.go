@@ -20,7 +20,8 @@ import (
 // PartReader gives the map and the text of a deferred part of dart2js, by the name of its file. Either may be nil.
 type PartReader func(name string) (*Map, []byte)
 
-// Build is nil unless the map is Dart's. compiled is the script or the module. Without it, a
+// Build tells where the functions, classes and fields of a compiled Dart program are in its source.
+// It is nil unless the map is Dart's. compiled is the script or the module. Without it, a
 // script's functions can still be found, but no fields and no deferred parts.
 func (m *Map) Build(compiled []byte, readPart PartReader) *hs.WebBuild {
 	if !m.IsDart {
@@ -71,8 +72,8 @@ type mapping struct {
 	place hs.WebPlace
 }
 
-// allMappings ends at the first that is damaged. The library that Locate uses can only search them.
-// files has the index in the build of each of the map's sources.
+// allMappings yields the mappings in order, up to the first that is damaged. The library that Locate
+// uses can only search them. files has the index in the build of each of the map's sources.
 func (m *Map) allMappings(files []int) iter.Seq[mapping] {
 	return func(yield func(mapping) bool) {
 		var at mapping

@@ -52,7 +52,7 @@ const (
 
 var errDamaged = errors.New("this is no whole WebAssembly module")
 
-// Parse keeps data.
+// Parse reads the sections of a module. The result refers to data, and does not copy it.
 func Parse(data []byte) (*Module, error) {
 	if !bytes.HasPrefix(data, []byte(header)) {
 		return nil, errDamaged

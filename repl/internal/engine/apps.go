@@ -47,7 +47,7 @@ func (c *call) findURL() (string, error) {
 	return app.URL, nil
 }
 
-// chooser is nil if the front end cannot ask.
+// chooser lets the user pick one of several apps or isolates. It is nil if the front end cannot ask.
 func (c *call) chooser() loader.Choose {
 	if c.request.Events.Choose == nil {
 		return nil

@@ -64,7 +64,8 @@ func (c *call) miss(m query.Miss) {
 	}
 }
 
-// uncheckedError is nil unless the command is a check whose outcome rests on a gap.
+// uncheckedError says why a check could not check, and what would let it. It is nil
+// unless the command is a check whose outcome rests on a gap.
 func (c *call) uncheckedError(answer result.Result) error {
 	if !c.isCheck() || len(c.misses) == 0 {
 		return nil

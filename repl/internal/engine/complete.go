@@ -100,7 +100,7 @@ func (s *session) completeCommand(cmd *command, line string, typed []query.Word)
 
 func startsWithQuote(text string) bool { return strings.IndexAny(text, `"'`) == 0 }
 
-// completeValue takes nil for an option that does not exist.
+// completeValue completes an option's value to a path, or to its choices. o is nil if there is no such option.
 func completeValue(o anyOption, word string) (string, []string) {
 	switch {
 	case o == nil:

@@ -67,7 +67,7 @@ func (e *examiner) addToSession(name string) *snapshot {
 	return e.call.session.current
 }
 
-// originOf stays in the folder, whatever a timeline says.
+// originOf says how to load a shot. Its path stays in the watch's folder, whatever the timeline says.
 func (e *examiner) originOf(shot watch.Shot) *origin {
 	return &origin{path: filepath.Join(e.timeline.Folder, filepath.Base(shot.File)), wantsNoNames: precedesScript(e.timeline.Timeline, shot)}
 }

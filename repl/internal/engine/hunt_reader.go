@@ -44,7 +44,7 @@ func (rr *roundReader) start(r *rounds) {
 	}()
 }
 
-// add never waits.
+// add queues a round's snapshot. It never waits.
 func (rr *roundReader) add(round watch.Round) { rr.queue <- round }
 
 func (rr *roundReader) finish() {
@@ -107,7 +107,7 @@ func (rr *roundReader) comparePlaces(number int) {
 	}
 }
 
-// addToSession makes the last snapshot current.
+// addToSession adds the snapshots of the rounds, and makes the last one current.
 func (r *rounds) addToSession() (series []*snapshot, _ error) {
 	if r.reader.err != nil {
 		return nil, fmt.Errorf("%w; the snapshots that were complete are in %s", r.reader.err, r.hunt.Folder())

@@ -148,7 +148,7 @@ func (r *rounds) promptFor(round int) string {
 	return "open the page that you suspect, come back, and press Enter. (q and Enter ends early.)"
 }
 
-// await is false if the hunt is over before the round is.
+// await prompts for a round and waits for its end. It is false if the hunt is over first.
 func (r *rounds) await(ctx context.Context, round int) bool {
 	// An Enter that came while the user was waiting for the snapshot would end a round in which nothing was done.
 	for r.isTyped && len(r.lines) > 0 {

@@ -21,8 +21,8 @@ type Response struct {
 	Place string
 	// Snapshot names the one that the command worked on, if it needs one.
 	Snapshot string
-	// Result is nil for an empty line and for a script. With an Error, only a watch
-	// has one: what was complete gets its verdict, however the watch ended.
+	// Result is nil for an empty line and for a script. With an Error, only a watch or
+	// a hunt has one: what was complete gets its result, however the recording ended.
 	Result   result.Result
 	Warnings []string
 	Error    *Error

@@ -123,7 +123,7 @@ func copyFile(from, to string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	return atomicfile.Write(to, 0o600, func(w io.Writer) error {
+	return atomicfile.Write(to, atomicfile.Private, func(w io.Writer) error {
 		_, err := io.Copy(w, file)
 		return err
 	})
