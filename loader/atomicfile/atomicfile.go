@@ -48,7 +48,7 @@ func Write(path string, mode fs.FileMode, fill func(io.Writer) error) error {
 	partial := filepath.Join(filepath.Dir(target), ".heapsh-"+rand.Text()[:8]+".partial")
 	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
-		return cannotWrite(path, err)
+		return CannotWrite(path, err)
 	}
 	if replaces {
 		// This gives back what the umask took. It fails on a disk that has no modes.
@@ -56,13 +56,13 @@ func Write(path string, mode fs.FileMode, fill func(io.Writer) error) error {
 	}
 	err = fillFile(file, path, fill)
 	if err == nil {
-		err = cannotWrite(path, file.Sync())
+		err = CannotWrite(path, file.Sync())
 	}
 	if closed := file.Close(); err == nil {
-		err = cannotWrite(path, closed)
+		err = CannotWrite(path, closed)
 	}
 	if err == nil {
-		err = cannotWrite(path, os.Rename(partial, target))
+		err = CannotWrite(path, os.Rename(partial, target))
 	}
 	if err != nil {
 		_ = os.Remove(partial)
@@ -81,11 +81,11 @@ func keptMode(old, wanted fs.FileMode) fs.FileMode {
 func writeStream(path string, fill func(io.Writer) error) error {
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
-		return cannotWrite(path, err)
+		return CannotWrite(path, err)
 	}
 	err = fillFile(file, path, fill)
 	if closed := file.Close(); err == nil {
-		err = cannotWrite(path, closed)
+		err = CannotWrite(path, closed)
 	}
 	return err
 }
@@ -106,10 +106,11 @@ type pathWriter struct {
 
 func (w *pathWriter) Write(b []byte) (int, error) {
 	n, err := w.file.Write(b)
-	return n, cannotWrite(w.path, err)
+	return n, CannotWrite(w.path, err)
 }
 
-func cannotWrite(path string, err error) error {
+// CannotWrite words an error of package os so that it names path, and no other file. It passes nil on.
+func CannotWrite(path string, err error) error {
 	if err == nil {
 		return nil
 	}

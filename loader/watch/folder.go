@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/heapsh/heapsh/loader/atomicfile"
 	"github.com/heapsh/heapsh/loader/internal/sidecar"
 )
 
@@ -36,7 +37,7 @@ func checkFolder(path string, replace bool, alsoWritten ...string) error {
 		}
 	}
 	if err := os.MkdirAll(path, 0o700); err != nil {
-		return cannotWrite(path, err)
+		return atomicfile.CannotWrite(path, err)
 	}
 	return nil
 }
@@ -58,7 +59,7 @@ func makeFreshFolder() (string, error) {
 		if err := os.Mkdir(path, 0o700); err == nil {
 			return path, nil
 		} else if !errors.Is(err, fs.ErrExist) {
-			return "", fmt.Errorf("%w; name another folder with --out", cannotWrite(path, err))
+			return "", fmt.Errorf("%w; name another folder with --out", atomicfile.CannotWrite(path, err))
 		}
 	}
 }
@@ -104,7 +105,7 @@ func openFolder(path string) (*folder, error) {
 	}
 	var err error
 	if f.timeline, err = os.OpenFile(f.file(TimelineFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
-		return nil, cannotWrite(f.file(TimelineFile), err)
+		return nil, atomicfile.CannotWrite(f.file(TimelineFile), err)
 	}
 	return f, nil
 }
@@ -115,7 +116,7 @@ func (f *folder) file(name string) string { return filepath.Join(f.path, name) }
 func removeSnapshot(path string) error {
 	for _, file := range []string{path, sidecar.Path(path)} {
 		if err := os.Remove(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return cannotWrite(file, err)
+			return atomicfile.CannotWrite(file, err)
 		}
 	}
 	return nil
@@ -129,7 +130,7 @@ func (f *folder) move(m Move) error {
 	}
 	to := f.file(m.To)
 	if err := os.Rename(from, to); err != nil {
-		return cannotWrite(to, err)
+		return atomicfile.CannotWrite(to, err)
 	}
 	err := os.Rename(sidecar.Path(from), sidecar.Path(to))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -137,7 +138,7 @@ func (f *folder) move(m Move) error {
 		err = os.Remove(sidecar.Path(to))
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return cannotWrite(sidecar.Path(to), err)
+		return atomicfile.CannotWrite(sidecar.Path(to), err)
 	}
 	return nil
 }
@@ -154,7 +155,7 @@ func (f *folder) append(e Event) error {
 	}
 	if err != nil {
 		f.close()
-		return fmt.Errorf("%w; make room, or write to another disk", cannotWrite(f.file(TimelineFile), err))
+		return fmt.Errorf("%w; make room, or write to another disk", atomicfile.CannotWrite(f.file(TimelineFile), err))
 	}
 	return nil
 }
@@ -192,11 +193,4 @@ func (f *folder) claim(wantedName string) string {
 	}
 	f.names[strings.ToLower(name)] = true
 	return name
-}
-
-func cannotWrite(path string, err error) error {
-	if cause := errors.Unwrap(err); cause != nil {
-		err = cause
-	}
-	return fmt.Errorf("cannot write %s: %w", path, err)
 }
