@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 )
 
 // spelling is how a function reads. A file without names leaves call empty.
@@ -73,19 +74,18 @@ func (r *runtime) outermostFunction(function hs.ObjectID) hs.ObjectID {
 }
 
 // spell names the function own, which is or lies in the member outer of a class.
-func spell(class, outer, own string) spelling {
+func spell(class, outer, own string) (s spelling) {
 	qualified := strings.TrimSuffix(outer, ".") + "()"
 	// A constructor's name already starts with its class.
 	if class != "" && !strings.HasPrefix(outer, class+".") {
 		qualified = class + "." + qualified
 	}
-	switch {
-	case strings.HasPrefix(own, "<anonymous"):
-		return spelling{call: "a closure in " + qualified, closure: "closure in " + qualified}
-	case own != outer:
-		return spelling{call: own + "() in " + qualified, closure: "closure " + own + "() in " + qualified}
+	if strings.HasPrefix(own, "<anonymous") {
+		s.call, s.closure = dartmodel.SpellFunction(qualified, "", false)
+	} else {
+		s.call, s.closure = dartmodel.SpellFunction(qualified, own, own == outer)
 	}
-	return spelling{call: qualified, closure: "tear-off " + qualified}
+	return s
 }
 
 // asInSource undoes the names that the compiler makes up. The members of the mixin

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 )
 
 // function is that of a closure or of a suspended call.
@@ -57,19 +58,13 @@ func (r *runtime) codeAt(place hs.WebPlace) hs.Code {
 
 func newFunction(code hs.Code, place hs.WebPlace, shared hs.ObjectID) *function {
 	f := &function{code: code, place: place, shared: shared}
-	switch name := code.Function(); {
-	case code.Member == "":
+	if code.Member == "" {
 		// It cannot be named again, so as to remove it.
 		f.code.IsMethod = false
 		f.code.Title = strings.TrimSuffix("closure of "+code.Class, " of ")
-	case code.IsMethod:
-		f.call, f.code.Title = name, "tear-off "+name
-	case code.Inner != "":
-		f.call = code.Inner + "() in " + name
-		f.code.Title = "closure " + f.call
-	default:
-		f.call, f.code.Title = "a closure in "+name, "closure in "+name
+		return f
 	}
+	f.call, f.code.Title = dartmodel.SpellFunction(code.Function(), code.Inner, code.IsMethod)
 	return f
 }
 
