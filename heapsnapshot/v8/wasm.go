@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/dartweb"
 )
 
 // A release build of dart2wasm has no names, so V8 calls its types canon1, canon2 and
@@ -196,12 +197,12 @@ func (m *interpreter) heldByWasm(o hs.ObjectID) (held wasmHeld) {
 
 // suits allows for fields that the optimiser has dropped.
 func (held wasmHeld) suits(class string) bool {
-	switch {
+	switch _, _, isTypedList := dartweb.TypedList(class); {
 	case class == wasmString:
 		return held == wasmHeld{texts: 1}
 	case class == "BoxedBool" || class == "BoxedInt" || class == "BoxedDouble":
 		return held == wasmHeld{}
-	case wasmTypedList.MatchString(class):
+	case isTypedList:
 		return held == wasmHeld{} || held == wasmHeld{arrays: 1}
 	}
 	// These are abstract: the application of a mixin, and the types of WebAssembly itself.
@@ -209,9 +210,6 @@ func (held wasmHeld) suits(class string) bool {
 }
 
 var wasmReference = regexp.MustCompile(`^Wasm(Any|Eq|Struct|Array|Func|Extern)Ref$`)
-
-// wasmTypedList matches U8List, F64List and their like.
-var wasmTypedList = regexp.MustCompile(`^([UIF])(8|16|32|64)(Clamped)?List$`)
 
 func (m *interpreter) renameWasm(originals map[string]string, foreign map[wasmKind]bool) {
 	// Objects of a class must share their string, or each would be classified anew.
@@ -231,12 +229,8 @@ func (m *interpreter) renameWasm(originals map[string]string, foreign map[wasmKi
 		}
 		class := originals["Class"+kind.number]
 		setClass(o, class)
-		if !strings.HasSuffix(class, "List") {
-			continue
-		}
-		if element := wasmTypedList.FindStringSubmatch(class); element != nil {
+		if array, _, isTyped := dartweb.TypedList(class); isTyped {
 			// The one reference of a typed list is its array, which gets the name that a plain build has for it.
-			array := "Array<Wasm" + strings.Replace(element[1], "U", "I", 1) + element[2] + ">"
 			for slot, ref := range m.g.Refs(o) {
 				if kind, _ := m.edge(o, slot); kind == edgeProperty && m.isWasmObject(ref.Target()) {
 					setClass(ref.Target(), array)

@@ -5,18 +5,20 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/dartweb"
 )
 
 // MayBeWasmView implements heapsnapshot.JSObjects.
 func (r *runtime) MayBeWasmView(class *hs.Class) bool {
-	return strings.HasSuffix(class.Name, "List") && wasmTypedList.MatchString(strings.TrimPrefix(class.Name, "_"))
+	_, _, isTyped := dartweb.TypedList(strings.TrimPrefix(class.Name, "_"))
+	return isTyped
 }
 
 // WasmView implements heapsnapshot.JSObjects. Unlike a typed array of JavaScript, such a list has its length in a field.
 func (r *runtime) WasmView(o hs.ObjectID) (array hs.ObjectID, shownBytes int64, ok bool) {
 	class := r.g.Class(o)
-	element := wasmTypedList.FindStringSubmatch(strings.TrimPrefix(class.Name, "_"))
-	if class.Library != wasmLibrary || element == nil {
+	_, elementBytes, isTyped := dartweb.TypedList(strings.TrimPrefix(class.Name, "_"))
+	if class.Library != wasmLibrary || !isTyped {
 		return hs.None, 0, false
 	}
 	// Its array is followed by an offset and the length. A release build has no names for them,
@@ -30,6 +32,5 @@ func (r *runtime) WasmView(o hs.ObjectID) (array hs.ObjectID, shownBytes int64, 
 			length, _ = strconv.ParseInt(r.g.Value(ref.Target()).Text, 10, 32) // It is 0 without a number.
 		}
 	}
-	bits, _ := strconv.ParseInt(element[2], 10, 64) // The pattern has only numbers there.
-	return array, length * bits / 8, length > 0
+	return array, length * elementBytes, length > 0
 }

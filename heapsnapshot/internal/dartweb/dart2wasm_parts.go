@@ -194,19 +194,32 @@ func (c *dart2wasm) unbox(o hs.ObjectID, found *class) {
 	}
 }
 
-// typedList matches U8List, F64List and their like.
-var typedList = regexp.MustCompile(`^_?([UIF])(8|16|32|64)(Clamped)?List$`)
+var typedListName = regexp.MustCompile(`^([UIF])(8|16|32|64)(Clamped)?List$`)
+
+// TypedList tells U8List, F64List and their like by name. array is the class of the array behind one, as a build with names has that.
+func TypedList(class string) (array string, elementBytes int64, isTyped bool) {
+	// This spares nearly all objects the slower match.
+	if !strings.HasSuffix(class, "List") {
+		return "", 0, false
+	}
+	parts := typedListName.FindStringSubmatch(class)
+	if parts == nil {
+		return "", 0, false
+	}
+	bits, _ := strconv.ParseInt(parts[2], 10, 64) // The pattern has only numbers there.
+	return "Array<Wasm" + strings.Replace(parts[1], "U", "I", 1) + parts[2] + ">", bits / 8, true
+}
 
 // nameTypedArray makes bytes of the array behind a typed list, under the name that a build with names has for it.
 func (c *dart2wasm) nameTypedArray(o hs.ObjectID, found *class) {
-	if !strings.HasSuffix(found.name, "List") || !isSDK(found.library) {
+	name, _, isTyped := TypedList(strings.TrimPrefix(found.name, "_"))
+	if !isTyped || !isSDK(found.library) {
 		return
 	}
-	element := typedList.FindStringSubmatch(found.name)
 	for _, ref := range c.g.Refs(o) {
-		if array := c.classOf(ref.Target()); element != nil && array != nil && array.role == roleStore {
+		if array := c.classOf(ref.Target()); array != nil && array.role == roleStore {
 			described := &c.g.Classes()[array.id]
-			described.Name = "Array<Wasm" + strings.Replace(element[1], "U", "I", 1) + element[2] + ">"
+			described.Name = name
 			described.Kind, described.Origin = hs.KindBytes, hs.OriginSDK
 		}
 	}

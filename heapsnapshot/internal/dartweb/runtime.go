@@ -214,8 +214,10 @@ func (r *runtime) Title(o hs.ObjectID) string {
 		return strings.TrimSuffix(described.Name, "Array") + "List" // dart2js's typed lists are JavaScript's typed arrays.
 	case role == roleNone && r.g.ClassID(o) != r.nullClass:
 		return r.host.Title(o)
-	case r.isWasm && typedList.MatchString(described.Name):
-		return typedLists.Replace(described.Name)
+	case r.isWasm:
+		if _, _, isTyped := TypedList(strings.TrimPrefix(described.Name, "_")); isTyped {
+			return typedLists.Replace(described.Name)
+		}
 	}
 	return described.Name
 }
