@@ -79,6 +79,14 @@ func (r *reader) abstractClass(name string) *class {
 	return r.abstract[name]
 }
 
+// ownStruct is the number of c's type of WebAssembly, or -1, which no type has.
+func (c *class) ownStruct() int {
+	if len(c.structs) == 0 {
+		return -1
+	}
+	return c.structs[len(c.structs)-1]
+}
+
 // lineage is c and all its supertypes, the nearest first.
 func (c *class) lineage() []*class {
 	const longest = 256

@@ -9,14 +9,13 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 )
 
 type dart2js struct {
 	*reader
 	// byPrototype has nil for one that is not Dart's.
 	byPrototype map[hs.ObjectID]*class
-	// mixins names, for a class, the others whose methods its prototype has.
-	mixins map[*class][]string
 }
 
 // tearOffClass is what V8 calls the closures that stand for methods. Each method has a prototype of its own.
@@ -24,7 +23,6 @@ const tearOffClass = "tear_off"
 
 func (c *dart2js) classify() error {
 	c.byPrototype = map[hs.ObjectID]*class{}
-	c.mixins = map[*class][]string{}
 	c.staticsHolder = c.program.Statics
 	c.findScripts()
 	c.checkBuild()
@@ -105,7 +103,7 @@ func (c *dart2js) checkBuild() {
 // classAt is the class whose objects have a prototype, or nil. example may be None.
 func (c *dart2js) classAt(prototype, example hs.ObjectID, depth int) *class {
 	found, isKnown := c.byPrototype[prototype]
-	if isKnown || depth > deepestNesting {
+	if isKnown || depth > dartmodel.DeepestNesting {
 		return found
 	}
 	c.byPrototype[prototype] = nil
@@ -131,6 +129,8 @@ func (c *dart2js) classAt(prototype, example hs.ObjectID, depth int) *class {
 
 // readMethods also finds the class's library, for the map has few constructors.
 func (c *dart2js) readMethods(found *class, prototype hs.ObjectID) {
+	// mixins names the other classes whose methods the prototype has.
+	var mixins []string
 	for slot, ref := range c.g.Refs(prototype) {
 		place := c.placeOfFunction(ref.Target())
 		declarer := declarerIn(place.Name)
@@ -146,8 +146,8 @@ func (c *dart2js) readMethods(found *class, prototype hs.ObjectID) {
 			if found.library == "" {
 				c.place(found, place)
 			}
-		case !slices.Contains(c.mixins[found], declarer):
-			c.mixins[found] = append(c.mixins[found], declarer)
+		case !slices.Contains(mixins, declarer):
+			mixins = append(mixins, declarer)
 			if mixin := c.abstractClass(declarer); mixin.library == "" {
 				c.place(mixin, place)
 			}
@@ -156,7 +156,7 @@ func (c *dart2js) readMethods(found *class, prototype hs.ObjectID) {
 	if found.library == "" {
 		c.place(found, c.build.Classes[found.name])
 	}
-	for _, mixin := range c.mixins[found] {
+	for _, mixin := range mixins {
 		c.mark(found, mixin)
 	}
 }

@@ -219,17 +219,9 @@ func (c *dart2wasm) describe(o, shape hs.ObjectID, number int) *class {
 			found.name = "WasmArray"
 		}
 	default:
-		c.place(found, c.constructorOf(found))
+		c.place(found, c.build.Structs[found.ownStruct()])
 	}
 	return found
-}
-
-// constructorOf is where a class's own type is made, or zero.
-func (c *dart2wasm) constructorOf(found *class) hs.WebPlace {
-	if len(found.structs) == 0 {
-		return hs.WebPlace{}
-	}
-	return c.build.Structs[found.structs[len(found.structs)-1]]
 }
 
 // recordClass is like Record_1_granted_open, with the number of positional fields and the names of the others.

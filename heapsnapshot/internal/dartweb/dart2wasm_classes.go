@@ -26,7 +26,7 @@ func (c *dart2wasm) completeClasses() {
 	for _, found := range c.all {
 		if file := c.fileName(found.place); file != "" && strippedType.MatchString(found.name) {
 			places := fmt.Sprintf("%s:%d", file, found.place.Line)
-			if rival := c.rivalConstructorOf(found); c.fileName(rival) != "" {
+			if rival := c.build.RivalStructs[found.ownStruct()]; c.fileName(rival) != "" {
 				places += fmt.Sprintf(" or %s:%d", c.fileName(rival), rival.Line)
 			}
 			found.name = "(class at " + places + ")"
@@ -40,14 +40,6 @@ func (c *dart2wasm) completeClasses() {
 	c.markStates()
 	c.markRenderObjects()
 	c.markNotifiers()
-}
-
-// rivalConstructorOf is a second place where a class's own type is made, or zero.
-func (c *dart2wasm) rivalConstructorOf(found *class) hs.WebPlace {
-	if len(found.structs) == 0 {
-		return hs.WebPlace{}
-	}
-	return c.build.RivalStructs[found.structs[len(found.structs)-1]]
 }
 
 // fileName is that of a place without its folders, or "".
@@ -170,13 +162,12 @@ func (c *dart2wasm) nameNumberless(found *class) {
 	if found.place.Name == "" {
 		add(c.sourceOf(found.place), found.place.Line)
 	}
-	rival := c.rivalConstructorOf(found)
+	rival := c.build.RivalStructs[found.ownStruct()]
 	add(c.sourceOf(rival), rival.Line)
-	own := found.structs[len(found.structs)-1]
 	for word, votes := range c.sources.votes {
 		for _, v := range votes {
 			switch {
-			case v.Struct != own:
+			case v.Struct != found.ownStruct():
 			case slices.Contains(c.sources.declarers[word], v.within):
 				add(v.within.file, v.Line)
 			case len(c.sources.declarers[word]) == 1:

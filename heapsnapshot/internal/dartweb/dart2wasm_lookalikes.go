@@ -52,7 +52,7 @@ func (c *dart2wasm) moveTo(name typeName, o hs.ObjectID) (isMoved bool) {
 	switch {
 	case d == nil, c.sources.isExtended[d.name], !slices.Contains(d.constructors, name.constructor):
 		return false
-	case d.class == nil && len(c.sources.suiting([]*declaration{d}, shared.structs[len(shared.structs)-1])) == 1:
+	case d.class == nil && len(c.sources.suiting([]*declaration{d}, shared.ownStruct())) == 1:
 		own := c.newClass(d.name, o)
 		own.structs = shared.structs
 		for _, f := range shared.fields {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 )
 
 // functionKey is what the closures of one function have in common.
@@ -92,7 +93,7 @@ func (c *dart2wasm) codeOf(o hs.ObjectID, found *class) (code, context hs.Object
 
 // selfIn is the class of a tear-off's receiver, or else of the first variable of the outermost scope, which is this if that is captured.
 func (c *dart2wasm) selfIn(context hs.ObjectID, depth int) *class {
-	if c.roles[context] != roleScope || depth > deepestNesting {
+	if c.roles[context] != roleScope || depth > dartmodel.DeepestNesting {
 		if found := c.classOf(context); found != nil && !isSDK(found.library) {
 			return found
 		}

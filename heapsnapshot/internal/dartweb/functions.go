@@ -5,7 +5,6 @@ package dartweb
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -113,17 +112,16 @@ func (r *reader) staticAt(place hs.WebPlace, compiled string) static {
 		}
 	}
 	// The declaration is the only one of that name right there, in the class that a use names, in its file, or anywhere.
-	for _, isNear := range []func(static) bool{
+	declared, found := nearest(r.sources.statics[s.name],
 		func(other static) bool { return other.place.File == place.File && other.place.Line == place.Line },
 		func(other static) bool { return other.class != "" && other.class == owner },
 		func(other static) bool { return other.place.File == place.File && place.Line > 0 },
 		func(static) bool {
 			return !s.isDeclaredThere && !strings.HasPrefix(s.name, "_") && (r.sourceOf(place) != nil || place.Line == 0 && r.sources.isComplete)
 		},
-	} {
-		if near := slices.DeleteFunc(slices.Clone(r.sources.statics[s.name]), func(other static) bool { return !isNear(other) }); len(near) == 1 {
-			return near[0]
-		}
+	)
+	if found {
+		return declared
 	}
 	if r.isWasm && !s.isDeclaredThere {
 		s.name = ""

@@ -11,7 +11,7 @@ func (r *reader) bindNamesakes() {
 		}
 		left := slices.DeleteFunc(slices.Clone(r.sources.byName[c.name]), func(d *declaration) bool { return d.class != nil })
 		if len(left) > 1 && len(c.structs) > 0 {
-			left = r.sources.suiting(left, c.structs[len(c.structs)-1])
+			left = r.sources.suiting(left, c.ownStruct())
 		}
 		if len(left) == 1 {
 			r.bind(c, left[0])

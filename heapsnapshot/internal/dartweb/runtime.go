@@ -53,9 +53,6 @@ const (
 
 func (r role) isCollection() bool { return r >= roleList && r <= roleSet }
 
-// deepestNesting bounds walks up prototypes and scopes, which a damaged file can make cyclic.
-const deepestNesting = 64
-
 // runtime implements heapsnapshot.Runtime. What is not Dart's, it leaves to the host.
 type runtime struct {
 	// g is the revised graph, and host the runtime of the compiled one.

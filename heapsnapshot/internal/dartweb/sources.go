@@ -8,11 +8,13 @@ import (
 	goruntime "runtime"
 	"slices"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/syntax"
 )
 
@@ -39,7 +41,6 @@ type sourceIndex struct {
 type sourceFile struct {
 	*syntax.File
 	index      int
-	path       string
 	library    string
 	lines      []string
 	classes    []*declaration
@@ -150,7 +151,7 @@ func (r *reader) openSource(index int, places []hs.WebPlace) (_ *sourceFile, pat
 		if err != nil || !isWellFormed {
 			continue
 		}
-		file := &sourceFile{File: parsed, index: index, path: path, library: described.Library, lines: strings.Split(parsed.Source(), "\n")}
+		file := &sourceFile{File: parsed, index: index, library: described.Library, lines: strings.Split(parsed.Source(), "\n")}
 		if file.fits(places) {
 			file.readClasses()
 			return file, path
@@ -182,11 +183,10 @@ func (f *sourceFile) splitAt(place hs.WebPlace) (before, after string) {
 		return "", ""
 	}
 	line, offset := f.lines[place.Line-1], 0
-	for column := 1; column < place.Column && offset < len(line); column++ {
+	for column := 1; column < place.Column && offset < len(line); {
 		character, size := utf8.DecodeRuneInString(line[offset:])
-		if offset += size; character > 0xFFFF {
-			column++
-		}
+		offset += size
+		column += utf16.RuneLen(character)
 	}
 	return line[:offset], line[offset:]
 }
@@ -318,21 +318,27 @@ func (d *declaration) place() hs.WebPlace {
 
 // find is the class that a name most likely means near a library: the only one of that name in the library, in its package or anywhere.
 func (s *sourceIndex) find(name, library string) *declaration {
-	for _, isNear := range []func(*declaration) bool{
+	found, _ := nearest(s.byName[name],
 		func(d *declaration) bool { return d.file.library == library },
 		func(d *declaration) bool { return packageOf(d.file.library) == packageOf(library) },
 		func(*declaration) bool { return true },
-	} {
-		if near := slices.DeleteFunc(slices.Clone(s.byName[name]), func(d *declaration) bool { return !isNear(d) }); len(near) == 1 {
-			return near[0]
+	)
+	return found
+}
+
+// nearest tries one test after the other, until exactly one of some declarations passes.
+func nearest[T any](all []T, tests ...func(T) bool) (sole T, found bool) {
+	for _, isNear := range tests {
+		if i := slices.IndexFunc(all, isNear); i >= 0 && !slices.ContainsFunc(all[i+1:], isNear) {
+			return all[i], true
 		}
 	}
-	return nil
+	return sole, false
 }
 
 // descends reports whether a class is another, or extends it or mixes it in.
 func (s *sourceIndex) descends(d, from *declaration, depth int) bool {
-	return d == from || d != nil && depth < deepestNesting &&
+	return d == from || d != nil && depth < dartmodel.DeepestNesting &&
 		slices.ContainsFunc(d.bases, func(name string) bool { return s.descends(s.find(name, d.file.library), from, depth+1) })
 }
 

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode/utf16"
 )
 
 // Language is that of a file.
@@ -173,10 +174,7 @@ func (f *File) TokenAt(line, column int) Token {
 		if column <= 1 || r == '\n' {
 			break
 		}
-		column--
-		if r > 0xFFFF {
-			column--
-		}
+		column -= utf16.RuneLen(r)
 	}
 	return NoToken
 }
