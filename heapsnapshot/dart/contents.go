@@ -29,8 +29,7 @@ func (r *runtime) collectionContents(o hs.ObjectID, scratch *hs.Scratch) hs.Cont
 	g, l := r.g, r.layout(o)
 	contents := hs.Contents{Shape: digest.Mix(uint64(g.ClassID(o)), uint64(g.Target(o, l.typeArgs)))}
 	if used, known := r.usedSlots(o); known && l.role == roleGrowable {
-		slots := r.elements(r.store(o))
-		contents.Refs = slots[:max(0, min(used, int64(len(slots))))]
+		contents.Refs = firstSlots(r.elements(r.store(o)), used)
 		return contents
 	}
 	scratch.Refs = scratch.Refs[:0]
@@ -57,7 +56,7 @@ func (r *runtime) appendLinkedEntries(o hs.ObjectID, scratch *hs.Scratch) {
 	array := r.store(o)
 	slots := r.elements(array)
 	if used, known := r.usedSlots(o); known {
-		slots = slots[:max(0, min(used, int64(len(slots))))]
+		slots = firstSlots(slots, used)
 	}
 	for _, ref := range slots {
 		if ref.Target() != array {

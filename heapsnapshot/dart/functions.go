@@ -2,7 +2,6 @@ package dart
 
 import (
 	"cmp"
-	"sort"
 	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
@@ -154,11 +153,10 @@ func (r *runtime) frameCode(holder hs.ObjectID, slot int) hs.ObjectID {
 	if in == nil {
 		return hs.None
 	}
-	i := sort.Search(len(in.frames), func(i int) bool { return in.frames[i].end > slot })
-	if i == len(in.frames) || slot < in.frames[i].first {
-		return hs.None
+	if f := in.frameAt(slot); f != nil {
+		return r.g.Target(holder, f.first-1)
 	}
-	return r.g.Target(holder, in.frames[i].first-1)
+	return hs.None
 }
 
 // Code implements heapsnapshot.Program.

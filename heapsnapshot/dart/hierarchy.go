@@ -60,9 +60,9 @@ func (r *runtime) Subtypes(name string) ([]hs.ClassID, bool) {
 	return found, true
 }
 
-func (r *runtime) readHierarchy(classObjects []hs.ObjectID) *hierarchy {
+func (r *runtime) readHierarchy() *hierarchy {
 	g := r.g
-	ids := r.classesByName(classObjects)
+	ids := r.classesByName()
 	if len(ids) == 0 {
 		ids = r.classesByPlace()
 	}
@@ -71,7 +71,7 @@ func (r *runtime) readHierarchy(classObjects []hs.ObjectID) *hierarchy {
 		byName: make(map[string][]hs.ClassID, count), below: make([][]hs.ClassID, count),
 		above: make([][]hs.ClassID, count), described: make([]hs.ObjectID, count),
 	}
-	for _, o := range classObjects {
+	for _, o := range r.classObjects {
 		class, known := ids[o]
 		if !known {
 			continue
@@ -106,7 +106,7 @@ func (r *runtime) readHierarchy(classObjects []hs.ObjectID) *hierarchy {
 }
 
 // classesByName finds the class that each Class object describes, if the file has their names.
-func (r *runtime) classesByName(classObjects []hs.ObjectID) map[hs.ObjectID]hs.ClassID {
+func (r *runtime) classesByName() map[hs.ObjectID]hs.ClassID {
 	g := r.g
 	type qualified struct{ name, library string }
 	declared := make(map[qualified]hs.ClassID, len(g.Classes()))
@@ -115,8 +115,8 @@ func (r *runtime) classesByName(classObjects []hs.ObjectID) map[hs.ObjectID]hs.C
 			declared[qualified{class.Name, class.Library}] = hs.ClassID(id)
 		}
 	}
-	ids := make(map[hs.ObjectID]hs.ClassID, len(classObjects))
-	for _, o := range classObjects {
+	ids := make(map[hs.ObjectID]hs.ClassID, len(r.classObjects))
+	for _, o := range r.classObjects {
 		library := g.Value(g.Follow(o, "library_")).Text
 		if id, found := declared[qualified{g.Value(o).Text, library}]; found {
 			ids[o] = id

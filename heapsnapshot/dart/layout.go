@@ -68,6 +68,17 @@ const (
 	viewOffset  = 2
 )
 
+// The slots of a FinalizerEntry, which Dart 2.17 does not name, and those of a WeakProperty.
+const (
+	valueOfEntry     = 0
+	detachOfEntry    = 1
+	tokenOfEntry     = 2
+	finalizerOfEntry = 3
+
+	keyOfProperty   = 0
+	valueOfProperty = 1
+)
+
 // layout says where a class keeps what. A slot that it lacks is -1.
 type layout struct {
 	role role

@@ -73,6 +73,11 @@ func (r *runtime) usedSlots(o hs.ObjectID) (int64, bool) {
 	return 0, false
 }
 
+// firstSlots cuts an array's slots to a count from the file, which may be damaged.
+func firstSlots(slots []hs.Ref, count int64) []hs.Ref {
+	return slots[:max(0, min(count, int64(len(slots))))]
+}
+
 // entries is the length of a growable list or a linked hash table.
 func (r *runtime) entries(o hs.ObjectID) (int64, hs.Certainty) {
 	l := r.layout(o)
@@ -84,7 +89,7 @@ func (r *runtime) entries(o hs.ObjectID) (int64, hs.Certainty) {
 	slots := r.elements(array)
 	certainty := hs.Exact
 	if known {
-		slots = slots[:max(0, min(used, int64(len(slots))))]
+		slots = firstSlots(slots, used)
 	} else {
 		// Nulls at the end could be elements as well as spare capacity.
 		for certainty = hs.Estimated; len(slots) > 0 && r.isNull(slots[len(slots)-1].Target()); {

@@ -29,8 +29,8 @@ func (r *runtime) Link(owner, holder hs.ObjectID, slot int) hs.Link {
 	case roleSuspendState:
 		return r.suspendedLink(holder, slot)
 	case roleWeakProperty:
-		if slot == 1 {
-			return hs.Link{Kind: hs.LinkEntry, Key: r.g.Target(holder, 0)}
+		if slot == valueOfProperty {
+			return hs.Link{Kind: hs.LinkEntry, Key: r.g.Target(holder, keyOfProperty)}
 		}
 		return hs.Link{Kind: hs.LinkKey}
 	case roleTypedData, roleView:

@@ -49,11 +49,4 @@ func (r *runtime) NativeMemory(ctx context.Context, program hs.Set, charge func(
 	return nil
 }
 
-// The slots of a FinalizerEntry, which Dart 2.17 does not name.
-const (
-	valueOfEntry     = 0
-	tokenOfEntry     = 2
-	finalizerOfEntry = 3
-)
-
 func isExternal(class *hs.Class) bool { return strings.HasPrefix(class.Name, "_External") }

@@ -178,7 +178,7 @@ func (d *decoder) weaken(o hs.ObjectID, role role) {
 		var weak bool
 		switch role {
 		case roleFinalizerEntry:
-			weak = slot == 0 || slot == 1 || slot == 3
+			weak = slot == valueOfEntry || slot == detachOfEntry || slot == finalizerOfEntry
 		case roleWeakArray:
 			weak = slot > 0
 		default:
@@ -188,7 +188,7 @@ func (d *decoder) weaken(o hs.ObjectID, role role) {
 			refs[slot] = ref.Weakened()
 		}
 	}
-	if role == roleWeakProperty && len(refs) >= 2 {
-		d.builder.MakeEphemeron(o, 1, refs[0].Target())
+	if role == roleWeakProperty && len(refs) > valueOfProperty {
+		d.builder.MakeEphemeron(o, valueOfProperty, refs[keyOfProperty].Target())
 	}
 }

@@ -16,10 +16,10 @@ type packages struct {
 	withMain []string
 }
 
-func (r *runtime) readPackages(classObjects []hs.ObjectID) *packages {
+func (r *runtime) readPackages() *packages {
 	g := r.g
 	p := &packages{downloaded: map[string]bool{}}
-	for _, class := range classObjects {
+	for _, class := range r.classObjects {
 		script := g.Follow(class, "script_")
 		name := dartmodel.PackageOf(g.Value(script).Text)
 		if _, known := p.downloaded[name]; known || name == "" {

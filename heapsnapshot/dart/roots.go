@@ -30,6 +30,15 @@ type frame struct {
 	app        bool
 }
 
+// frameAt is the frame that a slot of the isolate lies in, or nil.
+func (in *isolate) frameAt(slot int) *frame {
+	i := sort.Search(len(in.frames), func(i int) bool { return in.frames[i].end > slot })
+	if i == len(in.frames) || slot < in.frames[i].first {
+		return nil
+	}
+	return &in.frames[i]
+}
+
 const vmHandle = "a handle of the VM"
 
 // shownCallers is how many of the program's functions are named above a frame.
@@ -165,17 +174,16 @@ func (r *runtime) isolateLink(holder hs.ObjectID, in *isolate, slot int) hs.Link
 		}
 		return link
 	}
-	i := sort.Search(len(in.frames), func(i int) bool { return in.frames[i].end > slot })
+	f := in.frameAt(slot)
 	class := g.Class(g.Target(holder, slot))
 	if r.unmarked && class.Origin != hs.OriginMetadata && class.Kind != hs.KindScalar {
 		return hs.Link{Kind: hs.LinkLocal, Unmarked: true, Thread: in.name}
 	}
-	if i == len(in.frames) || slot < in.frames[i].first {
+	if f == nil {
 		return hs.Link{Kind: hs.LinkHandle, Name: vmHandle, Thread: in.name}
 	}
 	if class.Origin == hs.OriginMetadata {
 		return hs.Link{Kind: hs.LinkTable, Name: "running code"}
 	}
-	f := in.frames[i]
 	return hs.Link{Kind: hs.LinkLocal, Name: f.function, Scope: f.callers, App: f.app, Thread: in.name, Index: r.variableAt[place{holder, slot}]}
 }

@@ -59,8 +59,8 @@ func newRuntime(g *hs.Graph, info *hs.Info, d *decoder) *runtime {
 	r.readIsolates(info, d)
 	r.detectFeatures(info)
 	r.classObjects = d.classObjects
-	r.hierarchy = sync.OnceValue(func() *hierarchy { return r.readHierarchy(r.classObjects) })
-	r.packages = sync.OnceValue(func() *packages { return r.readPackages(r.classObjects) })
+	r.hierarchy = sync.OnceValue(r.readHierarchy)
+	r.packages = sync.OnceValue(r.readPackages)
 	r.recordNames = sync.OnceValue(r.findRecordNames)
 	r.typeParameters = sync.OnceValue(r.readTypeParameters)
 	return r

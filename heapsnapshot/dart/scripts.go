@@ -80,10 +80,7 @@ func sourceName(name string) (_ string, isInSource bool) {
 // OutlineOf implements heapsnapshot.Scripts.
 func (r *runtime) OutlineOf(o hs.ObjectID) hs.Outline {
 	g := r.g
-	function := g.Follow(o, "function_")
-	if r.role(o) == roleSuspendState {
-		function = g.Follow(g.Target(o, suspendedCode), "owner_")
-	}
+	function := r.FunctionOf(o)
 	outline := hs.Outline{IsSuspended: r.role(o) == roleSuspendState, Parameters: r.sourceNames(g.Follow(function, "positional_parameter_names_"))}
 	scope := r.functionScope(function)
 	shape, isKnown := r.shapeOf(scope)

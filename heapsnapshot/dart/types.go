@@ -24,7 +24,7 @@ var typeParameter = regexp.MustCompile(`^<(?:C(\d+))?X0[,>]`)
 func (r *runtime) readTypeParameters() []typeRange {
 	g := r.g
 	ranges := make([]typeRange, len(g.Classes()))
-	for o, class := range r.classesByName(r.classObjects) {
+	for o, class := range r.classesByName() {
 		declared := g.Value(g.Follow(g.Follow(o, "declaration_type_"), "arguments_")).Text
 		if parts := typeParameter.FindStringSubmatch(declared); parts != nil && g.Classes()[class].Origin == hs.OriginApp {
 			ranges[class].first, _ = strconv.Atoi(parts[1])

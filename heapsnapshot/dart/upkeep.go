@@ -48,8 +48,6 @@ func (r *runtime) FindUpkeep(ctx context.Context, live hs.Set, found hs.Upkeep) 
 	return ctx.Err()
 }
 
-const keyOfProperty = 0
-
 func (r *runtime) addRoom(found hs.Upkeep, objects ...hs.ObjectID) {
 	for _, o := range objects {
 		if o != hs.None && !r.isNull(o) {

@@ -134,11 +134,7 @@ func (r *runtime) Filling(o hs.ObjectID) (indexed, unlisted int64) {
 			return 0, r.g.Bytes(table)
 		}
 	case roleArray, roleObject, roleDictionary:
-		for slot := range r.g.Refs(o) {
-			if _, isElement := r.g.FieldID(o, slot).Element(); isElement {
-				indexed++
-			}
-		}
+		indexed = r.countElements(o)
 		if indexed == 0 {
 			return 0, r.g.Bytes(r.internal(o, "elements"))
 		}

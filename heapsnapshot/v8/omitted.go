@@ -15,10 +15,9 @@ func (r *runtime) OmittedNames(o hs.ObjectID) []string {
 	case role == roleContext:
 		return r.omittedVariables(o)
 	case role == roleClosure || role == roleGenerator:
-		const mostScopes = 64
 		var names []string
 		context := r.internal(o, "context")
-		for depth := 0; depth < mostScopes && r.roles[context] == roleContext; depth++ {
+		for depth := 0; depth < maxNesting && r.roles[context] == roleContext; depth++ {
 			names = append(names, r.omittedVariables(context)...)
 			context = r.internal(context, "previous")
 		}

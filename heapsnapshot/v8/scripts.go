@@ -15,7 +15,7 @@ type ancestry struct {
 	builtin string
 }
 
-// maxNesting bounds walks up prototypes, which a damaged file can make cyclic.
+// maxNesting bounds walks up prototypes and contexts, which a damaged file can make cyclic.
 const maxNesting = 64
 
 func (m *interpreter) ancestryOf(prototype hs.ObjectID, known map[hs.ObjectID]ancestry, depth int) ancestry {
