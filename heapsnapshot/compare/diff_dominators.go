@@ -3,7 +3,6 @@ package compare
 import (
 	"context"
 	"slices"
-	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/census"
@@ -128,13 +127,5 @@ func (j *joinedNodes) label() string {
 	if last := j.nodes[len(j.nodes)-1]; last.Root != "" {
 		return last.Label
 	}
-	var ways []string
-	for _, node := range slices.Backward(j.nodes) {
-		for _, way := range node.Labels {
-			if !slices.Contains(ways, way) {
-				ways = append(ways, way)
-			}
-		}
-	}
-	return strings.Join(route.CutLabels(ways), " | ")
+	return views.JoinLabels(j.nodes)
 }

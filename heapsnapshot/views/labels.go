@@ -20,7 +20,7 @@ func (d *dominators) label(g *group) (label string, general []string) {
 	for _, ways := range d.waysByChunk(g) {
 		general = appendNew(general, ways...)
 	}
-	general = route.CutLabels(general)
+	general = cutLabels(general)
 	switch {
 	case g.alsoHeld:
 		return d.spell(first, false) + " and others", general
@@ -28,6 +28,31 @@ func (d *dominators) label(g *group) (label string, general []string) {
 		return d.spell(first, false), general
 	}
 	return strings.Join(general, " | "), general
+}
+
+// JoinLabels is the Label of a row that stands for several rows of Dominators. The last one's ways come first.
+func JoinLabels(nodes []*Node) string {
+	var ways []string
+	for _, node := range slices.Backward(nodes) {
+		ways = appendNew(ways, node.Labels...)
+	}
+	return strings.Join(cutLabels(ways), " | ")
+}
+
+// A row lists labelsShown ways of being held, and then moreLabels for the others.
+const (
+	labelsShown = 3
+	moreLabels  = "…"
+)
+
+// cutLabels shortens the distinct labels of a group to what one row has room for, with
+// a mark for the rest. They may include such marks from lists that were cut before.
+func cutLabels(labels []string) []string {
+	named := slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return label == moreLabels })
+	if len(named) == len(labels) && len(named) <= labelsShown {
+		return named
+	}
+	return append(named[:min(len(named), labelsShown)], moreLabels)
 }
 
 // waysByChunk lists the general labels of each chunk of a group's members. A row can have
@@ -45,7 +70,7 @@ func (d *dominators) waysByChunk(g *group) [][]string {
 				return
 			}
 			ways[i] = d.waysOf(chunks[i], g.flat, table)
-			if len(ways[i]) > route.LabelsShown {
+			if len(ways[i]) > labelsShown {
 				isFull.Store(true)
 			}
 		}
@@ -87,7 +112,7 @@ func (d *dominators) waysOf(members []member, namesOwner bool, table *route.Titl
 			last = key
 			ways = appendNew(ways, d.spell(way, true))
 		}
-		if len(ways) > route.LabelsShown {
+		if len(ways) > labelsShown {
 			break
 		}
 	}

@@ -55,8 +55,6 @@ func (l *Outline) isLiteral(o hs.ObjectID) bool {
 	return l.view.isValue(o) || l.view.Graph.Class(o).Kind == hs.KindString && !l.view.Redact
 }
 
-func (p Page) has(place int) bool { return p.Offset <= place && place < p.end() }
-
 // Referrers has a page of what refers to o: first as References ranks them, then all the others.
 func (l *Outline) Referrers(ctx context.Context, o hs.ObjectID, page Page) (*Node, error) {
 	if err := l.begin(ctx); err != nil {

@@ -34,6 +34,8 @@ func (p Page) end() int {
 	return p.Offset + p.Rows
 }
 
+func (p Page) has(place int) bool { return p.Offset <= place && place < p.end() }
+
 // sortKey is what an Order looks at: a name, or else a figure and then the retained bytes.
 type sortKey struct {
 	// rank comes before all else.
