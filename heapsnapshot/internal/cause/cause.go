@@ -129,22 +129,6 @@ type Cause struct {
 	IsEntry bool
 }
 
-// Chain is the cause of pending futures or promises of which each waits for the next.
-func (c *Case) Chain(noun string) Cause {
-	holder := c.NamedHolder()
-	found := Cause{
-		Culprit: "the chain of " + noun + "s that starts at " + holder,
-		Noun:    "pending " + noun, Remark: "in a chain, each waiting for the next",
-		Fix: "If " + c.Maker() + " calls itself, use a loop: a call that awaits or returns the next one lasts until the very last has ended. " +
-			"If the chain is a queue, it is filled faster than it runs, or its head never completes.",
-	}
-	if holder == "" {
-		found.ID = "chain"
-		found.Culprit = "a chain of " + noun + "s"
-	}
-	return found
-}
-
 // NamedHolder is Holder, or "" if that is nothing that the program could name.
 func (c *Case) NamedHolder() string {
 	if link := c.Steps[c.Culprit].Link; link.Kind.IsRoot() && (!link.App || link.Name == "") {

@@ -29,7 +29,7 @@ func (j jsCauses) reaction(c *cause.Case) (cause.Cause, bool) {
 		return cause.Cause{}, false
 	}
 	if c.Nesting(func(o hs.ObjectID) bool { return j.JavaScriptRole(o) == hs.JSPromise }) >= cause.DeepNesting {
-		return c.Chain("Promise"), true
+		return chainOf(c, "Promise"), true
 	}
 	found := cause.Cause{Culprit: "the reactions of the Promise in " + c.Holder}
 	if c.NamedHolder() == "" {

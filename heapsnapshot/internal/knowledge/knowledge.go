@@ -1,5 +1,5 @@
 // Package knowledge answers what a leak trace asks about a heap: what is only plumbing, and what
-// a path through it means. Most answers come from the rules. The files dart_*.go and javascript.go
+// a path through it means. Most answers come from the rules. The files dart*.go and javascript.go
 // have the recognisers that are too much for a rule, and package flutter has the widget tree.
 package knowledge
 

@@ -37,7 +37,7 @@ func (h *Heap) CleanupOf(o hs.ObjectID) (found Cleanup) {
 		named = lifecycle.EndsWith
 	}
 	methods, isComplete := h.methodsOf(o)
-	if i := slices.IndexFunc(methods, func(m dartmodel.Method) bool { return m.Name+"()" == named }); i >= 0 {
+	if i := indexOfCall(methods, named); i >= 0 {
 		return Cleanup{Call: named, Declarer: methods[i].Declarer, IsFound: true}
 	}
 	if named != "" && (!isComplete || !plainCall.MatchString(named)) {
@@ -66,6 +66,11 @@ func (h *Heap) methodsOf(o hs.ObjectID) (_ []dartmodel.Method, isComplete bool) 
 	return h.dart.Methods(h.g.ClassID(o))
 }
 
+// indexOfCall finds the method that a call such as "dispose()" names, or is -1.
+func indexOfCall(methods []dartmodel.Method, call string) int {
+	return slices.IndexFunc(methods, func(m dartmodel.Method) bool { return m.Name+"()" == call })
+}
+
 // EndingOf is the call that ends a handle or a helper, or "". Unlike a cleanup, it may have
 // a longer name, such as stopPolling(), if it is the only one.
 func (h *Heap) EndingOf(o hs.ObjectID) string {
@@ -92,7 +97,7 @@ func (h *Heap) EndHandle(handles []cause.Handle, call string) string {
 		_, isClosure := h.Code(handle.Object)
 		methods, isComplete := h.methodsOf(handle.Object)
 		// A helper is not what the registration has returned, so nothing suggests that it has the method.
-		mayHaveIt := !isComplete && !handle.IsHelper || slices.ContainsFunc(methods, func(m dartmodel.Method) bool { return m.Name+"()" == call })
+		mayHaveIt := !isComplete && !handle.IsHelper || indexOfCall(methods, call) >= 0
 		switch isFunction := call == callItself && (isClosure || mayHaveIt); {
 		case handle.IsCallback, isClosure && handle.IsElement:
 		case isFunction && handle.IsElement:
@@ -114,7 +119,7 @@ func (h *Heap) EndAnyHandle(handles []cause.Handle) string {
 		call := h.EndingOf(handle.Object)
 		methods, _ := h.methodsOf(handle.Object)
 		_, isClosure := h.Code(handle.Object)
-		if isClosure || call == "" && slices.ContainsFunc(methods, func(m dartmodel.Method) bool { return m.Name+"()" == callItself }) {
+		if isClosure || call == "" && indexOfCall(methods, callItself) >= 0 {
 			call = callItself
 		}
 		if ending := h.EndHandle(handles[i:i+1], call); ending != "" {

@@ -165,3 +165,19 @@ func (h *Heap) adderOf(c *cause.Case) string {
 	}
 	return code.Class
 }
+
+// chainOf is the cause of pending futures or promises of which each waits for the next.
+func chainOf(c *cause.Case, noun string) cause.Cause {
+	holder := c.NamedHolder()
+	found := cause.Cause{
+		Culprit: "the chain of " + noun + "s that starts at " + holder,
+		Noun:    "pending " + noun, Remark: "in a chain, each waiting for the next",
+		Fix: "If " + c.Maker() + " calls itself, use a loop: a call that awaits or returns the next one lasts until the very last has ended. " +
+			"If the chain is a queue, it is filled faster than it runs, or its head never completes.",
+	}
+	if holder == "" {
+		found.ID = "chain"
+		found.Culprit = "a chain of " + noun + "s"
+	}
+	return found
+}

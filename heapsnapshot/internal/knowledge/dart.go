@@ -57,7 +57,7 @@ func (d dartCauses) waitingCallback(c *cause.Case) (cause.Cause, bool) {
 	code, _ := d.Code(callback)
 	switch {
 	case c.Nesting(func(o hs.ObjectID) bool { return d.Is(o, hs.DartFuture) }) >= cause.DeepNesting:
-		found = c.Chain("Future")
+		found = chainOf(c, "Future")
 	case d.isClosureIn(callback, "Future", "any"):
 		found.Remark = "that Future.any() added to a Future that has not completed"
 		found.Fix = "Future.any never takes its callback off the futures that lose. Give each call its own Completer to race against, " +
