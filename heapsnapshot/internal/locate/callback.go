@@ -159,7 +159,7 @@ func (f *file) meansOwnMember(name syntax.Token) bool {
 // callbacks lists the functions in the source that the trace's closure may be of.
 func (s *search) callbacks() (all []function) {
 	code, outline := s.codeOf(s.trace.Closure), s.outlineOf(s.trace.Closure)
-	if home := s.program.library(code.Library); home != nil && home.files[0].Language == syntax.JavaScript {
+	if home := s.program.library(code.Library); home.isJavaScript() {
 		if found, isFound := home.files[0].FunctionAt(home.tokenAt(outline.Position)); isFound {
 			all = append(all, function{found, home.files[0]})
 		}

@@ -50,6 +50,7 @@ func (s *search) namesRival(c site) bool {
 // evidence counts the two main clues that a site bears out.
 func (s *search) evidence(c site) int { return count(s.mayRegister(c)) + count(s.namesHolder(c)) }
 
+// count is the score of one clue.
 func count(isSo bool) int {
 	if isSo {
 		return 1

@@ -41,7 +41,7 @@ func (s *search) holderOf(step leaktrace.Step) (_ holder, found bool) {
 		return s.staticOf(s.program.library(s.rootLibrary(step)), link)
 	case link.Kind == hs.LinkCaptured:
 		code := s.codeOf(step.Owner)
-		if home := s.program.library(code.Library); home != nil && home.files[0].Language == syntax.JavaScript {
+		if home := s.program.library(code.Library); home.isJavaScript() {
 			return variableIn(home.files[0], home.files[0].All(), link.Name)
 		}
 		if members := s.membersOf(code); len(members) > 0 {
@@ -83,7 +83,7 @@ func (s *search) staticOf(home *library, link hs.Link) (_ holder, found bool) {
 	if all := home.declared(link.Name); link.Scope == "" && len(all) == 1 && all[0].Kind == syntax.Variable {
 		return holder{name: link.Name, at: all[0].place()}, true
 	}
-	if home != nil && home.files[0].Language == syntax.JavaScript {
+	if home.isJavaScript() {
 		return variableIn(home.files[0], home.files[0].All(), link.Name)
 	}
 	return holder{}, false

@@ -15,8 +15,11 @@ import (
 // told, any other call that looks right is that of another callback.
 func (s *search) hasOwnCallback() bool { return s.isOwn(s.trace.Closure) && s.isCallbackHeldDirectly() }
 
+// goesByKept reports whether there is a hold, and only the object that it keeps can lead to its line.
+func (s *search) goesByKept() bool { return len(s.trace.Steps) > 0 && !s.hasOwnCallback() }
+
 func (s *search) keptClass() (_ declaration, found bool) {
-	if len(s.trace.Steps) == 0 || s.hasOwnCallback() || !s.isOwn(s.trace.Kept) {
+	if !s.goesByKept() || !s.isOwn(s.trace.Kept) {
 		return declaration{}, false
 	}
 	return s.classOf(s.trace.Kept)
@@ -37,7 +40,7 @@ func (s *search) selfRegistration() place {
 // makingCall is a call that has left something of a dependency's or the framework's on the path.
 // In the kept object's class its name is enough. Elsewhere it must name the holder too.
 func (s *search) makingCall() place {
-	if len(s.trace.Steps) == 0 || s.hasOwnCallback() {
+	if !s.goesByKept() {
 		return place{}
 	}
 	if class, found := s.keptClass(); found {
@@ -51,7 +54,7 @@ func (s *search) makingCall() place {
 // callInSubject is the only call that a rule names in the variable that the kept object goes by, as a
 // provider does, or else in the classes that this names.
 func (s *search) callInSubject() place {
-	if len(s.trace.Steps) == 0 || s.hasOwnCallback() || s.isOwn(s.trace.Kept) {
+	if !s.goesByKept() || s.isOwn(s.trace.Kept) {
 		return place{}
 	}
 	home := s.program.library(s.trace.Library)
@@ -104,7 +107,7 @@ func (s *search) isOnPackagesHolder(c site) bool {
 // callOnHolder is the only call that adds something to a package's registry, or else the only one that
 // makes the package's object which is kept.
 func (s *search) callOnHolder() place {
-	if len(s.trace.Steps) == 0 || s.hasOwnCallback() {
+	if !s.goesByKept() {
 		return place{}
 	}
 	all := s.callsOnHolders(func(c site) bool {

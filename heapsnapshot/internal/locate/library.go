@@ -83,6 +83,8 @@ func (l *library) add(path, text string) (isAdded bool) {
 	return true
 }
 
+func (l *library) isJavaScript() bool { return l != nil && l.files[0].Language == syntax.JavaScript }
+
 func (l *library) allFiles() []*file {
 	if l == nil {
 		return nil

@@ -130,7 +130,7 @@ type search struct {
 
 func (l *Locator) newSearch(tr *leaktrace.Trace) *search {
 	s := &search{Locator: l, trace: tr}
-	s.steps = append(append(s.steps, tr.Steps...), tr.Beyond...)
+	s.steps = slices.Concat(tr.Steps, tr.Beyond)
 	s.suspect = s.steps[tr.Culprit:]
 	if len(tr.Steps) > 0 {
 		s.gatherClues()
@@ -148,8 +148,8 @@ func (s *search) isCode(o hs.ObjectID) bool {
 // codeOf is Tracer.CodeOf with the library unredacted.
 func (s *search) codeOf(o hs.ObjectID) hs.Code {
 	code, _ := s.tracer.CodeOf(o)
-	if plain, _ := s.g.Runtime().Program().Code(o); plain.Class == code.Class {
-		return plain
+	if unredacted, _ := s.g.Runtime().Program().Code(o); unredacted.Class == code.Class {
+		return unredacted
 	}
 	return code
 }
