@@ -79,8 +79,7 @@ func ExplainMoment(ctx context.Context, before *hs.Graph, reader paths.Reader, s
 	moment.Holders = slices.DeleteFunc(holders.Groups, func(r paths.Reason) bool { return r.Bytes < least })
 	moment.Rest = moment.Added
 	for _, holder := range moment.Holders {
-		moment.Rest.Count -= holder.Count
-		moment.Rest.Bytes -= holder.Bytes
+		moment.Rest = moment.Rest.Minus(holder.Total)
 	}
 	// Garbage has a figure of its own.
 	suspects := slices.DeleteFunc(found.Findings, func(f findings.Finding) bool { return f.Select.Dead || f.FoldedInto != "" })

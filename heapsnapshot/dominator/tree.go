@@ -153,9 +153,14 @@ func (t *Tree) InOrder(set hs.Set) iter.Seq[int] {
 
 // OutermostSpans yields the Span of each object of Outermost.
 func (t *Tree) OutermostSpans(set hs.Set) iter.Seq2[int, int] {
+	return t.outermostAt(t.InOrder(set))
+}
+
+// outermostAt yields the spans at some ascending positions, but for those that lie within an earlier one.
+func (t *Tree) outermostAt(positions iter.Seq[int]) iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
 		covered := 1 // Garbage has position 0.
-		for position := range t.InOrder(set) {
+		for position := range positions {
 			if position >= covered {
 				_, covered = t.At(position)
 				if !yield(position, covered) {
@@ -187,15 +192,5 @@ func (t *Tree) Shares(objects []hs.ObjectID) iter.Seq2[hs.ObjectID, int64] {
 
 // Spans yields in order the spans of those of some objects that no other of them dominates.
 func (t *Tree) Spans(objects []hs.ObjectID) iter.Seq2[int, int] {
-	return func(yield func(from, to int) bool) {
-		covered := 1
-		for position := range t.positionsOf(objects) {
-			if position >= covered {
-				covered = int(t.end[position])
-				if !yield(position, covered) {
-					return
-				}
-			}
-		}
-	}
+	return t.outermostAt(t.positionsOf(objects))
 }

@@ -88,7 +88,7 @@ func (r Reader) mostJoined(traces hs.Traces, objects iter.Seq[hs.ObjectID]) []hs
 func (r Reader) join(traces hs.Traces, objects []hs.ObjectID) *Allocated {
 	found := &Allocated{Count: int64(len(objects)), Lost: traces.HasLost()}
 	counts := map[*sites.Site]int64{}
-	faceless := map[hs.ClassID]bool{}
+	withoutIdentity := map[hs.ClassID]bool{}
 	for _, o := range objects {
 		switch site, join := traces.SiteOf(o); join {
 		case sites.Joined:
@@ -97,7 +97,7 @@ func (r Reader) join(traces hs.Traces, objects []hs.ObjectID) *Allocated {
 			found.NotTraced++
 		case sites.NoIdentity:
 			found.NoIdentity++
-			faceless[r.Graph.ClassID(o)] = true
+			withoutIdentity[r.Graph.ClassID(o)] = true
 		case sites.Collided:
 			found.Collided++
 		case sites.NotRecorded:
@@ -107,7 +107,7 @@ func (r Reader) join(traces hs.Traces, objects []hs.ObjectID) *Allocated {
 	found.Sites = r.rankSites(counts)
 
 	clear(counts)
-	for class := range faceless {
+	for class := range withoutIdentity {
 		for _, site := range traces.SitesOf(class) {
 			counts[site] = site.Count
 			found.ClassCount += site.Count

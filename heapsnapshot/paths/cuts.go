@@ -70,7 +70,7 @@ func (e *explainer) nameSharedStep(found *holds.Answer, spelled []Hold, i int) s
 	hopsAfter := len(first.Hops) - 1 - steps[i].Source().Last
 	for n, hold := range found.Holds {
 		hop := len(hold.Hops) - 1 - hopsAfter
-		step := slices.IndexFunc(spelled[n].Steps, func(s Step) bool { return s.Source().Last >= hop })
+		step := spelled[n].Steps.stepWith(hop)
 		if !e.isAmbiguous(spelled[n].Steps, step, hold) {
 			continue
 		}

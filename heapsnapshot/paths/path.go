@@ -112,6 +112,11 @@ func (p Path) WithMarks() Path {
 	return marked
 }
 
+// stepWith is the index of the step that covers a reference of the Chain.
+func (p Path) stepWith(reference int) int {
+	return slices.IndexFunc(p, func(s Step) bool { return s.source.Last >= reference })
+}
+
 // nameOf spells one step so that it can be understood alone: "[3]" needs its list.
 func (p Path) nameOf(i int) string {
 	if i > 0 && p[i].isSubscript() {

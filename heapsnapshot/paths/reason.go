@@ -142,7 +142,7 @@ func (e *explainer) spellHold(found *holds.Hold) Hold {
 	hold.Steps = Spell(e.Reader, e.forest.Chain(e.Reader, found.Hops, hs.None), func(i int) bool { return e.standsForMany(found, i) })
 	hold.Path = hold.Steps.String()
 	e.dropMixedStates(hold.Steps, found)
-	hold.CutFrom = slices.IndexFunc(hold.Steps, func(s Step) bool { return s.Source().Last >= found.CutAt })
+	hold.CutFrom = hold.Steps.stepWith(found.CutAt)
 	hold.CutAt = e.nameCut(hold.Steps, hold.CutFrom, found)
 	for _, h := range found.Cut {
 		hold.Cut = append(hold.Cut, e.forest.Edge(h))

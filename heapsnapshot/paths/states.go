@@ -46,7 +46,7 @@ func dropMixedStates(routes *route.Exact, path Path, objects []hs.ObjectID) {
 
 // dropMixedStates is for the steps of a hold.
 func (e *explainer) dropMixedStates(steps Path, found *holds.Hold) {
-	cut := slices.IndexFunc(steps, func(s Step) bool { return s.Source().Last >= found.CutAt })
+	cut := steps.stepWith(found.CutAt)
 	// If the paths to the cut differ, the one that is shown claims to be no more than one of them.
 	if !found.PathsDiffer {
 		holders := make([]hs.ObjectID, len(found.Cut))

@@ -107,12 +107,18 @@ func findRoutes(ctx context.Context, routes *route.Routes, objects hs.Set) error
 }
 
 func (h *Holders) headOf(o hs.ObjectID) int {
-	if g := h.Reader.Graph; g.Bytes(o) > 0 {
-		if id := h.Routes.Of(o); int(id) < len(h.tree.nodeOf) && h.tree.nodeOf[id] != noNode {
-			return h.heads[h.tree.nodeOf[id]]
-		}
+	if h.Reader.Graph.Bytes(o) == 0 {
+		return noNode
 	}
-	return noNode
+	return h.headOfRoute(h.Routes.Of(o))
+}
+
+// headOfRoute is the head of a route's list or tree. It is noNode also for a route that was found after the sorting.
+func (h *Holders) headOfRoute(id route.ID) int {
+	if int(id) >= len(h.tree.nodeOf) || h.tree.nodeOf[id] == noNode {
+		return noNode
+	}
+	return h.heads[h.tree.nodeOf[id]]
 }
 
 // goesByCallback reports whether the objects of a head are told apart by the function
@@ -134,10 +140,10 @@ func (h *Holders) CallbackAt(o hs.ObjectID) hs.Code {
 
 // HeadRoute is the first route of the list or tree that the objects of a route are in.
 func (h *Holders) HeadRoute(id route.ID) route.ID {
-	if int(id) >= len(h.tree.nodeOf) || h.tree.nodeOf[id] == noNode {
-		return id
+	if head := h.headOfRoute(id); head != noNode {
+		return h.tree.routeOf[head]
 	}
-	return h.tree.routeOf[h.heads[h.tree.nodeOf[id]]]
+	return id
 }
 
 func (h *Holders) holderAt(head int) Holder { return Holder{Route: h.tree.routeOf[head], head: head} }

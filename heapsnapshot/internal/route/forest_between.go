@@ -4,9 +4,7 @@ import (
 	"context"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/parallel"
-	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
 // Arrival is where Between stopped.
@@ -22,19 +20,13 @@ type Arrival struct {
 // so a hop to a part is free. It goes through the runtime's own references, code and
 // classes only if it must. The forest has no use but to read that path.
 func Between(ctx context.Context, g *hs.Graph, r LinkReader, from, to hs.Set) (*Forest, Arrival, error) {
-	live, err := reach.Live(ctx, g)
+	const arrayBytes = 8 // for each object, in two arrays and a queue
+	forest, err := newForest(ctx, g, arrayBytes)
 	if err != nil {
-		return nil, Arrival{}, err
-	}
-	entries, err := reach.EntriesOf(ctx, g)
-	if err != nil {
-		return nil, Arrival{}, err
-	}
-	if err := g.CheckMemory(8, 0); err != nil {
 		return nil, Arrival{}, err
 	}
 	s := &pathSearch{
-		Forest: &Forest{g: g, live: live, entries: entries, parent: bulk.Make[hs.ObjectID](g.Len() + 1), slot: newSlots(g)},
+		Forest: forest,
 		reader: r, cancel: parallel.NewCancelCheck(ctx), targets: to, seen: from.Clone(), waiting: g.NewSet(), found: from.Intersect(to).First(),
 	}
 	s.seen.Add(hs.None)

@@ -59,24 +59,31 @@ type builder struct {
 	garbageTops func() hs.Set
 }
 
-func (b *builder) start(ctx context.Context, g *hs.Graph) error {
+// newForest makes one without any path, if the memory is there for all that its search needs for each object.
+func newForest(ctx context.Context, g *hs.Graph, bytesPerObject int64) (*Forest, error) {
 	live, err := reach.Live(ctx, g)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	entries, err := reach.EntriesOf(ctx, g)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	if err := g.CheckMemory(bytesPerObject, 0); err != nil {
+		return nil, err
+	}
+	return &Forest{g: g, live: live, entries: entries, parent: bulk.Make[hs.ObjectID](g.Len() + 1), slot: newSlots(g)}, nil
+}
+
+func (b *builder) start(ctx context.Context, g *hs.Graph) (err error) {
 	// Two arrays and a queue here, and an array for the routes that nearly every user of a forest makes next.
-	if err := g.CheckMemory(12, 0); err != nil {
+	const arrayBytes = 12
+	if b.Forest, err = newForest(ctx, g, arrayBytes); err != nil {
 		return err
 	}
-	b.Forest = &Forest{
-		g: g, live: live, entries: entries, shared: g.NewSet(),
-		parent: bulk.Make[hs.ObjectID](g.Len() + 1), slot: newSlots(g),
-	}
+	b.shared = g.NewSet()
 	b.cancel = parallel.NewCancelCheck(ctx)
+	live := b.live
 	b.garbageTops = sync.OnceValue(func() hs.Set { return findGarbageTops(g, live) })
 	b.seen = g.NewSet(hs.None, hs.Root)
 	if b.byRank && g.Capabilities().Ownership != nil {
