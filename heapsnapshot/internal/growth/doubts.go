@@ -61,23 +61,27 @@ func (s *Series) codeIn(at *snapshot) int64 {
 // shrinks reports whether the program holds less at every step, and some holder of its own
 // has fewer objects. Much less in the end will do, if it has less code then too.
 func (s *Series) shrinks() bool {
-	total := func(at *snapshot) int64 { return -at.graph.Total(at.program.Union(at.RetainedByLeaks())).Bytes }
-	if first := s.snapshots[0]; first.pairing.SameRun && total(s.last)-total(first) >= LateBytes && s.codeIn(s.last) < s.codeIn(first) {
+	held := func(at *snapshot) int64 { return at.graph.Total(at.program.Union(at.RetainedByLeaks())).Bytes }
+	if first := s.snapshots[0]; first.pairing.SameRun && held(first)-held(s.last) >= LateBytes && s.codeIn(s.last) < s.codeIn(first) {
 		return true
 	}
-	if !rises(s.snapshots, total) {
+	if !falls(s.snapshots, held) {
 		return false
 	}
-	falls := func(steps []hs.Total) bool { return rises(steps, func(t hs.Total) int64 { return -t.Count }) }
 	for _, m := range s.snapshots[0].Mistakes {
-		if falls(s.stepsOf(m)) {
+		if falls(s.stepsOf(m), countOf) {
 			return true
 		}
 	}
 	for id := firstPlace; int(id) < len(s.places.All); id++ {
-		if steps := s.steps(id); falls(steps) && (s.hasApp[id] && len(steps) > 2 || gain(steps).Bytes <= -QuietBytes) {
+		if steps := s.steps(id); falls(steps, countOf) && (s.hasApp[id] && len(steps) > 2 || gain(steps).Bytes <= -QuietBytes) {
 			return true
 		}
 	}
 	return false
+}
+
+// falls reports whether a figure is less at every step.
+func falls[T any](steps []T, figure func(T) int64) bool {
+	return rises(steps, func(step T) int64 { return -figure(step) })
 }

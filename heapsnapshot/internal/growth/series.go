@@ -105,9 +105,7 @@ func NewSeries(ctx context.Context, readers []paths.Reader, minBytes int64, minI
 		work.SetLimit(1)
 	}
 	// The first goes first, since the last may have just been loaded, and is then still being marked.
-	if first := s.snapshots[0]; first != s.last {
-		work.Go(func() error { return first.trace(ctx, readers[0]) })
-	}
+	work.Go(func() error { return s.snapshots[0].trace(ctx, readers[0]) })
 	work.Go(func() error { return s.snapshots[0].pairWith(ctx, s.last) })
 	work.Go(func() (err error) {
 		if err := s.last.trace(ctx, readers[len(readers)-1]); err != nil {

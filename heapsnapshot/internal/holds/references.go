@@ -82,8 +82,8 @@ func (f *finder) linkOf(h route.Hop) (owner hs.ObjectID, link hs.Link) {
 // isRoot reports whether a path may start with h. A compiler can keep static
 // fields in an ordinary object, and what holds that is of no interest.
 func (f *finder) isRoot(h route.Hop) bool {
-	// The Dart VM does not, and finding a holder's owner takes a walk up its path.
-	if f.g.Capabilities().DartLayout != nil && h.Holder != hs.Root && !f.g.Runtime().IsPart(hs.Root, h.Holder) {
+	// In a heap without those, spare finding a holder's owner, which takes a walk up its path.
+	if !route.HasInnerStatics(f.g) && h.Holder != hs.Root && !f.g.Runtime().IsPart(hs.Root, h.Holder) {
 		return false
 	}
 	owner, link := f.linkOf(h)
