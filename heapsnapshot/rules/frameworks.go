@@ -59,3 +59,6 @@ func IsOwnSource(library, location string) bool {
 	}
 	return true
 }
+
+// PackageName is the bare name of a package that a user has named. People paste one as it stands in an import.
+func PackageName(text string) string { return strings.Trim(strings.TrimPrefix(text, "package:"), "/") }

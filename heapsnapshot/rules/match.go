@@ -162,14 +162,14 @@ func staticName(class, name string) string {
 	return staticPrefix + strings.TrimPrefix(class+"."+name, ".")
 }
 
-func (all globs) haveStatic() bool {
-	return slices.ContainsFunc(all, func(glob string) bool { return strings.HasPrefix(glob, staticPrefix) })
-}
+func isStatic(name string) bool { return strings.HasPrefix(name, staticPrefix) }
+
+func (all globs) haveStatic() bool { return slices.ContainsFunc(all, isStatic) }
 
 // matchField is match, but only a glob that says so matches a static.
 func (all globs) matchField(name string) bool {
 	return slices.ContainsFunc(all, func(glob string) bool {
-		return strings.HasPrefix(glob, staticPrefix) == strings.HasPrefix(name, staticPrefix) && matchGlob(glob, name)
+		return isStatic(glob) == isStatic(name) && matchGlob(glob, name)
 	})
 }
 

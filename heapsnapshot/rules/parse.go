@@ -243,14 +243,12 @@ func (r *reader) complete(rule *Rule) {
 			r.failf(rule.Line, "the cleanup %s needs when, which says where such code undoes a registration", rule.ID)
 		}
 	case KindDebugOnly, KindEffect:
-		isStatic := func(field string) bool { return strings.HasPrefix(field, staticPrefix) }
 		if rule.class == nil && slices.ContainsFunc(rule.fields, func(field string) bool { return !isStatic(field) }) {
 			r.failf(rule.Line, "the rule %s needs the class that has these fields", rule.ID)
 		}
 	case KindFramework:
 		for i, name := range rule.framework {
-			// People paste a package as it stands in an import.
-			rule.framework[i] = strings.Trim(strings.TrimPrefix(name, "package:"), "/")
+			rule.framework[i] = PackageName(name)
 		}
 	case KindPlumbing:
 	}
@@ -261,7 +259,7 @@ func (r *reader) fieldNames(n *yaml.Node) []string {
 	names := r.names(n)
 	for i, name := range names {
 		names[i] = strings.TrimPrefix(name, ".")
-		if strings.Contains(names[i], ".") && !strings.HasPrefix(name, staticPrefix) {
+		if strings.Contains(names[i], ".") && !isStatic(name) {
 			r.failf(n.Line, "%s is more than a field's name; its class goes under class, and a static is written as: static Class.name", name)
 		}
 	}

@@ -46,8 +46,7 @@ func Of(g *hs.Graph, packages string) *Table {
 	}
 	t := &Table{g: g, program: g.Runtime().Program(), rules: rules.Of(g), byClass: make([]Author, len(g.Classes()))}
 	for name := range strings.SplitSeq(packages, ",") {
-		// People paste a package as it stands in an import.
-		name = strings.Trim(strings.TrimPrefix(strings.TrimSpace(name), "package:"), "/")
+		name = rules.PackageName(strings.TrimSpace(name))
 		if name != "" {
 			t.named = append(t.named, name)
 		}
