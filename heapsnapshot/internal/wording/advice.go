@@ -84,6 +84,8 @@ func (s *Story) Advice() string {
 	return "Remove entries from " + s.container() + " when they are no longer needed. " + cmp.Or(s.unsetLimit(), "If it is a cache, give it a limit.")
 }
 
+func (s *Story) clearHolder() string { return "Clear " + s.holder.String() + " " + s.when + "." }
+
 func (s *Story) takeOut(thing string) string {
 	advice := "Remove the " + thing + " from " + s.container() + " " + s.when
 	if methods := s.undoingMethods(); methods != "" {
@@ -138,7 +140,7 @@ func (s *Story) endedAdvice(noun string) string {
 	case undo != "":
 		return undo
 	case !tr.IsInCollection() && tr.Culprit == s.tracer.CulpritFor(tr.Steps, false):
-		return "Clear " + s.holder.String() + " " + s.when + "."
+		return s.clearHolder()
 	case tr.Callback != nil && tr.Callback.IsMethod:
 		return s.takeOut(nameCallback(tr.Callback))
 	case tr.Callback != nil:

@@ -71,7 +71,7 @@ func (s *Story) growthMessage(g *growth.Growth) string {
 		message += s.whereMemoryIs(g.Heaviest)
 	}
 	if g.EstimatedBytes > 0 {
-		message += ", with about " + words.Bytes(g.EstimatedBytes) + " that the snapshot does not count"
+		message += withUncounted(g.EstimatedBytes)
 	}
 	return message
 }

@@ -41,7 +41,7 @@ func (s *Story) FrameAdvice() string {
 	case s.Trace.IsInCollection():
 		advice = s.takeOut("entry")
 	default:
-		advice = "Clear " + s.holder.String() + " " + s.when + "."
+		advice = s.clearHolder()
 	}
 	return advice + " Anything that was made in an iframe keeps all of it alive. To keep its data, copy that with the page's own structuredClone."
 }

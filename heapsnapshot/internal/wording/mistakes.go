@@ -82,7 +82,11 @@ func (s *Story) withEstimate(m *leaktrace.Mistake) string {
 	if m.EstimatedBytes <= m.Bytes {
 		return ""
 	}
-	return ", with about " + words.Bytes(m.EstimatedBytes) + " that the snapshot does not count"
+	return withUncounted(m.EstimatedBytes)
+}
+
+func withUncounted(bytes int64) string {
+	return ", with about " + words.Bytes(bytes) + " that the snapshot does not count"
 }
 
 func (s *Story) countedElsewhere(m *leaktrace.Mistake) string {
@@ -109,7 +113,7 @@ func (s *Story) orphansAdvice() string {
 		return undo
 	}
 	advice := cmp.Or(known.OpenFix(o), "Call "+cleanup.Call+" on each "+s.title(o)+" when its owner no longer needs it.")
-	_, isInPackage := s.keeper()
+	_, isInPackage := s.keepingPackage()
 	switch {
 	case cleanup.IsFound && s.tracer.IsOwnClass(cleanup.Declarer), isInPackage && len(s.Trace.Handles) == 0:
 		return advice

@@ -15,7 +15,7 @@ import (
 // packageAdvice is for a hold that lies in a package. For any other it is "".
 func (s *Story) packageAdvice() string {
 	t, tr := s.tracer, s.Trace
-	who, isInPackage := s.keeper()
+	who, isInPackage := s.keepingPackage()
 	if !isInPackage {
 		return ""
 	}
@@ -25,7 +25,8 @@ func (s *Story) packageAdvice() string {
 		subject = tr.Kept
 	}
 	each := "each " + s.title(subject)
-	switch cleanup := t.Knowledge().CleanupOf(subject); {
+	cleanup := t.Knowledge().CleanupOf(subject)
+	switch {
 	case t.StatusOf(tr.Object).Reason == leaktrace.Orphaned && cleanup.IsFound && s.isOfPackage(cleanup.Declarer, who):
 		return "Call " + cleanup.Call + " on " + each + " that is no longer needed. Until then " + who + " keeps it."
 	case t.AuthorOf(tr.Closure) == author.Own:
@@ -45,8 +46,8 @@ func (s *Story) packageAdvice() string {
 		return advice + "Call " + methods + " for it " + s.when + "."
 	case isOwn:
 		return advice + "Undo the call that adds it " + s.when + ", or pass the package only the data that it needs."
-	case t.AuthorOf(subject) == author.Dependency && t.Knowledge().CleanupOf(subject).Call != "":
-		return advice + "Call " + t.Knowledge().CleanupOf(subject).Call + " on it " + s.when + "."
+	case t.AuthorOf(subject) == author.Dependency && cleanup.Call != "":
+		return advice + "Call " + cleanup.Call + " on it " + s.when + "."
 	case s.isInMap():
 		return advice + "There is one for each key, so reuse a few keys, or have the package drop the old ones."
 	}
@@ -105,8 +106,8 @@ func (s *Story) isInMap() bool {
 	return s.tracer.Reader.Graph.Class(s.Trace.CulpritTarget()).Kind == hs.KindMap && s.Trace.Rule.Registration == ""
 }
 
-// keeper names the package whose own business the hold is, if it is any's.
-func (s *Story) keeper() (who string, found bool) {
+// keepingPackage names the package whose own business the hold is, if it is any's.
+func (s *Story) keepingPackage() (who string, found bool) {
 	t, tr := s.tracer, s.Trace
 	culprit := tr.CulpritStep()
 	library, isForeign := t.Foreign(culprit)
