@@ -9,7 +9,7 @@ import (
 // A record has its shape, its positional fields, and then the named ones. Above its low
 // 16 bits, the shape is an index into the VM's table of the lists of names.
 
-// namesIndex is 0 for a record without named fields, and where the file has no integers.
+// namesIndex is where that table has the names of a record's fields. It is 0 for a record without named fields, and where the file has no integers.
 func (r *runtime) namesIndex(record hs.ObjectID) int {
 	shape, _ := r.integer(r.g.Target(record, 0))
 	return int(shape >> 16)
@@ -45,5 +45,5 @@ func (r *runtime) recordField(record hs.ObjectID, slot int) string {
 	return numberedField(slot)
 }
 
-// numberedField is for a field that may have a name, which the file does not tell.
+// numberedField is like "(field 2)", for a field that may have a name, which the file does not tell.
 func numberedField(slot int) string { return "(field " + strconv.Itoa(slot) + ")" }

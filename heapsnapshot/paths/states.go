@@ -14,7 +14,7 @@ import (
 
 func hasState(step Step) bool { return step.State != string(life.Unknown) }
 
-// dropMixedStates is for the forest's path to one of some objects that share their route.
+// dropMixedStates makes the other states unknown, on the forest's path to one of some objects that share their route.
 func dropMixedStates(routes *route.Exact, path Path, objects []hs.ObjectID) {
 	if len(objects) < 2 || !slices.ContainsFunc(path, hasState) {
 		return
@@ -44,7 +44,7 @@ func dropMixedStates(routes *route.Exact, path Path, objects []hs.ObjectID) {
 	}
 }
 
-// dropMixedStates is for the steps of a hold.
+// dropMixedStates does so for the steps of a hold.
 func (e *explainer) dropMixedStates(steps Path, found *holds.Hold) {
 	cut := steps.stepWith(found.CutAt)
 	// If the paths to the cut differ, the one that is shown claims to be no more than one of them.

@@ -200,7 +200,7 @@ func (h *Heap) doubtsOf(ctx context.Context, r *Rule) (doubts []Doubt, err error
 	return doubts, ctx.Err()
 }
 
-// lackingField is nil unless each alternative of a condition has a field that no object has.
+// lackingField is the term up to a field that no object has, if each alternative of a condition has one, or nil.
 // One such alternative is no fault: it can be for another version of a package.
 func (h *Heap) lackingField(c condition, objects hs.Set) (lacking *values.Term) {
 	for _, all := range c {

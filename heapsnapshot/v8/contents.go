@@ -57,7 +57,7 @@ func (r *runtime) Contents(o hs.ObjectID, scratch *hs.Scratch) hs.Contents {
 	return hs.Contents{Shape: shape, Refs: scratch.Refs}
 }
 
-// isComparable is false for what is its identity, such as a symbol, a promise or a DOM node.
+// isComparable reports whether o can equal another by its contents. That is not so of a symbol, a promise or a DOM node.
 func (r *runtime) isComparable(o hs.ObjectID) bool {
 	switch r.roles[o] {
 	case roleNumber, roleSlice, roleBacking, roleContext, roleDartBuckets, roleDartCell,

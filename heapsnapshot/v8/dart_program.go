@@ -10,7 +10,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/dartweb"
 )
 
-// isOfDebugSDK is for the script in which the development compiler, which flutter run uses, has Dart's libraries.
+// isOfDebugSDK reports whether a class is of the script in which the development compiler, which flutter run uses, has Dart's libraries.
 func isOfDebugSDK(class hs.Class) bool {
 	script, _, _ := strings.Cut(class.Library, "?")
 	return path.Base(script) == "dart_sdk.js"

@@ -49,7 +49,7 @@ func (d *decoder) readLocations() {
 	d.expect(']')
 }
 
-// locateFunction is "" for a function that is not the program's or a dependency's.
+// locateFunction is the file and line of a function of the program or of a dependency, and else "".
 func (r *runtime) locateFunction(function hs.ObjectID) sites.Location {
 	script := r.scriptName(function)
 	if r.roles[function] != roleClosure || !isAppScript(script) {

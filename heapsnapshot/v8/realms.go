@@ -45,7 +45,7 @@ func (r *runtime) RemovedFrames() (frames []hs.JSFrame) {
 	return frames
 }
 
-// frameOf is for a removed realm. An iframe keeps its window from one page to the next.
+// frameOf describes a removed realm. An iframe keeps its window from one page to the next.
 func (h *host) frameOf(realm realm) hs.JSFrame {
 	frame := hs.JSFrame{Document: realm.document, WasLeft: h.windows.Has(realm.window), Hubs: []hs.ObjectID{realm.document, realm.global, realm.context}}
 	if !frame.WasLeft {

@@ -118,7 +118,7 @@ func (r *runtime) outermostContext(closure hs.ObjectID) hs.ObjectID {
 	return outermost
 }
 
-// nativeContextOf is for an outermost context.
+// nativeContextOf is the context of the realm that an outermost one lies in.
 func (r *runtime) nativeContextOf(outermost hs.ObjectID) hs.ObjectID {
 	context := r.internal(outermost, "previous")
 	if r.roles[context] == roleScriptContext {

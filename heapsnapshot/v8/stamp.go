@@ -45,7 +45,7 @@ func (n *DartNames) SetBuild(build *hs.WebBuild) {
 	n.Build = packed.Bytes()
 }
 
-// build is nil if there is none, or it is damaged.
+// build undoes SetBuild. It is nil if there is none, or it is damaged.
 func (n *DartNames) build() (build *hs.WebBuild) {
 	const largest = 128 << 20
 	unpacked, err := gzip.NewReader(bytes.NewReader(n.Build))
@@ -55,7 +55,7 @@ func (n *DartNames) build() (build *hs.WebBuild) {
 	return build
 }
 
-// names is nil if the stamp has none. They are not the user's choice, so it is no fault if they do not fit.
+// names is the stamp's for a Dart program, or nil. They are not the user's choice, so it is no fault if they do not fit.
 func (s Stamp) names() *hs.Names {
 	if s.Names == nil || len(s.Names.JavaScript)+len(s.Names.Wasm)+len(s.Names.Build) == 0 {
 		return nil

@@ -70,7 +70,7 @@ func (m *interpreter) isWasmObject(o hs.ObjectID) bool {
 	return m.types[o] == nodeWasm || m.types[o] == nodeObject && bytes.HasSuffix(m.name(o), []byte(wasmSuffix))
 }
 
-// hasClassNumber is for the shape of a struct. The optimiser takes the number out of a type that is never tested
+// hasClassNumber tells by a struct's shape whether it starts with one. The optimiser takes the number out of a type that is never tested
 // or called through a supertype. Such a type has no supertype left, and its first field is just data.
 func (m *interpreter) hasClassNumber(shape hs.ObjectID) bool {
 	// The hidden edges of a type's description lead to its supertypes.
@@ -108,7 +108,7 @@ type wasmKind struct {
 	number     string
 }
 
-// wasmKindOf is not ok for an object without a class number. Those start from 1.
+// wasmKindOf is the type and the class number of o, if it has one. Those start from 1.
 func (m *interpreter) wasmKindOf(o hs.ObjectID) (_ wasmKind, ok bool) {
 	if !m.isWasmObject(o) || !m.hasClassNumber(m.internal(o, shapeEdge)) {
 		return wasmKind{}, false

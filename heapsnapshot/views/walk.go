@@ -172,7 +172,7 @@ func (w *walker) entersSharedScope(from hs.ObjectID, to neighbour) bool {
 	return to.owner == from && to.link.Kind == hs.LinkCaptured && len(w.Graph.Refs(to.holder)) > largeScope && !w.leadsToPart(from, to.holder)
 }
 
-// leadsToPart is for a part with many owners, as a context has closures. The preferred path leads through only one.
+// leadsToPart reports whether the preferred path of a part passes from. A part can have many owners, as a context has closures.
 func (w *walker) leadsToPart(from, part hs.ObjectID) bool {
 	const deepestPart = 16
 	at := part

@@ -168,7 +168,7 @@ func (r *reader) placeClasses() {
 // unknownLibrary is that of a class which may be anybody's.
 const unknownLibrary = "(unknown library)"
 
-// libraryBetween is for a class that the compiler has put between two others, or "". dart2js goes by
+// libraryBetween guesses that of a class which the compiler has put between two others, or "". dart2js goes by
 // library. dart2wasm goes by superclass first, so that there the neighbours tell at most the package.
 func (r *reader) libraryBetween(before, after string) string {
 	switch pkg := dartmodel.PackageOf(before); {
@@ -232,7 +232,7 @@ func (r *reader) publishClasses() {
 	r.eachObject(func(o hs.ObjectID, c *class) { r.roles[o] = c.role })
 }
 
-// sdkRole is roleNone for a class that reads like any other.
+// sdkRole is the role of a class of the SDK, or roleNone if that reads like any other.
 func (r *reader) sdkRole(c *class) role {
 	switch name := c.name; {
 	case name == "Rti", c.is("_Type") && r.isWasm:

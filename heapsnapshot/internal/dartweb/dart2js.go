@@ -75,7 +75,7 @@ func (c *dart2js) findScripts() {
 	}
 }
 
-// checkBuild is for a plain build, whose map has no names to check. Most functions start where the map has one.
+// checkBuild drops the map of another build, in which few methods start where those of the heap do. A plain build has no names to go by.
 func (c *dart2js) checkBuild() {
 	if len(c.build.Functions) == 0 {
 		return
@@ -186,7 +186,7 @@ func (c *dart2js) addFields(found *class, o hs.ObjectID) {
 // noField is the id of no reference.
 var noField = hs.SlotField(hs.MaxFieldNumber)
 
-// isProperty is false for V8's own references, and for the prototype and the type arguments.
+// isProperty tells a field of Dart from V8's own references, the prototype and the type arguments.
 func (c *dart2js) isProperty(o hs.ObjectID, slot int) bool {
 	kind := c.host.Link(o, o, slot).Kind
 	name := c.compiled.FieldName(o, slot)
@@ -257,7 +257,7 @@ func (c *dart2js) compiledName(found *class, f *field) string {
 // recordRecipe is the type that the prototype of a record has, such as "+granted,open(1,2,3)".
 var recordRecipe = regexp.MustCompile(`^\+([\w$,]*)\(([\d,]+)\)$`)
 
-// recordField is "" for a large record, which has all its fields in one list.
+// recordField names a record's field by its index, like "$1" or "width". It is "" if the prototype does not tell.
 func (r *runtime) recordField(record *class, index int) string {
 	for _, ref := range r.g.Refs(r.compiled.Follow(record.example, "__proto__")) {
 		if recipe := recordRecipe.FindStringSubmatch(r.g.Value(ref.Target()).Text); recipe != nil {
@@ -277,7 +277,7 @@ func (r *runtime) lineOf(function hs.ObjectID) int {
 	return hs.WebLine(r.scripts[code.Library], r.compiled.Capabilities().Scripts.OutlineOf(function).Position.Line)
 }
 
-// placeOfFunction is zero unless a map has the function.
+// placeOfFunction is where a function stands in the source, or zero if no map has it.
 func (r *runtime) placeOfFunction(function hs.ObjectID) hs.WebPlace {
 	if line := r.lineOf(function); line > 0 {
 		return r.build.Functions[line]

@@ -188,7 +188,7 @@ func (c *dart2js) readStatics() {
 	}
 }
 
-// readCell is for the object in which dart2js keeps a late static. That has its name, and then its value or else itself.
+// readCell finds a late static in the object that dart2js keeps it in. That has its name, and then its value or else itself.
 func (c *dart2js) readCell(cell hs.ObjectID, s static) {
 	c.addStaticsHolder(cell)
 	fields := c.classOf(cell).fields

@@ -141,7 +141,7 @@ func (c *dart2wasm) setNumber(o hs.ObjectID, numbers hs.ClassID) {
 // placeholder is the number of an object that the compiler uses where a type demands one and there is none yet.
 const placeholder = -1
 
-// classNumber is 0 if o has none.
+// classNumber is the number of o's class, which its first field has, or 0 if that is none.
 func (c *dart2wasm) classNumber(o, shape hs.ObjectID) int {
 	first := c.g.Value(c.g.Target(o, c.firstField(o)))
 	// The decoder has tried a map's names, and has left the objects that contradict them.

@@ -82,7 +82,7 @@ func (c *dart2wasm) isFunction(f *field) bool {
 	return f.hasOnly(func(id hs.ClassID) bool { return c.g.Classes()[id].Name == "system / WasmFuncRef" })
 }
 
-// isSuspendState is for a struct that has a function. That of a generator has no future.
+// isSuspendState reports whether a struct that has a function is the state of an async call. A generator's has no future.
 func (c *dart2wasm) isSuspendState(found *class) bool {
 	return slices.ContainsFunc(found.fields, func(f *field) bool { return pointsTo("_Future")(c.reader, f) })
 }

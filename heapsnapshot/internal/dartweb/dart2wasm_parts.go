@@ -62,7 +62,7 @@ func (c *dart2wasm) findStatics() {
 	slices.Sort(c.roots)
 }
 
-// readStatics is for one of V8's arrays. WebBuild.Statics has its slots after a prefix.
+// readStatics notes the statics in one of V8's arrays. WebBuild.Statics has its slots after a prefix.
 func (c *dart2wasm) readStatics(holder hs.ObjectID, prefix string) {
 	c.addStaticsHolder(holder)
 	for slot := range c.g.Refs(holder) {

@@ -157,7 +157,7 @@ func (r *reader) staticsInOrder() []reference {
 	return slices.SortedFunc(maps.Keys(r.statics), func(a, b reference) int { return cmp.Or(cmp.Compare(a.holder, b.holder), a.slot-b.slot) })
 }
 
-// weaken is for a reference that only repeats another, or that stands for no value.
+// weaken takes the hold out of a reference that only repeats another, or that stands for no value.
 func (r *reader) weaken(holder hs.ObjectID, slot int) {
 	if refs := r.builder.Refs(holder); refs[slot].IsStrong() {
 		refs[slot] = refs[slot].Weakened()

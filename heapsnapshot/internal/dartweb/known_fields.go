@@ -133,7 +133,7 @@ var knownClasses = []knownClass{
 	}},
 }
 
-// knownLibraryOf is "" for a class that is not among knownClasses.
+// knownLibraryOf is the library of a class of the SDK or of Flutter that heapsh knows by its name, or "".
 func knownLibraryOf(name string) string {
 	if name == "Object" || name == wasmString || slices.Contains(boxes, name) || recordClass.MatchString(strings.TrimPrefix(name, "_")) {
 		return "dart:core"
@@ -146,7 +146,7 @@ func knownLibraryOf(name string) string {
 	return ""
 }
 
-// markKnownSubtypes is for classes that cannot be the program's own of the same name.
+// markKnownSubtypes gives classes their supertypes from knownClasses, but not a namesake of the SDK's that has a source.
 func (r *reader) markKnownSubtypes() {
 	for _, c := range slices.Clone(r.all) {
 		for _, known := range knownClasses {
@@ -159,7 +159,7 @@ func (r *reader) markKnownSubtypes() {
 
 func isNumber(_ *reader, f *field) bool { return f.numbers > 0 && len(f.targets) == 0 }
 
-// isData is false for the type arguments of an object.
+// isData reports whether a field has anything but the type arguments of its object.
 func isData(r *reader, f *field) bool { return f.key != "$ti" && !mayPointTo("_Type")(r, f) }
 
 func isObjectOrNull(r *reader, f *field) bool { return isData(r, f) && (!r.isWasm || f.numbers == 0) }

@@ -73,7 +73,7 @@ func internal(link hs.Link) hs.Link {
 	return hs.Link{Kind: hs.LinkInternal, Name: link.Name, Index: link.Index}
 }
 
-// fieldOf is nil for a reference that is no field of a Dart class.
+// fieldOf is the field of a Dart class that a reference reads, or nil.
 func (r *runtime) fieldOf(o hs.ObjectID, slot int) *field {
 	if c := r.classOf(o); c != nil {
 		return c.fieldByID(r.compiled.FieldID(o, slot))
@@ -120,7 +120,7 @@ func (r *runtime) staticLink(holder hs.ObjectID, slot int) hs.Link {
 	return hs.Link{Kind: hs.LinkStatic, Scope: s.class, Name: name, App: !isSDK(library) || isEngine(library)}
 }
 
-// staticLibrary is "" if it is unknown. A public static can be used anywhere.
+// staticLibrary is the library that declares a static, or "". A mere use tells little, since a public static can be used anywhere.
 func (r *runtime) staticLibrary(s static) string {
 	file := r.fileOf(s.place)
 	if file == nil || !s.isDeclaredThere && !r.isWasm && !strings.HasPrefix(s.name, "_") && !isSDK(file.Library) {

@@ -2,7 +2,7 @@ package dartweb
 
 import "slices"
 
-// bindNamesakes is for the classes that nothing has placed, and whose name is declared more than once.
+// bindNamesakes gives their declarations to the classes that nothing has placed, and whose name is declared more than once.
 // Of those declarations only one may be left, or only one may suit the class's type of WebAssembly.
 func (r *reader) bindNamesakes() {
 	for _, c := range r.all {

@@ -64,7 +64,7 @@ func (r *runtime) findDownloaded() {
 	}
 }
 
-// locate is "" for a place in the SDK.
+// locate is the file and line of a place, or "" for one in the SDK.
 func (r *runtime) locate(place hs.WebPlace) sites.Location {
 	file := r.fileOf(place)
 	if file == nil || isSDK(file.Library) {
@@ -109,7 +109,7 @@ func (r *runtime) LocateLink(owner hs.ObjectID, link hs.Link) sites.Location {
 	return ""
 }
 
-// locateStatic finds nothing if two have the name.
+// locateStatic finds the declaration of a static, unless two have its name.
 func (r *runtime) locateStatic(link hs.Link) (found sites.Location) {
 	for _, s := range r.statics {
 		if s.isDeclaredThere && s.name == link.Name && s.class == link.Scope {

@@ -102,15 +102,15 @@ func (r *runtime) isScript(library string) bool {
 	return isOfProgram
 }
 
-// classOf is nil for an object that is not Dart's.
+// classOf is o's class in the Dart program, or nil.
 func (r *runtime) classOf(o hs.ObjectID) *class { return r.classes[r.g.ClassID(o)] }
 
-// isNull is also true of dart2js's mark for a late field that is not set.
+// isNull reports whether o is null, or dart2js's mark for a late field that is not set.
 func (r *runtime) isNull(o hs.ObjectID) bool {
 	return o == r.staticsHolder || r.g.Value(o).Type == hs.ValueNull
 }
 
-// fileOf is nil for the zero place, and for one that a damaged build has.
+// fileOf is the file that a place lies in. It is nil for the zero place, and for one that a damaged build has.
 func (r *runtime) fileOf(place hs.WebPlace) *hs.WebFile {
 	if place.Line <= 0 || place.File < 0 || place.File >= len(r.build.Files) {
 		return nil

@@ -57,7 +57,7 @@ func noteParts(wholes map[string]string, file *syntax.File, library string) {
 	}
 }
 
-// seekLibrary is for one that has no code of its own, and so is not in the map. Its file is
+// seekLibrary notes the parts of a library that has no code of its own, and so is not in the map. Its file is
 // usually named after the end of its name, and lies in a folder above its parts.
 func (r *reader) seekLibrary(wholes map[string]string, part hs.WebFile, name string) {
 	for folder := path.Dir(part.Library); strings.Contains(folder, ":"); folder = path.Dir(folder) {

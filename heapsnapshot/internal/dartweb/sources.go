@@ -228,7 +228,7 @@ func (f *sourceFile) assignedBefore(place hs.WebPlace) (word, owner string) {
 	return "", ""
 }
 
-// classAround is nil outside any class.
+// classAround is the class whose declaration has a line, or nil.
 func (f *sourceFile) classAround(line int) *declaration {
 	for _, d := range f.classes {
 		if f.Line(d.First) <= line && line <= f.Line(d.Last) {
@@ -409,7 +409,7 @@ func (s *sourceIndex) isTornOffOutside(method string, of *class) bool {
 	})
 }
 
-// placeOfMember is zero if the class has none of the name.
+// placeOfMember is where the class declares a name, or zero.
 func (d *declaration) placeOfMember(name string) hs.WebPlace {
 	for _, member := range d.file.Members(d.Declaration) {
 		if d.file.Text(member.Name) == name {

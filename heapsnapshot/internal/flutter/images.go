@@ -63,7 +63,7 @@ func (h *Heap) cachedBytes(ctx context.Context, among hs.Set) (map[hs.ObjectID]i
 	return sizes, err
 }
 
-// side is 0 if the file does not tell. Engines differ in whether the handle has it, or the image behind that.
+// side is an image's width or height, or 0 if the file does not tell. Engines differ in whether the handle has it, or the image behind that.
 func (h *Heap) side(handle hs.ObjectID, field string) int64 {
 	length, known := h.Integer(cmp.Or(h.Get(handle, field), h.Get(handle, "_image", field)))
 	if !known || length < 0 || length > longestSide {

@@ -54,7 +54,7 @@ func filter[T any](all []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(all), func(one T) bool { return !keep(one) })
 }
 
-// open is nil unless a file is well formed. A part that is missing, as a generated one may be, is left out.
+// open parses a file and its parts, and is nil unless the file is well formed. A part that is missing, as a generated one may be, is left out.
 func (p *program) open(script hs.Script, path string) *library {
 	l := &library{script: script, byName: map[string][]declaration{}}
 	if !l.add(path, p.read(path)) {

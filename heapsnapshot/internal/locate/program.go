@@ -67,7 +67,7 @@ func (p *program) pathsOf(script hs.Script) []string {
 	return paths
 }
 
-// read is "" for a file that cannot be read, which then fits nothing.
+// read is the text of a file. One that cannot be read has "", and then fits nothing.
 func (p *program) read(path string) string {
 	text, isRead := p.texts[path]
 	if !isRead && p.ctx.Err() == nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 )
 
-// ApartAdvice is for what is set apart.
+// ApartAdvice says why a finding is set apart, in place of a fix.
 func (s *Story) ApartAdvice() string {
 	switch {
 	case s.Trace.EffectRule != "":
@@ -64,7 +64,7 @@ func (s *Story) helperAdvice() string {
 	return advice
 }
 
-// Advice is for things that pile up.
+// Advice says how to keep things like the traced one from piling up.
 func (s *Story) Advice() string {
 	tr := s.Trace
 	switch undo, culprit := s.undoAdvice(), tr.CulpritStep().Link.Kind; {

@@ -1,5 +1,5 @@
-// Package wording puts leak traces, mistakes and growth into English. It decides
-// nothing, and nothing reads its sentences back, so any of them can be improved freely.
+// Package wording puts leak traces, mistakes and growth into English. It chooses the advice where no rule
+// gives any. No signature digests its sentences, so any of them can be improved freely.
 package wording
 
 import (
