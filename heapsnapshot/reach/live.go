@@ -76,7 +76,8 @@ func Closure(ctx context.Context, g *hs.Graph, set hs.Set, rule Rule) (hs.Set, e
 		return live, err
 	}
 	m := &marker{g: g, marked: set.Clone(), rule: rule, aliveAnyway: live.Has}
-	return m.marked, m.run(ctx, slices.Collect(set.All()))
+	pending := slices.AppendSeq(make([]hs.ObjectID, 0, set.Len()), set.All())
+	return m.marked, m.run(ctx, pending)
 }
 
 // Retained is exactly what would be collected if the objects of set were gone,
