@@ -18,6 +18,11 @@ import (
 
 // runCase runs a program of testdata/cases, and loads the snapshots r1 to r3 that it writes.
 func runCase(t *testing.T, program string, args ...string) *harness {
+	return newHarness(t, JSON, writeCase(t, program, args...))
+}
+
+// writeCase only runs it, and returns a pattern for the files.
+func writeCase(t *testing.T, program string, args ...string) string {
 	if testing.Short() {
 		t.Skip("runs another program")
 	}
@@ -29,7 +34,7 @@ func runCase(t *testing.T, program string, args ...string) *harness {
 	} else {
 		heaptest.RunDart(t, "cases/"+program, args...)
 	}
-	return newHarness(t, JSON, filepath.Join(folder, "r*.heapsnapshot"))
+	return filepath.Join(folder, "r*.heapsnapshot")
 }
 
 // shown is the findings that the text of a command has, but for garbage, which comes and goes.

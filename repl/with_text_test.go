@@ -7,8 +7,10 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
+	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
 func TestRedactWinsOverWithTextWhereverEachIsGiven(t *testing.T) {
@@ -57,4 +59,21 @@ func TestKeysThatBecamePropertiesAreLeftOut(t *testing.T) {
 		assert.Empty(t, secret.FindString(file), command)
 		assert.True(t, strings.Contains(file, "byNumber"), "%s should still name what the code spells", command)
 	}
+}
+
+func TestRedactionChangesNoFinding(t *testing.T) {
+	files := writeCase(t, "keys_as_properties.js")
+	h := newHarness(t, JSON, files)
+	signatures := func() (all []string) {
+		for _, f := range decode[result.Findings](h, "suspects").Findings {
+			all = append(all, f.Kind+" "+f.Signature)
+		}
+		return all
+	}
+	plain := signatures()
+	require.Contains(t, h.stdout.String(), "80,000 empty lists at Row.zqToken")
+
+	h = newHarnessWith(t, Config{Format: JSON, Redact: true}, files)
+	assert.Equal(t, plain, signatures())
+	assert.NotContains(t, h.stdout.String(), "zq")
 }

@@ -68,6 +68,22 @@ func (h *Heap) reportSlimming(c *Cluster, about, message, advice string, amend f
 	}
 }
 
+// signedClass is the name of o's class for a signature, which must not depend on redaction.
+func (h *Heap) signedClass(o hs.ObjectID) string { return h.Graph.Unredacted().Class(o).Name }
+
+// fieldName hides a name that may be data, if the reader redacts. o is of the field's class.
+func (h *Heap) fieldName(o hs.ObjectID, name string) string {
+	if !h.Redact {
+		return name
+	}
+	for slot := range h.Graph.Refs(o) {
+		if h.Graph.FieldName(o, slot) == name && !h.Graph.NameMayBeData(o, slot) {
+			return name
+		}
+	}
+	return "(a field)"
+}
+
 // blameClass makes the class of o the subject.
 func (h *Heap) blameClass(d *draft, o hs.ObjectID) {
 	if class := h.Graph.Class(o); class.Origin == hs.OriginApp {

@@ -40,7 +40,7 @@ func duplicateObjects(h *Heap) error {
 	for _, c := range classes.Groups {
 		if class := g.Class(c.Largest).Name; c.Bytes >= h.MinBytes {
 			message := words.Count(c.Count, "duplicate "+class+" object") + ", each equal to another in every field"
-			h.reportSlimming(c, class, message, "If they never change, share one of each, through constants or a lookup table.",
+			h.reportSlimming(c, h.signedClass(c.Largest), message, "If they never change, share one of each, through constants or a lookup table.",
 				func(d *draft) { h.blameClass(d, c.Largest) })
 		}
 	}

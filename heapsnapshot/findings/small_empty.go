@@ -17,7 +17,8 @@ const emptyAdvice = "Share one constant empty collection, or leave the field nul
 // collections, or that several objects share, have a field without a name.
 type emptiesAt struct {
 	Cluster
-	field string
+	// field is like "Row.tags". shownField is the same, without what the reader redacts.
+	field, shownField string
 }
 
 type emptiesKey struct {
@@ -50,7 +51,9 @@ func emptyCollections(h *Heap) error {
 		}
 		at, isNew := fields.At(key)
 		if isNew && key.field != 0 {
-			at.field = g.Classes()[key.holder].Name + "." + g.Field(key.field).Name
+			owner, name := h.Tree.Dominator(o), g.Field(key.field).Name
+			at.field = h.signedClass(owner) + "." + name
+			at.shownField = g.Class(owner).Name + "." + h.fieldName(owner, name)
 		}
 		at.Add(o, h.Tree.Retained(o))
 	}
@@ -70,7 +73,7 @@ func (h *Heap) placeOf(o hs.ObjectID) (key emptiesKey, counts bool) {
 	}
 	refs := g.Refs(owner)
 	slot := slices.Index(refs[:min(len(refs), mostFields)], hs.StrongRef(o))
-	if slot >= 0 && g.FieldID(owner, slot).IsListed() && (!h.Redact || !g.NameMayBeData(owner, slot)) {
+	if slot >= 0 && g.FieldID(owner, slot).IsListed() {
 		key.holder = g.ClassID(owner)
 		key.field = g.FieldID(owner, slot)
 	}
@@ -93,11 +96,11 @@ func (h *Heap) reportEmpties(fields []*emptiesAt) {
 	if all.Bytes < h.MinBytes {
 		return
 	}
-	class := h.Graph.Class(all.Largest).Name
+	class := h.signedClass(all.Largest)
 	if all.Bytes-largeBytes < h.MinBytes {
 		for _, at := range large {
-			h.reportSlimming(&at.Cluster, class+" "+at.field, h.countEmpties(&at.Cluster)+" at "+at.field+h.doubtOfEmpties(at.Largest), emptyAdvice, func(d *draft) {
-				d.Culprit = at.field
+			h.reportSlimming(&at.Cluster, class+" "+at.field, h.countEmpties(&at.Cluster)+" at "+at.shownField+h.doubtOfEmpties(at.Largest), emptyAdvice, func(d *draft) {
+				d.Culprit = at.shownField
 				d.hasOtherCulprit = len(d.trace.FromCulprit()) != 1
 				h.blameClass(d, h.Tree.Dominator(at.Largest))
 			})
@@ -109,10 +112,10 @@ func (h *Heap) reportEmpties(fields []*emptiesAt) {
 	for _, at := range fields {
 		all.Objects = append(all.Objects, at.Objects...)
 		if at.field != "" && len(named) < mostNamed {
-			named = append(named, words.Number(at.Count)+" at "+at.field)
+			named = append(named, words.Number(at.Count)+" at "+at.shownField)
 		}
 	}
-	message := h.countEmpties(all) + " (" + class + ")"
+	message := h.countEmpties(all) + " (" + h.Graph.Class(all.Largest).Name + ")"
 	if len(named) > 0 {
 		message += ", among them " + strings.Join(named, ", ")
 	}

@@ -87,7 +87,7 @@ func (h *Heap) reportIdle(objects hs.Set, fields []*values.Field, bytes int64) {
 	c.Bytes = bytes
 	var parts []string
 	for _, f := range fields[:min(len(fields), mostNamed)] {
-		parts = append(parts, h.fieldName(c.Largest, f)+" is "+idleValue(f))
+		parts = append(parts, h.fieldName(c.Largest, f.Name)+" is "+idleValue(f))
 	}
 	if more := len(fields) - len(parts); more > 0 {
 		parts = append(parts, "and "+words.Number(int64(more))+" more like them")
@@ -97,23 +97,10 @@ func (h *Heap) reportIdle(objects hs.Set, fields []*values.Field, bytes int64) {
 		advice = "Move a field that is seldom set to a subclass or a side table, and drop one that never varies."
 	}
 	message := "In " + words.Count(c.Count, first.Class+" object") + ", " + strings.Join(parts, ", ")
-	h.reportSlimming(c, first.Class, message, advice, func(d *draft) {
-		d.blameOther(first.Class + "." + h.fieldName(c.Largest, first))
+	h.reportSlimming(c, h.signedClass(c.Largest), message, advice, func(d *draft) {
+		d.blameOther(first.Class + "." + h.fieldName(c.Largest, first.Name))
 		h.blameClass(d, c.Largest)
 	})
-}
-
-// fieldName hides a name that may be data, if the reader redacts. o is of the field's class.
-func (h *Heap) fieldName(o hs.ObjectID, f *values.Field) string {
-	if !h.Redact {
-		return f.Name
-	}
-	for slot := range h.Graph.Refs(o) {
-		if h.Graph.FieldName(o, slot) == f.Name && !h.Graph.NameMayBeData(o, slot) {
-			return f.Name
-		}
-	}
-	return "(a field)"
 }
 
 // idleValue does not quote a string or a number, which a redacted report must not have.
