@@ -87,6 +87,22 @@ func TestABaselineTellsWhatBecameOfEachFinding(t *testing.T) {
 		})
 	}
 
+	t.Run("a map that stays level is fixed only if it was given new keys, or is emptied", func(t *testing.T) {
+		for _, test := range []struct {
+			mended, pages string
+			want          findings.Status
+		}{
+			{"", "same-photo", unverified},
+			{"", "cover same-photo", unverified},
+			{"last-photo", "photo", fixed},
+			{"last-photo", "same-photo", fixed},
+			{"photo", "cover photo", fixed},
+		} {
+			after := visitPages(t, test.mended, strings.Fields(test.pages)...)
+			assert.Equal(t, test.want, statusesOf(decode[result.Findings](after, leaks+ofLeaks))[photo], test)
+		}
+	})
+
 	t.Run("it remains below the thresholds", func(t *testing.T) {
 		after := visitPages(t, "", "cart", "photo", "search")
 		for line, want := range map[string]statuses{

@@ -314,6 +314,9 @@ func (s *search) isBounded(earlier Earlier, held []hs.ObjectID) (evidence, error
 	if err != nil {
 		return evidence{}, err
 	}
+	if formOf(earlier) == FormMore && s.reusesKeys(earlier, held, pairing) && !s.hasNewCode(earlier, held[0]) {
+		return lacking("the rounds gave the holder no new key, so it could not have grown; use new data in each round"), nil
+	}
 	if pairing.SameRun && formOf(earlier) == FormMore && slices.ContainsFunc(held, pairing.Added.Has) {
 		return shown("the holder took new objects, and still has no more than %s", words.Number(int64(len(held)))), nil
 	}

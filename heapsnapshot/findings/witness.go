@@ -158,7 +158,11 @@ func (r *Results) AddWitnesses(ctx context.Context, readers []paths.Reader) erro
 	if err != nil {
 		return err
 	}
-	run.users = run.last.usersOf(r.Findings)
+	var names []string
+	for i := range r.Findings {
+		names = append(names, r.Findings[i].traits.name)
+	}
+	run.users = run.last.usersOf(names)
 	run.ownTrails = sync.OnceValue(run.findOwnTrails)
 	for i := range r.Findings {
 		f := &r.Findings[i]
@@ -234,13 +238,13 @@ func (c *code) hasRun(function string) bool {
 	return slices.ContainsFunc(c.byName[function], func(f hs.Function) bool { return f.HasRun })
 }
 
-// usersOf has, for the name in each finding's traits, the functions that spell it.
-func (c *code) usersOf(findings []Finding) map[string][]hs.Function {
+// usersOf has, for each of some names, the functions that spell it.
+func (c *code) usersOf(names []string) map[string][]hs.Function {
 	users := map[string][]hs.Function{}
 	// latest is the number of the last function that was listed under a name, from 1.
 	latest := map[string]int{}
-	for i := range findings {
-		latest[findings[i].traits.name] = 0
+	for _, name := range names {
+		latest[name] = 0
 	}
 	for i, f := range c.Functions {
 		for _, s := range f.Statements {

@@ -71,6 +71,7 @@ final searches = <String>[];
 var visits = 0;
 
 void showPhoto() {
+  // FIX last-photo: photos.clear();
   photos[visits] = Photo();
   // FIX photo: photos.remove(visits);
 }
@@ -82,6 +83,9 @@ void visit(String page) {
     close();
   } else if (page == 'photo') {
     showPhoto();
+  } else if (page == 'same-photo') {
+    visits = 0;
+    showPhoto();
   } else if (page == 'search') {
     searches.add('query $visits');
     // FIX search: if (searches.length > 2) searches.removeAt(0);
@@ -92,6 +96,7 @@ void main(List<String> args) {
   final pages = args.skip(1).toList();
   if (pages.contains('stay-in-cart')) open(CartState());
   if (pages.contains('searched-before')) visit('search');
+  if (pages.contains('cover')) photos[-1] = Photo();
   for (var round = 1; round <= 3; round++) {
     for (var i = 0; i < 3; i++) {
       pages.forEach(visit);

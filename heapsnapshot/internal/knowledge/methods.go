@@ -154,6 +154,12 @@ var undoings = []string{
 	"remove", "delete", "drop", "pop", "off", "unsubscribe", "unregister", "unlisten", "unbind", "unobserve", "unwatch", "detach", "evict", "invalidate", "cancel",
 }
 
+// TakesOut reports whether a method's name says that it takes entries out of a collection.
+func TakesOut(method string) bool {
+	parts := verbAndNoun.FindStringSubmatch(method)
+	return parts != nil && (parts[1] == "clear" || slices.Contains(undoings, parts[1]))
+}
+
 // UndoingMethods lists those of a class that are likely to take an entry out of a field. One that is named
 // after the field, as removeObserver is after _observers, goes before a bare verb. Others are for other things.
 func (h *Heap) UndoingMethods(class hs.ClassID, field string) []string {
