@@ -193,6 +193,7 @@ func TestAHuntKeepsWhatWasComplete(t *testing.T) {
 	}{
 		"a hot restart":     {func(t *testing.T, app phone, _ *process) { app.do(t, "/restart") }, "exit", 0},
 		"a lost connection": {func(t *testing.T, app phone, _ *process) { require.NoError(t, app.Process.Kill()) }, "exit", 0},
+		"a line with q":     {func(_ *testing.T, _ phone, hunt *process) { hunt.say("q") }, "quit", 0},
 		"Ctrl-C":            {func(t *testing.T, _ phone, hunt *process) { require.NoError(t, hunt.Process.Signal(os.Interrupt)) }, "interrupt", 130},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -114,10 +114,10 @@ func (r *rounds) listen(ctx context.Context) {
 	r.lines = lines
 	go func() {
 		defer close(lines)
-		// Only the ends of lines count, so the encoding does not matter. A decoder would hold back a lone line break.
+		// Only the ends of lines and a q count, so nothing is decoded. A decoder would hold back a lone line break.
 		for scanner := bufio.NewScanner(input); scanner.Scan(); {
 			select {
-			case lines <- "":
+			case lines <- scanner.Text():
 			case <-ctx.Done():
 				return
 			}
@@ -184,17 +184,14 @@ func (r *rounds) await(ctx context.Context, round int) bool {
 	}
 }
 
-// obey reports whether a line that the user has typed asks for something other than the end of a round.
+// obey reports whether a line asks for something other than the end of a round.
 func (r *rounds) obey(line string) bool {
-	if !r.isTyped {
-		return false
-	}
 	switch key := strings.TrimSpace(line); key {
 	case "q":
 		r.stopMessage = "You ended it."
 		return true
 	case "r", "R":
-		return r.hunt.Press(key[0])
+		return r.isTyped && r.hunt.Press(key[0])
 	}
 	return false
 }
