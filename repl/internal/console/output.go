@@ -39,7 +39,7 @@ func (c *Console) showResult(r *engine.Response) error {
 	case CSV:
 		return c.showCSV(r)
 	}
-	text := c.draw(c.stdout, r.Result)
+	text := c.drawResult(c.stdout, r)
 	// The results of a script are not paged, because each would wait for a key.
 	if c.pager != nil && r.Place == "" && c.page(text) {
 		return nil
@@ -74,7 +74,7 @@ func (c *Console) showCSV(r *engine.Response) error {
 	table, isTable := r.Result.(result.Tabular)
 	// The rows cannot say that a check failed, or that some are missing.
 	if !isTable || r.Outcome == engine.CheckFailed {
-		c.tell(c.draw(c.stderr, r.Result))
+		c.tell(c.drawResult(c.stderr, r))
 	}
 	if !isTable {
 		return nil
@@ -86,9 +86,16 @@ func (c *Console) showCSV(r *engine.Response) error {
 	return c.write(c.withGap(string(render.CSV(table.Table())), severalLines))
 }
 
+// drawResult has hints only for a line that was typed. A script goes on by itself.
+func (c *Console) drawResult(on Stream, r *engine.Response) string {
+	page := on.Page()
+	page.Hints = c.atPrompt && r.Place == ""
+	r.Result.Draw(page)
+	return page.String()
+}
+
 func (c *Console) draw(on Stream, answer result.Result) string {
 	page := on.Page()
-	page.Hints = c.atPrompt
 	answer.Draw(page)
 	return page.String()
 }
