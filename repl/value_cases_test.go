@@ -33,6 +33,7 @@ func TestValuesReadAsTheSourceHasThem(t *testing.T) {
 	} {
 		assert.Equal(t, count, h.total(expression).Count, expression)
 	}
+	assert.Contains(t, h.run(`examine filter live "Late"`), `"value":"unset"`)
 	table := decode[struct{ Rows [][]*string }](h, `select .name (filter live "Late")`)
 	assert.ElementsMatch(t, [][]*string{{nil}, {new("x")}}, table.Rows)
 }

@@ -46,6 +46,10 @@ func (r Reader) Object(o hs.ObjectID) Object {
 	switch value := g.Value(o); {
 	case r.Redact:
 		// A name can be data too: a pattern, a symbol, an element's attributes.
+	case value.Type == hs.ValueName && g.Runtime().Values().Literal(o).Type == hs.ValueNull:
+		// A runtime's mark for a variable without a value reads as in conditions.
+		object.Value = g.Runtime().Values().Literal(o).Text
+		object.scalar = true
 	case value.Type == hs.ValueName:
 		object.Value = value.Text
 	default:
