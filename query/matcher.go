@@ -266,6 +266,9 @@ func (m *matcher) nearMisses(p *pattern) string {
 		fields = append(fields, field.Name)
 		classFound = classFound || p.matchesDeclarer(field)
 	}
+	if parts := dottedField.FindStringSubmatch(p.Text); parts != nil && slices.Contains(fields, parts[2]) && !m.hidden.Has(parts[2]) {
+		return fmt.Sprintf("%s matches no class; for the field, write %s:%s", p.Text, parts[1], parts[2])
+	}
 	if p.field == nil || !classFound {
 		return fmt.Sprintf("%s matches no class%s", p.Text, lex.Suggestion(lex.Nearest(p.class.Source, classes, 3)))
 	}

@@ -136,6 +136,8 @@ func (p *parser) unknown(word Word) error {
 var (
 	isNumber    = regexp.MustCompile(`^[0-9]+$`)
 	isClassName = regexp.MustCompile(`^\+?"?_*[A-Z]`)
+	// dottedField is how answers spell a field. A pattern has a colon there.
+	dottedField = regexp.MustCompile(`^(_*[A-Z][\w$]*)\.([\w$#]+)$`)
 )
 
 // howToSelect is a hint for a word that was copied from an answer, and is no expression by itself.
@@ -143,6 +145,8 @@ func howToSelect(word string) string {
 	switch {
 	case isNumber.MatchString(word):
 		return "; for the object with that id, write: @" + word
+	case dottedField.MatchString(word):
+		return "; for what that field holds, write: follow live " + dottedField.ReplaceAllString(word, "$1:$2")
 	case isClassName.MatchString(word):
 		return "; for the objects of a class, write: filter live " + word
 	case findings.IsSignature(word) && strings.HasPrefix(word, "leak-"):

@@ -132,6 +132,7 @@ func TestErrorsPointAtTheirColumn(t *testing.T) {
 func TestWarnings(t *testing.T) {
 	for text, want := range map[string]string{
 		`filter live Cahce`:              "Cahce matches no class; did you mean Cache?",
+		`follow live Cache.entries`:      "Cache.entries matches no class; for the field, write Cache:entries",
 		`follow live Cache:entris`:       "Cache:entris matches no field; did you mean entries or entry?",
 		`dfilter (filter live Cache) >1`: "no object of the set has a length; strings, typed data, lists, maps, sets and queues do",
 		`filter live "Uint8List"`:        `"Uint8List" is an interface, and no object has exactly that class; did you mean "_Uint8List"?`,
