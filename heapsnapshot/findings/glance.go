@@ -3,6 +3,7 @@ package findings
 import (
 	"context"
 	"slices"
+	"strings"
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
@@ -31,7 +32,9 @@ func GlanceAt(ctx context.Context, r paths.Reader, options Options) (*Glance, er
 	p := &pipeline{tracer: tracer}
 	for _, m := range tracer.Mistakes {
 		if m.IsGrave && excuseFor(m) == "" {
-			p.addMistake(m)
+			// A glance shows no bytes, so it need not say where they are counted.
+			d := p.addMistake(m)
+			d.Message = strings.TrimSuffix(d.Message, d.story.CountedElsewhere(m))
 		}
 	}
 	p.sign()

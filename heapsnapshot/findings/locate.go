@@ -55,7 +55,8 @@ func (p *pipeline) locate(ctx context.Context, options Options, results *Results
 func (d *draft) locate(locator *locate.Locator) {
 	d.SubjectLocation = d.story.Locate(d.Subject, d.Library)
 	if !d.hasOtherCulprit {
-		d.CulpritLocation = d.story.LocateCulprit()
+		variable, _ := locator.OfVariable(d.trace)
+		d.CulpritLocation = cmp.Or(variable.Location, d.story.LocateCulprit())
 	}
 	find := locator.OfWaste
 	if d.hasOtherCulprit || d.isSetApart {
@@ -72,6 +73,9 @@ func (d *draft) locate(locator *locate.Locator) {
 	}
 	if found {
 		d.Location, d.LocationKind, d.SourceLine = line.Location, line.Kind, line.Code
+	}
+	if undone, isUndone := locator.OfUndoing(d.trace); isUndone && !d.hasOtherCulprit && !d.isSetApart {
+		d.Advice = d.story.UndoneAlready(undone.Cleanup, undone.Removal, undone.Additions)
 	}
 	if line.FollowsAwait && line.Kind == locate.Registration && d.trace.Ended != nil && d.trace.Callback != nil {
 		d.Advice = d.story.AndMayComeLate(d.Advice)

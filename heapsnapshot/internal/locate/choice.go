@@ -35,6 +35,11 @@ func (s *search) mayRegister(c site) bool {
 
 func (s *search) namesHolder(c site) bool { return s.holders.hasAny(c.file.Mentions(c.Use)...) }
 
+// namesHandle reports whether a site has the field through which the kept object can undo this very hold.
+func (s *search) namesHandle(c site) bool {
+	return len(s.trace.Handles) > 0 && slices.Contains(c.file.Mentions(c.Use), s.trace.Handles[0].Field)
+}
+
 // namesRival reports whether a site is about another holder. It is then not the one even if it is
 // the only one, as it is once the leaking line has been taken out.
 func (s *search) namesRival(c site) bool {
@@ -64,6 +69,7 @@ func (s *search) choose(all []site) (_ site, found bool) {
 	all = best(all, s.evidence)
 	all = best(all, func(c site) int { return count(s.labels.hasAny(c.file.Text(c.Label))) })
 	all = best(all, func(c site) int { return count(s.owners.hasAny(c.file.Mentions(c.Use)...)) })
+	all = best(all, func(c site) int { return count(s.namesHandle(c)) })
 	if !slices.ContainsFunc(all, func(c site) bool { return c.file.Receiver(c.Use) != all[0].file.Receiver(all[0].Use) }) {
 		all = best(all, func(c site) int { return count(!c.renews()) })
 	}

@@ -107,6 +107,17 @@ func (l *Locator) OfSubject(tr *leaktrace.Trace) (_ Line, found bool) {
 	return l.first(l.newSearch(tr).subjectDeclaration)
 }
 
+// OfVariable finds the declaration of a culprit that is a captured variable. A heap has only the line of a function that holds it.
+func (l *Locator) OfVariable(tr *leaktrace.Trace) (_ Line, found bool) {
+	return l.first(func() place {
+		if culprit := tr.NamedStep(); culprit.Link.Kind == hs.LinkCaptured && tr.Rule.Registration == "" {
+			variable, _ := l.newSearch(tr).holderOf(culprit)
+			return variable.at
+		}
+		return place{}
+	})
+}
+
 func (l *Locator) first(ways ...func() place) (_ Line, found bool) {
 	for _, way := range ways {
 		if p := way(); p.file != nil {

@@ -75,7 +75,7 @@ func (s *Story) endedMessage(m *leaktrace.Mistake) string {
 	if m.OwnEnded != hs.None && !slices.Contains(m.Objects, m.OwnEnded) {
 		message += ", along with " + words.A(life.LifecycleOf(t.Reader.Graph, m.OwnEnded).Verb) + " " + s.title(m.OwnEnded)
 	}
-	return message + s.withEstimate(m) + s.countedElsewhere(m)
+	return message + s.withEstimate(m) + s.CountedElsewhere(m)
 }
 
 func (s *Story) withEstimate(m *leaktrace.Mistake) string {
@@ -89,7 +89,8 @@ func withUncounted(bytes int64) string {
 	return ", with about " + words.Bytes(bytes) + " that the snapshot does not count"
 }
 
-func (s *Story) countedElsewhere(m *leaktrace.Mistake) string {
+// CountedElsewhere is the end of a mistake's message if another mistake has its bytes, and else "".
+func (s *Story) CountedElsewhere(m *leaktrace.Mistake) string {
 	if other := s.tracer.MistakeOf(m.Objects[0]); other != nil && other != m {
 		return " (counted under " + TellMistake(s.tracer, other).Culprit() + ", which must let go too)"
 	}
@@ -101,7 +102,7 @@ func (s *Story) orphansMessage(m *leaktrace.Mistake) string {
 	if s.IsNeverEnded() {
 		message = s.countEnded(m) + " were never " + life.LifecycleOf(s.tracer.Reader.Graph, m.Object).Verb + ", and only their own callbacks keep them alive"
 	}
-	return message + s.withEstimate(m) + s.countedElsewhere(m)
+	return message + s.withEstimate(m) + s.CountedElsewhere(m)
 }
 
 // orphansAdvice blames whoever should have ended them, if it is known that nobody has.
@@ -126,6 +127,17 @@ func (s *Story) orphansAdvice() string {
 // AndWhereMade adds to the advice for objects that nobody ends the line at which to change that.
 func AndWhereMade(advice, location string) string {
 	return advice + " They are made at " + location + "."
+}
+
+// UndoneAlready replaces the advice to take back a callback, where the cleanup does that. removal and additions are locations.
+func (s *Story) UndoneAlready(cleanup, removal string, additions []string) string {
+	callback := s.Trace.Callback.Member
+	advice := cleanup + " removes " + callback + " already, at " + removal
+	if len(additions) > 1 {
+		return advice + ", but only once, and it is added at " + joinWith("and", additions) + ". Add it only once, or remove it before you add it again."
+	}
+	return advice + ". If that line is newer than these objects, restart the app. " +
+		"Otherwise it is added more often than it is removed, or removed from another object than it was added to."
 }
 
 // AndMayComeLate adds to the advice for a registration that is made after an await, and so maybe after the cleanup.

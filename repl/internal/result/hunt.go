@@ -2,7 +2,6 @@ package result
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/heapsh/heapsh/heapsnapshot/findings"
 	"github.com/heapsh/heapsh/heapsnapshot/words"
@@ -88,11 +87,10 @@ func (e *HuntEvent) Draw(p *render.Page) {
 	}
 }
 
-// headline leaves out what a message says of the bytes, which are not shown beside it.
+// headline goes before a finding's location. Without one, it names the culprit.
 func headline(f findings.Finding) string {
-	message, _, _ := strings.Cut(f.Message, " (counted under ")
 	if f.Location == "" {
-		return message + ", kept by " + f.Culprit
+		return f.Message + ", kept by " + f.Culprit
 	}
-	return message + " "
+	return f.Message + " "
 }
