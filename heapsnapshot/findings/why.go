@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/wording"
@@ -30,6 +31,8 @@ func NameMistakes(ctx context.Context, r paths.Reader, explanation *paths.Explan
 		for _, o := range group.Objects {
 			charged[tracer.MistakeOf(o)] = true
 		}
+		unexplained := objects.Clone()
+		named := map[*leaktrace.Mistake]bool{}
 		for _, d := range mistakes {
 			m := d.mistake
 			if (m.IsSuspected && !m.IsNotable) || !charged[m] && !slices.ContainsFunc(m.Objects, objects.Has) {
@@ -38,7 +41,13 @@ func NameMistakes(ctx context.Context, r paths.Reader, explanation *paths.Explan
 			story := wording.TellMistake(tracer, m)
 			_, advice := story.Mistake(m)
 			group.Mistakes = append(group.Mistakes, paths.Mistake{Signature: d.Signature, Culprit: story.Culprit(), Advice: advice})
+			for _, o := range m.Objects {
+				unexplained.Remove(o)
+			}
+			named[m] = true
 		}
+		isUnexplained := func(o hs.ObjectID) bool { return unexplained.Has(o) && !named[tracer.MistakeOf(o)] }
+		group.IsAllMistaken = !slices.ContainsFunc(group.Objects, isUnexplained)
 	}
 	return ctx.Err()
 }

@@ -21,6 +21,8 @@ type Reason struct {
 	Objects []hs.ObjectID `json:"-"`
 	// Mistakes is those that keep them. Package findings adds these.
 	Mistakes []Mistake `json:"mistakes,omitempty"`
+	// IsAllMistaken says that those keep every one of them. Where else a hold could be broken is then of no interest.
+	IsAllMistaken bool `json:"-"`
 	// Location is the file and line of their class or function, if that is known.
 	Location  string     `json:"location,omitempty"`
 	Allocated *Allocated `json:"allocated,omitempty"`
@@ -45,6 +47,11 @@ type Reason struct {
 	// ShortcutIsFixed says that it is a field of the SDK's, which the program cannot clear.
 	Shortcut        string `json:"shortcut,omitempty"`
 	ShortcutIsFixed bool   `json:"shortcut_is_fixed,omitempty"`
+}
+
+// IsShortcutRoot reports whether all that the holds share is the static that they start at.
+func (r Reason) IsShortcutRoot() bool {
+	return len(r.Holds) > 0 && len(r.Holds[0].Steps) > 1 && r.Shortcut == r.Holds[0].Steps[0].Text
 }
 
 // Mistake is a finding that keeps some objects alive, in brief.

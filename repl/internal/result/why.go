@@ -68,6 +68,7 @@ func drawReason(p *render.Page, reason paths.Reason) {
 		p.Wrap(indent, render.Plain.Of(constantVerdict(reason)))
 		drawStructure(p, "Used at", reason)
 	default:
+		drawMistakes(p, reason)
 		drawHolds(p, reason)
 	}
 }
@@ -84,7 +85,7 @@ func drawStructure(p *render.Page, caption string, reason paths.Reason) {
 func drawHolds(p *render.Page, reason paths.Reason) {
 	// After a screenful of paths, the one line to act on would be missed.
 	const manyHolds = 4
-	if len(reason.Holds) >= manyHolds && reason.Shortcut != "" && !reason.ShortcutIsFixed {
+	if len(reason.Holds) >= manyHolds && reason.Shortcut != "" && !reason.ShortcutIsFixed && !reason.IsShortcutRoot() && !reason.IsAllMistaken {
 		p.Wrap(indent, render.Strong.Of("Every hold passes through "+reason.Shortcut+", so that is the place to let go."))
 	}
 	var earlier [][]string
@@ -112,6 +113,10 @@ func drawHolds(p *render.Page, reason paths.Reason) {
 		p.Wrap(indent, render.Faint.Of(note))
 	}
 	p.Wrap(indent, render.Plain.Of(verdict(reason)))
+}
+
+// drawMistakes goes before the holds, since a fix is what most readers are after.
+func drawMistakes(p *render.Page, reason paths.Reason) {
 	const mostMistakes = 5
 	for _, mistake := range reason.Mistakes[:min(len(reason.Mistakes), mostMistakes)] {
 		p.Wrap(render.Faint.Of("  culprit  "), render.Notice.Of(mistake.Culprit))
@@ -130,7 +135,7 @@ func holdNotes(hold paths.Hold, reason paths.Reason) []string {
 	switch {
 	case hold.OfRuntime && !isAllRuntimes(reason):
 		notes = append(notes, "this hold is the runtime's own, and no program can undo it")
-	case hold.CutFrom > 0 && !hold.OfRuntime:
+	case hold.CutFrom > 0 && !hold.OfRuntime && !reason.IsAllMistaken:
 		notes = append(notes, cutAdvice(hold))
 	}
 	if len(hold.TableSteps) > 0 {
@@ -148,20 +153,22 @@ func holdNotes(hold paths.Hold, reason paths.Reason) []string {
 }
 
 func cutAdvice(hold paths.Hold) string {
-	advice := "let go at " + hold.CutAt
+	advice := "break it at " + hold.CutAt
 	if hold.CutFrom < len(hold.Steps)-1 {
 		advice += " or later"
 	}
 	if hold.PathsDiffer {
 		return advice + "; before it the paths differ, and this is one of them"
 	}
-	return advice + "; other paths join before it"
+	return advice + "; an earlier break leaves other paths"
 }
 
 // otherRoots accounts for the roots that no listed hold starts at.
 func otherRoots(reason paths.Reason) string {
 	count := words.Count(int64(reason.OtherRoots), "other root")
 	switch {
+	case reason.IsAllMistaken:
+		return ""
 	case reason.OtherRoots == 0 && reason.OtherRootsUncounted:
 		return "There are too many paths to count their roots."
 	case reason.OtherRoots == 0:
@@ -183,14 +190,16 @@ func verdict(reason paths.Reason) string {
 		return "Only the runtime's own code, classes and tables hold " + pronoun(reason) + ", and no program can undo that."
 	case isAllRuntimes(reason):
 		return "Those holds are the runtime's own, and no program can undo them."
+	case reason.IsAllMistaken:
+		return "This keeps " + freed + " alive. The place to change is the culprit above."
 	case all == 1 && (reason.OtherRoots > 0 || reason.OtherRootsUncounted):
 		text = "All paths end with the same steps: letting go there frees " + freed + "."
 	case all == 1:
 		text = "That is the only hold: letting go frees " + freed + "."
 	case all == 2:
-		text = "Both must let go to free " + freed + "."
+		text = "Both holds must go to free " + freed + "."
 	default:
-		text = "All " + words.Number(int64(all)) + " must let go to free " + freed + "."
+		text = "All " + words.Number(int64(all)) + " holds must go to free " + freed + "."
 	}
 	if eachKeepsAll(reason) {
 		text += " Each keeps all of it."
@@ -199,6 +208,8 @@ func verdict(reason paths.Reason) string {
 	switch {
 	case reason.ShortcutIsFixed:
 		text += " They all share " + reason.Shortcut + "."
+	case reason.IsShortcutRoot():
+		text += " They all start at " + reason.Shortcut + "."
 	case reason.Shortcut != "":
 		text += " Or clear " + reason.Shortcut + " alone."
 	}

@@ -46,7 +46,7 @@ func TestWhyFindsTheHoldThatComesThroughACycle(t *testing.T) {
 Node @id, 32 B
   1. static first → Node.next → Node.next
   2. static other → Box.v ×4 → Box.v → Node.next
-  Both must let go to free 48 B.
+  Both holds must go to free 48 B.
 `, whyText(t, whyCase(t, "two_holds"), "users (filter live Marker)"))
 }
 
@@ -106,7 +106,7 @@ func TestWhySaysWhichHoldsKeepMostOfAGroup(t *testing.T) {
      keeps 1000 B
   2. static tabs → Tabs.current
      keeps 10 B
-  Both must let go to free 1000 B. The first alone frees 990 B (99%).
+  Both holds must go to free 1000 B. The first alone frees 990 B (99%).
 `, whyText(t, h.Graph(t), "filter live Page"))
 }
 
@@ -160,14 +160,14 @@ func TestWhyOffersNoStepThatCannotBeCleared(t *testing.T) {
 	g := whyProgram(t, "unbreakable.dart")
 	popular := whyText(t, g, `filter live "Popular"`)
 	assert.Contains(t, popular, "… and 2 more holds (--holds 7 lists all)\n")
-	assert.Contains(t, popular, "All 7 must let go to free 16 B.\n")
-	assert.NotContains(t, popular, "let go at")
-	assert.Contains(t, whyText(t, g, `filter live "Listener"`), "Both must let go to free 16 B. Or clear Model.listeners alone.\n")
+	assert.Contains(t, popular, "All 7 holds must go to free 16 B.\n")
+	assert.NotContains(t, popular, "break it at")
+	assert.Contains(t, whyText(t, g, `filter live "Listener"`), "Both holds must go to free 16 B. Or clear Model.listeners alone.\n")
 
 	ofType := whyText(t, g, `follow live Isolate:"type"`)
 	assert.Contains(t, ofType, "1. static type\n")
 	assert.Contains(t, ofType, "this hold is the runtime's own, and no program can undo it\n")
-	assert.NotContains(t, ofType, "let go at")
+	assert.NotContains(t, ofType, "break it at")
 	ofScripts := whyText(t, g, `largest (filter live "Script")`)
 	assert.Regexp(t, "runtime's own.* no program can undo", ofScripts)
 	assert.NotContains(t, ofScripts, "let go")
