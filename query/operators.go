@@ -124,7 +124,7 @@ var operators = []Operator{
 		reserved: true, operands: 1, tail: tailPatterns, eval: walk(reach.UserClosure, (*matcher).inward),
 	},
 	{
-		Name: "retained", Summary: "Exactly what would be collected if the objects of E were gone, they included", Example: "stats retained (filter live Download)",
+		Name: "retained", Summary: "Exactly what would be collected if the objects of E were gone, including those", Example: "stats retained (filter live Download)",
 		operands: 1, eval: func(ev *evaluator, _ *Expr, in []hs.Set) (hs.Set, error) {
 			return reach.Retained(ev.ctx, ev.Graph, in[0])
 		},

@@ -61,7 +61,7 @@ func TestTheFirstFindingNamesTheMistake(t *testing.T) {
 		{"native_finalizer.dart", "Gallery.open", "Bitmap", "freed only with its owner"},
 		{"two_isolates.dart", "Cache.items, isolate #3", "Cache", "Uint8List"},
 		{"shared_token.dart", "the listeners of the Future in Token.cancelled", "Upload", "Make a Future for each use"},
-		{"linked_observers.dart", "Value.first", "Tile", "Call stop, the function that undoes it, in Tile.unmount()"},
+		{"linked_observers.dart", "Value.first", "Tile", "Call stop() in Tile.unmount()"},
 		{"plumbing.dart token", "the tokens of the Finalizer in Cursor.finalizer", "Cursor", "holds its token"},
 		{"plumbing.dart zones", "the parents of the Zone in Jobs.zone", "Payload", "one fixed Zone"},
 		{"plumbing.dart recursion", "the chain of Futures that starts at Inbox.next", "Inbox", "use a loop"},
@@ -126,7 +126,7 @@ func TestTheFixOfACaseMendsIt(t *testing.T) {
 func TestAPackageWithoutRulesGetsFixesThatWork(t *testing.T) {
 	t.Parallel()
 	fixes := []fix{
-		{"ThemePage", "Prefs.theme", "Call _cleanup, the function that undoes it, in ThemePage.dispose()", 6, false},
+		{"ThemePage", "Prefs.theme", "Call _cleanup() in ThemePage.dispose()", 6, false},
 		{"TitlePage", "Prefs.theme", "Keep what that call returns, and end it in TitlePage.dispose()", 6, false},
 		{"ChatPage", "static socket", "Call off() with _onMessage or with what the first call returned, in ChatPage.dispose()", 6, false},
 		{"CartPage", "CartStore", "Call unsubscribe() with _onCart in CartPage.dispose()", 6, false},

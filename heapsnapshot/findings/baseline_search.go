@@ -235,7 +235,11 @@ func (s *search) tellHolder(objects []hs.ObjectID, earlier Earlier) (*Finding, e
 		d.Bytes = step.Bytes
 		if s.isSeries() {
 			d.Series = append(d.Series, step)
+			d.Lengths = append(d.Lengths, at.lengthOf(at.objectsOf(earlier)))
 		}
+	}
+	if formOf(earlier) != FormLarger || len(slices.Compact(slices.Clone(d.Lengths))) == 1 {
+		d.Lengths = nil
 	}
 	d.Select.Holder = leakPrefix + "-" + cmp.Or(earlier.Witness.Holder, parseStored(earlier.Signature).digest)
 	trace := tracer.Trace(objects[0])

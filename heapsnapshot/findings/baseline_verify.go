@@ -291,7 +291,7 @@ func (c *code) tellUnrun(key string) evidence {
 		case f.Statements[i].Line > 0:
 			return lacking("%s did not run", sites.At(f.Library, f.Statements[i].Line))
 		default:
-			return lacking("the use of %s in %s did not run", strings.Join(f.Statements[i].Names, " "), f.Name)
+			return lacking("the part of %s that uses %q did not run", f.Name, strings.Join(f.Statements[i].Names, " "))
 		}
 	}
 	return evidence{}

@@ -62,7 +62,12 @@ type Finding struct {
 	// Series is set by FindLeaks. It has, for each snapshot, the objects at the holder, and
 	// their bytes along with all that lies below them.
 	Series []hs.Total `json:"-"`
+	// Lengths is set along with it if the same objects get longer. It has their elements or characters.
+	Lengths []int64 `json:"-"`
 }
+
+// IsPile reports whether the finding counts only those of some objects that are too many.
+func (f *Finding) IsPile() bool { return f.traits.witness.Form == FormPile }
 
 // Weight is what findings are ranked by.
 func (f *Finding) Weight() int64 { return f.Bytes + f.EstimatedBytes }

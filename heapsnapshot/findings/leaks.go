@@ -5,7 +5,6 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/growth"
-	"github.com/heapsh/heapsh/heapsnapshot/internal/life"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/wording"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
@@ -76,7 +75,7 @@ func FindLeaks(ctx context.Context, readers []paths.Reader, options Options) (*L
 
 func (p *pipeline) addGrowth(g *growth.Growth) {
 	d := &draft{
-		Finding: Finding{Kind: g.Kind, Count: int64(len(g.Objects)), Bytes: g.Bytes, EstimatedBytes: g.EstimatedBytes, Series: g.Steps},
+		Finding: Finding{Kind: g.Kind, Count: int64(len(g.Objects)), Bytes: g.Bytes, EstimatedBytes: g.EstimatedBytes, Series: g.Steps, Lengths: g.Lengths},
 		holders: g.Holders, digests: p.holders.Digests(g.Holders[0]), isLeak: true, maySetUp: g.Kind != KindGrowth, isSetApart: g.IsSetApart,
 	}
 	if g.Trace.Rule.IsHoldersFault {
@@ -103,17 +102,4 @@ func (p *pipeline) addGrowth(g *growth.Growth) {
 		d.maySetUp = false
 	}
 	p.drafts = append(p.drafts, d)
-}
-
-func skippedInSeries(readers []paths.Reader, isOneRun bool) []Skipped {
-	skipped := []Skipped{}
-	if !isOneRun {
-		skipped = append(skipped, Skipped{Kind: growth.KindSurvivor, Reason: "the snapshots are of different runs", Gap: hs.GapOtherRun})
-	}
-	for _, r := range readers {
-		if gap, reason := life.Blindness(r.Graph); gap != "" {
-			return append(skipped, Skipped{Kind: "ended objects", Reason: reason, Gap: gap})
-		}
-	}
-	return append(skipped, unseenOnTheWeb(readers[len(readers)-1].Graph)...)
 }

@@ -48,7 +48,7 @@ func TestAHoldOnADisposedState(t *testing.T) {
 		{"Cart._listeners", "Call removeListener(_changed) in PageState.dispose().", func(a *apptest.App, state hs.ObjectID) {
 			a.Global("cart", a.Notifier("Cart", a.TearOff("PageState", "_changed", state)))
 		}},
-		{"Theme._listeners", "Store the closure that PageState.initState() adds in a field", func(a *apptest.App, state hs.ObjectID) {
+		{"Theme._listeners", "Keep the closure from PageState.initState() in a field", func(a *apptest.App, state hs.ObjectID) {
 			a.Global("theme", a.Notifier("Theme", a.Closure("PageState", "initState", state)))
 		}},
 		{"Orders._events", "gets from listen(), and cancel it in PageState.dispose()", func(a *apptest.App, state hs.ObjectID) {

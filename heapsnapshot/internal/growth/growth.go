@@ -37,6 +37,8 @@ type Growth struct {
 	From, To int64
 	// Steps is, for each snapshot, the objects at the holder, and their bytes along with all that lies below them.
 	Steps []hs.Total
+	// Lengths is, for each snapshot, the length of the objects, if they are what Lengthens.
+	Lengths []int64
 
 	// Objects is what has leaked, in the last snapshot. Bytes is what they keep there, and
 	// EstimatedBytes what they keep outside of it.
@@ -168,6 +170,9 @@ func (s *Series) newGrowth(c *candidate) *Growth {
 	case s.lengthens(c.place):
 		g.Manner = Lengthens
 		g.From, g.To = first.Count, last.Count
+		for _, at := range s.snapshots {
+			g.Lengths = append(g.Lengths, at.lengths.At(c.place).Count)
+		}
 	case s.outgrows(c.place):
 		g.Manner = Outgrows
 		g.From, g.To = first.Bytes, last.Bytes

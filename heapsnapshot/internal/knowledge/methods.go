@@ -103,7 +103,7 @@ func (h *Heap) EndHandle(handles []cause.Handle, call string) string {
 		case isFunction && handle.IsElement:
 			return "each of the functions in " + handle.Field
 		case isFunction:
-			return handle.Field + ", the function that undoes it,"
+			return handle.Field + "()"
 		case !isClosure && mayHaveIt && handle.IsElement:
 			return call + " on everything in " + handle.Field
 		case !isClosure && mayHaveIt:

@@ -131,7 +131,7 @@ func (h *Heap) word(rule *rules.Rule, c *cause.Case, matched hs.ObjectID) cause.
 		found.Fix = fmt.Sprintf("Name the closure that %s adds, and call %s with it %s.", c.Maker(), call, c.When)
 	default:
 		// An equal closure that is written out again would remove nothing.
-		found.Fix = fmt.Sprintf("Store the closure that %s adds in a field, and call %s with it %s.", c.Maker(), call, c.When)
+		found.Fix = fmt.Sprintf("Keep the closure from %s in a field, and call %s with it %s.", c.Maker(), call, c.When)
 	}
 	return found
 }

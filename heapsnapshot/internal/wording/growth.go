@@ -55,7 +55,7 @@ func (s *Story) growthMessage(g *growth.Growth) string {
 	case g.Manner == growth.Multiplies:
 		message = fmt.Sprintf("Grows at every step, from %s to %s", words.Number(first.Count), things)
 	case g.Manner == growth.Lengthens:
-		return fmt.Sprintf("Longer at every step, from %s to %s: %s", words.Number(g.From), words.Number(g.To), things)
+		return fmt.Sprintf("The length of %s grows at every step, from %s to %s", things, words.Number(g.From), words.Number(g.To))
 	case g.Manner == growth.Outgrows:
 		return fmt.Sprintf("Outgrew its storage, from %s to %s, with entries that the snapshot does not list, such as small integers: %s",
 			words.Bytes(g.From), words.Bytes(g.To), things)
@@ -84,13 +84,13 @@ func (s *Story) whereMemoryIs(heaviest hs.ObjectID) string {
 		if s.known.Noun == "" {
 			return ""
 		}
-		return ", with " + s.title(tr.Kept) + " objects behind them"
+		return ", which keep " + s.title(tr.Kept) + " objects"
 	}
 	if through := s.Through(heaviest); through != "" && tr.Shape != leaktrace.Chain {
 		return ", with memory in " + through
 	}
 	if tr.Kept != tr.Object && s.tracer.HangsFrom(tr.Kept, tr.Object) {
-		return ", with " + s.title(tr.Kept) + " objects behind them"
+		return ", which keep " + s.title(tr.Kept) + " objects"
 	}
 	return ""
 }

@@ -194,7 +194,11 @@ func (s *Story) Counted(count int64) string {
 
 // things is Pile for objects that no detector has named.
 func (s *Story) things(count int64) string {
-	things := s.Pile(count, s.title(s.Trace.Object)+" object")
+	noun := s.title(s.Trace.Object) + " object"
+	if noun == "Object object" {
+		noun = "plain object"
+	}
+	things := s.Pile(count, noun)
 	if s.tracer.IsWrapper(s.Trace) && s.known.Noun == "" {
 		things = words.Count(count, "entry") + ", each for " + words.A(s.title(s.Trace.Kept))
 	}
@@ -204,7 +208,7 @@ func (s *Story) things(count int64) string {
 	switch {
 	case s.Trace.Shape == leaktrace.Chain && s.known.Noun == "":
 		things += " in a chain"
-	case s.Trace.Shape == leaktrace.Tree:
+	case s.Trace.Shape == leaktrace.Tree && s.known.Noun == "":
 		things += " in a tree"
 	case s.Trace.IsInKeys():
 		things += " as keys"

@@ -23,7 +23,7 @@ func treeOptions(rows, depth int) []anyOption {
 	return []anyOption{
 		showAtMost(rows, "rows below each row"),
 		depthOption.with(strconv.Itoa(depth), "The most levels to show; -1 for all"),
-		minOption.with("", "Leave out the rows that retain less"),
+		minOption.with("", "In a tree, leave out the rows that retain less"),
 		sortOption, byCountOption, appOption, mineOption, rawOption,
 	}
 }

@@ -194,7 +194,7 @@ func noLeaks(options findings.Options) string {
 	if options.MinIsFirm {
 		return "No leaks found of " + decimalBytes(options.MinBytes) + " or more."
 	}
-	return fmt.Sprintf("No leaks found. Not looked for: steady growth under %s that involves none of your code, and uneven growth under %s (see --min).",
+	return fmt.Sprintf("No leaks found. Ignored: steady growth under %s outside your code, and uneven growth under %s (see --min).",
 		decimalBytes(findings.QuietBytes), decimalBytes(findings.LateBytes))
 }
 

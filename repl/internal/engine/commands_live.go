@@ -15,7 +15,7 @@ import (
 var (
 	isolateOption = textOption(optionSpec{long: "isolate", placeholder: "NAME", help: "On Dart, the isolate, by name or number (default the main one)"})
 	targetOption  = textOption(optionSpec{long: "target", placeholder: "TEXT", help: "In Chrome, the tab that has this in its title or URL"})
-	pauseOption   = switchOption(optionSpec{long: "pause", help: "In V8, pause a busy script to look at it, which else is only possible after its end"})
+	pauseOption   = switchOption(optionSpec{long: "pause", help: "In V8, pause a busy script to look at it, instead of waiting for its end"})
 	gcOption      = switchOption(optionSpec{long: "gc", help: "Collect the garbage first"})
 	roundOption   = switchOption(optionSpec{long: "round", help: "End a round as hunt does: wait for transitions and short timers, and collect. SOURCE may then be a name from apps"})
 	timeoutOption = durationOption(optionSpec{long: "timeout", fallback: loader.DefaultTimeout.String(), help: "How long the program may be silent"})

@@ -129,7 +129,7 @@ func nameWithoutText(e findings.Earlier) string {
 
 // RemarkOnOld is for a finding that remains only by what had leaked before the first snapshot.
 func (f Finding) RemarkOnOld() string {
-	if f.Status != findings.StatusRemains || len(f.Steps) == 0 || f.Steps[len(f.Steps)-1].Total != f.Steps[0].Total {
+	if f.Status != findings.StatusRemains || len(f.Steps) == 0 || len(f.Lengths) > 0 || f.Steps[len(f.Steps)-1].Total != f.Steps[0].Total {
 		return ""
 	}
 	return "The rounds added nothing to it. If the fix came by a hot reload, restart the app and try again."

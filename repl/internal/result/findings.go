@@ -123,11 +123,11 @@ func (r *Findings) Draw(p *render.Page) {
 	r.drawList(p, Unfolded(r.Findings))
 	if framework := Unfolded(r.Framework); len(framework) > 0 && r.ShowsFramework {
 		p.Line()
-		p.Text("Set apart, as the framework's own or as mere bookkeeping:")
+		p.Text("In the framework's own code, or only bookkeeping:")
 		p.Line()
 		r.drawList(p, framework)
 	} else if len(framework) > 0 {
-		p.Note("Set apart: " + words.Count(int64(len(framework)), "finding") + " of the framework's own or of mere bookkeeping (--all shows them).")
+		p.Note("Hidden: " + words.Count(int64(len(framework)), "finding") + " in the framework's own code or in bookkeeping (--all shows them).")
 	}
 	if accepted := Unfolded(r.Accepted); len(r.Accepted) > 0 {
 		p.Note(words.Count(int64(max(1, len(accepted))), "accepted finding") + " not shown.")
@@ -165,7 +165,7 @@ func (r *Findings) drawSkipped(p *render.Page) {
 		kinds[skipped.Reason] = append(kinds[skipped.Reason], skipped.Kind)
 	}
 	for _, reason := range reasons {
-		p.Note("Did not run, because " + reason + ": " + strings.Join(kinds[reason], ", ") + ".")
+		p.Note("Not checked, because " + reason + ": " + strings.Join(kinds[reason], ", ") + ".")
 	}
 }
 
@@ -189,7 +189,7 @@ func drawFinding(p *render.Page, number int, f Finding, slimming []Finding) {
 		drawLocated(p, caption("at"), render.Span{}, f.CulpritLocation)
 	}
 	if f.Excuse != "" {
-		detail("passes", render.Plain.Of("This fails no check: "+f.Excuse+"."))
+		detail("note", render.Plain.Of("This fails no check: "+f.Excuse+"."))
 	}
 	detail("fix", render.Plain.Of(f.Advice))
 	if name := f.LineCaption(); name != "" {
@@ -218,7 +218,7 @@ func drawFinding(p *render.Page, number int, f Finding, slimming []Finding) {
 		detail("held by", render.Accent.Of(f.Holder))
 	}
 	if len(f.Steps) > 0 {
-		detail("growth", render.Plain.Of(growth(f.Steps)))
+		detail("growth", render.Plain.Of(growth(f)))
 	}
 	query := f.Query
 	if !strings.Contains(query, f.Signature) {
@@ -227,14 +227,23 @@ func drawFinding(p *render.Page, number int, f Finding, slimming []Finding) {
 	detail("query", render.Faint.Of(query))
 }
 
-// growth is like "10 → 20 (+1.0 KiB) → 30 (+1.0 KiB)".
-func growth(steps []Step) string {
-	texts := make([]string, len(steps))
-	for i, step := range steps {
+// growth is like "10 → 20 (+1.0 KiB) → 30 (+1.0 KiB)". It says what the figures count, unless that is the objects.
+func growth(f Finding) string {
+	texts := make([]string, len(f.Steps))
+	for i, step := range f.Steps {
 		texts[i] = words.Number(step.Count)
-		if i > 0 {
-			texts[i] += " (" + words.Signed(step.Bytes-steps[i-1].Bytes, words.Bytes) + ")"
+		if len(f.Lengths) > 0 {
+			texts[i] = words.Number(f.Lengths[i])
 		}
+		if i > 0 {
+			texts[i] += " (" + words.Signed(step.Bytes-f.Steps[i-1].Bytes, words.Bytes) + ")"
+		}
+	}
+	switch {
+	case len(f.Lengths) > 0:
+		texts[0] = "length " + texts[0]
+	case f.IsPile():
+		texts[0] += " too many"
 	}
 	return strings.Join(texts, " → ")
 }

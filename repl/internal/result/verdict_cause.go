@@ -38,7 +38,7 @@ func (t *storyteller) bytesAsJSON(cause *watch.Cause) {
 	if list.Key != "" {
 		key = ", under the key " + strconv.Quote(list.Key) + ","
 	}
-	t.say(Lead, "It was spelling a %s of %s%s as JSON numbers.", list.Type, words.Bytes(list.Length), key)
+	t.say(Lead, "It was encoding a %s of %s%s as a JSON array of numbers.", list.Type, words.Bytes(list.Length), key)
 	t.add(Passage{Kind: Fix, Figure: "fix", Text: "Encode the bytes as base64, which would take " + words.Bytes(cause.Base64Bytes) + ", or keep them out of the JSON."})
 	if pinsBuffer(*list) {
 		t.say(Sentence, "That list is a view of a buffer of %s, as BytesBuilder.takeBytes returns one. Allocate the exact size if it is known.", words.Bytes(list.BufferBytes))
@@ -48,7 +48,7 @@ func (t *storyteller) bytesAsJSON(cause *watch.Cause) {
 func pinsBuffer(view watch.Local) bool { return view.Bytes > 0 && view.Bytes <= view.BufferBytes/2 }
 
 func (t *storyteller) listAsJSON(s *SpikeAccount) {
-	t.say(Lead, "Most of it went to spelling a long list as JSON, one element at a time.")
+	t.say(Lead, "Most of it went to encoding a long list as JSON, one element at a time.")
 	advice := "If that list is bytes, such as a Uint8List, encode them as base64, or keep them out of the JSON."
 	if t.isV8 && s.Pause == nil {
 		advice += " A watch with --pause shows which list it is."

@@ -222,7 +222,7 @@ func whyNoSnapshot(s *SpikeAccount) string {
 	left := words.Bytes(max(0, s.CollectedBytes-s.LowBytes))
 	switch {
 	case s.Cause != nil && s.Cause.List != nil:
-		return "The paused stack showed that, so the program was spared a snapshot."
+		return "heapsh read that from the paused stack, so it took no snapshot of the peak."
 	case s.CollectedBytes > 0 && (s.InOneCall || len(s.Stalls) > 0):
 		return fmt.Sprintf("When the call had returned, a collection left %s of the rise, so this spike has no snapshot.", left)
 	case s.CollectedBytes > 0:
