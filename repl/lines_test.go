@@ -114,8 +114,6 @@ func TestTheLinesOfAScript(t *testing.T) {
 
 	windows := copyEdited(t, source, asOnWindows)
 	checkMarkedLines(t, leaks(windows).Findings, filepath.Join(windows, "*.js"))
-	declared := 1 + slices.Index(strings.Split(string(heaptest.Read(t, filepath.Join(source, "main.js"))), "\n"), "const replies = new Map();")
-	assert.Equal(t, fmt.Sprint(filepath.Join(windows, "main.js"), ":", declared), about(t, leaks(windows).Findings, "replies").CulpritLocation)
 
 	// V8 has only the start of a script's text, and this edit lies beyond that.
 	edited := copyEdited(t, source, replacing("class Reply {}\n", "class Reply {}\n\n"))

@@ -25,6 +25,7 @@ import (
 type huntFinding struct {
 	Culprit, Status, Location, Message string
 	Count                              int64
+	CulpritLocation                    string `json:"culprit_location"`
 }
 
 type huntResult struct {
@@ -88,6 +89,7 @@ func TestAHuntFindsAServersLeaksAndProvesTheirFix(t *testing.T) {
 			for _, f := range first.Findings {
 				if found := ofServer.FindStringSubmatch(f.Culprit); found != nil {
 					assert.Equal(t, locationOf(t, source, server.leaks[found[1]]), f.Location)
+					assert.Equal(t, locationOf(t, source, " "+found[1]+" = "), f.CulpritLocation)
 					assert.EqualValues(t, 4, f.Count, "one in the warm-up, and one in each round: %s", f.Culprit)
 				}
 			}
