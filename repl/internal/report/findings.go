@@ -47,17 +47,17 @@ const (
 
 // List lays out the findings of one command.
 func (p page) List(found *Findings) findingList {
-	all := p.describeAll(found.Findings, found.Findings.Findings)
-	open := min(len(all), openFindings)
-	shown := min(len(all), mostFindings)
+	all := result.Unfolded(found.Findings.Findings)
+	shown := p.describeAll(found.Findings, all[:min(len(all), mostFindings)])
+	open := min(len(shown), openFindings)
 	return findingList{
-		Findings: found, Open: all[:open], Folded: all[open:shown], Pruned: int64(len(all) - shown),
-		SetApart: p.describeAll(found.Findings, found.Framework),
+		Findings: found, Open: shown[:open], Folded: shown[open:], Pruned: int64(len(all) - len(shown)),
+		SetApart: p.describeAll(found.Findings, result.Unfolded(found.Framework)),
 	}
 }
 
 func (p page) describeAll(answer *result.Findings, some []result.Finding) (listed []finding) {
-	for _, f := range result.Unfolded(some) {
+	for _, f := range some {
 		command := "why " + f.Query
 		if f.Select.Dead {
 			command = "stats " + f.Query

@@ -1,11 +1,14 @@
 package report
 
 import (
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/heapsh/heapsh/heapsnapshot/heaptest"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
+	"github.com/heapsh/heapsh/repl/internal/result"
 )
 
 func TestWhatIsUnderlinedIsWhatTheFindingCallsItsCulprit(t *testing.T) {
@@ -30,4 +33,20 @@ func TestWhatIsUnderlinedIsWhatTheFindingCallsItsCulprit(t *testing.T) {
 		}
 		assert.Equal(t, test.want, underlined, test.culprit)
 	}
+}
+
+// What the layout allocates stands in for its time, and does not depend on the machine.
+func TestManyFindingsTakeLinearWork(t *testing.T) {
+	work := func(count int) uint64 {
+		answer := &result.Findings{Findings: make([]result.Finding, count), Framework: make([]result.Finding, count)}
+		for i := range count {
+			answer.Findings[i].Signature = "leak-" + strconv.Itoa(i)
+			answer.Framework[i].Signature = "garbage-" + strconv.Itoa(i)
+		}
+		return heaptest.Allocated(func() {
+			list := page{Contents: &Contents{}}.List(&Findings{Findings: answer})
+			assert.EqualValues(t, count-mostFindings, list.Pruned)
+		})
+	}
+	assert.Less(t, work(800), 6*work(200))
 }

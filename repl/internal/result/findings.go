@@ -170,8 +170,13 @@ func (r *Findings) drawSkipped(p *render.Page) {
 }
 
 // SlimmingOf lists the ways to make the objects of a finding smaller.
-func (r *Findings) SlimmingOf(lead Finding) []Finding {
-	return slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return !f.IsSlimming() || f.FoldedInto != lead.Signature })
+func (r *Findings) SlimmingOf(lead Finding) (ways []Finding) {
+	for i := range r.Findings {
+		if f := &r.Findings[i]; f.FoldedInto == lead.Signature && f.IsSlimming() {
+			ways = append(ways, *f)
+		}
+	}
+	return ways
 }
 
 func drawFinding(p *render.Page, number int, f Finding, slimming []Finding) {
