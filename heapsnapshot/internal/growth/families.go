@@ -28,13 +28,17 @@ func (t nodeTree) heads() []int {
 	heads := make([]int, len(t))
 	// isLinked says that the objects of a node lead to more of their family.
 	isLinked := make([]bool, len(t))
+	// The first node of a class has no relative. On a long path of distinct classes, looking for one would be quadratic.
+	isMet := map[[2]string]bool{}
 	for id, n := range t {
 		heads[id] = id
 		if n.class == nil {
 			continue
 		}
 		isLinked[id] = n.repeats
-		if above, found := t.relativeAbove(id); found {
+		if class := [2]string{n.class.Name, n.class.Library}; !isMet[class] {
+			isMet[class] = true
+		} else if above, found := t.relativeAbove(id); found {
 			heads[id] = heads[above]
 			isLinked[heads[above]] = true
 		}

@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -21,7 +22,12 @@ type file struct {
 	path         string
 	library      *library
 	declarations []declaration
+	// around is nil until it is needed. It has an entry for each token.
+	around []enclosing
 }
+
+// enclosing has the numbers, from 1, of the declarations that a token lies in.
+type enclosing struct{ outermost, innermostClass int32 }
 
 // declaration is one in a file.
 type declaration struct {
@@ -110,20 +116,43 @@ func (l *library) class(name string) (_ declaration, found bool) {
 
 // classAround is the innermost class that has a token.
 func (f *file) classAround(t syntax.Token) (_ declaration, found bool) {
-	for _, d := range slices.Backward(f.declarations) {
-		if d.Kind == syntax.Class && d.Has(t) {
-			return d, true
+	return f.numbered(f.enclosing(t).innermostClass)
+}
+
+// enclosing goes by a table, since a generated file can have thousands of declarations, and a name as many uses.
+func (f *file) enclosing(t syntax.Token) enclosing {
+	if !f.All().Has(t) {
+		return enclosing{}
+	}
+	if f.around == nil {
+		f.around = make([]enclosing, f.All().Last+1)
+		for i, d := range f.declarations {
+			for inside := range d.Tokens() {
+				around := &f.around[inside]
+				around.outermost = cmp.Or(around.outermost, int32(i+1))
+				if d.Kind == syntax.Class {
+					around.innermostClass = int32(i + 1)
+				}
+			}
 		}
 	}
-	return declaration{}, false
+	return f.around[t]
+}
+
+func (f *file) numbered(number int32) (_ declaration, found bool) {
+	if number == 0 {
+		return declaration{}, false
+	}
+	return f.declarations[number-1], true
 }
 
 // memberAround is the member of a class, or the declaration at the top, that has a token.
 func (f *file) memberAround(t syntax.Token) (_ declaration, found bool) {
-	all := f.declarations
-	if class, isInClass := f.classAround(t); isInClass {
-		all = class.members()
+	class, isInClass := f.classAround(t)
+	if !isInClass {
+		return f.numbered(f.enclosing(t).outermost)
 	}
+	all := class.members()
 	if i := slices.IndexFunc(all, func(d declaration) bool { return d.Has(t) }); i >= 0 {
 		return all[i], true
 	}
