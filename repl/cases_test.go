@@ -103,6 +103,14 @@ func TestTheSameWorkWithoutTheLeakIsQuiet(t *testing.T) {
 	}
 }
 
+func TestATableOfEventsIsNoListener(t *testing.T) {
+	t.Parallel()
+	found := runCase(t, "many_events.js").shown("suspects")[0]
+	assert.Equal(t, "globalThis.queue", found.Culprit)
+	assert.Contains(t, found.Message, "3,000 Job")
+	assert.NotContains(t, found.Message, "1 listener")
+}
+
 func TestOneMistakeIsOneFinding(t *testing.T) {
 	for _, program := range []string{"as_broadcast.dart", "shared_token.dart", "linked_observers.dart"} {
 		t.Run(program, func(t *testing.T) {

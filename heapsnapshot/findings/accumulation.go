@@ -154,7 +154,7 @@ func (h *Heap) describeAccumulation(d *draft, c *Cluster) {
 		(d.worst != trace.CulpritStep().Owner || h.Tree.Dominator(entry) == d.worst)
 	switch {
 	case count == 0:
-	case trace.Rule.KnowsPile:
+	case trace.Rule.KnowsPile && !h.isTableOfMany(entry, count):
 		h.describePile(d, story, count, "")
 		return
 	case trace.Shape != leaktrace.Flat:
@@ -182,6 +182,15 @@ func (h *Heap) describeAccumulation(d *draft, c *Cluster) {
 	}
 	d.Advice = story.Advice()
 	h.blame(d, story)
+}
+
+// isTableOfMany reports whether the sole entry of a registry is only the table that has the real ones, as an emitter has for its events.
+func (h *Heap) isTableOfMany(entry hs.ObjectID, count int64) bool {
+	if _, isCode := h.tracer.CodeOf(entry); isCode || count > 1 {
+		return false
+	}
+	_, below := h.typicalBelow(entry)
+	return below.Count > 1
 }
 
 // typicalEntry is one of the many like objects that o holds, from which the culprit

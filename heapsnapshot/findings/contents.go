@@ -193,7 +193,7 @@ func (h *Heap) describePile(d *draft, story *wording.Story, count int64, noun st
 	h.blame(d, story)
 	rows := h.contentsOf(d.Select.Objects, true).largest()
 	if i := slices.IndexFunc(rows, func(row named) bool { return row.isApps }); i >= 0 && rows[i].Bytes >= d.Bytes/10 {
-		d.Message += ", which keep " + rows[i].String()
+		d.Message += ", holding " + rows[i].String()
 		// The one entry that was traced can be the one that holds nothing.
 		if trace.Kept == hs.None && trace.Callback == nil && !d.isSetApart {
 			d.Subject = rows[i].title

@@ -84,13 +84,13 @@ func (s *Story) whereMemoryIs(heaviest hs.ObjectID) string {
 		if s.known.Noun == "" {
 			return ""
 		}
-		return ", which keep " + s.title(tr.Kept) + " objects"
+		return ", holding " + s.title(tr.Kept) + " objects"
 	}
 	if through := s.Through(heaviest); through != "" && tr.Shape != leaktrace.Chain {
 		return ", with memory in " + through
 	}
 	if tr.Kept != tr.Object && s.tracer.HangsFrom(tr.Kept, tr.Object) {
-		return ", which keep " + s.title(tr.Kept) + " objects"
+		return ", holding " + s.title(tr.Kept) + " objects"
 	}
 	return ""
 }
