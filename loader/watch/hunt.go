@@ -260,9 +260,7 @@ func (h *Hunt) capture(ctx context.Context, name string) (round Round, err error
 		options.Progress = func(done int64) { r.options.OnProgress(name, done) }
 	}
 	taken, err := r.target.Capture(ctx, r.target.Main(), round.Path, options)
-	if taken.NotesFailure != nil {
-		r.warn(taken.NotesFailure.Error())
-	}
+	r.warnOfCapture(taken)
 	round.Snapshot = Snapshot{
 		Name: name, File: name + snapshotSuffix, FileBytes: taken.Bytes, HeapBytes: inRange(taken.HeapBytes), StoppedMillis: taken.Stopped.Milliseconds(),
 	}

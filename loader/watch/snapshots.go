@@ -104,6 +104,16 @@ func (r *recorder) beginSnapshot(ctx context.Context) {
 // mostObjectsAgain is about eight seconds of V8's work. A spike that has a snapshot gets no larger one than that.
 const mostObjectsAgain = 2_000_000
 
+// warnOfCapture tells what went wrong beside a snapshot.
+func (r *recorder) warnOfCapture(taken target.Capture) {
+	if taken.Foreign > 0 {
+		r.warn("another client, such as DevTools, took a snapshot at the same time; that one was left out, but it stopped the app too")
+	}
+	if taken.NotesFailure != nil {
+		r.warn(taken.NotesFailure.Error())
+	}
+}
+
 // captureOptions says when V8 is to be spared a snapshot. onPause is called while that is on its way.
 func (r *recorder) captureOptions(next order, onPause func(target.Pause)) target.CaptureOptions {
 	options := target.CaptureOptions{Force: r.options.Force, LeastBytes: next.leastLevel}
@@ -143,12 +153,7 @@ func (r *recorder) endSnapshot(ctx context.Context, outcome attempt) {
 	r.cancelSnapshot()
 	r.taken = nil
 	r.released = time.Now()
-	if outcome.Foreign > 0 {
-		r.warn("another client, such as DevTools, took a snapshot at the same time; that one was left out, but it stopped the app too")
-	}
-	if outcome.NotesFailure != nil {
-		r.warn(outcome.NotesFailure.Error())
-	}
+	r.warnOfCapture(outcome.Capture)
 	if outcome.isLower {
 		r.spentOnLower += outcome.Stopped
 	}
