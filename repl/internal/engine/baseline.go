@@ -100,8 +100,10 @@ func (c *call) mayShowClass(name string) bool {
 
 // storedFindings is what a baseline takes from a line of JSON.
 type storedFindings struct {
-	Command    string             `json:"command"`
-	Version    int                `json:"version"`
+	Command string `json:"command"`
+	Version int    `json:"version"`
+	// Rounds is a hunt's, without the warm-up.
+	Rounds     int                `json:"rounds"`
 	Findings   []findings.Earlier `json:"findings"`
 	Unverified []findings.Earlier `json:"unverified"`
 	Accepted   []findings.Earlier `json:"accepted"`
@@ -152,7 +154,8 @@ func parseBaseline(line []byte) (*findings.Baseline, error) {
 	case stored.Version < 1:
 		return nil, errors.New("this has no version, as from a heapsh before baselines; " + howToBaseline)
 	}
-	baseline := &findings.Baseline{Open: slices.Concat(stored.Findings, stored.Unverified), Accepted: stored.Accepted, IsOfSeries: stored.Command != "suspects"}
+	isOfSeries := stored.Command == "leaks" || stored.Rounds > 0
+	baseline := &findings.Baseline{Open: slices.Concat(stored.Findings, stored.Unverified), Accepted: stored.Accepted, IsOfSeries: isOfSeries}
 	for _, earlier := range slices.Concat(baseline.Open, baseline.Accepted) {
 		if !findings.IsSignature(earlier.Signature) {
 			return nil, errors.New("the result is damaged: a finding has no signature")
