@@ -16,6 +16,9 @@ const (
 	JSTypedArray
 )
 
+// IsHosts reports whether such an object is the host's, as a DOM node is, and no script's.
+func (r JSRole) IsHosts() bool { return r == JSNode || r == JSNative }
+
 // JSFrame is an iframe's page.
 type JSFrame struct {
 	Document ObjectID

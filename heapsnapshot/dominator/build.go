@@ -29,13 +29,25 @@ type solver struct {
 	spare  [2][]uint32
 }
 
+// Building takes five arrays and a stack, and twelve bytes for each of the references that lead backward, about one in four.
+const bytesPerObject, bytesPerReference = 5*4 + 4, 12 / 4
+
+// BuildAhead has another core build the tree, if the memory is there for that and for so many bytes more for
+// each object. It reports whether it has begun. Any error is left to Of.
+func BuildAhead(ctx context.Context, g *hs.Graph, otherBytes int64) bool {
+	if g.CheckMemory(bytesPerObject+otherBytes, bytesPerReference) != nil {
+		return false
+	}
+	go func() { _, _ = Of(ctx, g) }()
+	return true
+}
+
 func build(ctx context.Context, g *hs.Graph) (*Tree, error) {
 	entries, err := reach.EntriesOf(ctx, g)
 	if err != nil {
 		return nil, err
 	}
-	// Five arrays and a stack, and twelve bytes for each of the references that lead backward, about one in four.
-	if err := g.CheckMemory(20+4, 3); err != nil {
+	if err := g.CheckMemory(bytesPerObject, bytesPerReference); err != nil {
 		return nil, err
 	}
 	s := &solver{g: g, cancel: parallel.NewCancelCheck(ctx)}

@@ -26,8 +26,7 @@ func findHeldFrames(tracer *leaktrace.Tracer) (held []heldFrame) {
 		return nil
 	}
 	isScripts := func(h route.Hop) bool {
-		role := js.JavaScriptRole(h.Target)
-		return role != hs.JSNative && role != hs.JSNode && !g.Runtime().IsPart(hs.Root, h.Target) || tracer.StepTo(h.Target).Link.App
+		return !js.JavaScriptRole(h.Target).IsHosts() && !g.Runtime().IsPart(hs.Root, h.Target) || tracer.StepTo(h.Target).Link.App
 	}
 	for _, frame := range js.RemovedFrames() {
 		if !forest.IsProgram(frame.Document) {

@@ -9,6 +9,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/dartmodel"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/leaktrace"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
 )
 
@@ -79,10 +80,10 @@ func examine(ctx context.Context, r paths.Reader, options Options, detectors []D
 	// Another core can find the dominators while this one does all that needs none. On a
 	// huge heap, the memory of both at once costs more than the time that it saves.
 	const huge = 30_000_000
-	if r.Graph.Len() < huge && r.Graph.CheckMemory(24+12, 3) == nil {
-		go func() { _, _ = dominator.Of(ctx, r.Graph) }()
-	} else if _, err := dominator.Of(ctx, r.Graph); err != nil {
-		return nil, err
+	if r.Graph.Len() >= huge || !dominator.BuildAhead(ctx, r.Graph, route.ForestBytes) {
+		if _, err := dominator.Of(ctx, r.Graph); err != nil {
+			return nil, err
+		}
 	}
 	h, err := newHeap(ctx, r.Graph, options.MinBytes)
 	if err != nil {

@@ -194,7 +194,7 @@ func (s *speller) isWithinBrowser(o, next hs.ObjectID) bool {
 	if js == nil || s.Raw || !js.IsBrowsersOwn(o) {
 		return false
 	}
-	return js.JavaScriptRole(next) == hs.JSNative || js.JavaScriptRole(next) == hs.JSNode
+	return js.JavaScriptRole(next).IsHosts()
 }
 
 // runStep spells one step, or steps that repeat the first cycle of them.

@@ -6,6 +6,7 @@ import (
 
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/dominator"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
@@ -18,15 +19,12 @@ type Prepared struct {
 // Prepare starts on what Find needs for the objects of a set, or for some of them.
 func Prepare(ctx context.Context, g *hs.Graph, set hs.Set) Prepared {
 	if set.Len() != 1 || dominator.IsBuilt(g) {
-		// The tree and the paths, at once.
-		if g.CheckMemory(24+12, 3) == nil {
-			go func() { _, _ = dominator.Of(ctx, g) }()
-		}
+		dominator.BuildAhead(ctx, g, route.ForestBytes)
 		return Prepared{}
 	}
 	retained := sync.OnceValues(func() (hs.Set, error) { return reach.Retained(ctx, g, set) })
 	// The referrers and the paths, at once.
-	if g.CheckMemory(4+12, 4) == nil {
+	if g.CheckMemory(4+route.ForestBytes, 4) == nil {
 		go func() {
 			// Errors are left to Find, which asks again.
 			live, err := reach.Live(ctx, g)

@@ -31,6 +31,9 @@ type Heap struct {
 	statics func() map[hs.ObjectID]Name
 }
 
+// UsualCacheBytes is how much memory outside the heap a framework may keep in a healthy program. Flutter's image cache holds this much by default.
+const UsualCacheBytes = 100 << 20
+
 type recognizer func(*cause.Case) (cause.Cause, bool)
 
 var index = hs.NewIndex(func(_ context.Context, g *hs.Graph) (*Heap, error) {
@@ -116,6 +119,11 @@ func (h *Heap) WidgetOf(o hs.ObjectID) (widget hs.ObjectID, isElement bool) {
 		return hs.None, false
 	}
 	return h.flutter.WidgetOf(o)
+}
+
+// IsWidget reports whether the objects of a class describe a part of a user interface.
+func (h *Heap) IsWidget(class hs.ClassID, authors *author.Table) bool {
+	return h.flutter != nil && h.flutter.IsWidget(class, authors)
 }
 
 // IsRenderObject reports whether o is a node of a render tree.

@@ -26,7 +26,7 @@ func (t *Tracer) leavesHost(o hs.ObjectID) bool {
 	}
 	owner := t.Routes.Above(o)
 	role := js.JavaScriptRole(owner)
-	if role != hs.JSNode && role != hs.JSNative || t.anchored.Parent(owner) == hs.None {
+	if !role.IsHosts() || t.anchored.Parent(owner) == hs.None {
 		return false
 	}
 	switch way := t.Routes.Route(t.Routes.Of(owner)); {

@@ -11,7 +11,7 @@ import (
 // CodeOf describes a closure or a suspended call. A public method that a class of the
 // program inherits counts as that class's, since it is the program that has passed it on.
 func (t *Tracer) CodeOf(o hs.ObjectID) (hs.Code, bool) {
-	code, ok := t.source.Code(o)
+	code, ok := t.known.Code(o)
 	if !ok || !code.IsMethod || strings.HasPrefix(code.Member, "_") || t.authors.OfLibrary(code.Library) == author.Own {
 		return code, ok
 	}
@@ -64,7 +64,7 @@ func (t *Tracer) wraps(o, kept hs.ObjectID) bool {
 func (t *Tracer) IsWrapper(tr *Trace) bool { return tr.Callback == nil && t.wraps(tr.Object, tr.Kept) }
 
 // WhenToUndo is where a rule says that the trace's callback is to be undone, or "".
-func (t *Tracer) WhenToUndo(tr *Trace) string { return t.source.WhenToUndo(tr.Closure) }
+func (t *Tracer) WhenToUndo(tr *Trace) string { return t.known.WhenToUndo(tr.Closure) }
 
 // bestCallback is the first of those closest to the user, or None. One that has captured
 // nothing cannot be what keeps anything, and is the last choice.

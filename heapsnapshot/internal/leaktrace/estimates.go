@@ -8,6 +8,7 @@ import (
 	hs "github.com/heapsh/heapsh/heapsnapshot"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/author"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/bulk"
+	"github.com/heapsh/heapsh/heapsnapshot/internal/knowledge"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/route"
 )
 
@@ -24,7 +25,7 @@ type Unowned struct {
 // Estimate charges each piece of memory outside the snapshot to one holder. What only
 // mistakes keep goes into their EstimatedBytes, and the rest is returned. Call it once.
 func (t *Tracer) Estimate(ctx context.Context) ([]*Unowned, error) {
-	estimates, err := t.source.Estimates(ctx, t.program)
+	estimates, err := t.known.Estimates(ctx, t.program)
 	if err != nil {
 		return nil, err
 	}
@@ -112,15 +113,13 @@ func (t *Tracer) bestHandle(handles []hs.ObjectID) hs.ObjectID {
 
 // IsSetApart reports whether the memory is no more than a framework is meant to keep.
 func (u *Unowned) IsSetApart(trace *Trace) bool {
-	// Flutter's image cache holds this much by default.
-	const usual = 100 << 20
-	return trace.IsBookkeeping || trace.IsFrameworks && u.Bytes <= usual
+	return trace.IsBookkeeping || trace.IsFrameworks && u.Bytes <= knowledge.UsualCacheBytes
 }
 
 // MakerOf is the one function of the program that is known to have made all of some objects, if there is one.
 func (t *Tracer) MakerOf(objects []hs.ObjectID) (maker hs.Code, found bool) {
 	for _, o := range objects {
-		stack := t.source.CreationStack(o)
+		stack := t.known.CreationStack(o)
 		i := slices.IndexFunc(stack, func(code hs.Code) bool { return t.authors.OfLibrary(code.Library) == author.Own })
 		if i < 0 || found && maker.Function() != stack[i].Function() {
 			return hs.Code{}, false

@@ -21,7 +21,7 @@ func (t *Tracer) TraceWaste(o hs.ObjectID) *Trace { return t.trace(o, true) }
 func (t *Tracer) trace(o hs.ObjectID, isContainer bool) *Trace {
 	trace := t.newTrace(t.anchored.HopTo(o), isContainer)
 	found := behind{kept: o}
-	if _, isCode := t.source.Code(o); isCode || t.AuthorOf(o) != author.Own {
+	if _, isCode := t.known.Code(o); isCode || t.AuthorOf(o) != author.Own {
 		found = t.lookThrough(o)
 		if isCode && t.AuthorOf(o) >= max(author.Dependency, t.AuthorOf(found.callback)) {
 			found.callback = o
@@ -124,7 +124,7 @@ func (t *Tracer) Recognize(tr *Trace, holder, when string) cause.Cause {
 	if node := t.RemovedEntry(tr); node >= 0 {
 		c.Steps = c.Steps[:node+1-first]
 	}
-	found, _ := t.source.Recognize(c)
+	found, _ := t.known.Recognize(c)
 	return found
 }
 
@@ -158,7 +158,7 @@ func (t *Tracer) chooseSubject(tr *Trace) {
 		}
 	}
 	offerObject := func(o hs.ObjectID) {
-		if name, isNamed := t.source.NameOf(o, t.authors); isNamed {
+		if name, isNamed := t.known.NameOf(o, t.authors); isNamed {
 			offer(author.Own, name.Text, name.Library)
 		} else if code, isCode := t.CodeOf(o); isCode {
 			offer(t.AuthorOf(o), code.Declarer(), code.Library)
@@ -177,7 +177,7 @@ func (t *Tracer) chooseSubject(tr *Trace) {
 		offer(t.authors.OfLibrary(tr.Callback.Library), tr.Callback.Declarer(), tr.Callback.Library)
 	}
 	for _, s := range slices.Backward(tr.Steps) {
-		library := t.source.RootLibrary(s.Hop.Holder, int(s.Hop.Slot))
+		library := t.known.RootLibrary(s.Hop.Holder, int(s.Hop.Slot))
 		switch s.Link.Kind {
 		case hs.LinkStatic:
 			offer(s.Author, s.Link.Scope, library)
@@ -208,7 +208,7 @@ func (t *Tracer) IsDeepInRuntime(tr *Trace) bool {
 // fills. The program fills collections, records and the DOM, whose nodes have no library.
 func (t *Tracer) isMachinery(o hs.ObjectID) bool {
 	class := t.g.Class(o)
-	if _, isCode := t.source.Code(o); isCode {
+	if _, isCode := t.known.Code(o); isCode {
 		return true
 	}
 	return class.Kind == hs.KindOther && !t.IsAnonymous(o) && (class.Library != "" || class.Origin == hs.OriginRuntime)

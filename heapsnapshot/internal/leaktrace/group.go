@@ -31,7 +31,7 @@ func (t *Tracer) ByCulprit(objects []hs.ObjectID) [][]hs.ObjectID {
 			return k
 		}
 		k.culprit = t.CulpritRoute(t.Routes.Of(o))
-		if _, isCode := t.source.Code(o); !isCode {
+		if _, isCode := t.known.Code(o); !isCode {
 			k.callback = t.CallbackOf(o).Title
 		}
 		return k

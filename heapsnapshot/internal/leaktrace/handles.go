@@ -81,11 +81,11 @@ func (t *Tracer) elementsOrItself(o hs.ObjectID) (all []hs.ObjectID) {
 // isHelper reports whether the hold passes an object that serves only the kept one, as a page's player
 // does: it is an entry, or a callback keeps it, and no other of the kept one's class hangs from it.
 func (t *Tracer) isHelper(tr *Trace, o hs.ObjectID) bool {
-	_, isCode := t.source.Code(o)
+	_, isCode := t.known.Code(o)
 	if isCode || o == tr.Kept || t.authors.OfObject(o) < author.Dependency || t.lives.Needed.Has(o) || t.finished.Has(o) || !t.HangsFrom(tr.Kept, o) {
 		return false
 	}
-	_, isKeptByCallback := t.source.Code(t.Routes.Above(o))
+	_, isKeptByCallback := t.known.Code(t.Routes.Above(o))
 	if isEntry := t.g.Class(t.Routes.Above(o)).Kind.IsCollection() && o != tr.CulpritStep().Owner; !isKeptByCallback && !isEntry {
 		return false
 	}
@@ -108,7 +108,7 @@ func (t *Tracer) hasTimer(tr *Trace, o hs.ObjectID) bool {
 	if t.authors.OfObject(o) != author.Own || t.IsCallback(o) || !t.HangsFrom(o, tr.Kept) {
 		return false
 	}
-	return slices.ContainsFunc(tr.Steps, func(s Step) bool { return t.source.HasTimer(o, s.Owner) })
+	return slices.ContainsFunc(tr.Steps, func(s Step) bool { return t.known.HasTimer(o, s.Owner) })
 }
 
 // RivalHandle names a field of the kept object that has another timer or subscription than the one that
@@ -118,7 +118,7 @@ func (t *Tracer) RivalHandle(tr *Trace) string {
 		return ""
 	}
 	for m := range t.g.Members(tr.Kept) {
-		isItsLike := func(s Step) bool { return t.source.MayBeRenewalOf(m.Ref.Target(), s.Target) }
+		isItsLike := func(s Step) bool { return t.known.MayBeRenewalOf(m.Ref.Target(), s.Target) }
 		if m.Kind == hs.LinkField && slices.ContainsFunc(tr.FromCulprit(), isItsLike) && !t.isInherited(tr.Kept, m.Link) {
 			return m.Name
 		}

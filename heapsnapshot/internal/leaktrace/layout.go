@@ -21,7 +21,7 @@ import (
 type layout struct {
 	g       *hs.Graph
 	authors *author.Table
-	source  *knowledge.Heap
+	known   *knowledge.Heap
 	rules   *rules.Heap
 	lives   life.Sets
 	piles   []cause.Pile
@@ -63,7 +63,7 @@ func layoutOf(ctx context.Context, g *hs.Graph, packages string) (*layout, error
 }
 
 func newLayout(ctx context.Context, g *hs.Graph, packages string) (l *layout, err error) {
-	l = &layout{g: g, authors: author.Of(g, packages), source: knowledge.Of(g), rules: rules.Of(g)}
+	l = &layout{g: g, authors: author.Of(g, packages), known: knowledge.Of(g), rules: rules.Of(g)}
 	if l.lives, err = life.SetsOf(ctx, g); err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func (l *layout) findLeaking() {
 			l.leaking.Add(o)
 		}
 	}
-	l.piles = l.source.Piles(l.lives, l.authors)
+	l.piles = l.known.Piles(l.lives, l.authors)
 	for _, pile := range l.piles {
 		set := l.suspected
 		if pile.IsTelling {
@@ -275,14 +275,14 @@ func (l *layout) byAuthor(roots []route.Hop) (sorted [author.Own + 1][]route.Hop
 // names, which a slot with the same object would hide.
 func (l *layout) runningCode(locals []route.Hop) []route.Hop {
 	return slices.DeleteFunc(slices.Clone(locals), func(h route.Hop) bool {
-		_, isCode := l.source.Code(h.Target)
+		_, isCode := l.known.Code(h.Target)
 		return !isCode || l.g.Runtime().Link(hs.Root, h.Holder, int(h.Slot)).Name != ""
 	})
 }
 
 // authorOfRoot is for a root that is known not to be the SDK's.
 func (l *layout) authorOfRoot(h route.Hop) author.Author {
-	library := l.source.RootLibrary(h.Holder, int(h.Slot))
+	library := l.known.RootLibrary(h.Holder, int(h.Slot))
 	if library == "" {
 		return author.Own
 	}

@@ -217,7 +217,7 @@ func (t *Tracer) pileMistake(pile cause.Pile) *Mistake {
 		trace.Pusher = pile.Pusher
 	}
 	identity := pile.Identity
-	if code, isCode := t.source.Code(pile.Subject); isCode {
+	if code, isCode := t.known.Code(pile.Subject); isCode {
 		identity = functionIdentity(code)
 		trace.Callback = &code
 		trace.Closure = pile.Subject

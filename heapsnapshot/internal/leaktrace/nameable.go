@@ -24,11 +24,11 @@ func isLabel(name string) bool { return strings.HasPrefix(name, "<") }
 func (t *Tracer) Foreign(s Step) (library string, isForeign bool) {
 	switch {
 	case s.Link.Kind == hs.LinkStatic:
-		library = t.source.RootLibrary(s.Hop.Holder, int(s.Hop.Slot))
+		library = t.known.RootLibrary(s.Hop.Holder, int(s.Hop.Slot))
 	case s.Link.Kind != hs.LinkField:
 		return "", false
 	case s.Author == author.Own && isPrivate(s.Link.Name):
-		for _, class := range t.source.FieldOwners(t.g.ClassID(s.Owner), s.Link.Name) {
+		for _, class := range t.known.FieldOwners(t.g.ClassID(s.Owner), s.Link.Name) {
 			if by := t.authors.OfClass(class); by == author.Dependency || by == author.Framework {
 				return t.g.Classes()[class].Library, true
 			}
@@ -51,7 +51,7 @@ func (t *Tracer) IsBehindHidden(tr *Trace) bool {
 	}
 	before := tr.Steps[t.CulpritFor(tr.Steps[:tr.Culprit], false)]
 	library, _ := t.Foreign(before)
-	packageOf := func(library string) string { return t.source.Library(library).Package }
+	packageOf := func(library string) string { return t.known.Library(library).Package }
 	return before.Author == author.Dependency && t.IsHidden(before) && packageOf(library) == packageOf(t.g.Class(tr.CulpritStep().Owner).Library)
 }
 

@@ -92,7 +92,7 @@ func (l *layout) findSelfHolds(ctx context.Context) (selfHolds, error) {
 	}
 	// A widget is a description that is made anew all the time, and has no life to end.
 	isOwn := func(class hs.ClassID) bool {
-		return l.authors.OfClass(class) == author.Own && !isWidget(dart, l.authors, class)
+		return l.authors.OfClass(class) == author.Own && !l.known.IsWidget(class, l.authors)
 	}
 	isCode := func(class hs.ClassID) bool {
 		return dart.RoleOf(class) == hs.DartClosure || dart.RoleOf(class) == hs.DartSuspendedCall
@@ -116,7 +116,7 @@ func (l *layout) findSelfHolds(ctx context.Context) (selfHolds, error) {
 	for callback := range callbacks.All() {
 		mayHaveThis, isNew := isInClass.At(dart.FunctionOf(callback))
 		if isNew {
-			code, _ := l.source.Code(callback)
+			code, _ := l.known.Code(callback)
 			*mayHaveThis = code.Class != "" || code.Member == ""
 		}
 		if !*mayHaveThis {
@@ -134,14 +134,6 @@ func (l *layout) findSelfHolds(ctx context.Context) (selfHolds, error) {
 // mostSelfHolds is more callbacks than an orphan has. An object with more counts as held by the others.
 const mostSelfHolds = 64
 
-func isWidget(dart *dartmodel.Heap, authors *author.Table, class hs.ClassID) bool {
-	fields := dart.Graph.Classes()[class].Fields
-	isOfFramework := func(id hs.ClassID) bool { return authors.OfClass(id) == author.Framework }
-	isBase := func(id hs.ClassID) bool { return dart.Graph.Classes()[id].Name == "Widget" }
-	// Without a hierarchy, it shows only in its first field.
-	return slices.ContainsFunc(dart.Lineage(class), isBase) || len(fields) > 0 && dart.Graph.Field(fields[0]).Name == "key" && (len(dart.Lineage(class)) == 1 || slices.ContainsFunc(dart.Lineage(class), isOfFramework))
-}
-
 // isThis reports whether a variable of a callback is the object whose method has made it.
 // Where it has no name, as in a profile build, its class tells.
 func (l *layout) isThis(callback hs.ObjectID, m hs.Member) bool {
@@ -151,8 +143,8 @@ func (l *layout) isThis(callback hs.ObjectID, m hs.Member) bool {
 	if m.Kind == hs.LinkCaptured && m.Name != "" {
 		return m.Name == "this"
 	}
-	code, _ := l.source.Code(callback)
-	return code.Class != "" && slices.ContainsFunc(l.source.Lineage(l.g.ClassID(m.Ref.Target())), func(class hs.ClassID) bool {
+	code, _ := l.known.Code(callback)
+	return code.Class != "" && slices.ContainsFunc(l.known.Lineage(l.g.ClassID(m.Ref.Target())), func(class hs.ClassID) bool {
 		return l.g.Classes()[class].Name == code.Class
 	})
 }
@@ -179,7 +171,7 @@ func (t *Tracer) orphanMistakes() (mistakes []*Mistake) {
 		m.OrphanClass = t.g.Class(m.Object).Name
 		m.IsNotable = t.g.NewSet(m.Objects...).Minus(atWork).Len() >= fewestNotable
 		// A list of callbacks can as well be a queue of jobs, unless they have a life to end.
-		m.IsGrave = m.IsNotable && (m.Rule.KnowsFix || t.source.CleanupOf(m.Kept).Call != "" || m.Rule.KnowsPile)
+		m.IsGrave = m.IsNotable && (m.Rule.KnowsFix || t.known.CleanupOf(m.Kept).Call != "" || m.Rule.KnowsPile)
 	}
 	return mistakes
 }

@@ -59,7 +59,7 @@ func (t *Tracer) TableOf(s Step) *Trace {
 // Pinner finds a view right above o that pins far more than it shows. It is None if there is none.
 func (t *Tracer) Pinner(o hs.ObjectID) (view hs.ObjectID, advice string) {
 	view = t.Routes.Above(o)
-	if advice = t.source.CopyAdvice(view); advice == "" {
+	if advice = t.known.CopyAdvice(view); advice == "" {
 		return hs.None, ""
 	}
 	return view, advice

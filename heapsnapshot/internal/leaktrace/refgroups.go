@@ -144,7 +144,7 @@ func (t *Tracer) makerOf(tr *Trace) string {
 	case tr.Callback != nil:
 		return tr.Callback.Declarer()
 	case t.AuthorOf(tr.Kept) >= author.Dependency:
-		if name, isNamed := t.source.NameOf(tr.Kept, t.authors); isNamed {
+		if name, isNamed := t.known.NameOf(tr.Kept, t.authors); isNamed {
 			return name.Text
 		}
 		return t.nameOf(tr.Kept)
@@ -183,7 +183,7 @@ func (h *refGroup) isDirect() bool {
 	}
 	// A registry has the program's object itself, and not a callback of the framework's.
 	holdsCode := slices.ContainsFunc(trace.FromCulprit(), func(s Step) bool {
-		_, isCode := t.source.Code(s.Target)
+		_, isCode := t.known.Code(s.Target)
 		return isCode
 	})
 	return trace.Rule.KnowsFix && !holdsCode && t.AuthorOf(trace.Kept) >= author.Dependency

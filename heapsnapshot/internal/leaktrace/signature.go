@@ -106,7 +106,7 @@ func (t *Tracer) pathDigest(id route.ID) string {
 		if link.Kind == hs.LinkEntry {
 			link.Name = link.Scope
 		}
-		if code, isCode := t.source.Code(s.Target); isCode {
+		if code, isCode := t.known.Code(s.Target); isCode {
 			target = functionIdentity(code)
 		}
 		return Digest(above, t.fullIdentity(s), link.Name, target, strconv.FormatBool(link.Idle))
@@ -148,7 +148,7 @@ func (t *Tracer) fullIdentity(s Step) string {
 
 // nameOf is the name of o's class or, if it is a closure or a suspended call, of its function.
 func (t *Tracer) nameOf(o hs.ObjectID) string {
-	if code, isCode := t.source.Code(o); isCode {
+	if code, isCode := t.known.Code(o); isCode {
 		return functionIdentity(code)
 	}
 	return t.Reader.Unredacted().BareTitle(o)

@@ -140,7 +140,7 @@ func (t *Tracer) lookUntil(o hs.ObjectID, isEnough func(callback hs.ObjectID) bo
 			}
 			// In JavaScript, a closure also leads to the scopes around it, whose variables hang from others.
 			hangs := t.anchored.Parent(target) == m.Holder && (t.browser() == nil || t.Routes.Owner(m.Holder) == owner)
-			_, isCode := t.source.Code(target)
+			_, isCode := t.known.Code(target)
 			isOwn := t.AuthorOf(target) >= author.Dependency
 			// A built-in function keeps its variables in slots that have no names.
 			isWorthFollowing := m.Kind.IsVisible() && (hangs || isOwn) || m.Kind == hs.LinkInternal && hangs && m.Holder != owner
@@ -176,7 +176,7 @@ func (t *Tracer) lookUntil(o hs.ObjectID, isEnough func(callback hs.ObjectID) bo
 // isSibling reports whether a member leads to the next node of the list that o is in.
 func (t *Tracer) isSibling(o hs.ObjectID, m hs.Member) bool {
 	target := m.Ref.Target()
-	_, isCode := t.source.Code(target)
+	_, isCode := t.known.Code(target)
 	return !isCode && t.g.ClassID(target) == t.g.ClassID(o) && t.g.Class(o).Kind == hs.KindOther && t.Routes.Owner(m.Holder) == o
 }
 

@@ -77,11 +77,11 @@ func (t *Tracer) RetainedBySuspected() hs.Set { return t.retainedBySuspected }
 func (t *Tracer) Needed() hs.Set { return t.lives.Needed }
 
 // Knowledge is what the rules and the runtime tell of the heap.
-func (t *Tracer) Knowledge() *knowledge.Heap { return t.source }
+func (t *Tracer) Knowledge() *knowledge.Heap { return t.known }
 
 // Title is what the program calls o: the name that it has given it, or else that of its class.
 func (t *Tracer) Title(o hs.ObjectID) string {
-	if name, isNamed := t.source.NameOf(o, t.authors); isNamed {
+	if name, isNamed := t.known.NameOf(o, t.authors); isNamed {
 		return name.Text
 	}
 	return t.Reader.BareTitle(o)
@@ -103,12 +103,12 @@ func (t *Tracer) AuthorOfClass(o hs.ObjectID) author.Author { return t.authors.O
 
 // IsPlumbing reports whether o only passes a hold on.
 func (t *Tracer) IsPlumbing(o hs.ObjectID) bool {
-	return t.source.Plumbing(t.g.ClassID(o)) != cause.NoPlumbing
+	return t.known.Plumbing(t.g.ClassID(o)) != cause.NoPlumbing
 }
 
 // IsAnonymous reports whether o is plumbing whose fields the program has named, as those of a record.
 func (t *Tracer) IsAnonymous(o hs.ObjectID) bool {
-	return t.source.Plumbing(t.g.ClassID(o)) == cause.Anonymous
+	return t.known.Plumbing(t.g.ClassID(o)) == cause.Anonymous
 }
 
 // LeadingTo is the objects on the paths to the leaking ones, and to the surplus of the

@@ -31,6 +31,9 @@ func Shortest(ctx context.Context, g *hs.Graph) (*Forest, error) { return shorte
 // of path in a heap without an Ownership must never change. Another choice needs a Search of its own.
 func Preferred(ctx context.Context, g *hs.Graph) (*Forest, error) { return preferredIndex.Of(ctx, g) }
 
+// ForestBytes is the memory for each object: two arrays and a queue, and an array for the routes that nearly every user of a forest makes next.
+const ForestBytes = 12
+
 const mostMet = 1024
 
 // builder finds a forest by breadth-first search.
@@ -76,9 +79,7 @@ func newForest(ctx context.Context, g *hs.Graph, bytesPerObject int64) (*Forest,
 }
 
 func (b *builder) start(ctx context.Context, g *hs.Graph) (err error) {
-	// Two arrays and a queue here, and an array for the routes that nearly every user of a forest makes next.
-	const arrayBytes = 12
-	if b.Forest, err = newForest(ctx, g, arrayBytes); err != nil {
+	if b.Forest, err = newForest(ctx, g, ForestBytes); err != nil {
 		return err
 	}
 	b.shared = g.NewSet()

@@ -131,7 +131,7 @@ func (s *Story) nameStep(steps []leaktrace.Step, i int) reference {
 
 func (s *Story) isBrowsers(o hs.ObjectID) bool {
 	js := s.tracer.Reader.Graph.Capabilities().JavaScript
-	return js != nil && (js.JavaScriptRole(o) == hs.JSNode || js.JavaScriptRole(o) == hs.JSNative)
+	return js != nil && js.JavaScriptRole(o).IsHosts()
 }
 
 // nameHost is for a step of the browser's, whose own name means nothing to a programmer. before leads to its owner.
