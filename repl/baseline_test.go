@@ -87,7 +87,7 @@ func TestABaselineTellsWhatBecameOfEachFinding(t *testing.T) {
 		})
 	}
 
-	t.Run("a map that stays level is fixed only if it was given new keys, or is emptied", func(t *testing.T) {
+	t.Run("a map that stays level is fixed only if it was given new keys", func(t *testing.T) {
 		for _, test := range []struct {
 			mended, pages string
 			want          findings.Status
@@ -95,7 +95,8 @@ func TestABaselineTellsWhatBecameOfEachFinding(t *testing.T) {
 			{"", "same-photo", unverified},
 			{"", "cover same-photo", unverified},
 			{"last-photo", "photo", fixed},
-			{"last-photo", "same-photo", fixed},
+			{"last-photo", "same-photo", unverified},
+			{"log", "same-photo", unverified},
 			{"photo", "cover photo", fixed},
 		} {
 			after := visitPages(t, test.mended, strings.Fields(test.pages)...)

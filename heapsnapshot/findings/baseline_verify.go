@@ -314,10 +314,12 @@ func (s *search) isBounded(earlier Earlier, held []hs.ObjectID) (evidence, error
 	if err != nil {
 		return evidence{}, err
 	}
-	if formOf(earlier) == FormMore && s.reusesKeys(earlier, held, pairing) && !s.hasNewCode(earlier, held[0]) {
-		return lacking("the rounds gave the holder no new key, so it could not have grown; use new data in each round"), nil
+	tookNewObjects := pairing.SameRun && formOf(earlier) == FormMore && slices.ContainsFunc(held, pairing.Added.Has)
+	// Entries that are removed after use leave only the old ones, untouched.
+	if s.reusesKeys(earlier) && (tookNewObjects || !s.hasNewRemoval(earlier, held[0])) {
+		return lacking("the holder has the same keys as at the start. That is right if your fix limits the keys; otherwise use new data in each round"), nil
 	}
-	if pairing.SameRun && formOf(earlier) == FormMore && slices.ContainsFunc(held, pairing.Added.Has) {
+	if tookNewObjects {
 		return shown("the holder took new objects, and still has no more than %s", words.Number(int64(len(held)))), nil
 	}
 	if s.run.first.OnlyClasses || s.run.last.OnlyClasses {

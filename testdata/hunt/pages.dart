@@ -71,6 +71,7 @@ final searches = <String>[];
 var visits = 0;
 
 void showPhoto() {
+  // FIX log: searches.remove('photo $visits');
   // FIX last-photo: photos.clear();
   photos[visits] = Photo();
   // FIX photo: photos.remove(visits);
