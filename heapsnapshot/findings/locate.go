@@ -75,7 +75,7 @@ func (d *draft) locate(locator *locate.Locator) {
 		d.Location, d.LocationKind, d.SourceLine = line.Location, line.Kind, line.Code
 	}
 	if undone, isUndone := locator.OfUndoing(d.trace); isUndone && !d.hasOtherCulprit && !d.isSetApart {
-		d.Advice = d.story.UndoneAlready(undone.Cleanup, undone.Removal, undone.Additions)
+		d.Advice = wording.AndUndoneAlready(d.Advice, undone.Cleanup, undone.Removal, undone.Additions)
 	}
 	if line.FollowsAwait && line.Kind == locate.Registration && d.trace.Ended != nil && d.trace.Callback != nil {
 		d.Advice = d.story.AndMayComeLate(d.Advice)

@@ -30,7 +30,7 @@ class Twice {
 
   void dispose() {
     _disposed = true;
-    cart.removeListener(_changed); // @removal
+    if (_disposed) cart.removeListener(_changed); // @removal
   }
 }
 

@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -8,7 +9,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/sites"
 )
 
-// Undone is a hold that the cleanup of its ended object takes back already. Advice to do that would be no help.
+// Undone is a hold that the cleanup of its ended object takes back already. The advice to do that is then not enough.
 type Undone struct {
 	// Cleanup is like "dispose()".
 	Cleanup string
@@ -21,12 +22,11 @@ type Undone struct {
 func (l *Locator) OfUndoing(tr *leaktrace.Trace) (undone Undone, found bool) {
 	s := l.newSearch(tr)
 	code := s.codeOf(tr.Closure)
-	class, isKnown := s.classOf(tr.Object)
+	class, isKnown := s.program.library(code.Library).fittingClass(code.Declarer())
 	if tr.Ended == nil || !isKnown || !code.IsMethod || !s.isOwn(tr.Closure) || !s.isCallbackHeldDirectly() {
 		return undone, false
 	}
 	additions := best(filter(s.callbackSites(), func(c site) bool { return s.registers(c) && !s.namesRival(c) }), s.evidence)
-	additions = filter(additions, func(c site) bool { return !c.renews() })
 	undoesAll := func(removal site) bool {
 		return slices.Contains(removal.file.Mentions(removal.Use), code.Member) && !slices.ContainsFunc(additions, func(c site) bool { return !removal.undoes(c) })
 	}
@@ -45,7 +45,12 @@ func (l *Locator) OfUndoing(tr *leaktrace.Trace) (undone Undone, found bool) {
 
 // undoes reports whether a call is the opposite of another, on a receiver that is spelled the same.
 func (c site) undoes(other site) bool {
-	return slices.Contains(opposites([]string{c.name()}), other.name()) && c.file.Receiver(c.Use) == other.file.Receiver(other.Use)
+	return slices.Contains(opposites([]string{c.name()}), other.name()) && c.bareReceiver() == other.bareReceiver()
 }
+
+// condition is what a receiver begins with in a statement such as: if (isOn) cart.removeListener(f).
+var condition = regexp.MustCompile(`^(else)?if\(.*\)([\pL_$])`)
+
+func (c site) bareReceiver() string { return condition.ReplaceAllString(c.file.Receiver(c.Use), "$2") }
 
 func (c site) location() sites.Location { return sites.At(c.file.path, c.file.Line(c.Name)) }

@@ -129,15 +129,11 @@ func AndWhereMade(advice, location string) string {
 	return advice + " They are made at " + location + "."
 }
 
-// UndoneAlready replaces the advice to take back a callback, where the cleanup does that. removal and additions are locations.
-func (s *Story) UndoneAlready(cleanup, removal string, additions []string) string {
-	callback := s.Trace.Callback.Member
-	advice := cleanup + " removes " + callback + " already, at " + removal
-	if len(additions) > 1 {
-		return advice + ", but only once, and it is added at " + joinWith("and", additions) + ". Add it only once, or remove it before you add it again."
-	}
-	return advice + ". If that line is newer than these objects, restart the app. " +
-		"Otherwise it is added more often than it is removed, or removed from another object than it was added to."
+// AndUndoneAlready adds to the advice to take back a callback, where the cleanup has that call. removal and additions are locations.
+func AndUndoneAlready(advice, cleanup, removal string, additions []string) string {
+	return advice + " There is such a call already, at " + removal + ". So check that it runs every time, also from an override of " + cleanup +
+		", and that each addition, at " + joinWith("and", additions) + ", gets a removal of its own from the very same object. " +
+		"If that line is newer than these objects, restart the app."
 }
 
 // AndMayComeLate adds to the advice for a registration that is made after an await, and so maybe after the cleanup.

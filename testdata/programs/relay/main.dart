@@ -21,9 +21,11 @@ class CartPresenter with Disposable {
 
   @override
   void dispose() {
-    if (isFixed) bus.off(_refresh);
+    if (isFixed) _leave();
     super.dispose();
   }
+
+  void _leave() => bus.off(_refresh);
 }
 
 class Uploader extends Worker {
