@@ -21,7 +21,7 @@ type Reason struct {
 	Objects []hs.ObjectID `json:"-"`
 	// Mistakes is those that keep them. Package findings adds these.
 	Mistakes []Mistake `json:"mistakes,omitempty"`
-	// IsAllMistaken says that those keep every one of them. Where else a hold could be broken is then of no interest.
+	// IsAllMistaken says that each of them is kept by one of those. A place to break a hold further up would then only mislead.
 	IsAllMistaken bool `json:"-"`
 	// Location is the file and line of their class or function, if that is known.
 	Location  string     `json:"location,omitempty"`

@@ -118,11 +118,19 @@ func drawHolds(p *render.Page, reason paths.Reason) {
 // drawMistakes goes before the holds, since a fix is what most readers are after.
 func drawMistakes(p *render.Page, reason paths.Reason) {
 	const mostMistakes = 5
-	for _, mistake := range reason.Mistakes[:min(len(reason.Mistakes), mostMistakes)] {
+	// Findings that differ only in their paths read alike here.
+	var mistakes []paths.Mistake
+	for _, mistake := range reason.Mistakes {
+		mistake.Signature = ""
+		if !slices.Contains(mistakes, mistake) {
+			mistakes = append(mistakes, mistake)
+		}
+	}
+	for _, mistake := range mistakes[:min(len(mistakes), mostMistakes)] {
 		p.Wrap(render.Faint.Of("  culprit  "), render.Notice.Of(mistake.Culprit))
 		p.Wrap(render.Faint.Of("  fix      "), render.Plain.Of(mistake.Advice))
 	}
-	if more := len(reason.Mistakes) - mostMistakes; more > 0 {
+	if more := len(mistakes) - mostMistakes; more > 0 {
 		p.Wrap(indent, render.Faint.Of("… and "+words.Count(int64(more), "more culprit")+" (suspects lists all)"))
 	}
 }
@@ -190,9 +198,7 @@ func verdict(reason paths.Reason) string {
 		return "Only the runtime's own code, classes and tables hold " + pronoun(reason) + ", and no program can undo that."
 	case isAllRuntimes(reason):
 		return "Those holds are the runtime's own, and no program can undo them."
-	case reason.IsAllMistaken:
-		return "This keeps " + freed + " alive. The place to change is the culprit above."
-	case all == 1 && (reason.OtherRoots > 0 || reason.OtherRootsUncounted):
+	case all == 1 && (reason.OtherRoots > 0 || reason.OtherRootsUncounted) && !reason.IsAllMistaken:
 		text = "All paths end with the same steps: letting go there frees " + freed + "."
 	case all == 1:
 		text = "That is the only hold: letting go frees " + freed + "."
@@ -200,6 +206,9 @@ func verdict(reason paths.Reason) string {
 		text = "Both holds must go to free " + freed + "."
 	default:
 		text = "All " + words.Number(int64(all)) + " holds must go to free " + freed + "."
+	}
+	if reason.IsAllMistaken && all > 1 {
+		return strings.TrimSuffix(text, ".") + ", and one fix can break several."
 	}
 	if eachKeepsAll(reason) {
 		text += " Each keeps all of it."
