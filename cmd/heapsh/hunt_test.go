@@ -222,6 +222,13 @@ func TestAHuntKeepsWhatWasComplete(t *testing.T) {
 	}
 }
 
+func TestAHuntWithoutARoundSaysSo(t *testing.T) {
+	t.Parallel()
+	p := launch(t, t.TempDir(), "heapsh", "hunt", startPhone(t).url)
+	p.say("q")
+	assert.Contains(t, p.end(t, 2).stderr.String(), "no round was complete")
+}
+
 func TestNoMainIsolateIsTakenInSilence(t *testing.T) {
 	t.Parallel()
 	app := startPhone(t, "headless")

@@ -110,8 +110,9 @@ func runHunt(c *call) (result.Result, error) {
 		return nil, fault
 	}
 	answer, err := r.conclude(fault)
+	// The other context ends with this function, and would make any error read as an interrupt.
+	c.ctx = interrupted
 	if interrupted.Err() != nil {
-		c.ctx = interrupted
 		c.response.Outcome = Interrupted
 	}
 	if err != nil {
