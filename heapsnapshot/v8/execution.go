@@ -57,6 +57,10 @@ func (r *runtime) Execution(ctx context.Context, isWanted func(script string) bo
 		if !isWanted(ran.Script) {
 			continue
 		}
+		// V8's own function for the fields of a class makes a holder, and says nothing about its use.
+		if ran.IsUncounted && ran.Name == "<instance_members_initializer>" {
+			continue
+		}
 		function := hs.Function{Library: scriptPath(ran.Script), HasRun: !ran.IsIdle, IsUncounted: ran.IsUncounted}
 		if !ran.IsIdle {
 			function.Name = functionName(ran.Name)
