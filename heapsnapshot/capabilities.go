@@ -33,7 +33,7 @@ type Capabilities struct {
 	// that wraps around, such as a ring buffer.
 	FirstSlot func(owner, part ObjectID) int
 	// Filling is for files that do not list all entries of a collection. It gives the
-	// elements of an object that has no length, and the bytes of its unlisted entries.
+	// elements and keys of an object that has no length, and the bytes of its unlisted entries.
 	Filling func(o ObjectID) (indexed, unlisted int64)
 	// Ropes reads text that has not been put together yet.
 	Ropes Ropes

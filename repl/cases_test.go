@@ -111,6 +111,20 @@ func TestATableOfEventsIsNoListener(t *testing.T) {
 	assert.NotContains(t, found.Message, "1 listener")
 }
 
+func TestAPlainObjectWithFewKeysGrows(t *testing.T) {
+	t.Parallel()
+	const leaks = "leaks r1 r2 r3"
+	h := runCase(t, "few_keys.js")
+	found := h.shown(leaks)
+	require.Len(t, found, 1)
+	assert.Equal(t, "globalThis.sessions", found[0].Culprit)
+	assert.Equal(t, "The length of 1 plain object grows at every step, from 1 to 3", found[0].Message)
+
+	again := decode[result.Findings](runCase(t, "few_keys.js", "same"), leaks+saveAnswer(h, leaks))
+	require.Len(t, again.Unverified, 1)
+	assert.Contains(t, again.Unverified[0].Reason, "the same keys")
+}
+
 func TestOneMistakeIsOneFinding(t *testing.T) {
 	for _, program := range []string{"as_broadcast.dart", "shared_token.dart", "linked_observers.dart"} {
 		t.Run(program, func(t *testing.T) {

@@ -124,7 +124,7 @@ func (r *runtime) tableLength(table hs.ObjectID, collection role) (int64, hs.Cer
 }
 
 // Filling is one of the Capabilities. It tells what Length does not.
-// indexed counts the elements of a plain object. unlisted is the bytes of storage that is
+// indexed counts the elements and the keys of a plain object. unlisted is the bytes of storage that is
 // in use for all one can tell, though the file shows no entries there: it omits small integers.
 func (r *runtime) Filling(o hs.ObjectID) (indexed, unlisted int64) {
 	switch r.roles[o] {
@@ -134,14 +134,27 @@ func (r *runtime) Filling(o hs.ObjectID) (indexed, unlisted int64) {
 			return 0, r.g.Bytes(table)
 		}
 	case roleArray, roleObject, roleDictionary:
-		indexed = r.countElements(o)
-		if indexed == 0 {
-			return 0, r.g.Bytes(r.internal(o, "elements"))
+		elements := r.countElements(o)
+		if elements == 0 {
+			unlisted = r.g.Bytes(r.internal(o, "elements"))
 		}
 		if r.roles[o] != roleArray {
-			return indexed, 0
+			indexed = elements + r.countKeys(o)
 		}
 	default:
 	}
-	return 0, 0
+	return indexed, unlisted
+}
+
+// countKeys is the number of properties of an object without a class, which may serve as a map.
+func (r *runtime) countKeys(o hs.ObjectID) (keys int64) {
+	if r.g.Class(o).Name != "Object" {
+		return 0
+	}
+	for slot := range r.g.Refs(o) {
+		if kind, name := r.edge(o, slot); kind == edgeProperty && name != "__proto__" {
+			keys++
+		}
+	}
+	return keys
 }

@@ -55,7 +55,7 @@ func (s *Story) growthMessage(g *growth.Growth) string {
 	case g.Manner == growth.Multiplies:
 		message = fmt.Sprintf("Grows at every step, from %s to %s", words.Number(first.Count), things)
 	case g.Manner == growth.Lengthens:
-		return fmt.Sprintf("The length of %s grows at every step, from %s to %s", things, words.Number(g.From), words.Number(g.To))
+		return s.lengthMessage(g)
 	case g.Manner == growth.Outgrows:
 		return fmt.Sprintf("Outgrew its storage, from %s to %s, with entries that the snapshot does not list, such as small integers: %s",
 			words.Bytes(g.From), words.Bytes(g.To), things)
@@ -74,6 +74,18 @@ func (s *Story) growthMessage(g *growth.Growth) string {
 		message += withUncounted(g.EstimatedBytes)
 	}
 	return message
+}
+
+// lengthMessage names the objects by their class, since a rule's noun is for their entries.
+func (s *Story) lengthMessage(g *growth.Growth) string {
+	length := "length"
+	if _, certainty := s.tracer.Reader.Graph.Runtime().Length(g.Objects[0]); certainty == hs.Estimated {
+		length = "estimated length"
+	}
+	if len(g.Objects) > 1 {
+		length = "total " + length
+	}
+	return fmt.Sprintf("The %s of %s grows at every step, from %s to %s", length, s.Counted(int64(len(g.Objects))), words.Number(g.From), words.Number(g.To))
 }
 
 // whereMemoryIs is like ", with memory in Panel.pixels", or "". heaviest is where most bytes

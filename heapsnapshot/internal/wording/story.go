@@ -184,21 +184,25 @@ func (s *Story) Pile(count int64, noun string) string {
 	return message
 }
 
+// objectNoun is like "Page object".
+func (s *Story) objectNoun() string {
+	if title := s.title(s.Trace.Object); title != "Object" {
+		return title + " object"
+	}
+	return "plain object"
+}
+
 // Counted is like "3 Page objects" or "3 × closure in main()".
 func (s *Story) Counted(count int64) string {
 	if code, isCode := s.tracer.CodeOf(s.Trace.Object); isCode {
 		return words.Number(count) + " × " + code.Title
 	}
-	return words.Count(count, s.title(s.Trace.Object)+" object")
+	return words.Count(count, s.objectNoun())
 }
 
 // things is Pile for objects that no detector has named.
 func (s *Story) things(count int64) string {
-	noun := s.title(s.Trace.Object) + " object"
-	if noun == "Object object" {
-		noun = "plain object"
-	}
-	things := s.Pile(count, noun)
+	things := s.Pile(count, s.objectNoun())
 	if s.tracer.IsWrapper(s.Trace) && s.known.Noun == "" {
 		things = words.Count(count, "entry") + ", each for " + words.A(s.title(s.Trace.Kept))
 	}

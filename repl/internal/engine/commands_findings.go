@@ -184,6 +184,9 @@ func leakFindings(leaks []findings.Finding, names []string) []result.Finding {
 		for i, step := range leak.Series {
 			finding.Steps = append(finding.Steps, result.Step{Snapshot: names[i], Total: step})
 		}
+		for i := range leak.Lengths {
+			finding.Steps[i].Length = &leak.Lengths[i]
+		}
 		all = append(all, finding)
 	}
 	return all

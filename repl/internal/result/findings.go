@@ -23,6 +23,8 @@ type Finding struct {
 type Step struct {
 	Snapshot string `json:"snapshot"`
 	hs.Total
+	// Length is set if the same objects get longer.
+	Length *int64 `json:"length,omitempty"`
 }
 
 // Findings is the result of suspects and leaks.
@@ -237,8 +239,8 @@ func growth(f Finding) string {
 	texts := make([]string, len(f.Steps))
 	for i, step := range f.Steps {
 		texts[i] = words.Number(step.Count)
-		if len(f.Lengths) > 0 {
-			texts[i] = words.Number(f.Lengths[i])
+		if step.Length != nil {
+			texts[i] = words.Number(*step.Length)
 		}
 		if i > 0 {
 			texts[i] += " (" + words.Signed(step.Bytes-f.Steps[i-1].Bytes, words.Bytes) + ")"
@@ -248,7 +250,7 @@ func growth(f Finding) string {
 	case len(f.Lengths) > 0:
 		texts[0] = "length " + texts[0]
 	case f.IsPile():
-		texts[0] += " too many"
+		texts[0] = "surplus " + texts[0]
 	}
 	return strings.Join(texts, " → ")
 }
