@@ -184,6 +184,8 @@ type matcher struct {
 	partner []hs.ObjectID
 	// pending is the objects of b whose references are still to be compared.
 	pending []hs.ObjectID
+	// putOff is those whose elements are still to be.
+	putOff []hs.ObjectID
 	// inA and inB are scratch space for the members of a collection.
 	inA, inB []member
 }

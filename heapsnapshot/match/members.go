@@ -28,7 +28,12 @@ func (m *matcher) members(s *side, o hs.ObjectID, into []member) []member {
 		}
 		next := member{object: target, index: held.Index, isPart: held.Kind == hs.LinkPart}
 		switch held.Kind {
-		case hs.LinkElement, hs.LinkMember, hs.LinkKey:
+		case hs.LinkElement:
+			// An object of JavaScript has the keys that are numbers as elements, as Node's table of timers does.
+			if !s.Class(o).Kind.IsCollection() && s.NameMayBeData(held.Holder, held.Slot) {
+				next.place = mix(uint64(held.Index), uint64(held.Kind)) | 1
+			}
+		case hs.LinkMember, hs.LinkKey:
 		case hs.LinkValue, hs.LinkEntry:
 			next.place = m.outline(s, held.Key) | 1
 		default:
@@ -48,13 +53,39 @@ func (m *matcher) members(s *side, o hs.ObjectID, into []member) []member {
 	return into
 }
 
-// pairMembers pairs in rounds, from the surest evidence to the weakest.
-func (m *matcher) pairMembers(a, b hs.ObjectID) {
-	m.inB = m.members(&m.b, b, m.inB[:0])
-	if len(m.inB) == 0 {
+// pairNamed pairs the members that have a key or a name, and puts off the elements. Without identities those
+// are the weakest evidence, and a field elsewhere may tell which of them is which.
+func (m *matcher) pairNamed(a, b hs.ObjectID) {
+	if !m.listMembers(a, b) {
 		return
 	}
+	m.round(func(s *side, held member) uint64 {
+		if held.place == 0 {
+			return 0
+		}
+		return mix(held.place, m.outline(s, held.object))
+	})
+	isElement := func(held member) bool { return held.place == 0 }
+	if slices.ContainsFunc(m.inA, isElement) && slices.ContainsFunc(m.inB, isElement) {
+		m.putOff = append(m.putOff, b)
+	}
+}
+
+// listMembers fills inA and inB, and reports whether there is anything to pair.
+func (m *matcher) listMembers(a, b hs.ObjectID) bool {
+	m.inB = m.members(&m.b, b, m.inB[:0])
+	if len(m.inB) == 0 {
+		return false
+	}
 	m.inA = m.members(&m.a, a, m.inA[:0])
+	return true
+}
+
+// pairMembers pairs in rounds, from the surest evidence to the weakest.
+func (m *matcher) pairMembers(a, b hs.ObjectID) {
+	if !m.listMembers(a, b) {
+		return
+	}
 
 	// Without identities, an element that has moved would be taken for its neighbour, and its storage for new.
 	var twins int

@@ -19,12 +19,17 @@ import (
 )
 
 // growingProgram adds as many objects to each kind of holder before each of two snapshots, and reorders one list.
+// A new Task goes before an old one that has changed, which only its owner tells apart.
 const growingProgram = `
 class Row { constructor(id) { this.name = 'row ' + id; this.cells = [id + 0.5, {}]; } }
 const store = globalThis.store = { list: [], map: new Map(), set: new Set(), table: {}, chain: null };
 const captured = [];
 globalThis.keep = () => captured;
 const mixed = globalThis.mixed = Array.from({ length: 40 }, (_, i) => ({ body: new Array(i % 2 ? 50000 : 10).fill(0.5) }));
+class Task { state = null; }
+globalThis.ownerFirst = { owner: {}, queue: [] };
+globalThis.ownerLast = { queue: [], owner: {} };
+[ownerFirst, ownerLast].forEach(({ queue, owner }) => { queue.push(owner.task = new Task()); });
 let id = 0;
 for (const name of ['a', 'b']) {
   for (let i = 0; i < 2000; i++) {
@@ -37,6 +42,10 @@ for (const name of ['a', 'b']) {
   }
   mixed.reverse();
   require('v8').writeHeapSnapshot(name);
+  [ownerFirst, ownerLast].forEach(({ queue }) => {
+    queue[0].state = new Array(100).fill(0.5);
+    queue.unshift(new Task());
+  });
 }`
 
 func stamped(t *testing.T, path string, stamp v8.Stamp) *hs.Graph {
@@ -64,7 +73,7 @@ func TestRenumberedSnapshotsPairAsTheirIDsWould(t *testing.T) {
 			after := func(run, numbering string) *hs.Graph {
 				return stamped(t, filepath.Join(node.Dir, "b"), v8.Stamp{Run: run, Numbering: numbering, Taken: start.Add(time.Second)})
 			}
-			added := func(g *hs.Graph) (rows int, bytes int64) {
+			added := func(g *hs.Graph) (rows int, tasks []hs.ObjectID, bytes int64) {
 				pairing, err := match.Pair(t.Context(), before, g, false)
 				require.NoError(t, err)
 				require.True(t, pairing.SameRun)
@@ -76,12 +85,17 @@ func TestRenumberedSnapshotsPairAsTheirIDsWould(t *testing.T) {
 					if g.Class(o).Name == "Row" {
 						rows++
 					}
+					if g.Class(o).Name == "Task" {
+						tasks = append(tasks, o)
+					}
 				}
-				return rows, g.Total(set).Bytes
+				return rows, tasks, g.Total(set).Bytes
 			}
-			wantedRows, wantedBytes := added(after("run", "1"))
+			wantedRows, wantedTasks, wantedBytes := added(after("run", "1"))
 			require.Equal(t, 6*2000, wantedRows)
-			rows, bytes := added(after("run", "2"))
+			require.Len(t, wantedTasks, 2)
+			rows, tasks, bytes := added(after("run", "2"))
+			assert.Equal(t, wantedTasks, tasks)
 			assert.Equal(t, wantedRows, rows)
 			assert.InEpsilon(t, wantedBytes, bytes, 0.05)
 

@@ -22,7 +22,18 @@ func (m *matcher) pair(a, b hs.ObjectID) {
 	m.pending = append(m.pending, b)
 }
 
+// drain compares all that is pending. A pair whose elements were put off has its turn only when nothing else has.
 func (m *matcher) drain() {
+	m.comparePending()
+	for len(m.putOff) > 0 && !m.cancel.Requested() {
+		b := m.putOff[0]
+		m.putOff = m.putOff[1:]
+		m.pairMembers(m.partner[b], b)
+		m.comparePending()
+	}
+}
+
+func (m *matcher) comparePending() {
 	for len(m.pending) > 0 {
 		b := m.pending[len(m.pending)-1]
 		m.pending = m.pending[:len(m.pending)-1]
@@ -36,7 +47,11 @@ func (m *matcher) drain() {
 // of a collection move, so those go by what they mean.
 func (m *matcher) compare(a, b hs.ObjectID) {
 	// V8 leaves out the references that are empty, so its objects have no fixed slots.
-	if b == hs.Root || m.b.Class(b).Kind.IsCollection() || m.b.lacksIdentities {
+	if m.b.lacksIdentities {
+		m.pairNamed(a, b)
+		return
+	}
+	if b == hs.Root || m.b.Class(b).Kind.IsCollection() {
 		m.pairMembers(a, b)
 		return
 	}
