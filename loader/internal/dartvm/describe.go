@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"sync"
 	"time"
 
@@ -53,11 +52,11 @@ func (d *Describer) Capture(ctx context.Context, isolate vmservice.Isolate, path
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return d.client.Capture(ctx, isolate, path, options)
 	}
-	stacks := d.prepareStacks(ctx, isolate)
+	reading := d.prepareStack(ctx, isolate)
 	var sum sidecar.Checksum
 	onData := options.OnData
 	options.OnData = func(piece []byte) {
-		stacks.follow(piece)
+		reading.follow(piece)
 		_, _ = sum.Write(piece)
 		if onData != nil {
 			onData(piece)
@@ -65,10 +64,10 @@ func (d *Describer) Capture(ctx context.Context, isolate vmservice.Isolate, path
 	}
 	taken, err := d.client.Capture(ctx, isolate, path, options)
 	if err != nil {
-		stacks.finish(0)
+		reading.finish(0)
 		return taken, err
 	}
-	group := stacks.finish(stackWait)
+	stack := reading.finish(stackWait)
 
 	var notes dart.Notes
 	// The VM's buffer of allocations is being overwritten, while the lines stay.
@@ -83,7 +82,7 @@ func (d *Describer) Capture(ctx context.Context, isolate vmservice.Isolate, path
 	}
 	describing, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	d.describe(describing, isolate, group, &notes)
+	d.describe(describing, isolate, stack, &notes)
 	// The header has the name of an isolate that is alone.
 	if len(notes.Isolates) == 1 && len(notes.Isolates[0].Stack)+len(notes.Scripts)+len(notes.Traced) == 0 {
 		return taken, nil
@@ -102,14 +101,10 @@ func (d *Describer) Capture(ctx context.Context, isolate vmservice.Isolate, path
 }
 
 // describe adds the isolates and the lines.
-func (d *Describer) describe(ctx context.Context, isolate vmservice.Isolate, group []isolateStack, notes *dart.Notes) {
-	// All isolates of a group have the same code, so any that answers will do.
-	if i := slices.IndexFunc(group, func(s isolateStack) bool { return s.answered }); i >= 0 {
-		isolate = group[i].Isolate
+func (d *Describer) describe(ctx context.Context, isolate vmservice.Isolate, stack groupStack, notes *dart.Notes) {
+	for _, member := range append([]vmservice.Isolate{isolate}, stack.others...) {
+		notes.Isolates = append(notes.Isolates, dart.NotedIsolate{Port: member.Number, Name: vmservice.Hide(member.Name)})
 	}
-	for _, member := range group {
-		noted := dart.NotedIsolate{Port: member.Number, Name: vmservice.Hide(member.Name), Stack: d.noteStack(ctx, isolate, member.frames)}
-		notes.Isolates = append(notes.Isolates, noted)
-	}
+	notes.Isolates[0].Stack = d.noteStack(ctx, isolate, stack.frames)
 	notes.Scripts = d.noteScripts(ctx, isolate)
 }

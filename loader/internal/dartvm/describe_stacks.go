@@ -11,8 +11,6 @@ import (
 )
 
 const (
-	// maxStacks is how many isolates of a group are asked for their stacks.
-	maxStacks = 16
 	// maxFrames is the deepest stack that is read.
 	maxFrames = 2000
 	// maxHandles keeps getStack from an isolate with a backlog. Its answer describes each
@@ -23,40 +21,43 @@ const (
 // handlesMark precedes the number of the VM's persistent handles in a snapshot.
 var handlesMark = []byte("\x08\x09api state")
 
-// isolateStack is an isolate, and what it was doing.
-type isolateStack struct {
-	vmservice.Isolate
-	answered bool
-	frames   []stackFrame
+// groupStack is what an isolate was doing, and who shares its heap.
+type groupStack struct {
+	frames []stackFrame
+	others []vmservice.Isolate
 }
 
-// stackReading asks for the stacks of a group while its snapshot is being written. The VM
+// stackReading asks for the stack of an isolate while its snapshot is being written. The VM
 // then answers as soon as that is done, as a rule before the program has taken another step.
 // Asking earlier would put the debugger's holds into the snapshot.
+//
+// Only an isolate that is alone in its group is asked. The VM runs Dart code to describe
+// unread messages, with their queue locked. If that code must wait for the group to stop, as
+// it does to be compiled, while another isolate sends a message, the program hangs for good.
 type stackReading struct {
 	client *vmservice.Client
 	zones  *zones
 	spared *sync.Map
 	cancel context.CancelFunc
-	// begun is closed when the stacks may be asked for.
+	// begun is closed when the stack may be asked for.
 	begun   chan struct{}
 	isBegun bool
 	// tail is the end of the last piece, and isPast says that the mark has been seen.
 	tail   []byte
 	isPast bool
-	// group is complete when done is closed.
-	group []isolateStack
+	// stack is complete when done is closed.
+	stack groupStack
 	done  chan struct{}
 	// listed is closed when the members of the group are known.
 	listed chan struct{}
 }
 
-// prepareStacks returns as soon as the isolate is ready for the question, or has had its time.
-func (d *Describer) prepareStacks(ctx context.Context, isolate vmservice.Isolate) *stackReading {
+// prepareStack returns as soon as the isolate is ready for the question, or has had its time.
+func (d *Describer) prepareStack(ctx context.Context, isolate vmservice.Isolate) *stackReading {
 	s := &stackReading{client: d.client, zones: &d.zones, spared: &d.spared, begun: make(chan struct{}), done: make(chan struct{}), listed: make(chan struct{})}
 	ctx, s.cancel = context.WithCancel(ctx)
 	ready := make(chan struct{})
-	go s.readGroup(ctx, isolate, func() { close(ready) })
+	go s.read(ctx, isolate, func() { close(ready) })
 	select {
 	case <-ready:
 	case <-time.After(zoneWait):
@@ -64,58 +65,54 @@ func (d *Describer) prepareStacks(ctx context.Context, isolate vmservice.Isolate
 	return s
 }
 
-func (s *stackReading) readGroup(ctx context.Context, isolate vmservice.Isolate, onReady func()) {
+func (s *stackReading) read(ctx context.Context, isolate vmservice.Isolate, onReady func()) {
 	defer close(s.done)
-	var reading sync.WaitGroup
-	first := isolateStack{Isolate: isolate}
-	reading.Go(func() { s.readStack(ctx, &first, onReady) })
-	others := s.othersOf(ctx, isolate)
+	others, err := othersOf(ctx, s.client, isolate)
+	s.stack.others = others
 	close(s.listed)
-	for i := range others[:min(len(others), maxStacks-1)] {
-		reading.Go(func() { s.readStack(ctx, &others[i], func() {}) })
+	if err != nil || len(others) > 0 {
+		onReady()
+		return
 	}
-	reading.Wait()
-	s.group = append([]isolateStack{first}, others...)
+	// With this policy, variables that hold the same object get the same id. In a borrowed zone
+	// they do not, and so stay without a name.
+	zone, err := s.zones.open(ctx, isolate, "ReuseExisting")
+	defer zone.release(ctx)
+	onReady()
+	if err == nil && zone.id != "" {
+		s.stack.frames = s.awaitFrames(ctx, zone)
+	}
 }
 
 // othersOf lists the isolates that may share a heap with one. Dart 2 does not tell the
 // groups, but a name for a port that the snapshot lacks does no harm.
-func (s *stackReading) othersOf(ctx context.Context, isolate vmservice.Isolate) (others []isolateStack) {
-	running, err := listIsolates(ctx, s.client)
-	if err != nil {
-		return nil
-	}
+func othersOf(ctx context.Context, client *vmservice.Client, isolate vmservice.Isolate) (others []vmservice.Isolate, _ error) {
+	running, err := listIsolates(ctx, client)
 	for _, other := range running {
 		if other.ID != isolate.ID && (other.Group == isolate.Group || other.Group == "") {
-			others = append(others, isolateStack{Isolate: other})
+			others = append(others, other)
 		}
 	}
-	return others
+	return others, err
 }
 
-func (s *stackReading) readStack(ctx context.Context, stack *isolateStack, onReady func()) {
-	// With this policy, variables that hold the same object get the same id. In a borrowed zone
-	// they do not, and so stay without a name.
-	zone, err := s.zones.open(ctx, stack.Isolate, "ReuseExisting")
-	defer zone.release(ctx)
-	onReady()
-	if err != nil || zone.id == "" {
-		return
-	}
+// awaitFrames asks once the snapshot has begun, and returns nil if no whole stack comes in time.
+func (s *stackReading) awaitFrames(ctx context.Context, zone idZone) []stackFrame {
 	// An answer past the limit ends its connection, which must not be the caller's.
 	client, err := s.client.Another(ctx)
 	if err != nil {
-		return
+		return nil
 	}
 	select {
 	case <-s.begun:
 	case <-ctx.Done():
 	}
-	if ctx.Err() != nil {
+	// The program may have started a worker since the group was listed.
+	if others, err := othersOf(ctx, client, zone.isolate); err != nil || len(others) > 0 || ctx.Err() != nil {
 		client.Close()
-		return
+		return nil
 	}
-	answers := make(chan *stackAnswer, 1)
+	answers := make(chan []stackFrame, 1)
 	// A late answer is of no use to this snapshot, but it tells whether to ask again.
 	go func() {
 		defer client.Close()
@@ -126,40 +123,39 @@ func (s *stackReading) readStack(ctx context.Context, stack *isolateStack, onRea
 		}
 	}()
 	select {
-	case answer := <-answers:
-		stack.answered = answer != nil
-		// Frames are paired with the snapshot's from the outermost on.
-		if answer != nil && !answer.Truncated {
-			stack.frames = answer.Frames
-		}
+	case frames := <-answers:
+		return frames
 	case <-ctx.Done():
+		return nil
 	}
 }
 
-type stackAnswer struct {
-	Frames    []stackFrame `json:"frames"`
-	Truncated bool         `json:"truncated"`
-	Messages  []struct{}   `json:"messages"`
-}
-
-// ask returns nil if there is no answer. An isolate is spared from then on, unless it answers
+// ask returns the frames, if it gets them all. An isolate is spared from then on, unless it answers
 // without a backlog: messages that are bare numbers take no handles, so only this shows them.
-func (s *stackReading) ask(ctx context.Context, client *vmservice.Client, zone idZone) *stackAnswer {
+func (s *stackReading) ask(ctx context.Context, client *vmservice.Client, zone idZone) []stackFrame {
 	if _, isSpared := s.spared.LoadOrStore(zone.isolate.ID, true); isSpared {
 		return nil
 	}
-	answer := &stackAnswer{}
-	if client.Call(ctx, "getStack", objectParams{Isolate: zone.isolate.ID, Zone: zone.id, Limit: maxFrames}, answer) != nil {
+	var answer struct {
+		Frames    []stackFrame `json:"frames"`
+		Truncated bool         `json:"truncated"`
+		Messages  []struct{}   `json:"messages"`
+	}
+	if client.Call(ctx, "getStack", objectParams{Isolate: zone.isolate.ID, Zone: zone.id, Limit: maxFrames}, &answer) != nil {
 		return nil
 	}
 	if len(answer.Messages) <= maxHandles {
 		s.spared.Delete(zone.isolate.ID)
 	}
-	return answer
+	// Frames are paired with the snapshot's from the outermost on.
+	if answer.Truncated {
+		return nil
+	}
+	return answer.Frames
 }
 
 // follow looks at the start of the snapshot for the number of handles, and lets the
-// questions go if that is small.
+// question go if that is small.
 func (s *stackReading) follow(piece []byte) {
 	if s.isPast {
 		return
@@ -178,8 +174,8 @@ func (s *stackReading) follow(piece []byte) {
 	}
 }
 
-// finish waits for the answers, for a time, and returns when all zones are released.
-func (s *stackReading) finish(wait time.Duration) []isolateStack {
+// finish waits for the answer, for a time, and returns when the zone is released.
+func (s *stackReading) finish(wait time.Duration) groupStack {
 	awaited := s.listed
 	if s.isBegun {
 		awaited = s.done
@@ -190,5 +186,5 @@ func (s *stackReading) finish(wait time.Duration) []isolateStack {
 	}
 	s.cancel()
 	<-s.done
-	return s.group
+	return s.stack
 }

@@ -83,20 +83,22 @@ func TestLocalsGetTheirNames(t *testing.T) {
 func TestADescribedLocalIsStillCollected(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
-		tool, mode string
-		flags      []string
+		tool, mode   string
+		flags, names []string
 	}{
-		{"dart", "spin", []string{"run", "--no-dds"}},
-		{"dart", "spin-in-worker", []string{"run", "--no-dds"}},
-		{"dart2", "spin", nil},
-		{"dart2", "spin-in-worker", nil},
+		{"dart", "spin", []string{"run", "--no-dds"}, []string{"local draft"}},
+		// To ask for a stack while another isolate of the group runs can hang the VM.
+		{"dart", "spin-beside-worker", []string{"run", "--no-dds"}, []string{"a local"}},
+		{"dart", "spin-in-worker", []string{"run", "--no-dds"}, []string{"a local"}},
+		{"dart2", "spin", nil, nil},
+		{"dart2", "spin-in-worker", nil, nil},
 	} {
 		t.Run(c.tool+" "+c.mode, func(t *testing.T) {
 			t.Parallel()
 			p := startNoted(t, c.tool, c.mode, c.flags...)
 			during := loadNoted(t, p.snapshot(target.CaptureOptions{GC: true}))
 			assert.EqualValues(t, 1, during.Graph.Total(objectsCalled(during, "Draft")).Count)
-			assert.Equal(t, c.tool == "dart", slices.Contains(localsByValue(during, "spinning()")["Draft"], "local draft"))
+			assert.Equal(t, c.names, localsByValue(during, "spinning()")["Draft"])
 
 			p.order("drop", "dropped")
 			after := loadNoted(t, p.snapshot(target.CaptureOptions{GC: true}))

@@ -85,6 +85,10 @@ void worker(SendPort started) {
   Timer(const Duration(days: 1), () {});
 }
 
+void chatter(SendPort listener) {
+  Timer.periodic(const Duration(milliseconds: 1), (timer) => listener.send([timer.tick]));
+}
+
 void spinInWorker(String folderOfOrders) {
   folder = folderOfOrders;
   Timer(const Duration(days: 1), () {});
@@ -95,9 +99,11 @@ void spinInWorker(String folderOfOrders) {
 Future<void> main(List<String> arguments) async {
   folder = arguments[1];
   Timer(const Duration(days: 1), () {});
-  final started = ReceivePort();
-  await Isolate.spawn(worker, started.sendPort, debugName: 'cruncher');
-  await started.first;
+  if (arguments[0] == 'idle' || arguments[0] == 'blocked') {
+    final started = ReceivePort();
+    await Isolate.spawn(worker, started.sendPort, debugName: 'cruncher');
+    await started.first;
+  }
   Store.main
     ..inherited.add(Tile())
     ..watcher = 2
@@ -108,6 +114,11 @@ Future<void> main(List<String> arguments) async {
       exportData('a title');
       break;
     case 'spin':
+      spinning();
+      print('dropped');
+      break;
+    case 'spin-beside-worker':
+      await Isolate.spawn(chatter, RawReceivePort((_) {}).sendPort);
       spinning();
       print('dropped');
       break;
