@@ -39,7 +39,8 @@ func TestAFunctionThatIsOnlyBusyIsNotBlamed(t *testing.T) {
 func TestBuffersOutsideTheHeapHaveTheirAuthor(t *testing.T) {
 	for _, node := range []string{"node", "node26"} {
 		v := watchCase(t, realNode(t, node), "watch_buffers.js")
-		assert.Equal(t, "a closure in makeBuffers()", v.Allocations[0].Function, node)
+		// A sample can fall on the function or on its closure, and both make the buffers.
+		assert.Contains(t, []string{"a closure in makeBuffers()", "makeBuffers()"}, v.Allocations[0].Function, node)
 		for _, a := range v.Allocations {
 			assert.NotContains(t, a.Function, "innocent", node)
 		}
