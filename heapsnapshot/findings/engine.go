@@ -18,6 +18,15 @@ const (
 	usualBytes         = 32 << 20
 )
 
+const (
+	usualRendererAdvice = "This is the memory of Flutter's renderer, which every app has."
+	largeRendererAdvice = "This is the renderer's memory, which never shrinks. It grows with the images and pictures that are alive at one time: " +
+		"dispose each ui.Image and Picture that you make, and decode images at the size that you show (cacheWidth)."
+)
+
+// wasmPageBytes is the least by which the renderer's memory grows.
+const wasmPageBytes = 64 << 10
+
 // setEngineApart is for a draft that has been put into words. spans is its territory.
 func (h *Heap) setEngineApart(d *draft, spans []span) {
 	js := h.Graph.Capabilities().JavaScript
@@ -31,10 +40,9 @@ func (h *Heap) setEngineApart(d *draft, spans []span) {
 	isRenderer := !slices.ContainsFunc(d.Select.Objects, func(o hs.ObjectID) bool { return !upkeep.Renderer.Has(o) })
 	switch {
 	case isRenderer && d.Bytes > usualRendererBytes:
-		d.Advice = "This is the renderer's memory, which never shrinks. It grows with the images and pictures that are alive at one time: " +
-			"dispose each ui.Image and Picture that you make, and decode images at the size that you show (cacheWidth)."
+		d.Advice = largeRendererAdvice
 	case isRenderer:
-		d.setApart("This is the memory of Flutter's renderer, which every app has.")
+		d.setApart(usualRendererAdvice)
 	case d.Bytes > usualBytes:
 	case h.isBelowAny(upkeep.Fonts, d.worst):
 		d.setApart("These are the fonts that Flutter's engine has loaded. They stay until the page is closed.")
@@ -45,6 +53,20 @@ func (h *Heap) setEngineApart(d *draft, spans []span) {
 		h.blame(d, h.storyOfWaste(d)) // No one of its classes is at fault.
 		d.setApart("This is the program's code, and what V8 keeps to run it.")
 	}
+}
+
+// adviseOnRenderer is for the draft of a growth. A rise of the renderer's memory at every step is
+// all that a snapshot shows of leaked images. One that stops is the app reaching its usual size.
+func (d *draft) adviseOnRenderer() {
+	isSteady := true
+	for i := 1; i < len(d.Series); i++ {
+		isSteady = isSteady && d.Series[i].Bytes-d.Series[i-1].Bytes >= wasmPageBytes
+	}
+	if isSteady || d.Series[len(d.Series)-1].Bytes > usualRendererBytes {
+		d.Advice = largeRendererAdvice
+		return
+	}
+	d.setApart(usualRendererAdvice)
 }
 
 func (d *draft) setApart(advice string) {

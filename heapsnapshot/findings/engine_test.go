@@ -51,3 +51,31 @@ func TestTheBrowsersRecordsOfListenersAreSetApart(t *testing.T) {
 	assert.Empty(t, results.Findings)
 	assert.Len(t, results.Framework, 1)
 }
+
+func TestTheRenderersMemoryInASeries(t *testing.T) {
+	for name, c := range map[string]struct {
+		mebibytes  []int
+		isSetApart bool
+	}{
+		"settles":             {[]int{32, 64, 64}, true},
+		"jumps once":          {[]int{32, 32, 64}, true},
+		"rises at every step": {[]int{32, 48, 64}, false},
+		"ends very large":     {[]int{224, 224, 320}, false},
+	} {
+		var series []paths.Reader
+		for _, size := range c.mebibytes {
+			f := heaptest.NewV8File()
+			view := f.Link(f.Static("flutterCanvasKit", f.Add("object", "Object", 16)), "property", "HEAP8", f.Add("object", "Int8Array", 60))
+			buffer := f.Link(view, "internal", "buffer", f.Add("object", "ArrayBuffer", 116))
+			f.Link(buffer, "internal", "backing_store", f.Add("native", "system / JSArrayBufferData", size<<20))
+			series = append(series, readV8(t, f))
+		}
+		results := findLeaks(t, series, findings.Options{})
+		if c.isSetApart {
+			assert.Empty(t, results.Findings, name)
+			continue
+		}
+		require.Len(t, results.Findings, 1, name)
+		assert.Contains(t, results.Findings[0].Advice, "dispose each ui.Image", name)
+	}
+}

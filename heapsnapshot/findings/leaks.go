@@ -7,6 +7,7 @@ import (
 	"github.com/heapsh/heapsh/heapsnapshot/internal/growth"
 	"github.com/heapsh/heapsh/heapsnapshot/internal/wording"
 	"github.com/heapsh/heapsh/heapsnapshot/paths"
+	"github.com/heapsh/heapsh/heapsnapshot/reach"
 )
 
 // KindGrowth is the kind of leak that has more at every step.
@@ -50,9 +51,13 @@ func FindLeaks(ctx context.Context, readers []paths.Reader, options Options) (*L
 			d.Excuse = wording.ExcuseOfTimerInSeries
 		}
 	}
+	upkeep, err := reach.Upkeep(ctx, p.tracer.Reader.Graph)
+	if err != nil {
+		return nil, err
+	}
 	for _, g := range series.Growths() {
 		if g.Bytes+g.EstimatedBytes >= options.MinBytes {
-			p.addGrowth(g)
+			p.addGrowth(g, upkeep)
 		}
 	}
 	if err := p.addIdleIsolates(ctx, series.Tracers(), options.MinBytes); err != nil {
@@ -73,7 +78,7 @@ func FindLeaks(ctx context.Context, readers []paths.Reader, options Options) (*L
 	return leaks, nil
 }
 
-func (p *pipeline) addGrowth(g *growth.Growth) {
+func (p *pipeline) addGrowth(g *growth.Growth, upkeep hs.Upkeep) {
 	d := &draft{
 		Finding: Finding{Kind: g.Kind, Count: int64(len(g.Objects)), Bytes: g.Bytes, EstimatedBytes: g.EstimatedBytes, Series: g.Steps, Lengths: g.Lengths},
 		holders: g.Holders, digests: p.holders.Digests(g.Holders[0]), isLeak: true, maySetUp: g.Kind != KindGrowth, isSetApart: g.IsSetApart,
@@ -96,6 +101,9 @@ func (p *pipeline) addGrowth(g *growth.Growth) {
 	d.onlyLengthens = g.Manner != growth.Multiplies && g.Selection == growth.All && (kind == hs.KindString || kind == hs.KindBytes)
 	if p.isBrowsersHold(d) && p.isBrowsers(g.Heaviest) {
 		d.setApart(browsersAdvice)
+	}
+	if upkeep.Renderer.Has(g.Heaviest) {
+		d.adviseOnRenderer()
 	}
 	if g.IsInUse {
 		d.Excuse = wording.ExcuseOfUse

@@ -22,6 +22,7 @@ func (r *runtime) fontKeepers() []bool {
 func (r *runtime) findRendererMemory(global hs.ObjectID, found hs.Set) {
 	add := func(buffer hs.ObjectID) {
 		if store := r.internal(buffer, "backing_store"); store != hs.None {
+			found.Add(buffer)
 			found.Add(store)
 		}
 	}
