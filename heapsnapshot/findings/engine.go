@@ -18,12 +18,6 @@ const (
 	usualBytes         = 32 << 20
 )
 
-const (
-	usualRendererAdvice = "This is the memory of Flutter's renderer, which every app has."
-	largeRendererAdvice = "This is the renderer's memory, which never shrinks. It grows with the images and pictures that are alive at one time: " +
-		"dispose each ui.Image and Picture that you make, and decode images at the size that you show (cacheWidth)."
-)
-
 // wasmPageBytes is the least by which the renderer's memory grows.
 const wasmPageBytes = 64 << 10
 
@@ -39,10 +33,8 @@ func (h *Heap) setEngineApart(d *draft, spans []span) {
 	}
 	isRenderer := !slices.ContainsFunc(d.Select.Objects, func(o hs.ObjectID) bool { return !upkeep.Renderer.Has(o) })
 	switch {
-	case isRenderer && d.Bytes > usualRendererBytes:
-		d.Advice = largeRendererAdvice
 	case isRenderer:
-		d.setApart(usualRendererAdvice)
+		d.adviseOnRenderer(d.Bytes)
 	case d.Bytes > usualBytes:
 	case h.isBelowAny(upkeep.Fonts, d.worst):
 		d.setApart("These are the fonts that Flutter's engine has loaded. They stay until the page is closed.")
@@ -55,18 +47,24 @@ func (h *Heap) setEngineApart(d *draft, spans []span) {
 	}
 }
 
-// adviseOnRenderer is for the draft of a growth. A rise of the renderer's memory at every step is
-// all that a snapshot shows of leaked images. One that stops is the app reaching its usual size.
-func (d *draft) adviseOnRenderer() {
-	isSteady := true
-	for i := 1; i < len(d.Series); i++ {
-		isSteady = isSteady && d.Series[i].Bytes-d.Series[i-1].Bytes >= wasmPageBytes
-	}
-	if isSteady || d.Series[len(d.Series)-1].Bytes > usualRendererBytes {
-		d.Advice = largeRendererAdvice
+// adviseOnRenderer is for a draft about the renderer's memory, which has so many bytes.
+func (d *draft) adviseOnRenderer(bytes int64) {
+	if bytes <= usualRendererBytes && !d.gainsPagesAtEveryStep() {
+		d.setApart("This is the memory of Flutter's renderer, which every app has.")
 		return
 	}
-	d.setApart(usualRendererAdvice)
+	d.Advice = "This is the renderer's memory, which never shrinks. It grows with the images and pictures that are alive at one time: " +
+		"dispose each ui.Image and Picture that you make, and decode images at the size that you show (cacheWidth)."
+}
+
+// gainsPagesAtEveryStep is all that a series shows of leaked images. A rise that stops is the app reaching its usual size.
+func (d *draft) gainsPagesAtEveryStep() bool {
+	for i := 1; i < len(d.Series); i++ {
+		if d.Series[i].Bytes-d.Series[i-1].Bytes < wasmPageBytes {
+			return false
+		}
+	}
+	return len(d.Series) > 0
 }
 
 func (d *draft) setApart(advice string) {

@@ -103,7 +103,7 @@ func (p *pipeline) addGrowth(g *growth.Growth, upkeep hs.Upkeep) {
 		d.setApart(browsersAdvice)
 	}
 	if upkeep.Renderer.Has(g.Heaviest) {
-		d.adviseOnRenderer()
+		d.adviseOnRenderer(g.Steps[len(g.Steps)-1].Bytes)
 	}
 	if g.IsInUse {
 		d.Excuse = wording.ExcuseOfUse
